@@ -1,0 +1,1 @@
+"""CUDA on any machine: compile CUDA C++ and run it on WebGPU or on a checking CPU reference."""

@@ -1,0 +1,78 @@
+"""A diagnostic, and the two exceptions that carry them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from bgc.diagnostics.source import NOWHERE, Span
+
+Severity = Literal["error", "warning"]
+
+
+class Label(NamedTuple):
+    """A second place that a diagnostic points to."""
+
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One problem. `message` says what is wrong and `hint` says what to do about it."""
+
+    code: str
+    family: str
+    severity: Severity
+    message: str
+    span: Span = NOWHERE
+    hint: str = ""
+    labels: tuple[Label, ...] = ()
+
+    @property
+    def line(self) -> int | None:
+        return None if self.span is NOWHERE else self.span.line
+
+    @property
+    def column(self) -> int | None:
+        return None if self.span is NOWHERE else self.span.column
+
+    def __str__(self) -> str:
+        return f"{self.span.file.name}:{self.line}:{self.column}: {self.code}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Code:
+    """A stable name for one kind of problem."""
+
+    name: str
+    family: str
+    summary: str
+
+    def error(
+        self, span: Span, message: str, hint: str = "", labels: Iterable[Label] = ()
+    ) -> Diagnostic:
+        return Diagnostic(self.name, self.family, "error", message, span, hint, tuple(labels))
+
+    def warning(
+        self, span: Span, message: str, hint: str = "", labels: Iterable[Label] = ()
+    ) -> Diagnostic:
+        return Diagnostic(self.name, self.family, "warning", message, span, hint, tuple(labels))
+
+
+class DiagnosticError(Exception):
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = list(diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class CompileError(DiagnosticError):
+    """The source cannot be compiled; `diagnostics` says why."""
+
+
+class KernelError(DiagnosticError):
+    """A launch was refused or stopped; `diagnostics` says why."""

@@ -1,0 +1,703 @@
+"""The syntax tree.
+
+C++ cannot be parsed without knowing which names are types and templates. So whatever may depend on
+an earlier declaration is `Deferred`: semantic analysis parses it on reaching it, and answers the
+parser's questions from its own symbol table. Declarators are already folded into types.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol, TypeVar
+
+from bgc.diagnostics import Span
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+class NameKind(Enum):
+    TYPE = auto()
+    TYPE_TEMPLATE = auto()  # Also a class template's own name inside it, where `<` is optional.
+    VALUE_TEMPLATE = auto()  # A function or variable template.
+    NAMESPACE = auto()
+    VALUE = auto()
+    UNKNOWN = auto()  # Undeclared, or a member of a dependent type.
+
+
+class Names(Protocol):
+    def kind(self, name: Name) -> NameKind:
+        """What `name` means here; any template arguments on its last part are ignored."""
+
+    def is_member_template(self, identifier: str) -> bool:
+        """Whether some class has a member template so named, for `object.identifier <`."""
+
+
+class Deferred(Protocol[T_co]):
+    @property
+    def span(self) -> Span: ...
+
+    def parse(self, names: Names) -> T_co:
+        """Parses on the first call and remembers the tree. Raises `CompileError`."""
+
+
+class DeferredDeclaration(Deferred["Decl"], Protocol):
+    @property
+    def declares(self) -> tuple[str, ...] | None:
+        """The identifiers it declares or adds to, told without parsing; None if unsure.
+
+        It lets a library declaration wait until one of its names is looked up. An enum lists its
+        enumerators too; a specialisation, or `A::f` defined outside its class, gives `A`.
+        """
+
+
+# Names
+
+
+@dataclass(slots=True, eq=False)
+class NamePart:
+    """`identifier` may be `~A`, `operator+`, `operator()`, `operator new[]` and the like.
+
+    A conversion function is `operator` alone; its type is the function's result.
+    """
+
+    identifier: str
+    arguments: list[TypeExpr | Expr] | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Name:
+    span: Span
+    parts: list[NamePart]
+    rooted: bool = False  # Starts with `::`.
+
+
+# Types
+
+
+@dataclass(slots=True, eq=False)
+class BuiltinType:
+    """Spelt one way: `void`, `bool`, `char`, `signed char`, `unsigned char`, `short`,
+    `unsigned short`, `int`, `unsigned int`, `long`, `unsigned long`, `long long`,
+    `unsigned long long`, `float`, `double`, `long double` or `auto`."""
+
+    span: Span
+    keywords: str
+
+
+@dataclass(slots=True, eq=False)
+class NamedType:
+    """Any `typename` or `enum` before the name is dropped."""
+
+    span: Span
+    name: Name
+
+
+@dataclass(slots=True, eq=False)
+class Decltype:
+    span: Span
+    operand: Expr | None  # None for `decltype(auto)`.
+
+
+@dataclass(slots=True, eq=False)
+class Qualified:
+    """`__restrict__` is dropped."""
+
+    span: Span
+    inner: TypeExpr
+    const: bool = False
+    volatile: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class PointerTo:
+    span: Span
+    inner: TypeExpr
+
+
+@dataclass(slots=True, eq=False)
+class ReferenceTo:
+    span: Span
+    inner: TypeExpr
+    rvalue: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class ArrayOf:
+    span: Span
+    inner: TypeExpr
+    count: Expr | None
+
+
+@dataclass(slots=True, eq=False)
+class Parameter:
+    span: Span
+    name: str  # Empty if it has none.
+    type: TypeExpr
+    default: Deferred[Expr] | None = None
+    pack: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class FunctionOf:
+    """`inner` is the result, trailing or not; None for a constructor or destructor."""
+
+    span: Span
+    inner: TypeExpr | None
+    parameters: list[Parameter]  # Empty for `(void)`.
+    variadic: bool = False
+    const: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class BaseClass:
+    span: Span
+    name: Name
+    access: str  # Empty if not written.
+    virtual: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class ClassSpecifier:
+    """`struct A`, with a body or without. Access labels are among the members."""
+
+    span: Span
+    keyword: str
+    name: Name | None
+    bases: list[BaseClass]
+    members: list[DeferredDeclaration] | None
+    attributes: list[Attribute]
+
+
+@dataclass(slots=True, eq=False)
+class Enumerator:
+    span: Span
+    name: str
+    value: Deferred[Expr] | None
+
+
+@dataclass(slots=True, eq=False)
+class EnumSpecifier:
+    span: Span
+    name: Name | None
+    scoped: bool
+    underlying: TypeExpr | None
+    enumerators: list[Enumerator]
+
+
+@dataclass(slots=True, eq=False)
+class PackExpansion:
+    """`pattern...` among call, initialiser or template arguments."""
+
+    span: Span
+    pattern: TypeExpr | Expr
+
+
+TypeExpr = (
+    BuiltinType
+    | NamedType
+    | Decltype
+    | Qualified
+    | PointerTo
+    | ReferenceTo
+    | ArrayOf
+    | FunctionOf
+    | ClassSpecifier
+    | EnumSpecifier
+)
+
+
+# Expressions
+
+
+@dataclass(slots=True, eq=False)
+class NumberLiteral:
+    span: Span
+    text: str  # As written, with its suffix.
+
+
+@dataclass(slots=True, eq=False)
+class CharLiteral:
+    span: Span
+    value: bytes  # Escapes decoded, in UTF-8.
+
+
+@dataclass(slots=True, eq=False)
+class StringLiteral:
+    span: Span
+    value: bytes  # Neighbours joined, escapes decoded, in UTF-8, with no closing zero.
+
+
+@dataclass(slots=True, eq=False)
+class Keyword:
+    """`true`, `false`, `nullptr` or `this`."""
+
+    span: Span
+    word: str
+
+
+@dataclass(slots=True, eq=False)
+class NameExpr:
+    span: Span
+    name: Name
+
+
+@dataclass(slots=True, eq=False)
+class Parenthesized:
+    span: Span
+    inner: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Unary:
+    """`+ - ! ~ * & ++ --`."""
+
+    span: Span
+    op: str
+    operand: Expr
+    postfix: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Binary:
+    """Also assignments and the comma. Word operators such as `and` arrive as symbols."""
+
+    span: Span
+    op: str
+    left: Expr
+    right: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Conditional:
+    span: Span
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    span: Span
+    callee: Expr
+    arguments: list[Expr]
+
+
+@dataclass(slots=True, eq=False)
+class KernelLaunch:
+    span: Span
+    callee: Expr
+    configuration: list[Expr]
+    arguments: list[Expr]
+
+
+@dataclass(slots=True, eq=False)
+class Subscript:
+    span: Span
+    base: Expr
+    index: Expr
+
+
+@dataclass(slots=True, eq=False)
+class MemberAccess:
+    span: Span
+    base: Expr
+    member: Name
+    arrow: bool
+
+
+@dataclass(slots=True, eq=False)
+class Cast:
+    span: Span
+    keyword: str  # `static_cast` and the like; empty for a C cast.
+    type: TypeExpr
+    operand: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Construct:
+    """`T(a, b)` or `T{a, b}`."""
+
+    span: Span
+    type: TypeExpr
+    arguments: list[Expr]
+    braced: bool
+
+
+@dataclass(slots=True, eq=False)
+class InitList:
+    """`{a, b}`. With `{.x = a}`, `designators` has a field name, or "", for each item."""
+
+    span: Span
+    items: list[Expr]
+    designators: list[str] | None = None
+
+
+@dataclass(slots=True, eq=False)
+class SizeOf:
+    span: Span
+    keyword: str  # `sizeof` or `alignof`.
+    operand: TypeExpr | Expr
+
+
+@dataclass(slots=True, eq=False)
+class SizeOfPack:
+    span: Span
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Fold:
+    """`(left op ... op right)`; a unary fold has None on the side of the dots."""
+
+    span: Span
+    op: str
+    left: Expr | None
+    right: Expr | None
+
+
+@dataclass(slots=True, eq=False)
+class New:
+    """For `new T[n]`, `type` is an `ArrayOf`."""
+
+    span: Span
+    placement: list[Expr]
+    type: TypeExpr
+    arguments: list[Expr] | None
+    braced: bool
+
+
+@dataclass(slots=True, eq=False)
+class Delete:
+    span: Span
+    operand: Expr
+    array: bool
+
+
+@dataclass(slots=True, eq=False)
+class Throw:
+    span: Span
+    operand: Expr | None
+
+
+@dataclass(slots=True, eq=False)
+class Capture:
+    span: Span
+    name: str  # May be `this` or `*this`.
+    by_reference: bool
+    value: Expr | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Lambda:
+    """Without a trailing result, the type's `inner` is `auto`."""
+
+    span: Span
+    default_capture: str  # `=`, `&` or empty.
+    captures: list[Capture]
+    specifiers: frozenset[str]  # `mutable`, `__device__`, ...
+    type: FunctionOf
+    body: Deferred[Compound]
+
+
+@dataclass(slots=True, eq=False)
+class StatementExpr:
+    """GNU's `({ ...; value; })`."""
+
+    span: Span
+    body: Compound
+
+
+Expr = (
+    NumberLiteral
+    | CharLiteral
+    | StringLiteral
+    | Keyword
+    | NameExpr
+    | Parenthesized
+    | Unary
+    | Binary
+    | Conditional
+    | Call
+    | KernelLaunch
+    | Subscript
+    | MemberAccess
+    | Cast
+    | Construct
+    | InitList
+    | SizeOf
+    | SizeOfPack
+    | Fold
+    | New
+    | Delete
+    | Throw
+    | Lambda
+    | StatementExpr
+    | PackExpansion
+)
+
+
+# Declarations
+
+
+@dataclass(slots=True, eq=False)
+class Attribute:
+    """`aligned` (however spelt), `packed` or `launch_bounds`. All others are dropped."""
+
+    span: Span
+    name: str
+    arguments: list[TypeExpr | Expr]
+
+
+@dataclass(slots=True, eq=False)
+class Initializer:
+    """`= x` and `= {x}` have form `=`, `(x, y)` has `(`, and `{x, y}` has `{`.
+
+    Only form `(` has other than one argument; braces are an `InitList`.
+    """
+
+    span: Span
+    form: str
+    arguments: Deferred[list[Expr]]
+
+
+@dataclass(slots=True, eq=False)
+class MemberInitializer:
+    name: Name
+    initializer: Initializer
+
+
+@dataclass(slots=True, eq=False)
+class FunctionBody:
+    initializers: list[MemberInitializer]
+    statements: Compound
+
+
+@dataclass(slots=True, eq=False)
+class Declarator:
+    """One declared name. A function's type is a `FunctionOf`."""
+
+    span: Span
+    name: Name | None  # None for an unnamed bit-field or a structured binding.
+    type: TypeExpr
+    initializer: Initializer | None = None
+    bit_width: Expr | None = None
+    body: Deferred[FunctionBody] | None = None
+    special: str = ""  # `default`, `delete` or `0`, after a function's `=`.
+    bindings: list[str] | None = None  # `auto [a, b]`.
+
+
+@dataclass(slots=True, eq=False)
+class Declaration:
+    """Variables, fields, functions, typedefs, classes and enums.
+
+    `specifiers` has the words that are not part of the type, wherever they were written: `static`,
+    `extern`, `typedef`, `inline`, `constexpr`, `friend`, `explicit`, `virtual`, `mutable`,
+    `__global__`, `__shared__` and so on. `base` is the type before any declarator, and the very
+    same object lies inside each declarator's type. `using A = T;` arrives as a typedef.
+    """
+
+    span: Span
+    specifiers: frozenset[str]
+    attributes: list[Attribute]
+    base: TypeExpr | None
+    declarators: list[Declarator]
+
+
+@dataclass(slots=True, eq=False)
+class TemplateParameter:
+    span: Span
+    name: str  # Empty if it has none.
+    type: TypeExpr | None  # None for a type parameter or a template template parameter.
+    default: Deferred[TypeExpr | Expr] | None = None
+    pack: bool = False
+    is_template: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Template:
+    """`template <...> declaration`; `parameters` is None for an explicit instantiation."""
+
+    span: Span
+    parameters: list[Deferred[TemplateParameter]] | None
+    declaration: DeferredDeclaration
+
+
+@dataclass(slots=True, eq=False)
+class Namespace:
+    """`names` is `["a", "b"]` for `a::b`; empty if unnamed, inline, or an `extern "C"` block."""
+
+    span: Span
+    names: list[str]
+    declarations: list[DeferredDeclaration]
+
+
+@dataclass(slots=True, eq=False)
+class NamespaceAlias:
+    span: Span
+    alias: str
+    target: Name
+
+
+@dataclass(slots=True, eq=False)
+class Using:
+    span: Span
+    name: Name
+    namespace: bool
+
+
+@dataclass(slots=True, eq=False)
+class StaticAssert:
+    span: Span
+    condition: Expr
+    message: str
+
+
+@dataclass(slots=True, eq=False)
+class AccessLabel:
+    span: Span
+    access: str
+
+
+@dataclass(slots=True, eq=False)
+class Empty:
+    span: Span
+
+
+Decl = (
+    Declaration | Template | Namespace | NamespaceAlias | Using | StaticAssert | AccessLabel | Empty
+)
+
+
+# Statements
+
+
+@dataclass(slots=True, eq=False)
+class Compound:
+    """Labels, `case` and `default` are statements of their own, before what they label."""
+
+    span: Span
+    statements: list[Deferred[Stmt]]
+
+
+@dataclass(slots=True, eq=False)
+class ExprStatement:
+    span: Span
+    expression: Expr
+
+
+@dataclass(slots=True, eq=False)
+class If:
+    span: Span
+    constexpr: bool
+    init: Deferred[Stmt] | None
+    condition: Deferred[Expr | Declaration]
+    then: Deferred[Stmt]
+    otherwise: Deferred[Stmt] | None
+
+
+@dataclass(slots=True, eq=False)
+class Switch:
+    span: Span
+    init: Deferred[Stmt] | None
+    condition: Deferred[Expr | Declaration]
+    body: Deferred[Stmt]
+
+
+@dataclass(slots=True, eq=False)
+class Case:
+    span: Span
+    value: Expr | None  # None for `default`.
+
+
+@dataclass(slots=True, eq=False)
+class Unroll:
+    """The `#pragma unroll` before a loop."""
+
+    span: Span
+    count: Deferred[Expr] | None
+
+
+@dataclass(slots=True, eq=False)
+class For:
+    """Also `while`, which has only a condition."""
+
+    span: Span
+    init: Deferred[Stmt] | None
+    condition: Deferred[Expr | Declaration] | None
+    step: Deferred[Expr] | None
+    body: Deferred[Stmt]
+    unroll: Unroll | None = None
+
+
+@dataclass(slots=True, eq=False)
+class DoWhile:
+    span: Span
+    body: Deferred[Stmt]
+    condition: Deferred[Expr]
+    unroll: Unroll | None = None
+
+
+@dataclass(slots=True, eq=False)
+class RangeFor:
+    span: Span
+    variable: Declaration
+    range: Expr
+    body: Deferred[Stmt]
+    unroll: Unroll | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Jump:
+    span: Span
+    keyword: str  # `break`, `continue` or `goto`.
+    label: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Label:
+    span: Span
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Return:
+    span: Span
+    value: Expr | None
+
+
+@dataclass(slots=True, eq=False)
+class Handler:
+    span: Span
+    parameter: Parameter | None  # None for `...`.
+    body: Compound
+
+
+@dataclass(slots=True, eq=False)
+class Try:
+    span: Span
+    body: Compound
+    handlers: list[Handler]
+
+
+@dataclass(slots=True, eq=False)
+class Asm:
+    span: Span
+
+
+Stmt = (
+    Compound
+    | ExprStatement
+    | If
+    | Switch
+    | Case
+    | For
+    | DoWhile
+    | RangeFor
+    | Jump
+    | Label
+    | Return
+    | Try
+    | Asm
+    | Decl
+)

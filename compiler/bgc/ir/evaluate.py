@@ -1,0 +1,81 @@
+"""The IR's operators on constants, for `constexpr` and for constant folding."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from bgc.ir.types import BoolType, FloatType, IntType, Type
+
+Number = int | float
+
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "&&": operator.and_,
+    "||": operator.or_,
+}
+
+
+def fit(value: Number, type_: Type) -> Number:
+    """Wraps or rounds an exact result into its type."""
+    if isinstance(type_, IntType):
+        return type_.wrap(int(value))
+    if isinstance(type_, FloatType):
+        return ctypes.c_float(value).value if type_.bits == 32 else float(value)
+    return int(bool(value)) if isinstance(type_, BoolType) else int(value) % 2**64
+
+
+def evaluate_convert(value: Number, to: Type) -> Number:
+    if isinstance(value, float) and isinstance(to, IntType):
+        if math.isnan(value):
+            return to.wrap(1 << 63)
+        return int(max(to.min, min(to.max, value)))
+    if isinstance(value, int) and to == FloatType(32) and abs(value) >> 53:
+        # Keep a sticky bit, so that going through a double does not round twice.
+        magnitude = abs(value)
+        magnitude = (magnitude >> 11 | bool(magnitude & 0x7FF)) << 11
+        value = magnitude if value > 0 else -magnitude
+    return fit(value, to)
+
+
+def evaluate_unary(op: str, value: Number, type_: Type) -> Number:
+    if op == "!":
+        return int(not value)
+    return fit(-value if op == "-" else ~int(value), type_)
+
+
+def evaluate_binary(op: str, left: Number, right: Number, type_: Type) -> Number | None:
+    """`type_` is the left operand's. Gives None where host and device code differ."""
+    if op in COMPARISONS:
+        return int(COMPARISONS[op](left, right))
+    if op in _ARITHMETIC:
+        return fit(_ARITHMETIC[op](left, right), type_)
+    if isinstance(type_, FloatType):
+        if right == 0:
+            return left * math.copysign(math.inf, right)
+        return fit(left / right, type_)
+    left, right = int(left), int(right)
+    if op in ("<<", ">>"):
+        if right >= type_.size * 8:
+            return None
+        return fit(left << right if op == "<<" else left >> right, type_)
+    if right == 0:
+        return None
+    quotient = abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+    return fit(quotient if op == "/" else left - quotient * right, type_)

@@ -1,0 +1,115 @@
+"""Traversal and rewriting that work on every kind of node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
+from typing import Any, TypeVar, get_args
+
+from bgc.ir import nodes
+from bgc.ir.nodes import Body, Call, Expr, Function, FunctionAddress, Node, Place, Stmt
+
+N = TypeVar("N", bound=Node)
+
+_FIELDS = {kind: tuple(f.name for f in fields(kind)) for kind in get_args(Node)}
+
+
+def _fields_typed(*annotations: str) -> dict[type, tuple[str, ...]]:
+    return {kind: tuple(f.name for f in fields(kind) if f.type in annotations) for kind in _FIELDS}
+
+
+_OPERANDS = _fields_typed("Expr", "Expr | None", "Place", "tuple[Expr, ...]")
+_BODIES = _fields_typed("Body")
+
+
+def replace(node: N, **changes: Any) -> N:
+    """A copy of `node` with some fields changed."""
+    kind: Any = type(node)
+    copy: N = kind(*[changes[n] if n in changes else getattr(node, n) for n in _FIELDS[kind]])
+    return copy
+
+
+def operands(node: Node) -> list[Expr | Place]:
+    """The expressions and places directly inside a node."""
+    found: list[Expr | Place] = []
+    for name in _OPERANDS[type(node)]:
+        value = getattr(node, name)
+        if type(value) is tuple:
+            found += value
+        elif value is not None:
+            found.append(value)
+    return found
+
+
+def bodies(statement: Node) -> list[Body]:
+    """The bodies directly inside a statement."""
+    if isinstance(statement, nodes.Switch):
+        return [*statement.bodies, statement.default]
+    return [getattr(statement, name) for name in _BODIES[type(statement)]]
+
+
+def statements(body: Iterable[Stmt]) -> Iterator[Stmt]:
+    """Every statement at any depth, in source order."""
+    pending = list(body)[::-1]
+    while pending:
+        statement = pending.pop()
+        yield statement
+        for inner in reversed(bodies(statement)):
+            pending += reversed(inner)
+
+
+def descendants(*roots: Node) -> Iterator[Node]:
+    """The roots and every node under them, parents first."""
+    pending = list(roots)[::-1]
+    while pending:
+        node = pending.pop()
+        yield node
+        for inner in reversed(bodies(node)):
+            pending += reversed(inner)
+        pending += reversed(operands(node))
+
+
+def map_operands(node: N, change: Callable[[Any], Expr | Place]) -> N:
+    """`node` with `change` applied to each direct operand; `node` itself if none changed."""
+    changes: dict[str, Any] = {}
+    for name in _OPERANDS[type(node)]:
+        old = getattr(node, name)
+        if old is not None:
+            new = tuple(map(change, old)) if type(old) is tuple else change(old)
+            if new != old:
+                changes[name] = new
+    return replace(node, **changes) if changes else node
+
+
+def map_bodies(statement: N, change: Callable[[Body], Body]) -> N:
+    """`statement` with `change` applied to each body directly inside it."""
+    changes: dict[str, Any] = {}
+    if isinstance(statement, nodes.Switch):
+        changes["bodies"] = tuple(map(change, statement.bodies))
+    for name in _BODIES[type(statement)]:
+        changes[name] = change(getattr(statement, name))
+    return replace(statement, **changes) if changes else statement
+
+
+def rewrite(node: Any, change: Callable[[Any], Expr | Place]) -> Any:
+    """Applies `change` to every expression and place in or under `node`, children first."""
+
+    def visit(inner: Expr | Place) -> Expr | Place:
+        return change(map_operands(inner, visit))
+
+    def visit_body(body: Body) -> Body:
+        return tuple(map_bodies(map_operands(each, visit), visit_body) for each in body)
+
+    return visit_body((node,))[0] if isinstance(node, Stmt) else visit(node)
+
+
+def reachable_functions(*roots: Function) -> list[Function]:
+    """The roots and all that they call, launch or take the address of."""
+    found = dict.fromkeys(roots)
+    pending = list(roots)
+    while pending:
+        for node in descendants(*(pending.pop().body or ())):
+            if isinstance(node, Call | FunctionAddress) and node.function not in found:
+                found[node.function] = None
+                pending.append(node.function)
+    return list(found)
