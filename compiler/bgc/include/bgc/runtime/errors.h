@@ -1,0 +1,4 @@
+#pragma once
+
+enum cudaError { cudaSuccess = 0 };
+typedef cudaError cudaError_t;
