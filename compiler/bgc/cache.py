@@ -1,0 +1,96 @@
+"""Named, bounded caches whose sizes users can set. A size of 0 turns one off."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Generic, TypeVar
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+
+_caches: dict[str, Cache[Any, Any]] = {}
+
+
+class Cache(Generic[K, V]):
+    """Keeps the `size` values used last."""
+
+    def __init__(self, name: str, size: int) -> None:
+        self.name = name
+        self.size = _size_from_environment(name, size)
+        self.hits = self.misses = 0
+        self._values: OrderedDict[K, V] = OrderedDict()
+        self._lock = threading.RLock()
+        _caches[name] = self
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def get(self, key: K, build: Callable[[], V], fresh: Callable[[V], bool] | None = None) -> V:
+        """The value kept for `key`, or a new one if there is none or `fresh` rejects it."""
+        with self._lock:
+            if key in self._values and (fresh is None or fresh(self._values[key])):
+                self.hits += 1
+                self._values.move_to_end(key)
+                return self._values[key]
+            self.misses += 1
+        value = build()
+        with self._lock:
+            self._values[key] = value
+            self._values.move_to_end(key)
+            self._trim()
+        return value
+
+    def resize(self, size: int) -> None:
+        with self._lock:
+            self.size = size
+            self._trim()
+
+    def _trim(self) -> None:
+        while len(self._values) > self.size:
+            self._values.popitem(last=False)
+
+
+def set_cache_size(name: str, size: int) -> None:
+    """Sets how many entries a cache keeps; `name` may be "all". 0 turns it off."""
+    if not isinstance(size, int) or size < 0:
+        raise ValueError(f"a cache's size is a whole number from 0 up, not {size!r}")
+    if name != "all" and name not in _caches:
+        known = ", ".join(["all", *sorted(_caches)])
+        raise ValueError(f"there is no cache {name!r}; choose from {known}")
+    for cache in _caches.values():
+        if name in ("all", cache.name):
+            cache.resize(size)
+
+
+def digest(*parts: object) -> str:
+    """A key that is the same in every process, for nested text, bytes, numbers and containers."""
+    return hashlib.sha256(repr(_canonical(parts)).encode()).hexdigest()
+
+
+def _canonical(value: object) -> object:
+    match value:
+        case None | str() | bytes() | int() | float():
+            return value
+        case tuple() | list():
+            return [_canonical(item) for item in value]
+        case Mapping():
+            return {"mapping": sorted(repr(_canonical(item)) for item in value.items())}
+        case set() | frozenset():
+            return {"set": sorted(repr(_canonical(item)) for item in value)}
+    raise TypeError(f"{type(value).__name__} has no deterministic key")
+
+
+def _size_from_environment(name: str, default: int) -> int:
+    """`BGC_CACHE` is `SIZE` for every cache, or `NAME=SIZE,...`."""
+    size = default
+    for setting in filter(None, os.environ.get("BGC_CACHE", "").split(",")):
+        which, _, number = setting.strip().rpartition("=")
+        if not number.isdecimal():
+            raise ValueError(f"BGC_CACHE takes SIZE or NAME=SIZE,..., not {setting!r}")
+        if which in ("", "all", name):
+            size = int(number)
+    return size

@@ -1,0 +1,5 @@
+"""Device memory and launches, on whichever backend."""
+
+from bgc.runtime.options import Options
+
+__all__ = ["Options"]

@@ -1,0 +1,54 @@
+"""How a launch is to be run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, TypedDict, get_args
+
+Backend = Literal["auto", "reference", "wgpu", "browser"]
+Limits = Literal["adapter", "baseline", "compat"]
+F64 = Literal["exact", "f32"]
+
+
+class OptionChanges(TypedDict, total=False):
+    """The keyword arguments that stand for `Options`."""
+
+    backend: Backend
+    limits: Limits
+    check: bool | None
+    profile: bool
+    f64: F64
+
+
+_CHOICES: dict[str, tuple[object, ...]] = {
+    "backend": get_args(Backend),
+    "limits": get_args(Limits),
+    "check": (None, True, False),
+    "profile": (True, False),
+    "f64": get_args(F64),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """With `check=None` small launches are checked, and their findings only shown."""
+
+    backend: Backend = "auto"
+    limits: Limits = "adapter"
+    check: bool | None = None
+    profile: bool = False
+    f64: F64 = "exact"
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value, choices = getattr(self, field.name), _CHOICES[field.name]
+            if not any(type(value) is type(choice) and value == choice for choice in choices):
+                listed = ", ".join(map(repr, choices))
+                raise ValueError(f"{field.name} must be one of {listed}, not {value!r}")
+
+    def updated(self, changes: OptionChanges) -> Options:
+        for name in changes:
+            if name not in _CHOICES:
+                raise TypeError(f"there is no option {name!r}; choose from {', '.join(_CHOICES)}")
+        values: dict[str, Any] = dict(changes)
+        return replace(self, **values) if values else self
