@@ -37,6 +37,10 @@ class Deferred(Protocol[T_co]):
     @property
     def span(self) -> Span: ...
 
+    @property
+    def identifiers(self) -> list[str]:
+        """Its identifiers, in order, but for those after `.`, `->` or `::`."""
+
     def parse(self, names: Names) -> T_co:
         """Parses on the first call and remembers the tree. Raises `CompileError`."""
 
