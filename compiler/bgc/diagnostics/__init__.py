@@ -1,7 +1,9 @@
 """Spans, stable codes, and the messages that users read."""
 
 from bgc.diagnostics.diagnostic import Code, CompileError, Diagnostic, KernelError, Label
-from bgc.diagnostics.source import NOWHERE, SourceFile, Span
+from bgc.diagnostics.registry import all_codes
+from bgc.diagnostics.render import render, to_json
+from bgc.diagnostics.source import NOWHERE, SourceFile, Span, source_file
 
 __all__ = [
     "NOWHERE",
@@ -12,4 +14,8 @@ __all__ = [
     "Label",
     "SourceFile",
     "Span",
+    "all_codes",
+    "render",
+    "source_file",
+    "to_json",
 ]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from bgc.diagnostics.render import render
 from bgc.diagnostics.source import NOWHERE, Span
 
 Severity = Literal["error", "warning"]
@@ -39,7 +40,7 @@ class Diagnostic:
         return None if self.span is NOWHERE else self.span.column
 
     def __str__(self) -> str:
-        return f"{self.span.file.name}:{self.line}:{self.column}: {self.code}: {self.message}"
+        return render(self)
 
 
 @dataclass(frozen=True)

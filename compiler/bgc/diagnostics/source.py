@@ -68,3 +68,8 @@ class Span(NamedTuple):
 
 
 NOWHERE = Span(SourceFile("<bgc>", "", library=True), 0, 0)
+
+
+def source_file(name: str, text: str) -> SourceFile:
+    """A user's file, without a byte order mark and with every kind of line end made a newline."""
+    return SourceFile(name, re.sub("\r\n?", "\n", text.removeprefix("\ufeff")))
