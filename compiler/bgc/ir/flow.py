@@ -1,0 +1,34 @@
+"""Where control can go."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.ir.walk import bodies
+
+
+def falls_through(body: ir.Body) -> bool:
+    """Whether control may reach the end of `body`."""
+    return _falls_through(body, set())
+
+
+def _falls_through(body: ir.Body, broken: set[ir.Label]) -> bool:
+    """Also adds to `broken` the labels of the breaks that can be reached."""
+    for statement in body:
+        match statement:
+            case ir.Break(label=label):
+                broken.add(label)
+                return False
+            case ir.Continue() | ir.Return():
+                return False
+            case ir.Perform(builtin=builtin) if builtin.effect is ir.Effect.STOP:
+                return False
+            case ir.If() | ir.Switch() | ir.Loop() | ir.Block():
+                ends = [_falls_through(inner, broken) for inner in bodies(statement)]
+                if isinstance(statement, ir.Loop):
+                    condition = statement.condition
+                    ends = [not (isinstance(condition, ir.Const) and condition.value)]
+                if isinstance(statement, ir.Loop | ir.Block):
+                    ends.append(statement.label in broken)
+                if not any(ends):
+                    return False
+    return True
