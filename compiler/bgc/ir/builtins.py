@@ -61,11 +61,13 @@ class Builtin:
 BUILTINS: dict[str, Builtin] = {}
 
 
-def _define(effect: Effect, signature: str, names: str) -> None:
+def _define(
+    effect: Effect, signature: str, names: str, table: dict[str, Builtin] = BUILTINS
+) -> None:
     left, result = signature.split("->")
     parameters = tuple(left.replace("...", "").split())
     for name in names.split():
-        BUILTINS[name] = Builtin(name, parameters, result.strip(), effect, "..." in left)
+        table[name] = Builtin(name, parameters, result.strip(), effect, "..." in left)
 
 
 for _variable in ("thread_idx", "block_idx", "block_dim", "grid_dim"):
@@ -119,3 +121,31 @@ _define(Effect.OUTPUT, "*i8 ... -> void", "printf")
 # Both stop the launch or the program. `assert_fail` takes a literal: the condition as written.
 _define(Effect.STOP, "*i8 -> void", "assert_fail")
 _define(Effect.STOP, "-> void", "trap")
+
+# Device code only: work for a stream, done after the kernel in order with its child launches.
+# Destination, source or byte, size, stream.
+_define(Effect.OUTPUT, "*void *void u64 u64 -> void", "queue_copy")
+_define(Effect.OUTPUT, "*void i32 u64 u64 -> void", "queue_fill")
+
+# What only the lowering to WebGPU produces. Source cannot name these.
+LOWERED: dict[str, Builtin] = {}
+
+_define(Effect.PURE, "-> u32", "invocation_index", LOWERED)
+# A word of the kernel's arguments, laid out as a C struct.
+_define(Effect.PURE, "u32 -> u32", "argument_word", LOWERED)
+# `T` is the type of an offset. Gives `offset >> count`, or an index beyond any array if that would
+# drop a set bit.
+_define(Effect.PURE, "T u32 -> T", "aligned_index", LOWERED)
+# The low word of a 64-bit index that fits in 32 bits, else an index beyond any array.
+_define(Effect.PURE, "u64 -> i32", "narrow_index", LOWERED)
+# Reads a shared scalar between two barriers, so that WGSL knows the value to be uniform.
+_define(Effect.BARRIER, "*T -> T", "uniform_load", LOWERED)
+# The linear index of the CUDA thread that the invocation now runs, for faults and printing.
+_define(Effect.OUTPUT, "u32 -> void", "set_thread", LOWERED)
+# Asks for the launch's dispatches to be run once more.
+_define(Effect.OUTPUT, "-> void", "dispatch_again", LOWERED)
+# Records that the launch has failed, and carries on. The argument is a `lowering.status.Failure`.
+_define(Effect.OUTPUT, "u32 -> void", "fail", LOWERED)
+# Starts a record in the log, for a site and a count of words, and gives the place of the first.
+_define(Effect.OUTPUT, "u32 u32 -> u32", "log_reserve", LOWERED)
+_define(Effect.OUTPUT, "u32 u32 -> void", "log_word", LOWERED)

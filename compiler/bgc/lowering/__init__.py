@@ -1,0 +1,1 @@
+"""From a kernel in the IR to a shader that gives CUDA's answer on WebGPU."""

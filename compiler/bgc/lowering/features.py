@@ -1,0 +1,128 @@
+"""How each CUDA feature reaches WebGPU. Lowering plans and `docs/support.md` both come from here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from bgc.diagnostics import NOWHERE, Span
+
+
+class Support(Enum):
+    NATIVE = "native"
+    POLYFILL = "polyfill"
+    REFERENCE_ONLY = "reference only"
+    UNSUPPORTED = "unsupported"
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    family: str
+    support: Support
+    how: str
+    cost: str
+
+
+@dataclass(frozen=True)
+class Use:
+    """One row of a kernel's lowering plan."""
+
+    feature: Feature
+    span: Span
+
+    @property
+    def line(self) -> int | None:
+        return None if self.span is NOWHERE or self.span.file.library else self.span.line
+
+    def to_json(self) -> dict[str, str | int | None]:
+        feature = self.feature
+        return {
+            "feature": feature.name,
+            "family": feature.family,
+            "support": feature.support.value,
+            "line": self.line,
+            "how": feature.how,
+            "cost": feature.cost,
+        }
+
+
+FEATURES: dict[str, Feature] = {}
+
+
+def _family(family: str, support: Support, *rows: tuple[str, str, str]) -> None:
+    for name, how, cost in rows:
+        FEATURES[name] = Feature(name, family, support, how, cost)
+
+
+def use(name: str, span: Span) -> Use:
+    return Use(FEATURES[name], span)
+
+
+_family(
+    "memory",
+    Support.NATIVE,
+    ("global memory", "a typed storage array for each buffer", "none"),
+    ("shared memory", "a workgroup array", "none"),
+    ("local array", "a private array", "registers or local memory, as in CUDA"),
+    ("vector access", "an array of vec2 or vec4", "none"),
+)
+_family(
+    "memory",
+    Support.POLYFILL,
+    ("bounds guard", "an index not proved in range is checked", "a comparison an access"),
+    ("narrow store", "8- and 16-bit stores change their own bits only", "two atomics a store"),
+    ("run-time pointer", "the pointer's allocation picks the array", "a branch an access"),
+    ("arena", "allocations are packed into one array of words", "copies in and out a launch"),
+    ("large buffer", "bound as several pages", "a branch an access"),
+    ("large shared memory", "kept in a storage buffer", "the speed of global memory"),
+    ("memcpy and memset", "a loop over words or bytes", "as the loop"),
+)
+_family(
+    "types",
+    Support.NATIVE,
+    ("64-bit integer", "i64 and u64, with `shader-int64`", "none"),
+    ("double", "f64, with `shader-f64` and `shader-int64`", "none"),
+)
+_family(
+    "types",
+    Support.POLYFILL,
+    ("emulated 64-bit integer", "pairs of u32", "a few operations each; division is a loop"),
+    ("emulated double", "IEEE 754 in integer arithmetic", "tens of operations each"),
+    ("double as float", 'f32, where `f64="f32"` asks for it', "29 bits of precision"),
+)
+_family("atomics", Support.NATIVE, ("atomic", "a WGSL atomic on a 32-bit integer", "none"))
+_family(
+    "atomics",
+    Support.POLYFILL,
+    ("atomic loop", "compare and exchange until it holds", "retries under contention"),
+    ("64-bit atomic", "both words change under a lock", "threads take turns at one address"),
+    ("volatile", "atomic loads and stores", "bypasses the first-level cache"),
+    ("device fence", "blocks run one at a time, in order", "a dispatch a block"),
+)
+_family("threads", Support.NATIVE, ("barrier", "a workgroup barrier", "none"))
+_family(
+    "launch",
+    Support.POLYFILL,
+    ("large grid", "split into dispatches", "a dispatch for each 65,535 blocks"),
+    ("child launch", "logged, and launched when the parent ends", "a readback a launch"),
+    ("device-side copy", "logged, and done when the parent ends", "a readback a launch"),
+)
+_family(
+    "control",
+    Support.POLYFILL,
+    ("loop budget", "a loop not proved to end counts its turns", "a counter a loop"),
+    ("printf", "logged, then sorted and formatted on the host", "a readback a launch"),
+    ("assert and trap", "the thread records the failure and returns", "none until it fails"),
+)
+_family(
+    "memory",
+    Support.REFERENCE_ONLY,
+    ("memory beyond the bindings", "more than all of a shader's bindings can hold", "CPU speed"),
+)
+_family(
+    "language",
+    Support.UNSUPPORTED,
+    ("inline PTX", "refused at its line", "none"),
+    ("virtual call", "refused at its line", "none"),
+)
