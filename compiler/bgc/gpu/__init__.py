@@ -1,0 +1,1 @@
+"""Runs execution plans on wgpu, in a worker process: drivers hang, abort and write to stderr."""

@@ -1,0 +1,82 @@
+"""What an adapter offers, which one to use, and the target that shaders are compiled for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from bgc.lowering.target import BASELINE, COMPAT, Limits, Target
+
+_KINDS = {"DiscreteGPU": "discrete", "IntegratedGPU": "integrated", "CPU": "software"}
+_PREFERENCE = ("discrete", "integrated", "unknown", "software")
+_SHADER_FEATURES = frozenset(
+    {
+        "shader-f16",
+        "shader-f64",
+        "shader-float32-atomic",
+        "shader-int64",
+        "shader-int64-atomic-all-ops",
+        "shader-int64-atomic-min-max",
+        "subgroups",
+    }
+)
+_DEFAULT_BUFFER_SIZE = 256 << 20
+TIMESTAMPS = "timestamp-query"
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """`cuts_loops` marks a driver that silently ends long loops; only `survey` finds it out."""
+
+    index: int
+    name: str
+    kind: str
+    api: str
+    driver: str
+    features: frozenset[str]
+    limits: Mapping[str, int]
+    cuts_loops: bool = False
+
+    @classmethod
+    def of(cls, index: int, reply: Mapping[str, Any]) -> Adapter:
+        info = reply["info"]
+        return cls(
+            index,
+            info["device"],
+            _KINDS.get(info["adapter_type"], "unknown"),
+            info["backend_type"],
+            info["description"],
+            frozenset("subgroups" if name == "subgroup" else name for name in reply["features"]),
+            reply["limits"],
+        )
+
+    @property
+    def hardware(self) -> bool:
+        return self.kind in ("discrete", "integrated")
+
+    def target(self, limits: str) -> Target:
+        own = Target(self.features & _SHADER_FEATURES, Limits.of(self.limits))
+        chosen = {"adapter": own, "baseline": BASELINE, "compat": COMPAT}[limits]
+        return replace(chosen, fused_fma=self.hardware)
+
+    def device_request(self, limits: str) -> tuple[list[str], dict[str, int]]:
+        """The features and limits of a device that accepts no more than the target allows."""
+        target = self.target(limits)
+        features = sorted(target.features | self.features & {TIMESTAMPS})
+        if limits == "adapter":
+            return features, {}
+        return features, {**asdict(target.limits), "max_buffer_size": _DEFAULT_BUFFER_SIZE}
+
+
+def choose(adapters: Sequence[Adapter]) -> tuple[Adapter | None, str]:
+    """The best adapter whose name contains `BGC_ADAPTER`, or why there is none."""
+    if not adapters:
+        return None, "wgpu found no Vulkan, Metal or Direct3D 12 adapter"
+    wanted = os.environ.get("BGC_ADAPTER", "")
+    matching = [each for each in adapters if wanted.lower() in each.name.lower()]
+    if not matching:
+        names = ", ".join(each.name for each in adapters)
+        return None, f"BGC_ADAPTER is {wanted!r}, and the adapters are: {names}"
+    return min(matching, key=lambda each: _PREFERENCE.index(each.kind)), ""

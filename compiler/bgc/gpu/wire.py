@@ -1,0 +1,31 @@
+"""Messages between bgc and its worker: a JSON value, then any raw bytes."""
+
+from __future__ import annotations
+
+import struct
+from typing import IO
+
+_HEADER = struct.Struct("<II")
+
+CHUNK_BYTES = 8 << 20  # The most that one message carries, which bounds the worker's staging.
+TIMED_OUT = 75  # The worker's exit status when the GPU has not answered in time.
+
+
+def send(stream: IO[bytes], text: str, payload: bytes | memoryview = b"") -> None:
+    encoded = text.encode()
+    stream.write(_HEADER.pack(len(encoded), len(payload)) + encoded)
+    stream.write(payload)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> tuple[bytes, bytes]:
+    """The JSON and the payload. Raises EOFError once the other side has gone."""
+    text_size, payload_size = _HEADER.unpack(_read(stream, _HEADER.size))
+    return _read(stream, text_size), _read(stream, payload_size)
+
+
+def _read(stream: IO[bytes], size: int) -> bytes:
+    data = stream.read(size)
+    if len(data) < size:
+        raise EOFError
+    return data

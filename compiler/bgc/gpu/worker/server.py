@@ -1,0 +1,121 @@
+"""The worker's commands. The parent chooses the number by which each object is known."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import wgpu
+from wgpu.backends.wgpu_native.extras import set_instance_extras
+
+from bgc.gpu.worker import native
+from bgc.gpu.worker.executor import Executable, Json, Pipeline
+from bgc.gpu.worker.recorder import Recorder
+
+_USAGE = "STORAGE|COPY_SRC|COPY_DST|INDIRECT"
+
+
+class Refusal(Exception):
+    """A request failed, and the device is still sound."""
+
+    def __init__(self, kind: str, error: object) -> None:
+        super().__init__(str(error))
+        self.kind = kind
+
+
+class Server:
+    def __init__(self) -> None:
+        self.payload = b""
+        self._objects: dict[int, Any] = {}
+        self._device: Any = None
+        self._recorder: Recorder
+        # OpenGL is slow to start and lacks much; the default flags add a pass to indirect dispatch.
+        set_instance_extras(backends=["Vulkan", "Metal", "DX12"], flags=["DiscardHalLabels"])
+        self._adapters: list[Any] = wgpu.gpu.enumerate_adapters_sync()
+
+    def adapters(self) -> list[Json]:
+        return [
+            {"info": dict(each.info), "features": sorted(each.features), "limits": each.limits}
+            for each in self._adapters
+        ]
+
+    def open(self, adapter: int, features: list[str], limits: dict[str, int]) -> None:
+        self._device = self._adapters[adapter].request_device_sync(
+            required_features=features, required_limits=limits
+        )
+        self._recorder = Recorder(self._device)
+
+    def create_buffer(self, number: int, size: int) -> None:
+        try:
+            self._objects[number] = self._device.create_buffer(size=size, usage=_USAGE)
+        except wgpu.GPUError as error:
+            raise Refusal("memory", error) from None
+
+    def create_pipeline(self, number: int, pipeline: Json) -> None:
+        device, bindings = self._device, pipeline["bindings"]
+        entries = [
+            {
+                "binding": binding,
+                "visibility": wgpu.ShaderStage.COMPUTE,
+                "buffer": {"type": kind, "has_dynamic_offset": kind == "uniform"},
+            }
+            for binding, kind in enumerate(bindings)
+        ]
+        try:
+            layout = device.create_bind_group_layout(entries=entries)
+            module = native.trusted_module(device, pipeline["code"])
+            handle = device.create_compute_pipeline(
+                layout=device.create_pipeline_layout(bind_group_layouts=[layout]),
+                compute={"module": module, "entry_point": pipeline["entry"]},
+            )
+        except wgpu.GPUError as error:
+            raise Refusal("shader", error) from None
+        self._objects[number] = Pipeline(handle, layout, bindings)
+
+    def load(
+        self, number: int, buffers: list[int], pipelines: list[int], steps: list[Json]
+    ) -> None:
+        self._objects[number] = Executable(
+            self._device,
+            self._recorder,
+            [self._objects[buffer] for buffer in buffers],
+            [self._objects[pipeline] for pipeline in pipelines],
+            steps,
+        )
+
+    def release(self, number: int) -> None:
+        """wgpu keeps an object for as long as recorded or running work needs it."""
+        released = self._objects.pop(number, None)  # It may have been refused.
+        if isinstance(released, Executable):
+            released.release()
+
+    def set_parameters(self, number: int, parameters: list[str]) -> None:
+        self._objects[number].parameters[:] = map(bytes.fromhex, parameters)
+
+    def run(self, number: int) -> None:
+        self._objects[number].run()
+
+    def time(self, number: int) -> float:
+        self._recorder.start_timing()
+        self.run(number)
+        return self._recorder.stop_timing()
+
+    def write(self, number: int, offset: int) -> None:
+        self._recorder.write(self._objects[number], offset, self.payload)
+
+    def read(self, views: list[tuple[int, int, int]]) -> memoryview:
+        return self._recorder.read([(self._objects[n], offset, size) for n, offset, size in views])
+
+    def copy(self, to: int, to_offset: int, source: int, source_offset: int, size: int) -> None:
+        self._recorder.encoder().copy_buffer_to_buffer(
+            self._objects[source], source_offset, self._objects[to], to_offset, size
+        )
+
+    def clear(self, number: int, offset: int, size: int) -> None:
+        self._recorder.encoder().clear_buffer(self._objects[number], offset, size)
+
+    def wait(self) -> None:
+        self._recorder.wait()
+
+    def submit(self) -> None:
+        if self._device is not None:
+            self._recorder.submit()

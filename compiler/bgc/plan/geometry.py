@@ -1,0 +1,117 @@
+"""The shape of a launch, held to the limits of the device that programs see."""
+
+from __future__ import annotations
+
+import math
+import operator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE, Code, KernelError, Span
+from bgc.diagnostics.codes import runtime as codes
+from bgc.ir import walk
+from bgc.plan.steps import Dim3
+
+MAX_GRID = (2**31 - 1, 65535, 65535)
+MAX_BLOCK = (1024, 1024, 64)
+MAX_THREADS = 1024
+MAX_SHARED_BYTES = 48 * 1024
+
+# The codes of a launch that CUDA refuses with an error code, after which the program carries on.
+REFUSALS = frozenset(
+    code.name for code in (codes.INVALID_GRID, codes.INVALID_BLOCK, codes.INVALID_SHARED_MEMORY)
+)
+
+
+class Geometry(NamedTuple):
+    grid: Dim3
+    block: Dim3
+    shared_bytes: int
+
+    @property
+    def threads(self) -> int:
+        return math.prod(self.grid) * math.prod(self.block)
+
+
+def validate_geometry(
+    kernel: ir.Function, grid: object, block: object, shared_bytes: object, span: Span = NOWHERE
+) -> Geometry:
+    """A size is an integer or up to three of them. Raises KernelError."""
+    return Geometry(
+        _dimensions(grid, "grid", MAX_GRID, codes.INVALID_GRID, span),
+        _block(kernel, block, span),
+        _shared_bytes(kernel, shared_bytes, span),
+    )
+
+
+def _dimensions(size: Any, what: str, limits: Dim3, code: Code, span: Span) -> Dim3:
+    try:
+        parts = [_integer(part) for part in size] if _is_sequence(size) else [_integer(size)]
+    except TypeError:
+        parts = []
+    if not 1 <= len(parts) <= 3:
+        message = f"the {what} must be an integer or up to three integers, not {size!r:.60}"
+        hint = "to divide and round up, write `(n + block - 1) // block`"
+        raise KernelError(code.error(span, message, hint if isinstance(size, float) else ""))
+    x, y, z = (*parts, 1, 1)[:3]
+    for axis, count, limit in zip("xyz", (x, y, z), limits, strict=True):
+        if not 1 <= count <= limit:
+            message = f"{what}Dim.{axis} is {count}, and must be from 1 to {limit:,}"
+            hint = "to cover n elements, launch `(n + block - 1) / block` blocks"
+            raise KernelError(
+                code.error(span, message, hint if (what, count) == ("grid", 0) else "")
+            )
+    return x, y, z
+
+
+def _is_sequence(size: object) -> bool:
+    return isinstance(size, tuple | list) or getattr(size, "ndim", 0) == 1
+
+
+def _integer(value: Any) -> int:
+    if isinstance(value, bool):
+        raise TypeError
+    return operator.index(value)
+
+
+def _block(kernel: ir.Function, size: object, span: Span) -> Dim3:
+    block = _dimensions(size, "block", MAX_BLOCK, codes.INVALID_BLOCK, span)
+    threads, limit = math.prod(block), min(kernel.max_threads or MAX_THREADS, MAX_THREADS)
+    if threads > limit:
+        whose = "the device" if limit == MAX_THREADS else f"`__launch_bounds__` on `{kernel.name}`"
+        message = f"a block of {block} has {threads:,} threads, and {whose} allows {limit:,}"
+        hint = "use smaller blocks and more of them"
+        raise KernelError(codes.INVALID_BLOCK.error(span, message, hint))
+    return block
+
+
+def _shared_bytes(kernel: ir.Function, size: object, span: Span) -> int:
+    try:
+        dynamic = _integer(size)
+    except TypeError:
+        dynamic = -1
+    if dynamic < 0:
+        message = f"dynamic shared memory must be a whole number of bytes, not {size!r:.60}"
+        raise KernelError(codes.INVALID_SHARED_MEMORY.error(span, message))
+    static = static_shared_bytes(kernel)
+    if static + dynamic > MAX_SHARED_BYTES:
+        message = (
+            f"`{kernel.name}` needs {static:,} static and {dynamic:,} dynamic bytes of shared "
+            f"memory, and a block has {MAX_SHARED_BYTES:,}"
+        )
+        raise KernelError(codes.INVALID_SHARED_MEMORY.error(span, message))
+    return dynamic
+
+
+@lru_cache(maxsize=64)
+def static_shared_bytes(kernel: ir.Function) -> int:
+    """Of the kernel and the functions it calls, but not of kernels that it launches."""
+    functions, shared = [kernel], set()
+    for function in functions:
+        for node in walk.descendants(*(function.body or ())):
+            if isinstance(node, ir.Var) and node.variable.space is ir.Space.SHARED:
+                shared.add(node.variable)
+            elif isinstance(node, ir.Call) and node.function not in functions:
+                functions.append(node.function)
+    return sum(variable.type.size for variable in shared)
