@@ -5,14 +5,20 @@
 #include <bgc/vector_types.h>
 
 #include <assert.h>
+#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include <bgc/runtime/errors.h>
 #include <bgc/runtime/streams.h>
 #include <bgc/runtime/memory.h>
+#include <bgc/runtime/copies.h>
+#include <bgc/runtime/device.h>
+#include <bgc/runtime/kernels.h>
+#include <bgc/runtime/in_kernels.h>
 
 #if __has_include(<bgc/math.h>)
 #include <bgc/math.h>

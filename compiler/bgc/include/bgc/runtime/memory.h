@@ -1,1 +1,114 @@
+// Allocating and freeing, and the advice that has nothing to change here.
 #pragma once
+
+#define cudaHostAllocDefault 0
+#define cudaHostAllocPortable 1
+#define cudaHostAllocMapped 2
+#define cudaHostAllocWriteCombined 4
+#define cudaHostRegisterDefault 0
+#define cudaHostRegisterPortable 1
+#define cudaMemAttachGlobal 1
+#define cudaMemAttachHost 2
+#define cudaMemAttachSingle 4
+#define cudaCpuDeviceId (-1)
+
+__host__ cudaError_t cudaMalloc(void **pointer, size_t size);
+__host__ cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags = cudaMemAttachGlobal);
+__host__ cudaError_t cudaMallocHost(void **pointer, size_t size, unsigned flags = 0);
+__host__ cudaError_t cudaFree(void *pointer);
+__host__ cudaError_t cudaFreeHost(void *pointer);
+__host__ cudaError_t cudaMemGetInfo(size_t *free, size_t *total);
+
+template <class T> __host__ cudaError_t cudaMalloc(T **pointer, size_t size) {
+    return cudaMalloc((void **)pointer, size);
+}
+template <class T>
+__host__ cudaError_t cudaMallocManaged(T **pointer, size_t size, unsigned flags = cudaMemAttachGlobal) {
+    return cudaMallocManaged((void **)pointer, size, flags);
+}
+template <class T> __host__ cudaError_t cudaMallocHost(T **pointer, size_t size, unsigned flags = 0) {
+    return cudaMallocHost((void **)pointer, size, flags);
+}
+template <class T> __host__ cudaError_t cudaHostAlloc(T **pointer, size_t size, unsigned flags) {
+    return cudaMallocHost((void **)pointer, size, flags);
+}
+template <class T> __host__ cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t) {
+    return cudaMalloc((void **)pointer, size);
+}
+__host__ inline cudaError_t cudaFreeAsync(void *pointer, cudaStream_t) { return cudaFree(pointer); }
+
+struct cudaExtent { size_t width, height, depth; };
+struct cudaPos { size_t x, y, z; };
+struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; };
+inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) { return {width, height, depth}; }
+inline cudaPos make_cudaPos(size_t x, size_t y, size_t z) { return {x, y, z}; }
+inline cudaPitchedPtr make_cudaPitchedPtr(void *pointer, size_t pitch, size_t xsize, size_t ysize) {
+    return {pointer, pitch, xsize, ysize};
+}
+
+template <class T> __host__ cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height) {
+    *pitch = (width + 511) / 512 * 512;
+    return cudaMalloc((void **)pointer, *pitch * height);
+}
+__host__ inline cudaError_t cudaMalloc3D(cudaPitchedPtr *volume, cudaExtent extent) {
+    volume->xsize = extent.width;
+    volume->ysize = extent.height;
+    return cudaMallocPitch(&volume->ptr, &volume->pitch, extent.width, extent.height * extent.depth);
+}
+
+enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
+struct cudaPointerAttributes { cudaMemoryType type; int device; void *devicePointer, *hostPointer; };
+__host__ cudaMemoryType __bgc_memory_type(const void *pointer);
+
+__host__ inline cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *pointer) {
+    cudaMemoryType type = __bgc_memory_type(pointer);
+    void *address = (void *)pointer;
+    *attributes = {type, type ? 0 : -2, type ? address : nullptr, type == cudaMemoryTypeDevice ? nullptr : address};
+    return __bgc_cuda_error();
+}
+template <class T> __host__ cudaError_t cudaHostGetDevicePointer(T **device, void *host, unsigned) {
+    if (__bgc_memory_type(host) != cudaMemoryTypeHost) return __bgc_cuda_error(cudaErrorInvalidValue);
+    *device = (T *)host;
+    return __bgc_cuda_error();
+}
+// Registered memory can be copied. Unlike memory from cudaMallocHost, kernels cannot reach it.
+__host__ inline cudaError_t cudaHostRegister(void *, size_t, unsigned) { return __bgc_cuda_error(); }
+__host__ inline cudaError_t cudaHostUnregister(void *) { return __bgc_cuda_error(); }
+
+enum cudaMemLocationType {
+    cudaMemLocationTypeInvalid,
+    cudaMemLocationTypeDevice,
+    cudaMemLocationTypeHost,
+    cudaMemLocationTypeHostNuma,
+    cudaMemLocationTypeHostNumaCurrent,
+};
+struct cudaMemLocation { cudaMemLocationType type; int id; };
+enum cudaMemoryAdvise {
+    cudaMemAdviseSetReadMostly = 1,
+    cudaMemAdviseUnsetReadMostly,
+    cudaMemAdviseSetPreferredLocation,
+    cudaMemAdviseUnsetPreferredLocation,
+    cudaMemAdviseSetAccessedBy,
+    cudaMemAdviseUnsetAccessedBy,
+};
+
+// Before CUDA 13, these took a device number in place of a location.
+__host__ inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t, int, cudaStream_t = 0) {
+    bool managed = __bgc_memory_type(pointer) == cudaMemoryTypeManaged;
+    return __bgc_cuda_error(managed ? cudaSuccess : cudaErrorInvalidValue);
+}
+__host__ inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, cudaMemLocation location,
+                                                 unsigned, cudaStream_t = 0) {
+    return cudaMemPrefetchAsync(pointer, size, location.id);
+}
+__host__ inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise, int device) {
+    return cudaMemPrefetchAsync(pointer, size, device);
+}
+__host__ inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise,
+                                          cudaMemLocation location) {
+    return cudaMemPrefetchAsync(pointer, size, location.id);
+}
+__host__ inline cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void *pointer, size_t size = 0,
+                                                     unsigned = cudaMemAttachSingle) {
+    return cudaMemPrefetchAsync(pointer, size, 0);
+}

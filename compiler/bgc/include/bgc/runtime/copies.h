@@ -1,0 +1,123 @@
+// Copies and fills: flat, pitched, and of symbols.
+#pragma once
+
+enum cudaMemcpyKind {
+    cudaMemcpyHostToHost,
+    cudaMemcpyHostToDevice,
+    cudaMemcpyDeviceToHost,
+    cudaMemcpyDeviceToDevice,
+    cudaMemcpyDefault,
+};
+
+__host__ cudaError_t cudaMemcpy(void *to, const void *from, size_t size, cudaMemcpyKind kind);
+__host__ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind,
+                                     cudaStream_t stream = 0);
+__host__ cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                                  size_t width, size_t height, cudaMemcpyKind kind);
+__host__ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                                       size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream = 0);
+__host__ cudaError_t cudaMemset(void *to, int byte, size_t size);
+__host__ cudaError_t cudaMemsetAsync(void *to, int byte, size_t size, cudaStream_t stream = 0);
+__host__ cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t width, size_t height,
+                                       cudaStream_t stream = 0);
+
+__host__ inline cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t height) {
+    return cudaMemset2DAsync(to, pitch, byte, width, height);
+}
+__host__ inline cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent extent) {
+    cudaError_t status = cudaSuccess;
+    for (size_t z = 0; z < extent.depth && !status; z++)
+        status = cudaMemset2D((char *)to.ptr + z * to.pitch * to.ysize, to.pitch, byte, extent.width, extent.height);
+    return status;
+}
+
+__host__ inline cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
+                                                size_t size, cudaStream_t stream = 0) {
+    if (to_device || from_device) return __bgc_cuda_error(cudaErrorInvalidDevice);
+    return cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, stream);
+}
+__host__ inline cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size) {
+    return cudaMemcpyPeerAsync(to, to_device, from, from_device, size);
+}
+
+// bgc/textures.h defines CUDA arrays, and gives the rows of one and the size of its elements.
+struct cudaArray;
+__host__ cudaPitchedPtr __bgc_array_rows(const cudaArray *array, size_t *element_size);
+
+struct cudaMemcpy3DParms {
+    cudaArray *srcArray;
+    cudaPos srcPos;
+    cudaPitchedPtr srcPtr;
+    cudaArray *dstArray;
+    cudaPos dstPos;
+    cudaPitchedPtr dstPtr;
+    cudaExtent extent;
+    cudaMemcpyKind kind;
+};
+
+__host__ inline char *__bgc_slice(cudaPitchedPtr volume, cudaPos corner, size_t element_size, size_t z) {
+    return (char *)volume.ptr + ((corner.z + z) * volume.ysize + corner.y) * volume.pitch + corner.x * element_size;
+}
+
+// Positions in an array count its elements, and so does the width if an array takes part.
+__host__ inline cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cudaStream_t stream = 0) {
+    size_t to_size = 1, from_size = 1;
+    cudaPitchedPtr to = copy->dstArray ? __bgc_array_rows(copy->dstArray, &to_size) : copy->dstPtr;
+    cudaPitchedPtr from = copy->srcArray ? __bgc_array_rows(copy->srcArray, &from_size) : copy->srcPtr;
+    size_t width = copy->extent.width * (copy->dstArray ? to_size : from_size);
+    cudaError_t status = cudaSuccess;
+    for (size_t z = 0; z < copy->extent.depth && !status; z++)
+        status = cudaMemcpy2DAsync(__bgc_slice(to, copy->dstPos, to_size, z), to.pitch,
+                                   __bgc_slice(from, copy->srcPos, from_size, z), from.pitch, width,
+                                   copy->extent.height, copy->kind, stream);
+    return status;
+}
+__host__ inline cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) {
+    cudaError_t status = cudaMemcpy3DAsync(copy);
+    return status ? status : cudaDeviceSynchronize();
+}
+
+// `&symbol` below is the variable itself when it is named, and a temporary when its address is passed.
+__host__ cudaError_t __bgc_symbol(void **address, size_t *size, const void *symbol);
+
+__host__ inline cudaError_t cudaGetSymbolAddress(void **address, const void *symbol) {
+    return __bgc_symbol(address, nullptr, symbol);
+}
+__host__ inline cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
+    return __bgc_symbol(nullptr, size, symbol);
+}
+template <class T> __host__ cudaError_t cudaGetSymbolAddress(void **address, const T &symbol) {
+    return __bgc_symbol(address, nullptr, (const void *)&symbol);
+}
+template <class T> __host__ cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol) {
+    return __bgc_symbol(nullptr, size, (const void *)&symbol);
+}
+
+__host__ cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset = 0,
+                                        cudaMemcpyKind kind = cudaMemcpyHostToDevice);
+__host__ cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset = 0,
+                                          cudaMemcpyKind kind = cudaMemcpyDeviceToHost);
+__host__ cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset,
+                                             cudaMemcpyKind kind, cudaStream_t stream = 0);
+__host__ cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
+                                               cudaMemcpyKind kind, cudaStream_t stream = 0);
+template <class T>
+__host__ cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t size, size_t offset = 0,
+                                        cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+    return cudaMemcpyToSymbol((const void *)&symbol, from, size, offset, kind);
+}
+template <class T>
+__host__ cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t size, size_t offset = 0,
+                                          cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+    return cudaMemcpyFromSymbol(to, (const void *)&symbol, size, offset, kind);
+}
+template <class T>
+__host__ cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *from, size_t size, size_t offset = 0,
+                                             cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = 0) {
+    return cudaMemcpyToSymbolAsync((const void *)&symbol, from, size, offset, kind, stream);
+}
+template <class T>
+__host__ cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t size, size_t offset = 0,
+                                               cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t stream = 0) {
+    return cudaMemcpyFromSymbolAsync(to, (const void *)&symbol, size, offset, kind, stream);
+}

@@ -1,0 +1,70 @@
+// Calls that take a kernel: launches, attributes and occupancy.
+#pragma once
+
+__host__ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                      size_t shared_bytes = 0, cudaStream_t stream = 0);
+__host__ cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                                 size_t shared_bytes = 0, cudaStream_t stream = 0);
+template <class T>
+__host__ cudaError_t cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                      size_t shared_bytes = 0, cudaStream_t stream = 0) {
+    return cudaLaunchKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
+}
+template <class T>
+__host__ cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                                 size_t shared_bytes = 0, cudaStream_t stream = 0) {
+    return cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+struct cudaFuncAttributes {
+    size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+    int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
+};
+enum cudaFuncAttribute {
+    cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
+    cudaFuncAttributePreferredSharedMemoryCarveout = 9,
+};
+enum cudaSharedCarveout {
+    cudaSharedmemCarveoutDefault = -1,
+    cudaSharedmemCarveoutMaxL1 = 0,
+    cudaSharedmemCarveoutMaxShared = 100,
+};
+enum cudaFuncCache { cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaFuncCachePreferEqual };
+enum cudaSharedMemConfig {
+    cudaSharedMemBankSizeDefault,
+    cudaSharedMemBankSizeFourByte,
+    cudaSharedMemBankSizeEightByte,
+};
+
+__host__ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel);
+__host__ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value);
+template <class T> __host__ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel) {
+    return cudaFuncGetAttributes(attributes, (const void *)kernel);
+}
+template <class T> __host__ cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute attribute, int value) {
+    return cudaFuncSetAttribute((const void *)kernel, attribute, value);
+}
+
+// Preferences, which the hardware is also free to ignore.
+template <class T> __host__ cudaError_t cudaFuncSetCacheConfig(T *, cudaFuncCache) { return __bgc_cuda_error(); }
+template <class T> __host__ cudaError_t cudaFuncSetSharedMemConfig(T *, cudaSharedMemConfig) { return __bgc_cuda_error(); }
+__host__ inline cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) { return __bgc_cuda_error(); }
+__host__ inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return __bgc_cuda_error(); }
+__host__ inline cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *configuration) {
+    return *configuration = cudaSharedMemBankSizeFourByte, __bgc_cuda_error();
+}
+
+__host__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads,
+                                                                   size_t shared_bytes);
+__host__ cudaError_t __bgc_best_block_size(int *blocks, int *threads, const void *kernel, size_t shared_bytes,
+                                           int most_threads);
+template <class T>
+__host__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T *kernel, int threads,
+                                                                   size_t shared_bytes) {
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared_bytes);
+}
+template <class T>
+__host__ cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, T *kernel,
+                                                        size_t shared_bytes = 0, int most_threads = 0) {
+    return __bgc_best_block_size(blocks, threads, (const void *)kernel, shared_bytes, most_threads);
+}

@@ -1,0 +1,147 @@
+"""C's printf formats as glibc prints them, for host code and for the records that kernels leave."""
+
+from __future__ import annotations
+
+import math
+import re
+import struct
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+Argument = int | float | bytes
+
+# A wider field is taken as this wide, so that one call cannot fill the memory.
+MAX_FIELD = 1 << 20
+
+_CONVERSION = re.compile(
+    rb"%([-+ #0']*)(\*|\d*)(?:\.(\*|\d*))?(hh|ll|[hlLqjzt]?)([diouxXcspfFeEgGaA%])"
+)
+_INTEGER_BITS = {"": 32, "h": 16, "hh": 8}
+_BASES = {"o": "o", "x": "x", "X": "X"}
+
+
+class _Conversion(NamedTuple):
+    flags: str
+    width: str
+    precision: str | None
+    length: str
+    letter: str
+
+
+def format_c(
+    format: bytes, arguments: Iterable[Argument], read_string: Callable[[int], bytes]
+) -> bytes:
+    """A missing argument counts as zero, and one of the wrong kind gives its bits."""
+    remaining = iter(arguments)
+    return b"".join(
+        part if isinstance(part, bytes) else _convert(part, lambda: next(remaining, 0), read_string)
+        for part in _parse(format)
+    )
+
+
+@lru_cache(maxsize=256)
+def _parse(format: bytes) -> list[bytes | _Conversion]:
+    parts: list[bytes | _Conversion] = []
+    position = 0
+    for match in _CONVERSION.finditer(format):
+        parts.append(format[position : match.start()])
+        flags, width, precision, length, letter = (part.decode() for part in match.groups(b"-"))
+        given = None if match[3] is None else precision
+        parts.append(b"%" if letter == "%" else _Conversion(flags, width, given, length, letter))
+        position = match.end()
+    return [*parts, format[position:]]
+
+
+def _convert(
+    conversion: _Conversion, take: Callable[[], Argument], read_string: Callable[[int], bytes]
+) -> bytes:
+    flags, letter = conversion.flags, conversion.letter
+    width = _count(conversion.width, take)
+    precision = -1 if conversion.precision is None else _count(conversion.precision, take)
+    value = take()
+    if letter in "fFeEgGaA":
+        number = _as_float(value)
+        prefix, text = _float(number, letter, flags, precision)
+        zeros = math.isfinite(number)
+    elif letter in "diouxX":
+        prefix, text = _integer(value, conversion, precision)
+        zeros = precision < 0
+    else:
+        prefix, text, zeros = "", _text(value, letter, precision, read_string), False
+    if "-" in flags or width < 0:
+        return (prefix + text).ljust(abs(width)).encode("latin-1")
+    if zeros and "0" in flags:
+        text = text.rjust(width - len(prefix), "0")
+    return (prefix + text).rjust(width).encode("latin-1")
+
+
+def _count(text: str, take: Callable[[], Argument]) -> int:
+    count = _as_integer(take(), 32, signed=True) if text == "*" else int(text[:10] or 0)
+    return max(-MAX_FIELD, min(count, MAX_FIELD))
+
+
+def _as_integer(value: Argument, bits: int, signed: bool = False) -> int:
+    if not isinstance(value, int):
+        raw = value[:8] if isinstance(value, bytes) else struct.pack("<d", value)
+        value = int.from_bytes(raw, "little")
+    value &= (1 << bits) - 1
+    return value - (1 << bits) if signed and value >> bits - 1 else value
+
+
+def _as_float(value: Argument) -> float:
+    if isinstance(value, float):
+        return value
+    number: float = struct.unpack("<d", _as_integer(value, 64).to_bytes(8, "little"))[0]
+    return number
+
+
+def _sign(negative: bool, flags: str) -> str:
+    return "-" if negative else "+" if "+" in flags else " " if " " in flags else ""
+
+
+def _integer(value: Argument, conversion: _Conversion, precision: int) -> tuple[str, str]:
+    """The sign or base prefix, and the digits."""
+    flags, letter = conversion.flags, conversion.letter
+    signed = letter in "di"
+    number = _as_integer(value, _INTEGER_BITS.get(conversion.length, 64), signed)
+    digits = format(abs(number), _BASES.get(letter, "d")) if number or precision else ""
+    digits = digits.rjust(precision, "0")
+    if signed:
+        return _sign(number < 0, flags), digits
+    if "#" in flags and letter == "o" and not digits.startswith("0"):
+        return "", "0" + digits
+    return "0" + letter if "#" in flags and letter in "xX" and number else "", digits
+
+
+def _float(number: float, letter: str, flags: str, precision: int) -> tuple[str, str]:
+    prefix = _sign(math.copysign(1, number) < 0, flags)
+    if letter in "aA" and math.isfinite(number):
+        prefix, text = prefix + "0x", _hexadecimal(abs(number), precision, "#" in flags)
+    else:
+        template = "%" + "#" * ("#" in flags) + ".*" + letter.lower().replace("a", "f")
+        text = template % (6 if precision < 0 else precision, abs(number))
+    return (prefix.upper(), text.upper()) if letter.isupper() else (prefix, text)
+
+
+def _hexadecimal(number: float, precision: int, always_point: bool) -> str:
+    mantissa, exponent = number.hex()[2:].split("p")
+    digits = mantissa.replace(".", "").ljust(14, "0")
+    if precision < 0:
+        digits = digits[0] + digits[1:].rstrip("0")
+    elif precision < 13:
+        digits = format(round(int(digits, 16) / 16 ** (13 - precision)), "x")
+        digits = digits.rjust(precision + 1, "0")
+    fraction = digits[1:].ljust(precision, "0")
+    return f"{digits[0]}{'.' if fraction or always_point else ''}{fraction}p{exponent}"
+
+
+def _text(value: Argument, letter: str, precision: int, read_string: Callable[[int], bytes]) -> str:
+    if letter == "c":
+        return chr(_as_integer(value, 8))
+    pointer = _as_integer(value, 64)
+    if letter == "p":
+        return hex(pointer) if pointer else "(nil)"
+    if not isinstance(value, bytes):
+        value = read_string(pointer) if pointer else b"" if 0 <= precision < 6 else b"(null)"
+    return (value if precision < 0 else value[:precision]).decode("latin-1")
