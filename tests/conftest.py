@@ -10,6 +10,8 @@ import pytest
 from support.gxx import Gxx
 from support.tint import Tint, blank_page_url
 
+os.environ["BGC_VERIFY"] = "1"
+
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM_FLAGS = (
     "--enable-unsafe-webgpu",
