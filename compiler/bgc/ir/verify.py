@@ -282,7 +282,11 @@ def _is_well_typed(node: ir.Expr | ir.Place) -> bool:
             return node.pointer.type == ir.PointerType(type_)
         case ir.Element():
             array = node.base.type
-            holds = isinstance(array, ir.ArrayType) and array.element == type_
+            # Once pointers are lowered, device memory is indexed in units of any type.
+            is_memory = (
+                isinstance(node.base, ir.Var) and node.base.variable.space is ir.Space.DEVICE
+            )
+            holds = is_memory or (isinstance(array, ir.ArrayType) and array.element == type_)
             return holds and node.index.type in _INTEGERS
         case ir.Member():
             struct = node.base.type

@@ -1,0 +1,124 @@
+"""What statements and functions may read, write and do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bgc import ir
+from bgc.analysis.places import root_variable
+from bgc.ir.walk import descendants, statements
+
+_SYNCHRONIZING = frozenset({ir.Effect.BARRIER, ir.Effect.WARP})
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a function may do, itself or through the functions that it calls by name."""
+
+    effects: frozenset[ir.Effect]
+    recursive: bool
+    volatile: bool
+    indirect_calls: bool
+
+    @property
+    def synchronizes(self) -> bool:
+        return bool(self.effects & _SYNCHRONIZING)
+
+
+def summarize(function: ir.Function) -> Summary:
+    graph = call_graph(function)
+    nodes = [node for each in graph for node in descendants(*each.body or ())]
+    return Summary(
+        effects=frozenset(node.builtin.effect for node in nodes if isinstance(node, ir.Perform)),
+        recursive=bool(_on_cycles(graph)),
+        volatile=any(isinstance(node, ir.Load | ir.Store) and node.volatile for node in nodes),
+        indirect_calls=any(isinstance(node, ir.CallIndirect) for node in nodes),
+    )
+
+
+def callees(function: ir.Function) -> list[ir.Function]:
+    """The target of each call by name, repeats included."""
+    return [each.function for each in statements(function.body or ()) if isinstance(each, ir.Call)]
+
+
+def call_graph(*roots: ir.Function) -> dict[ir.Function, list[ir.Function]]:
+    """The callees of all that the roots call. Recursion aside, callees come before callers."""
+    graph: dict[ir.Function, list[ir.Function]] = {}
+    seen: set[ir.Function] = set()
+    path: list[tuple[ir.Function | None, list[ir.Function], Iterator[ir.Function]]] = [
+        (None, [], iter(roots))
+    ]
+    while path:
+        caller, targets, pending = path[-1]
+        if (callee := next((each for each in pending if each not in seen), None)) is not None:
+            seen.add(callee)
+            inner = callees(callee)
+            path.append((callee, inner, iter(inner)))
+        else:
+            path.pop()
+            if caller is not None:
+                graph[caller] = targets
+    return graph
+
+
+def recursive_functions(*roots: ir.Function) -> set[ir.Function]:
+    """Those of the roots and their callees that may call themselves, at any remove."""
+    return _on_cycles(call_graph(*roots))
+
+
+def _on_cycles(graph: dict[ir.Function, list[ir.Function]]) -> set[ir.Function]:
+    """Kosaraju's algorithm; `graph` is already in the order that its first search gives."""
+    callers: dict[ir.Function, list[ir.Function]] = {function: [] for function in graph}
+    for function, targets in graph.items():
+        for target in targets:
+            callers[target].append(function)
+    found: set[ir.Function] = set()
+    unplaced = dict.fromkeys(graph)
+    while unplaced:
+        component = [unplaced.popitem()[0]]
+        for member in component:
+            for caller in callers[member]:
+                if caller in unplaced:
+                    del unplaced[caller]
+                    component.append(caller)
+        if len(component) > 1 or component[0] in graph[component[0]]:
+            found.update(component)
+    return found
+
+
+def declared_variable(statement: ir.Stmt) -> ir.Variable | None:
+    if isinstance(statement, ir.Declare):
+        return statement.variable
+    if isinstance(statement, ir.Call | ir.CallIndirect | ir.Perform):
+        return statement.result
+    return None
+
+
+def assigned_variables(body: ir.Body) -> set[ir.Variable]:
+    """The variables that are stored to by name, whole or in part."""
+    roots = (root_variable(each.place) for each in statements(body) if type(each) is ir.Store)
+    return {root for root in roots if root is not None}
+
+
+def addressed_variables(body: ir.Body) -> set[ir.Variable]:
+    """The variables whose address is taken, so that a store through any pointer may change them."""
+    roots = (root_variable(each.place) for each in descendants(*body) if type(each) is ir.Address)
+    return {root for root in roots if root is not None}
+
+
+def is_register(variable: ir.Variable, addressed: set[ir.Variable]) -> bool:
+    """Whether a variable is a scalar that only its own name can read or change."""
+    return (
+        variable.space is ir.Space.LOCAL
+        and variable not in addressed
+        and not ir.is_aggregate(variable.type)
+    )
+
+
+def reads_volatile(*roots: ir.Expr | ir.Place) -> bool:
+    return any(type(node) is ir.Load and node.volatile for node in descendants(*roots))
+
+
+def jumps_to(label: ir.Label, kind: type[ir.Break | ir.Continue], body: ir.Body) -> bool:
+    return any(isinstance(each, kind) and each.label is label for each in statements(body))

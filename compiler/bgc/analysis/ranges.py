@@ -1,0 +1,236 @@
+"""The range of every integer in a function, and which of its loops are sure to end.
+
+One walk through the function, with no fixed point: a loop's counters are solved for at its head,
+and whatever else it changes is unknown there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from bgc import ir
+from bgc.analysis.affine import Form, Range
+from bgc.analysis.effects import (
+    addressed_variables,
+    assigned_variables,
+    declared_variable,
+    is_register,
+    jumps_to,
+)
+from bgc.analysis.intervals import type_range
+from bgc.analysis.loops import counters, mentioned
+from bgc.analysis.values import Assumptions, Evaluator, Facts, Integer, Truth, both, either
+from bgc.ir.flow import falls_through
+from bgc.ir.walk import operands
+
+__all__ = ["Assumptions", "Range", "RangeFacts", "analyze_ranges"]
+
+NO_ASSUMPTIONS = Assumptions()
+
+
+@dataclass(frozen=True)
+class RangeFacts:
+    """Facts about the very nodes that were analysed, which hold wherever a node is used."""
+
+    _ranges: dict[ir.Expr, Range]
+    _ends: dict[ir.Loop, bool]
+
+    def range(self, integer: ir.Expr) -> Range:
+        return self._ranges.get(integer) or type_range(integer.type)
+
+    def ends(self, loop: ir.Loop) -> bool:
+        return self._ends.get(loop, False)
+
+
+def analyze_ranges(function: ir.Function, assumptions: Assumptions = NO_ASSUMPTIONS) -> RangeFacts:
+    body = function.body or ()
+    walk = _Walk(assumptions, addressed_variables(body))
+    walk.forget(each for each in function.parameters if each not in walk.state.integers.current)
+    walk.body(body)
+    return RangeFacts(walk.state.seen, walk.ends)
+
+
+class _Walk:
+    def __init__(self, assumptions: Assumptions, addressed: set[ir.Variable]) -> None:
+        values = {
+            each: value for each, value in assumptions.values.items() if each not in addressed
+        }
+        self.state = Evaluator(Assumptions(assumptions.block, assumptions.grid, values))
+        self.addressed = addressed
+        self.ends: dict[ir.Loop, bool] = {}
+
+    def forget(self, variables: Iterable[ir.Variable]) -> None:
+        for variable in variables:
+            if not is_register(variable, self.addressed):
+                continue
+            if isinstance(variable.type, ir.IntType):
+                self.set_range(variable, type_range(variable.type))
+            elif variable.type == ir.BOOL:
+                self.state.truths.set(variable, Truth())
+
+    def set_range(self, variable: ir.Variable, possible: Range) -> Form:
+        form = self.state.knowledge.symbol(possible)
+        self.state.integers.set(variable, form)
+        return form
+
+    def assign(self, variable: ir.Variable, value: ir.Expr) -> None:
+        tracked = is_register(variable, self.addressed)
+        if tracked and isinstance(variable.type, ir.IntType):
+            self.state.integers.set(variable, self.state.exact(value).form)
+        elif tracked and variable.type == ir.BOOL:
+            self.state.truths.set(variable, self.state.truth(value))
+        else:
+            self.state.visit((value,))
+
+    def body(self, body: ir.Body) -> None:
+        for statement in body:
+            match statement:
+                case ir.Store(place=ir.Var(variable=variable), value=value):
+                    self.assign(variable, value)
+                case ir.Declare(_, variable, initial) if initial is not None:
+                    self.assign(variable, initial)
+                case ir.If(_, condition, then, otherwise):
+                    if_true, if_false = self.state.truth(condition)
+                    self.branch([(if_true, then), (if_false, otherwise)])
+                case ir.Switch():
+                    self.switch(statement)
+                case ir.Loop():
+                    self.loop(statement)
+                case ir.Block():
+                    with self.state.supposing():
+                        self.body(statement.body)
+                    self.forget(assigned_variables(statement.body))
+                case _:
+                    self.state.visit(operands(statement))
+                    self.forget(filter(None, [declared_variable(statement)]))
+
+    def switch(self, switch: ir.Switch) -> None:
+        form = self.state.exact(switch.value).form
+        facts = [((form, Range(min(case), max(case))),) if case else None for case in switch.cases]
+        self.branch([*zip(facts, switch.bodies, strict=True), ((), switch.default)])
+
+    def branch(self, paths: Sequence[tuple[Facts | None, ir.Body]]) -> None:
+        going_on = []
+        for facts, body in paths:
+            if falls_through(body):
+                going_on.append((facts, body))
+            else:
+                with self.state.supposing(facts):
+                    self.body(body)
+        if len(going_on) == 1:
+            self.state.learn(going_on[0][0])
+            self.body(going_on[0][1])
+        else:
+            self.merge(going_on)
+
+    def merge(self, paths: Sequence[tuple[Facts | None, ir.Body]]) -> None:
+        """Follows each path, then gives each variable what holds at the end of all of them."""
+        state = self.state
+        changed = [each for _, body in paths for each in assigned_variables(body)]
+        ranges: dict[ir.Variable, Range] = {}
+        truths = {each: Truth(None, None) for each in changed if each in state.truths.current}
+        integers = {each for each in changed if each in state.integers.current}
+        for facts, body in paths:
+            with state.supposing(facts):
+                self.body(body)
+                for variable in integers:
+                    possible = self.range_of(variable)
+                    ranges[variable] = ranges.get(variable, possible).hull(possible)
+                for variable, (if_true, if_false) in truths.items():
+                    here = state.truths.current[variable]
+                    truths[variable] = Truth(
+                        either(if_true, both(facts, here.if_true)),
+                        either(if_false, both(facts, here.if_false)),
+                    )
+        state.truths.update(truths)
+        for variable, possible in ranges.items():
+            self.set_range(variable, possible)
+
+    def range_of(self, variable: ir.Variable) -> Range:
+        form = self.state.integers.current[variable]
+        return type_range(variable.type).narrowed(self.state.knowledge.bounds(form))
+
+    def loop(self, loop: ir.Loop) -> None:
+        state, assigned = self.state, assigned_variables((loop,))
+        stores = counters(loop, self.addressed)
+        starts = {
+            each: Integer(state.integers.current[each], self.range_of(each)) for each in stores
+        }
+        self.forget(assigned)
+        seen, state.seen = state.seen, {}  # What is seen under a hypothesis is not a fact.
+        self.ends[loop] = self.solve_counters(loop, stores, starts)
+        state.seen = seen
+        if_true, if_false = state.truth(loop.condition)
+        with state.supposing(if_true):
+            with state.supposing():
+                self.body(loop.body)
+            self.forget(assigned_variables(loop.body))
+            self.body(loop.step)
+        if jumps_to(loop.label, ir.Break, loop.body + loop.step):
+            self.forget(assigned)
+        else:
+            state.learn(if_false)
+
+    def solve_counters(
+        self,
+        loop: ir.Loop,
+        stores: dict[ir.Variable, list[ir.Store]],
+        starts: dict[ir.Variable, Integer],
+    ) -> bool:
+        """Gives the counters their values at the loop's head, and says whether it must end."""
+        state = self.state
+        tested = mentioned(loop.condition, stores)
+        strides = {each: self.stride(each, stores[each]) for each in stores}
+        courses = {
+            each: course
+            for each in stores
+            if each in tested
+            and (course := self.course(loop, each, stores[each], starts[each].range))
+        }
+        for variable, (_, possible) in courses.items():
+            self.set_range(variable, possible)
+        for clock, (direction, possible) in courses.items():
+            if direction * strides[clock] <= 0:
+                continue
+            rounds = (possible.high - possible.low) // abs(strides[clock])
+            iteration = state.knowledge.symbol(Range(0, rounds))
+            for variable, stride in strides.items():
+                form = starts[variable].form.plus(iteration, stride)
+                if variable is clock:
+                    state.knowledge.learn(form, possible)
+                    state.integers.set(variable, form)
+                elif stride and not (value := state.fitted(form, variable.type)).wraps:
+                    state.integers.set(variable, value.form)
+            break
+        return bool(courses)
+
+    def stride(self, counter: ir.Variable, stores: list[ir.Store]) -> int:
+        """The constant that an iteration adds, perhaps wrapping; 0 if there is none."""
+        before = self.state.integers.current[counter]
+        with self.state.supposing():
+            steps = [self.state.integer(each.value).form.minus(before) for each in stores]
+        if any(step.terms for step in steps):
+            return 0
+        return ir.IntType(8 * counter.type.size, True).wrap(sum(step.constant for step in steps))
+
+    def course(
+        self, loop: ir.Loop, counter: ir.Variable, stores: list[ir.Store], start: Range
+    ) -> tuple[int, Range] | None:
+        """The direction and range of a counter, if every iteration moves it the same way.
+
+        By induction: suppose that it has not gone back past its start, and run one iteration.
+        """
+        state, whole = self.state, type_range(counter.type)
+        for direction, supposed in (
+            (1, Range(start.low, whole.high)),
+            (-1, Range(whole.low, start.high)),
+        ):
+            with state.supposing():
+                before = self.set_range(counter, supposed)
+                state.learn(state.truth(loop.condition).if_true)
+                self.body(tuple(stores))
+                progress = state.integers.current[counter].minus(before).times(direction)
+                if state.knowledge.bounds(progress).low > 0:
+                    return direction, start.hull(self.range_of(counter))
+        return None

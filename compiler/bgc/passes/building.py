@@ -1,0 +1,33 @@
+"""Shorthands for the nodes that passes build most."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.ir.walk import descendants
+
+
+def with_body(function: ir.Function, body: ir.Body) -> ir.Function:
+    return dataclasses.replace(function, body=body)
+
+
+def read(variable: ir.Variable, span: Span) -> ir.Load:
+    return ir.Load(variable.type, span, ir.Var(variable.type, span, variable))
+
+
+def assign(variable: ir.Variable, value: ir.Expr, span: Span) -> ir.Store:
+    return ir.Store(span, ir.Var(variable.type, span, variable), value)
+
+
+def variable_read(node: ir.Expr | ir.Place | None) -> ir.Variable | None:
+    """The variable, if `node` is a plain read of one."""
+    if type(node) is ir.Load and type(node.place) is ir.Var and not node.volatile:
+        return node.place.variable
+    return None
+
+
+def size(body: ir.Body) -> int:
+    """The number of nodes, which is the unit of every limit on code size."""
+    return sum(1 for _ in descendants(*body))

@@ -1,0 +1,102 @@
+"""Replaces calls by the bodies of their callees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import islice
+
+from bgc import ir
+from bgc.analysis.effects import call_graph, recursive_functions
+from bgc.diagnostics import CompileError
+from bgc.diagnostics.codes.passes import KERNEL_TOO_LARGE
+from bgc.ir.verify import verified
+from bgc.ir.walk import descendants, map_bodies, statements
+from bgc.passes.branches import block
+from bgc.passes.building import assign, size, with_body
+from bgc.passes.copying import Copier
+
+SMALL_FUNCTION = 64
+MAX_INLINED_SIZE = 500_000
+
+Wanted = Callable[[ir.Function], bool]
+
+
+@verified
+def inline_calls(function: ir.Function, wanted: Wanted) -> ir.Function:
+    """Inlines the wanted callees and theirs, unless they are recursive."""
+    recursive = recursive_functions(function)
+    sizes: dict[ir.Function, int] = {}
+    for each, targets in call_graph(function).items():
+        if each is function or (each not in recursive and each.body is not None and wanted(each)):
+            sizes[each] = size(each.body or ()) + sum(sizes.get(target, 0) for target in targets)
+    if sizes.pop(function) > MAX_INLINED_SIZE:
+        raise CompileError(
+            KERNEL_TOO_LARGE.error(
+                function.span,
+                f"with its calls inlined, `{function.name}` has more than "
+                f"{MAX_INLINED_SIZE:,} operations",
+                hint="call the larger functions from fewer places, or use the reference backend",
+            )
+        )
+    return with_body(function, _expand(function.body or (), sizes.__contains__))
+
+
+@verified
+def inline_small_functions(function: ir.Function) -> ir.Function:
+    if function.body is None:
+        return function
+    return with_body(function, _expand(function.body, is_small))
+
+
+def is_small(function: ir.Function) -> bool:
+    """Whether a function and all that it calls are small together. Recursion never is."""
+    remaining, pending = SMALL_FUNCTION, [function]
+    while pending and remaining >= 0:
+        if (body := pending.pop().body) is None:
+            return False
+        nodes = list(islice(descendants(*body), remaining + 1))
+        remaining -= len(nodes)
+        pending += (node.function for node in nodes if isinstance(node, ir.Call))
+    return remaining >= 0
+
+
+def _expand(body: ir.Body, wanted: Wanted) -> ir.Body:
+    result: list[ir.Stmt] = []
+    pending = list(reversed(body))
+    while pending:
+        statement = pending.pop()
+        if isinstance(statement, ir.Call) and wanted(statement.function):
+            pending += reversed(_inlined(statement))
+        else:
+            result.append(map_bodies(statement, lambda inner: _expand(inner, wanted)))
+    return tuple(result)
+
+
+def _inlined(call: ir.Call) -> ir.Body:
+    callee, span, result = call.function, call.span, call.result
+    copier = Copier(call=span)
+    arguments = tuple(
+        ir.Declare(span, copier.declare(parameter), argument)
+        for parameter, argument in zip(callee.parameters, call.arguments, strict=True)
+    )
+    body = copier.body(callee.body or ())
+    returns = [each for each in statements(body) if isinstance(each, ir.Return)]
+    if result is None and callee.result != ir.VOID:
+        result = ir.Variable("", callee.result, span)
+    if result is not None and returns and returns == [body[-1]]:
+        return (*arguments, *body[:-1], ir.Declare(returns[0].span, result, returns[0].value))
+    label = ir.Label(callee.name.partition("<")[0].rpartition("::")[2])
+    declaration = () if result is None else (ir.Declare(span, result),)
+    return arguments + declaration + block(span, label, _returns_to_breaks(body, result, label))
+
+
+def _returns_to_breaks(body: ir.Body, result: ir.Variable | None, label: ir.Label) -> ir.Body:
+    changed: list[ir.Stmt] = []
+    for statement in body:
+        if isinstance(statement, ir.Return):
+            if result is not None and statement.value is not None:
+                changed.append(assign(result, statement.value, statement.span))
+            changed.append(ir.Break(statement.span, label))
+        else:
+            changed.append(map_bodies(statement, lambda b: _returns_to_breaks(b, result, label)))
+    return tuple(changed)

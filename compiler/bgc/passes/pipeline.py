@@ -1,0 +1,114 @@
+"""The order in which the passes run on device code."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+
+from bgc import ir
+from bgc.analysis.effects import addressed_variables, call_graph, callees, is_register
+from bgc.ir.walk import descendants, map_bodies, replace
+from bgc.passes.branches import simplify_branches
+from bgc.passes.building import size
+from bgc.passes.dead_code import remove_dead_code
+from bgc.passes.inline import inline_calls, is_small
+from bgc.passes.propagate import propagate
+from bgc.passes.scalarize import scalarize
+from bgc.passes.specialize import specialize_block
+from bgc.passes.tidy import tidy
+from bgc.passes.unroll import MAX_GROWTH, unroll_loops
+
+# Each round of simplifying removes one level of references to references; each round of unrolling,
+# one level of loops whose bounds depend on an enclosing loop.
+_SIMPLIFY_ROUNDS = 12
+_UNROLL_ROUNDS = 3
+
+
+def optimize(kernel: ir.Function, block: Sequence[int] | None = None) -> ir.Function:
+    """The kernel, ready to be lowered.
+
+    The calls that remain are to optimised copies of functions that are recursive, or that are
+    large and only compute one scalar from others.
+    """
+    kept = {function for function in _computations(kernel) if not is_small(function)}
+    copies = {kernel: dataclasses.replace(kernel)}
+    pending = [kernel]
+    while pending:
+        original = pending.pop()
+        function = inline_calls(original, lambda callee: callee not in kept)
+        if block is not None:
+            function = specialize_block(function, block)
+        function = tidy(_unroll(_reduce(function)))
+        for callee in callees(function):
+            if callee not in copies:
+                copies[callee] = dataclasses.replace(callee)
+                pending.append(callee)
+        copies[original].body = _redirect(function.body or (), copies)
+    return copies[kernel]
+
+
+def simplify(function: ir.Function) -> ir.Function:
+    """Folds, propagates, splits and prunes, until none of these opens the way for another."""
+    return tidy(_reduce(function))
+
+
+def _reduce(function: ir.Function) -> ir.Function:
+    addressed = addressed_variables(function.body or ())
+    for _ in range(_SIMPLIFY_ROUNDS):
+        function = simplify_branches(remove_dead_code(propagate(function)))
+        split = scalarize(function)
+        before, addressed = addressed, addressed_variables(split.body or ())
+        if split is function and not any(is_register(each, addressed) for each in before):
+            break
+        function = split
+    return function
+
+
+def _unroll(function: ir.Function) -> ir.Function:
+    ceiling = size(function.body or ()) + MAX_GROWTH
+    for _ in range(_UNROLL_ROUNDS):
+        unrolled = unroll_loops(function, ceiling - size(function.body or ()))
+        if unrolled is function:
+            break
+        function = _reduce(unrolled)
+    return function
+
+
+def _computations(kernel: ir.Function) -> set[ir.Function]:
+    """The functions that take and give only numbers, and touch nothing outside themselves."""
+    contained: set[ir.Function] = set()
+    for function, targets in call_graph(kernel).items():
+        if contained.issuperset(targets) and all(
+            map(_is_contained, descendants(*function.body or ()))
+        ):
+            contained.add(function)
+    return {
+        function
+        for function in contained
+        if all(
+            isinstance(type_, ir.BoolType | ir.IntType | ir.FloatType)
+            for type_ in (function.result, *(each.type for each in function.parameters))
+        )
+    }
+
+
+def _is_contained(node: ir.Node) -> bool:
+    match node:
+        case ir.Var():
+            return node.variable.space in (ir.Space.LOCAL, ir.Space.LITERAL)
+        case ir.Intrinsic():
+            return bool(node.arguments)
+        case ir.Convert(type=ir.PointerType()):
+            return isinstance(node.operand.type, ir.PointerType)
+        case ir.Load() | ir.Store():
+            return not node.volatile
+    return not isinstance(node, ir.Perform | ir.Launch | ir.CallIndirect | ir.FunctionAddress)
+
+
+def _redirect(body: ir.Body, copies: dict[ir.Function, ir.Function]) -> ir.Body:
+    return tuple(
+        replace(each, function=copies[each.function])
+        if isinstance(each, ir.Call)
+        else map_bodies(each, lambda inner: _redirect(inner, copies))
+        for each in body
+    )

@@ -1,0 +1,180 @@
+"""Unrolls loops.
+
+A loop whose iterations can be counted is replaced by copies of its body, if they are small, if its
+counter indexes a local array (which can then live in registers), or if `#pragma unroll` asks.
+`#pragma unroll N` on any other counted loop runs N copies at a time, then the iterations left over.
+Past the limits below a loop simply stays a loop.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bgc import ir
+from bgc.analysis.effects import (
+    addressed_variables,
+    assigned_variables,
+    is_register,
+    jumps_to,
+)
+from bgc.analysis.loops import counters, mentioned
+from bgc.analysis.places import root_variable
+from bgc.ir.verify import verified
+from bgc.ir.walk import descendants, map_bodies, replace, rewrite, statements
+from bgc.passes.branches import block, retarget
+from bgc.passes.building import size, variable_read, with_body
+from bgc.passes.copying import Copier
+from bgc.passes.fold import convert, fold
+
+
+class Limit(NamedTuple):
+    iterations: int
+    size: int
+
+
+UNASKED = Limit(iterations=32, size=1_024)
+ASKED = Limit(iterations=256, size=16_384)
+MAX_GROWTH = 65_536  # For a whole function.
+
+_Values = dict[ir.Variable, ir.Const]
+_Counters = dict[ir.Variable, list[ir.Store]]
+
+
+@verified
+def unroll_loops(function: ir.Function, max_growth: int = MAX_GROWTH) -> ir.Function:
+    """Works from the inside out. Gives `function` itself if no loop is unrolled."""
+    body = function.body or ()
+    if not any(isinstance(each, ir.Loop) for each in statements(body)):
+        return function
+    unroller = _Unroller(addressed_variables(body), max_growth)
+    body = unroller.body(body)
+    return with_body(function, body) if unroller.changed else function
+
+
+def _evaluate(value: ir.Expr, values: _Values) -> ir.Const | None:
+    def substitute(node: ir.Expr | ir.Place) -> ir.Expr | ir.Place:
+        variable = variable_read(node)
+        return values[variable] if variable is not None and variable in values else fold(node)
+
+    result = rewrite(value, substitute)
+    return result if isinstance(result, ir.Const) else None
+
+
+def _count_iterations(loop: ir.Loop, stores: _Counters, values: _Values, most: int) -> int | None:
+    """Runs the counters on from `values`, for at most `most` iterations."""
+    for count in range(most + 1):
+        if (test := _evaluate(loop.condition, values)) is None:
+            return None
+        if not test.value:
+            return count
+        for variable in list(values):
+            for store in stores[variable]:
+                if (value := _evaluate(store.value, values)) is None:
+                    del values[variable]
+                    break
+                values[variable] = value
+    return None
+
+
+def _indexes_local(loop: ir.Loop, variables: set[ir.Variable]) -> bool:
+    """Whether an index into a local array depends on one of the variables."""
+    for node in descendants(*loop.body):
+        match node:
+            case ir.Declare(_, variable, value) if value and variable.type in (ir.I32, ir.U32):
+                if mentioned(value, variables):
+                    variables.add(variable)
+            case (
+                ir.Element(base=base, index=index)
+                | ir.Offset(
+                    pointer=ir.Convert(operand=ir.Address(place=base)) | ir.Address(place=base),
+                    index=index,
+                )
+            ):
+                root = root_variable(base)
+                if root and root.space is ir.Space.LOCAL and mentioned(index, variables):
+                    return True
+    return False
+
+
+def _repeated(loop: ir.Loop, count: int) -> ir.Body:
+    """So many copies of the body and the step. Propagation then gives each its counters' values."""
+    label = ir.Label("iteration")
+    body = block(loop.span, label, retarget(loop.body, ir.Continue, loop.label, label))
+    return tuple(each for _ in range(count) for each in Copier().body(body + loop.step))
+
+
+class _Unroller:
+    def __init__(self, addressed: set[ir.Variable], max_growth: int) -> None:
+        self.addressed = addressed
+        self.room = max_growth
+        self.changed = False
+
+    def body(self, body: ir.Body) -> ir.Body:
+        result: list[ir.Stmt] = []
+        constants: _Values = {}
+        for statement in body:
+            changed = map_bodies(statement, self.body)
+            result += self.loop(changed, constants) if isinstance(changed, ir.Loop) else (changed,)
+            for variable in assigned_variables((statement,)):
+                constants.pop(variable, None)
+            match statement:
+                case ir.Declare(_, variable, ir.Const() as value) | ir.Store(
+                    _, ir.Var(variable=variable), ir.Const() as value
+                ):
+                    constants[variable] = value
+        return tuple(result)
+
+    def loop(self, loop: ir.Loop, constants: _Values) -> ir.Body:
+        stores = counters(loop, self.addressed)
+        if loop.unroll == 1 or not stores:
+            return (loop,)
+        each = size(loop.body + loop.step)
+        asked = loop.unroll is not None or _indexes_local(loop, set(stores))
+        limit = ASKED if asked else UNASKED
+        most = min(loop.unroll or limit.iterations, limit.iterations)
+        most = min(most, limit.size // each, self.room // each)
+        start = {variable: constants[variable] for variable in stores if variable in constants}
+        if (count := _count_iterations(loop, stores, start, most)) is not None:
+            result = block(loop.span, loop.label, _repeated(loop, count))
+        elif loop.unroll and most > 1 and (enough := self.enough_left(loop, stores, most)):
+            count = most
+            condition = ir.Binary(ir.BOOL, enough.span, "&&", loop.condition, enough)
+            main = ir.Loop(loop.span, ir.Label(), condition, _repeated(loop, count), unroll=1)
+            result = (main, replace(loop, unroll=1))
+        else:
+            return (loop,)
+        self.changed = True
+        self.room -= each * count
+        return result
+
+    def enough_left(self, loop: ir.Loop, stores: _Counters, count: int) -> ir.Expr | None:
+        """For `i < n` and `i += step`, a test that `count` iterations remain if one does."""
+        match loop.condition:
+            case ir.Binary(op="<" | "<=", left=left, right=bound) if isinstance(
+                left.type, ir.IntType
+            ):
+                counter = variable_read(left)
+            case _:
+                return None
+        if counter not in stores or jumps_to(loop.label, ir.Break, loop.body + loop.step):
+            return None
+        match stores[counter]:
+            case [ir.Store(value=ir.Binary(op="+", left=last, right=ir.Const(value=step)))]:
+                reach = (count - 1) * int(step)
+            case _:
+                return None
+        if variable_read(last) is not counter or not 0 < reach <= left.type.max:
+            return None
+        if not self.holds_still(bound, loop):
+            return None
+        span, unsigned = loop.condition.span, ir.IntType(left.type.bits, False)
+        gap = convert(ir.Binary(left.type, span, "-", bound, left), unsigned)
+        return ir.Binary(ir.BOOL, span, ">", gap, ir.Const(unsigned, span, reach))
+
+    def holds_still(self, value: ir.Expr, loop: ir.Loop) -> bool:
+        assigned = assigned_variables((loop,))
+        reads = [variable_read(node) for node in descendants(value) if isinstance(node, ir.Load)]
+        return all(
+            each is not None and is_register(each, self.addressed) and each not in assigned
+            for each in reads
+        )
