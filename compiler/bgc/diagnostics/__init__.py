@@ -4,6 +4,7 @@ from bgc.diagnostics.diagnostic import Code, CompileError, Diagnostic, KernelErr
 from bgc.diagnostics.registry import all_codes
 from bgc.diagnostics.render import render, to_json
 from bgc.diagnostics.source import NOWHERE, SourceFile, Span, source_file
+from bgc.diagnostics.suggest import did_you_mean
 
 __all__ = [
     "NOWHERE",
@@ -15,6 +16,7 @@ __all__ = [
     "SourceFile",
     "Span",
     "all_codes",
+    "did_you_mean",
     "render",
     "source_file",
     "to_json",

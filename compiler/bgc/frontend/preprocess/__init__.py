@@ -1,0 +1,5 @@
+"""Source files to tokens: directives, macros and the library's headers."""
+
+from bgc.frontend.preprocess.unit import Preprocessed, preprocess
+
+__all__ = ["Preprocessed", "preprocess"]

@@ -1,0 +1,55 @@
+"""What to say about a header that is not there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from bgc.diagnostics import CompileError, did_you_mean
+from bgc.diagnostics.codes import syntax as codes
+from bgc.frontend.preprocess.directives import Include
+
+_WRITE_KERNEL = "write the operation as a kernel of your own"
+_USE_PYTHON = "do this part in Python, and pass NumPy arrays to the kernel"
+_ONE_THREAD = "host code runs on one thread here"
+
+# The start of a header's name, its library, and what to do without it.
+_LIBRARIES = [
+    (r"cudnn", "cuDNN", _WRITE_KERNEL),
+    (r"cufft", "cuFFT", "numpy.fft does the same from Python"),
+    (r"cusparse", "cuSPARSE", _WRITE_KERNEL),
+    (r"cusolver", "cuSOLVER", "numpy.linalg does the same from Python"),
+    (r"cublas(Lt|Xt)", "cuBLASLt and cuBLASXt", "<cublas_v2.h> has gemm"),
+    (r"cutlass/|cute/", "CUTLASS", "<mma.h> has the tensor cores' matrix operations"),
+    (r"cub/", "CUB", "<cooperative_groups/reduce.h> and Thrust have reductions and scans"),
+    (r"thrust/", "this part of Thrust", _WRITE_KERNEL),
+    (r"cuda/", "this part of libcu++", ""),
+    (r"torch/|ATen/|c10/", "PyTorch's C++ interface", "keep the kernel, and launch it from Python"),
+    (r"pybind11/|Python\.h", "Python's C interface", "keep the kernel, and launch it from Python"),
+    (r"nccl", "NCCL", "there is one device here"),
+    (r"npp", "NPP", _WRITE_KERNEL),
+    (r"nvrtc", "NVRTC", "bgc.compile compiles source from Python"),
+    (r"nvToolsExt|nvtx3/", "NVTX", "remove the ranges; --profile measures each launch"),
+    (r"helper_\w+\.h", "the helpers of NVIDIA's samples", "copy the header beside your source"),
+    (r"opencv", "OpenCV", _USE_PYTHON),
+    (r"Eigen/", "Eigen", _USE_PYTHON),
+    (r"boost/", "Boost", _USE_PYTHON),
+    (r"GL/|GLFW/|SDL|cuda_gl_interop", "OpenGL or windows", "draw the result from Python"),
+    (r"mpi\.h", "MPI", "a program runs as one process here"),
+    (r"omp\.h", "OpenMP", _ONE_THREAD),
+    (r"pthread\.h|(thread|mutex|future|condition_variable)$", "host threads", _ONE_THREAD),
+    (r"[wW]indows\.h|conio\.h", "Windows' libraries", "programs see Linux here"),
+]
+
+
+def not_found(include: Include, known: Iterable[str]) -> CompileError:
+    name = include.name
+    for pattern, library, hint in _LIBRARIES:
+        if re.match(pattern, name):
+            message = f"'{name}' is not available: bgc does not have {library}"
+            return CompileError(codes.UNSUPPORTED_LIBRARY.error(include.span, message, hint))
+    hint = did_you_mean(name, known)
+    if include.quoted and not hint:
+        hint = f"a cell that starts with '%%cuda --name {name}' can be included by later cells"
+    message = f"'{name}' file not found"
+    return CompileError(codes.INCLUDE_NOT_FOUND.error(include.span, message, hint))

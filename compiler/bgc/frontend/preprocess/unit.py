@@ -1,0 +1,135 @@
+"""Preprocesses a user's program."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os.path import isfile, normpath
+from pathlib import Path
+
+from bgc.diagnostics import CompileError, Diagnostic, SourceFile, Span, source_file
+from bgc.diagnostics.codes import syntax as codes
+from bgc.frontend import limits
+from bgc.frontend.preprocess import library
+from bgc.frontend.preprocess.directives import Include, Reader
+from bgc.frontend.preprocess.macros import Macro
+from bgc.frontend.preprocess.missing import not_found
+from bgc.frontend.preprocess.predefined import define_all
+from bgc.frontend.preprocess.tokens import Token
+
+
+@dataclass(frozen=True)
+class Preprocessed:
+    library: list[library.Passage]  # They come before `tokens`, wherever they were included.
+    tokens: list[Token]
+    warnings: list[Diagnostic]
+    tests_cuda_arch: bool  # The tokens may differ between the host and the device.
+
+
+def preprocess(
+    files: Sequence[SourceFile],
+    *,
+    defines: Mapping[str, str],
+    include_dirs: Sequence[Path],
+    headers: Mapping[str, str],
+    device: bool,
+) -> Preprocessed:
+    """The prelude and then `files`, as one translation unit. `headers` are named cells."""
+    macros = library.prelude_macros() | define_all(defines, library=False)
+    if device:
+        macros |= define_all({"__CUDA_ARCH__": "900"}, library=True)
+    reader = _ProgramReader(macros, include_dirs, headers)
+    try:
+        for file in files:
+            reader.read_counted(file, Span(file, 0, 0))
+    except CompileError as error:
+        reader.errors += error.diagnostics
+    if reader.errors:
+        raise CompileError(*reader.errors)
+    uses_arch = reader.expander.uses_cuda_arch
+    uses_arch = uses_arch or any(token.text == "__CUDA_ARCH__" for token in reader.output)
+    return Preprocessed(list(reader.passages), reader.output, reader.warnings, uses_arch)
+
+
+class _ProgramReader(Reader):
+    def __init__(
+        self, macros: dict[str, Macro], directories: Sequence[Path], cells: Mapping[str, str]
+    ) -> None:
+        super().__init__(macros)
+        self.passages = dict(library.prelude().passages)
+        self._directories = directories
+        self._cells = cells
+        self._files: dict[str | Path, SourceFile] = {}
+        self._library_macros = set(library.prelude().macros.values())
+        self._characters = self._includes = self._depth = 0
+        self._obey_ndebug()
+
+    def read_counted(self, file: SourceFile, cause: Span) -> None:
+        self._characters += len(file.text)
+        self._includes += 1
+        if self._characters > limits.SOURCE_CHARACTERS:
+            what = "the source has too many characters"
+            raise limits.exceeded(cause, what, limits.SOURCE_CHARACTERS)
+        if self._includes > limits.INCLUDES:
+            raise limits.exceeded(cause, "too many files are included", limits.INCLUDES)
+        if self._depth > limits.INCLUDE_DEPTH:
+            hint = "a header that includes itself needs '#pragma once'"
+            raise limits.exceeded(cause, "includes nest too deeply", limits.INCLUDE_DEPTH, hint)
+        self._depth += 1
+        try:
+            self.read(file)
+        finally:
+            self._depth -= 1
+
+    def can_include(self, include: Include) -> bool:
+        return self._find(include) is not None or include.name in library.header_names()
+
+    def include(self, include: Include) -> None:
+        if file := self._find(include):
+            if file not in self.read_once:
+                self.read_counted(file, include.span)
+        elif include.name in library.header_names():
+            self._include_library(include.name)
+        else:
+            raise not_found(include, [*self._cells, *library.header_names()])
+
+    def _include_library(self, name: str) -> None:
+        header = library.header(name)
+        self.passages |= header.passages
+        for key, macro in header.macros.items():
+            if macro not in self._library_macros:
+                self._library_macros.add(macro)
+                self.macros.setdefault(key, macro)
+        if name in ("assert.h", "cassert"):  # These two take effect anew each time.
+            self.macros["assert"] = (library.prelude().macros | header.macros)["assert"]
+        if name in ("assert.h", "cassert") or "assert" in header.macros:
+            self._obey_ndebug()
+
+    def _obey_ndebug(self) -> None:
+        if "NDEBUG" in self.macros:
+            self.macros |= define_all({"assert(...)": "((void)0)"}, library=True)
+
+    def _find(self, include: Include) -> SourceFile | None:
+        """The user's own cell or file of that name."""
+        cell = normpath(include.name)
+        if cell in self._cells:
+            if cell not in self._files:
+                self._files[cell] = source_file(cell, self._cells[cell])
+            return self._files[cell]
+        beside = [Path(include.span.file.name).parent] if include.quoted else []
+        paths = (directory / include.name for directory in [*beside, *self._directories])
+        path = next(filter(isfile, paths), None)
+        if path is None:
+            return None
+        if (key := path.resolve()) not in self._files:
+            self._files[key] = _read_file(path, include.span)
+        return self._files[key]
+
+
+def _read_file(path: Path, cause: Span) -> SourceFile:
+    try:
+        with path.open(encoding="utf-8", errors="replace") as stream:
+            return source_file(str(path), stream.read(limits.SOURCE_CHARACTERS + 1))
+    except OSError as error:
+        message = f"cannot read '{path}': {error.strerror}"
+        raise CompileError(codes.INCLUDE_NOT_FOUND.error(cause, message)) from None
