@@ -11,8 +11,12 @@ INCLUDES = 10_000
 EXPANDED_TOKENS = 1_000_000  # Made or moved by macros in one program.
 TOKEN_CHARACTERS = 65_536  # In one token made by `#` or `##`.
 NESTING = 256  # Of brackets, statements, template arguments and macro arguments.
-EXPRESSION_TOKENS = 4_096  # In one expression, apart from its braced lists and lambdas.
+EXPRESSION_TOKENS = 4_096  # Operators and operands in a row; what is in brackets counts as one.
 
 
 def exceeded(span: Span, what: str, limit: int, hint: str = "") -> CompileError:
     return CompileError(codes.SOURCE_LIMIT.error(span, f"{what}: the limit is {limit:,}", hint))
+
+
+def is_exceeded(error: CompileError) -> bool:
+    return error.diagnostics[0].code == codes.SOURCE_LIMIT.name

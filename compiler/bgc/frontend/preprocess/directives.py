@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from bgc.diagnostics import CompileError, Diagnostic, Label, SourceFile, Span, did_you_mean
 from bgc.diagnostics.codes import syntax as codes
+from bgc.frontend import limits
 from bgc.frontend.preprocess.condition import evaluate
 from bgc.frontend.preprocess.expand import Expander
 from bgc.frontend.preprocess.macros import (
@@ -17,7 +18,6 @@ from bgc.frontend.preprocess.macros import (
     parse_definition,
 )
 from bgc.frontend.preprocess.tokens import NUMBER, PUNCTUATOR, STRING, UNROLL, Token, lex, spell
-
 
 _MOST_ERRORS = 20
 _OPENING = ("if", "ifdef", "ifndef")
@@ -81,7 +81,7 @@ class Reader(ABC):
 
     def _recover(self, error: CompileError) -> None:
         """Notes an error so that reading can go on, unless going on would be long or useless."""
-        if len(self.errors) >= _MOST_ERRORS or error.diagnostics[0].code == codes.SOURCE_LIMIT.name:
+        if len(self.errors) >= _MOST_ERRORS or limits.is_exceeded(error):
             raise error
         self.errors += error.diagnostics
 

@@ -1,0 +1,177 @@
+"""A position in a stream of tokens, and the parts of the stream that are parsed later."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Generic, TypeVar
+
+from bgc.diagnostics import CompileError, Span
+from bgc.diagnostics.codes import syntax as codes
+from bgc.frontend import limits
+from bgc.frontend.preprocess.tokens import NAME, Token
+from bgc.frontend.syntax import tree
+from bgc.frontend.syntax.brackets import just_after
+from bgc.frontend.syntax.stream import Stream
+
+T = TypeVar("T")
+
+
+class Cursor:
+    """`text` is the next token's, and is empty at the end of the range."""
+
+    def __init__(self, stream: Stream, start: int, end: int, names: tree.Names) -> None:
+        self.stream = stream
+        self.end = end
+        self.names = names
+        self.declared: set[str] = set()  # By this declaration, so not yet known to `names`.
+        # Looking ahead parses these, and parsing them again would double the work at each level.
+        self.template_arguments: dict[int, tuple[list[tree.TypeExpr | tree.Expr], int]] = {}
+        self.decltypes: dict[int, tree.Decltype] = {}
+        self._depth = 0
+        self.seek(start)
+
+    def seek(self, position: int) -> None:
+        self.position = position
+        self.text = self.stream.texts[position] if position < self.end else ""
+
+    def peek(self, ahead: int = 1) -> str:
+        return self.text_at(self.position + ahead)
+
+    def text_at(self, index: int) -> str:
+        return self.stream.texts[index] if index < self.end else ""
+
+    @property
+    def token(self) -> Token:
+        return self.stream.tokens[min(self.position, len(self.stream.tokens) - 1)]
+
+    @property
+    def closer(self) -> int:
+        """The index of the partner of the bracket that is next."""
+        return self.stream.partner[self.position]
+
+    def at_identifier(self, ahead: int = 0) -> bool:
+        index = self.position + ahead
+        return index < self.end and self.stream.is_identifier(index)
+
+    def take(self) -> str:
+        text = self.text
+        self.seek(self.position + 1)
+        return text
+
+    def skip(self) -> None:
+        """Passes a token, or a whole group in brackets."""
+        self.seek(self.stream.after(self.position))
+
+    def accept(self, text: str) -> bool:
+        if self.text != text:
+            return False
+        self.seek(self.position + 1)
+        return True
+
+    def expect(self, text: str, where: str = "") -> None:
+        if not self.accept(text):
+            raise self.missing(text, where)
+
+    def identifier(self, what: str = "a name") -> str:
+        if not self.at_identifier():
+            reserved = self.text and self.token.kind == NAME
+            raise self.expected(what, f"'{self.text}' is a reserved word" if reserved else "")
+        return self.take()
+
+    def span_from(self, start: int) -> Span:
+        return self.stream.span(start, self.position)
+
+    def separated(self, item: Callable[[Cursor], T], closer: str, what: str) -> list[T]:
+        """Items with commas between them, and then `closer`. A comma may come before a `}`."""
+        items = []
+        while self.text != closer:
+            items.append(item(self))
+            if not self.accept(",") and self.text != closer:
+                message = f"expected ',' or '{closer}' after {what}"
+                raise CompileError(codes.SYNTAX_ERROR.error(self._gap(), message))
+            if self.text == closer != "}" and self.peek(-1) == ",":
+                raise self.expected(f"another {what} after ','")
+        self.take()
+        return items
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        if self._depth > limits.NESTING:
+            raise limits.exceeded(self.token.span, "the code nests too deeply", limits.NESTING)
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    def defer(self, end: int, rule: Callable[[Cursor], T], then: str = "") -> Lazy[T]:
+        """Passes the tokens up to `end`, to parse them later."""
+        lazy = Lazy(self.stream, self.position, end, rule, then)
+        self.seek(end)
+        return lazy
+
+    def error(self, message: str, hint: str = "") -> CompileError:
+        return CompileError(codes.SYNTAX_ERROR.error(self.token.span, message, hint))
+
+    def expected(self, what: str, hint: str = "") -> CompileError:
+        found = self.stream.texts[self.position]
+        if found:
+            return self.error(f"expected {what} before '{found[:40]}'", hint)
+        return CompileError(codes.SYNTAX_ERROR.error(self._gap(), f"expected {what}", hint))
+
+    def missing(self, text: str, where: str = "") -> CompileError:
+        code = codes.MISSING_SEMICOLON if text == ";" else codes.SYNTAX_ERROR
+        return CompileError(code.error(self._gap(), f"expected '{text}' {where}".rstrip()))
+
+    def unsupported(self, what: str, hint: str = "") -> CompileError:
+        message = f"{what} are not supported"
+        return CompileError(codes.UNSUPPORTED_SYNTAX.error(self.token.span, message, hint))
+
+    def _gap(self) -> Span:
+        return just_after(self.stream.tokens[max(self.position - 1, 0)])
+
+
+class Lazy(Generic[T]):
+    """A `tree.Deferred`. `then` says what it is, for when the rule leaves tokens over."""
+
+    __slots__ = ("_end", "_parsed", "_rule", "_start", "_stream", "_then")
+
+    def __init__(
+        self, stream: Stream, start: int, end: int, rule: Callable[[Cursor], T], then: str = ""
+    ) -> None:
+        self._stream = stream
+        self._start = start
+        self._end = end
+        self._rule = rule
+        self._then = then
+        self._parsed: tuple[T] | None = None
+
+    @property
+    def span(self) -> Span:
+        return self._stream.span(self._start, self._end)
+
+    @property
+    def identifiers(self) -> tuple[str, ...]:
+        tokens = self._stream.tokens[self._start : self._end]
+        return tuple(dict.fromkeys(token.text for token in tokens if token.kind == NAME))
+
+    def parse(self, names: tree.Names) -> T:
+        if self._parsed is None:
+            cursor = Cursor(self._stream, self._start, self._end, names)
+            result = self._rule(cursor)
+            if cursor.text:
+                follower = self._stream.texts[self._end]
+                if self._then and follower in (")", "]"):
+                    raise cursor.missing(follower, f"after {self._then}")
+                if self._then:
+                    raise cursor.missing(";", f"after {self._then}")
+                raise cursor.error(f"unexpected '{cursor.text[:40]}'")
+            self._parsed = (result,)
+        return self._parsed[0]
+
+
+class LazyDeclaration(Lazy[tree.Decl]):
+    __slots__ = ("declares",)
+
+    declares: tuple[str, ...] | None
