@@ -70,6 +70,10 @@ class DiagnosticError(Exception):
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a Python traceback."""
+        return [render(diagnostic, color=True) for diagnostic in self.diagnostics]
+
 
 class CompileError(DiagnosticError):
     """The source cannot be compiled; `diagnostics` says why."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from os.path import isfile, normpath
 from pathlib import Path
 
-from bgc.diagnostics import CompileError, Diagnostic, SourceFile, Span, source_file
+from bgc.diagnostics import NOWHERE, CompileError, Diagnostic, SourceFile, Span, source_file
 from bgc.diagnostics.codes import syntax as codes
 from bgc.frontend import limits
 from bgc.frontend.preprocess import library
@@ -24,6 +24,7 @@ class Preprocessed:
     tokens: list[Token]
     warnings: list[Diagnostic]
     tests_cuda_arch: bool  # The tokens may differ between the host and the device.
+    included: dict[Path, str]  # The text of each of the user's headers that was read from disk.
 
 
 def preprocess(
@@ -48,7 +49,8 @@ def preprocess(
         raise CompileError(*reader.errors)
     uses_arch = reader.expander.uses_cuda_arch
     uses_arch = uses_arch or any(token.text == "__CUDA_ARCH__" for token in reader.output)
-    return Preprocessed(list(reader.passages), reader.output, reader.warnings, uses_arch)
+    included = {path: file.text for path, file in reader.files.items()}
+    return Preprocessed(list(reader.passages), reader.output, reader.warnings, uses_arch, included)
 
 
 class _ProgramReader(Reader):
@@ -58,8 +60,8 @@ class _ProgramReader(Reader):
         super().__init__(macros)
         self.passages = dict(library.prelude().passages)
         self._directories = directories
-        self._cells = cells
-        self._files: dict[str | Path, SourceFile] = {}
+        self._cells = {name: source_file(name, text) for name, text in cells.items()}
+        self.files: dict[Path, SourceFile] = {}
         self._library_macros = set(library.prelude().macros.values())
         self._characters = self._includes = self._depth = 0
         self._obey_ndebug()
@@ -111,22 +113,20 @@ class _ProgramReader(Reader):
 
     def _find(self, include: Include) -> SourceFile | None:
         """The user's own cell or file of that name."""
-        cell = normpath(include.name)
-        if cell in self._cells:
-            if cell not in self._files:
-                self._files[cell] = source_file(cell, self._cells[cell])
-            return self._files[cell]
+        if cell := self._cells.get(normpath(include.name)):
+            return cell
         beside = [Path(include.span.file.name).parent] if include.quoted else []
         paths = (directory / include.name for directory in [*beside, *self._directories])
         path = next(filter(isfile, paths), None)
         if path is None:
             return None
-        if (key := path.resolve()) not in self._files:
-            self._files[key] = _read_file(path, include.span)
-        return self._files[key]
+        if (key := path.resolve()) not in self.files:
+            self.files[key] = read_source(path, include.span)
+        return self.files[key]
 
 
-def _read_file(path: Path, cause: Span) -> SourceFile:
+def read_source(path: Path, cause: Span = NOWHERE) -> SourceFile:
+    """A user's file. Bytes that are not UTF-8 are harmless in comments, so they are let through."""
     try:
         with path.open(encoding="utf-8", errors="replace") as stream:
             return source_file(str(path), stream.read(limits.SOURCE_CHARACTERS + 1))

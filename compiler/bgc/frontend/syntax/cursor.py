@@ -152,9 +152,13 @@ class Lazy(Generic[T]):
         return self._stream.span(self._start, self._end)
 
     @property
-    def identifiers(self) -> tuple[str, ...]:
-        tokens = self._stream.tokens[self._start : self._end]
-        return tuple(dict.fromkeys(token.text for token in tokens if token.kind == NAME))
+    def identifiers(self) -> list[str]:
+        texts = self._stream.texts
+        return [
+            texts[index]
+            for index in range(self._start, self._end)
+            if self._stream.is_identifier(index) and texts[index - 1] not in (".", "->", "::")
+        ]
 
     def parse(self, names: tree.Names) -> T:
         if self._parsed is None:

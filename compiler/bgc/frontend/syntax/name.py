@@ -73,10 +73,10 @@ def _opens_arguments(p: Cursor, name: tree.Name, place: Place) -> bool:
         if scope not in (NameKind.NAMESPACE, NameKind.UNKNOWN):
             return False
     # The name may be a template whose header is missing; that is best said of the name itself.
-    after = _after_angles(p)
-    if after is None:
-        return False
-    return p.peek() in keywords.STARTS_TYPE or after in ("(", "::", "<<") or _holds_type(p)
+    after = _after_angles(p) or ""
+    if after.isidentifier() or after in ("(", "{", "::", "<<"):
+        return True
+    return bool(after) and (p.peek() in keywords.STARTS_TYPE or _holds_type(p))
 
 
 def _after_angles(p: Cursor) -> str | None:

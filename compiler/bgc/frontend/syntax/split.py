@@ -80,7 +80,7 @@ def _simple_end(stream: Stream, start: int, end: int) -> int:
 
 def operator_name(stream: Stream, keyword: int) -> tuple[str, int]:
     """The name that starts with `operator`, and the index after it."""
-    first, second, third = (stream.texts[keyword + 1 : keyword + 4] + ["", ""])[:3]
+    first, second, third = [*stream.texts[keyword + 1 : keyword + 4], "", ""][:3]
     if first in ("new", "delete"):
         if (second, third) == ("[", "]"):
             return f"operator {first}[]", keyword + 4
@@ -93,7 +93,7 @@ def operator_name(stream: Stream, keyword: int) -> tuple[str, int]:
 
 
 def scan_declaration(stream: Stream, start: int, end: int) -> tuple[int, tuple[str, ...] | None]:
-    """The index after the declaration at `start`, and the names that it declares if that is clear."""
+    """The index after the declaration at `start`, and the names it declares if that is clear."""
     texts = stream.texts
     while texts[start] == "template" and texts[start + 1] == "<":
         start = stream.after_angles(start + 1, end) or start + 1
