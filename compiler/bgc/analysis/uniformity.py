@@ -1,0 +1,246 @@
+"""Which values, and which control flow, the threads of a block have in common.
+
+The analysis ignores the order of statements, so it is stricter than WGSL's. A local is judged among
+the threads that are inside its scope: a counter declared under `if (threadIdx.x < 32)` can be
+uniform. No statement may appear twice in the function.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from bgc import ir
+from bgc.analysis.effects import addressed_variables
+from bgc.ir import walk
+
+WARP_SIZE = 32
+
+
+class Level(IntEnum):
+    """How far a value or a decision varies."""
+
+    UNIFORM = 0  # The same in a whole block, by WGSL's rules.
+    BLOCK = 1  # The same in a whole block that has no race, which WGSL cannot tell.
+    WARP = 2
+    THREAD = 3
+
+
+class Target(NamedTuple):
+    """Where a jump goes: past a loop or block, to a loop's step, or (no label) out of the kernel."""
+
+    label: ir.Label | None
+    continues: bool = False
+
+
+EXIT = Target(None)
+Jump = ir.Break | ir.Continue | ir.Return
+Subject = ir.Variable | ir.Stmt | Target
+
+
+def target_of(jump: Jump) -> Target:
+    if isinstance(jump, ir.Return):
+        return EXIT
+    return Target(jump.label, isinstance(jump, ir.Continue))
+
+
+def root_variable(place: ir.Place) -> ir.Variable | None:
+    """The variable that a place is part of, unless it is reached through a pointer."""
+    while isinstance(place, ir.Element | ir.Member):
+        place = place.base
+    return place.variable if isinstance(place, ir.Var) else None
+
+
+def written_variable(statement: ir.Stmt) -> ir.Variable | None:
+    match statement:
+        case ir.Declare():
+            return statement.variable
+        case ir.Store():
+            return root_variable(statement.place)
+        case ir.Call() | ir.Perform():
+            return statement.result
+    return None
+
+
+def own_nodes(statement: ir.Stmt) -> Iterator[ir.Node]:
+    """The expressions and places of a statement, leaving out those of the bodies inside it."""
+    return walk.descendants(*walk.operands(statement))
+
+
+def mentioned_variables(statement: ir.Stmt) -> list[ir.Variable]:
+    return [node.variable for node in own_nodes(statement) if isinstance(node, ir.Var)]
+
+
+class Dependences:
+    """What decides each variable, jump and jump target.
+
+    A statement stands for the values of its own operands, so an `If` stands for its condition.
+    """
+
+    def __init__(self, body: ir.Body) -> None:
+        self.inputs: dict[Subject, list[Subject]] = defaultdict(list)
+        self._around: list[Subject] = [EXIT]
+        self._depth: dict[ir.Variable | Target, int] = {EXIT: 1}
+        self._visit(body)
+
+    def _visit(self, body: ir.Body, *around: Subject) -> None:
+        outer = len(self._around)
+        for subject in around:
+            self._around.append(subject)
+            if isinstance(subject, Target):
+                self._depth[subject] = len(self._around)
+        for statement in body:
+            self._statement(statement)
+        del self._around[outer:]
+
+    def _statement(self, statement: ir.Stmt) -> None:
+        if isinstance(statement, ir.If | ir.Switch):
+            for body in walk.bodies(statement):
+                self._visit(body, statement)
+        elif isinstance(statement, ir.Block):
+            self._visit(statement.body, Target(statement.label))
+        elif isinstance(statement, ir.Loop):
+            end = Target(statement.label)
+            self.inputs[end].append(statement)
+            self._visit(statement.body, end, Target(statement.label, continues=True))
+            self._visit(statement.step, end)
+        elif isinstance(statement, Jump):
+            target = target_of(statement)
+            self.inputs[statement] = self._around[self._depth[target] :]
+            self.inputs[target].append(statement)
+        elif variable := written_variable(statement):
+            if not isinstance(statement, ir.Store):
+                self._depth[variable] = len(self._around)
+            self.inputs[variable] += [statement, *self._around[self._depth.get(variable, 1) :]]
+
+
+class Uniformity:
+    """The level of everything in a kernel that runs in blocks of the given shape."""
+
+    def __init__(self, body: ir.Body, block: tuple[int, int, int]) -> None:
+        self._block = block
+        self._addressed = addressed_variables(body)
+        statements = list(walk.statements(body))
+        writes = Counter(map(written_variable, statements))
+        self._only_value = {
+            each.variable: each.value
+            for each in statements
+            if isinstance(each, ir.Declare)
+            and writes[each.variable] == 1
+            and each.variable not in self._addressed
+        }
+        self._lane_counts: dict[ir.Expr, int | None] = {}
+        self._levels: dict[Subject | Level, Level] = {level: level for level in Level}
+
+        users: dict[Subject | Level, list[Subject]] = defaultdict(list)
+        for subject, inputs in Dependences(body).inputs.items():
+            for each in inputs:
+                users[each].append(subject)
+        for statement in statements:
+            for source in self._statement_sources(statement):
+                users[source].append(statement)
+        for level in reversed(Level):
+            pending = list(users[level])
+            while pending:
+                if (subject := pending.pop()) not in self._levels:
+                    self._levels[subject] = level
+                    pending += users[subject]
+
+    def of(self, subject: Subject) -> Level:
+        """For a branch, its condition. For a jump, whether threads inside its target take it."""
+        return self._levels.get(subject, Level.UNIFORM)
+
+    def _statement_sources(self, statement: ir.Stmt) -> Iterator[ir.Variable | Level]:
+        operands = walk.operands(statement)
+        if isinstance(statement, ir.Perform):
+            match statement.builtin.name:
+                case "barrier_count":
+                    return
+                case "ballot" | "active_mask":
+                    operands = operands[:1]
+                    yield Level.WARP
+                case "shuffle":
+                    operands = operands[::2]
+                    yield Level.WARP
+                case _:
+                    yield Level.THREAD
+        elif isinstance(statement, ir.Call):
+            yield Level.BLOCK
+        for operand in operands:
+            yield from self._sources(operand)
+
+    def _sources(self, node: ir.Expr | ir.Place) -> Iterator[ir.Variable | Level]:
+        """The variables and levels whose greatest level is the node's."""
+        if node.type == ir.F64:  # It may be emulated, with tables.
+            yield Level.BLOCK
+        match node:
+            case ir.Var(variable=variable) if variable.space is ir.Space.LOCAL:
+                yield Level.THREAD if variable in self._addressed else variable
+            case ir.Load(volatile=True):
+                yield Level.THREAD
+            case ir.Load(place=place) if not _is_scalar_local(place):
+                yield Level.BLOCK
+            case ir.Intrinsic(builtin=builtin) if builtin.name.startswith("thread_idx_"):
+                stride = math.prod(self._block[: "xyz".index(builtin.name[-1])])
+                yield Level.THREAD if stride % WARP_SIZE else Level.WARP
+            case ir.Binary() if self._ignores_lane(node):
+                yield from self._sources_but_lane(node)
+                return
+        for operand in walk.operands(node):
+            yield from self._sources(operand)
+
+    def _ignores_lane(self, node: ir.Binary) -> bool:
+        """Whether the node is like `threadIdx.x / 32` or `threadIdx.x < 64`."""
+        if node.op == ">>":
+            coarse = isinstance(node.right, ir.Const) and node.right.value >= 5
+        else:
+            coarse = node.op in ("/", "<", ">=") and self._lanes(node.right) == 0
+        return coarse and self._lanes(node.left) == 1
+
+    def _lanes(self, value: ir.Expr) -> int | None:
+        """`n` if the value is a multiple of 32 plus `n` times the lane."""
+        if not isinstance(value.type, ir.IntType) or value.type.bits < 32:
+            return None
+        if value not in self._lane_counts:
+            self._lane_counts[value] = self._count_lanes(value)
+        return self._lane_counts[value]
+
+    def _count_lanes(self, value: ir.Expr) -> int | None:
+        match value:
+            case ir.Const() if value.value % WARP_SIZE == 0:
+                return 0
+            case ir.Intrinsic(builtin=builtin) if builtin.name == "thread_idx_x":
+                width, *others = self._block
+                return 1 if width % WARP_SIZE == 0 or others == [1, 1] else None
+            case ir.Load(place=ir.Var(variable=variable)) if known := self._only_value.get(variable):
+                return self._lanes(known)
+            case ir.Convert():
+                return self._lanes(value.operand)
+            case ir.Binary(op="+"):
+                left, right = self._lanes(value.left), self._lanes(value.right)
+                return None if left is None or right is None else left + right
+            case ir.Binary(op="*") if 0 in (self._lanes(value.left), self._lanes(value.right)):
+                return 0
+            case ir.Binary(op="<<", right=ir.Const(value=count)) if count >= 5:
+                return 0
+        return None
+
+    def _sources_but_lane(self, value: ir.Expr) -> Iterator[ir.Variable | Level]:
+        yield Level.WARP
+        pending = [each for each in walk.operands(value) if isinstance(each, ir.Expr)]
+        while pending:
+            term = pending.pop()
+            if self._lanes(term) != 1:
+                yield from self._sources(term)
+            elif isinstance(term, ir.Load) and isinstance(term.place, ir.Var):
+                pending += filter(None, [self._only_value[term.place.variable]])
+            else:
+                pending += [each for each in walk.operands(term) if isinstance(each, ir.Expr)]
+
+
+def _is_scalar_local(place: ir.Place) -> bool:
+    local = isinstance(place, ir.Var) and place.variable.space is ir.Space.LOCAL
+    return local and not ir.is_aggregate(place.type)

@@ -1,0 +1,189 @@
+"""Removes indirect and recursive calls, which WGSL lacks."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE
+from bgc.ir import walk
+from bgc.ir.pointers import FUNCTION_ALLOCATION, make_pointer
+from bgc.ir.verify import checked
+from bgc.lowering.features import Use, use
+from bgc.lowering.status import Failure
+from bgc.lowering.threads import build
+from bgc.lowering.threads.editing import array_of, expand, index_variables, undeclare
+from bgc.lowering.threads.segments import Code, Segments
+
+# A recursion gets as many frames as fit in its stack, within these bounds.
+STACK_BYTES = 4096
+FEWEST_FRAMES = 32
+MOST_FRAMES = 256
+
+
+def remove_recursion(kernel: ir.Function, module: ir.Module) -> tuple[ir.Function, list[Use]]:
+    """A copy of the kernel that, at any depth, makes only direct calls and none in a circle."""
+    calls = _Calls(module)
+    return calls.without_recursion(kernel), calls.uses
+
+
+class _Calls:
+    def __init__(self, module: ir.Module) -> None:
+        self.module = module
+        self.uses: list[Use] = []
+        self._direct: dict[ir.Function, ir.Body] = {}
+        self._reached: dict[ir.Function, list[ir.Function]] = {}
+        self._copies: dict[ir.Function, ir.Function] = {}
+
+    def without_recursion(self, function: ir.Function) -> ir.Function:
+        if function not in self._copies:
+            circle = [each for each in self._reach(function) if function in self._reach(each)]
+            bodies = {each: self._call_copies(each, circle) for each in circle or [function]}
+            if circle:
+                self.uses.append(use("recursion", function.span))
+                copy = _Stack(bodies).function(function)
+            else:
+                copy = dataclasses.replace(function, body=bodies[function])
+            self._copies[function] = checked(copy)
+        return self._copies[function]
+
+    def _call_copies(self, function: ir.Function, circle: list[ir.Function]) -> ir.Body:
+        def change(statement: ir.Stmt) -> list[ir.Stmt]:
+            if isinstance(statement, ir.Call) and statement.function not in circle:
+                return [walk.replace(statement, function=self.without_recursion(statement.function))]
+            return [statement]
+
+        return expand(self._direct_body(function), change)
+
+    def _reach(self, function: ir.Function) -> list[ir.Function]:
+        """What the function calls, at any depth."""
+        if function not in self._reached:
+            found: dict[ir.Function, None] = {}
+            pending = [function]
+            while pending:
+                for statement in walk.statements(self._direct_body(pending.pop())):
+                    if isinstance(statement, ir.Call) and statement.function not in found:
+                        found[statement.function] = None
+                        pending.append(statement.function)
+            self._reached[function] = list(found)
+        return self._reached[function]
+
+    def _direct_body(self, function: ir.Function) -> ir.Body:
+        if function not in self._direct:
+            body = tuple(walk.rewrite(each, self._number) for each in function.body or ())
+            self._direct[function] = expand(body, self._choose_callee)
+        return self._direct[function]
+
+    def _number(self, node: ir.Expr | ir.Place) -> ir.Expr | ir.Place:
+        if isinstance(node, ir.FunctionAddress) and node.function.side is ir.Side.DEVICE:
+            return build.convert(self._bits(node.function), node.type)
+        return node
+
+    def _bits(self, function: ir.Function) -> ir.Expr:
+        index = self.module.functions.index(function)
+        return ir.Const(ir.U64, NOWHERE, make_pointer(FUNCTION_ALLOCATION, index))
+
+    def _choose_callee(self, call: ir.Stmt) -> list[ir.Stmt]:
+        """Compares the pointer with each function that it could name."""
+        if not isinstance(call, ir.CallIndirect):
+            return [call]
+        self.uses.append(use("function pointer", call.span))
+        bits = ir.Variable("callee", ir.U64)
+        choice: ir.Body = (build.perform("fail", Failure.WILD_CALL, span=call.span),)
+        for function in self._pointed_to:
+            if _accepts(function, call):
+                direct = ir.Call(call.span, call.result, function, call.arguments)
+                chosen = build.binary(bits, "==", self._bits(function))
+                choice = (ir.If(call.span, chosen, undeclare([direct], {call.result}), choice),)
+        results = [build.declare(call.result, build.zero(call.result.type))] if call.result else []
+        return [build.declare(bits, build.convert(call.pointer, ir.U64)), *results, *choice]
+
+    @functools.cached_property
+    def _pointed_to(self) -> list[ir.Function]:
+        code = (each for function in self.module.functions for each in function.body or ())
+        named = {n.function for n in walk.descendants(*code) if isinstance(n, ir.FunctionAddress)}
+        stored = {each.target for variable in self.module.globals for each in variable.relocations}
+        on_device = (each for each in self.module.functions if each.side is ir.Side.DEVICE)
+        return [function for function in on_device if function in named or function in stored]
+
+
+def _accepts(function: ir.Function, call: ir.CallIndirect) -> bool:
+    same_arguments = [p.type for p in function.parameters] == [a.type for a in call.arguments]
+    return same_arguments and (call.result is None or call.result.type == function.result)
+
+
+class _Stack:
+    """Functions that call each other, as one loop with an array of each local for a stack."""
+
+    def __init__(self, bodies: dict[ir.Function, ir.Body]) -> None:
+        self.segments = Segments(ir.Variable("point", ir.U32))
+        self.depth = ir.Variable("depth", ir.U32)
+        self.frames = ir.Variable("frames", ir.U32)
+        self.return_point = ir.Variable("return_point", ir.U32)
+        self.results = {f: ir.Variable("result", f.result) for f in bodies if f.result != ir.VOID}
+        self.starts = {function: self.segments.new_point() for function in bodies}
+        for function, body in bodies.items():
+            leave = functools.partial(self._return, function)
+            self.segments.add(self.starts[function], body, self._is_call, self._call, leave)
+
+    def function(self, entry: ir.Function) -> ir.Function:
+        end = self.segments.new_point()
+        self.segments.code[end].append(self.segments.stop())
+        lasting = self.segments.lasting_variables()
+        frame = [self.return_point, *(p for f in self.starts for p in f.parameters), *lasting]
+        fitting = STACK_BYTES // sum(variable.type.size for variable in frame)
+        frames = min(max(fitting, FEWEST_FRAMES), MOST_FRAMES)
+        arrays = {variable: array_of(variable, frames + 1) for variable in frame}
+
+        parameters = tuple(dataclasses.replace(each) for each in entry.parameters)
+        run = (
+            build.store(self.return_point, end),
+            *self._push(entry, parameters),
+            self.segments.machine(lasting),
+        )
+        result = self.results.get(entry)
+        body = (
+            *(build.declare(array) for array in arrays.values()),
+            *(build.declare(each, build.zero(each.type)) for each in self.results.values()),
+            build.declare(self.frames, frames),
+            build.declare(self.depth, 0),
+            build.declare(self.segments.point, self.starts[entry]),
+            *index_variables(run, arrays, self.depth),
+            ir.Return(entry.span, result and build.value(result)),
+        )
+        return dataclasses.replace(entry, parameters=parameters, body=body)
+
+    def _is_call(self, statement: ir.Stmt) -> bool:
+        return isinstance(statement, ir.Call) and statement.function in self.starts
+
+    def _push(self, function: ir.Function, arguments: tuple[ir.Variable, ...]) -> Code:
+        return [
+            build.store(self.depth, build.binary(self.depth, "+", 1)),
+            *map(build.store, function.parameters, arguments),
+        ]
+
+    def _call(self, call: ir.Stmt, code: Code) -> Code:
+        assert isinstance(call, ir.Call)
+        after = self.segments.new_point()
+        arguments = tuple(ir.Variable("", argument.type) for argument in call.arguments)
+        overflow = build.perform("fail", Failure.STACK_OVERFLOW, span=call.span)
+        code += [
+            build.when(build.binary(self.depth, ">=", self.frames), overflow, self.segments.stop()),
+            *map(build.declare, arguments, call.arguments),
+            build.store(self.return_point, after),
+            *self._push(call.function, arguments),
+            *self.segments.go_to(self.starts[call.function]),
+        ]
+        code = self.segments.code[after]
+        if call.result:
+            code.append(build.declare(call.result, self.results[call.function], call.span))
+        return code
+
+    def _return(self, function: ir.Function, statement: ir.Return) -> Code:
+        value = statement.value
+        return [
+            *([build.store(self.results[function], value, statement.span)] if value else []),
+            build.store(self.depth, build.binary(self.depth, "-", 1)),
+            *self.segments.go_to(self.return_point),
+        ]

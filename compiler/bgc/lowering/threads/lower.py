@@ -1,0 +1,115 @@
+"""Chooses how a kernel's threads are to run, and lowers it that way."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+
+from bgc import ir
+from bgc.analysis.effects import addressed_variables, assigned_variables
+from bgc.analysis.uniformity import Uniformity
+from bgc.ir import walk
+from bgc.ir.verify import checked
+from bgc.lowering.features import Use, use
+from bgc.lowering.target import Target
+from bgc.lowering.threads import build
+from bgc.lowering.threads.crew import Crew, Shape
+from bgc.lowering.threads.editing import performs, unshare
+from bgc.lowering.threads.exchange import Exchange
+from bgc.lowering.threads.lockstep import run_in_lockstep
+from bgc.lowering.threads.meetings import can_run_in_lockstep, is_barrier, is_meeting, names_lanes
+from bgc.lowering.threads.ordering import order_memory
+from bgc.lowering.threads.resumable import run_resumably
+from bgc.lowering.threads.subgroups import use_subgroups
+from bgc.lowering.threads.wide_atomics import lower_wide_atomics
+from bgc.passes import inline_calls
+
+
+@dataclass(frozen=True)
+class Threads:
+    """A kernel for one invocation of a workgroup that runs one block."""
+
+    kernel: ir.Function
+    workgroup_size: Shape
+    persistent: bool  # Shared memory starts as zeros and lasts from one dispatch to the next.
+    serial: bool  # Blocks must run one at a time, in order.
+    uses: list[Use]
+
+
+def lower_threads(kernel: ir.Function, module: ir.Module, block: Shape, target: Target) -> Threads:
+    """The kernel's own body must hold all its `Perform`s and thread indices."""
+    ordered = order_memory(unshare(kernel.body or ()))
+    body, serial, uses = ordered.body, ordered.serial, ordered.uses
+    if not (target.native_int64 and "shader-int64-atomic-all-ops" in target.features):
+        body, takes_turns, wide_uses = lower_wide_atomics(body)
+        serial, uses = serial or takes_turns, uses + wide_uses
+
+    lowering = _Lowering(kernel, module, block, target)
+    syncs_grid = any(performs(each, "grid_sync") for each in walk.statements(body))
+    persistent = syncs_grid or ordered.waits_for_blocks
+    # A block that stood aside would leave the others to pass a grid sync without it.
+    body, crew = lowering.run(body, persistent, ordered.waits_for_blocks and not syncs_grid)
+    lowered = inline_calls(dataclasses.replace(kernel, body=body), lowering.helpers.__contains__)
+    return Threads(checked(lowered), crew.size, persistent, serial, uses + lowering.uses)
+
+
+def _exchanges_lanes(statement: ir.Stmt) -> bool:
+    return performs(statement, "active_mask", "ballot", "shuffle", "match_any")
+
+
+class _Lowering:
+    def __init__(self, kernel: ir.Function, module: ir.Module, block: Shape, target: Target) -> None:
+        self.kernel = kernel
+        self.module = module
+        self.block = block
+        self.target = target
+        self.helpers: set[ir.Function] = set()
+        self.uses: list[Use] = []
+
+    def library(self, name: str) -> ir.Function:
+        function = self.module.library(name)
+        self.helpers.update(walk.reachable_functions(function))
+        return function
+
+    def run(self, body: ir.Body, persistent: bool, stands_aside: bool) -> tuple[ir.Body, Crew]:
+        statements = list(walk.statements(body))
+        crew = Crew(self.block, self.target.limits, whole_warps=any(map(_exchanges_lanes, statements)))
+        if crew.slots > 1:
+            self.uses.append(use("large block", self.kernel.span))
+        if crew.size == self.block and not any(map(is_meeting, statements)):
+            return body, crew
+
+        body = unshare(self._own_parameters(body))
+        uniformity = Uniformity(body, self.block)
+        if not can_run_in_lockstep(body, uniformity):
+            self._note_meetings(body, "resumable barrier", "resumable warp operation")
+            options = {"persistent": persistent, "stands_aside": stands_aside}
+            return run_resumably(body, crew, self.library, **options), crew
+        if self.target.subgroup_size == 32:
+            body, native = use_subgroups(body, uniformity, padded=crew.present is not None)
+            self.uses += native
+            uniformity = Uniformity(body, self.block)
+        self._note_meetings(body, "barrier", "emulated warp operation")
+        return run_in_lockstep(body, uniformity, crew, Exchange(crew, self.library)), crew
+
+    def _note_meetings(self, body: ir.Body, barrier: str, warp_operation: str) -> None:
+        for statement in walk.statements(body):
+            if is_barrier(statement):
+                self.uses.append(use(barrier, statement.span))
+            elif names_lanes(statement) or _exchanges_lanes(statement):
+                self.uses.append(use(warp_operation, statement.span))
+            elif performs(statement, "grid_sync"):
+                self.uses.append(use("grid sync", statement.span))
+
+    def _own_parameters(self, body: ir.Body) -> ir.Body:
+        """Gives each thread a local copy of any parameter that it may change."""
+        changed = assigned_variables(body) | addressed_variables(body)
+        copies = {p: dataclasses.replace(p) for p in self.kernel.parameters if p in changed}
+
+        def change(node: ir.Expr | ir.Place) -> ir.Expr | ir.Place:
+            if isinstance(node, ir.Var) and node.variable in copies:
+                return walk.replace(node, variable=copies[node.variable])
+            return node
+
+        declarations = (build.declare(copy, p, p.span) for p, copy in copies.items())
+        return (*declarations, *(walk.rewrite(statement, change) for statement in body))

@@ -1,0 +1,56 @@
+"""Warp operations on the device's own subgroups, where those are known to have 32 lanes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from bgc import ir
+from bgc.analysis.uniformity import EXIT, Level, Subject, Target, Uniformity
+from bgc.ir import walk
+from bgc.lowering.features import Use, use
+from bgc.lowering.threads import build
+from bgc.lowering.threads.editing import expand, performs
+
+
+def use_subgroups(body: ir.Body, uniformity: Uniformity, padded: bool) -> tuple[ir.Body, list[Use]]:
+    """Lowers the operations that a warp's lanes reach as one: WGSL promises nothing of the rest."""
+    native = dict.fromkeys(_reached_as_one(body, uniformity))
+    lanes_absent = padded or uniformity.of(EXIT) > Level.WARP
+    body = expand(body, lambda each: _native(each, lanes_absent) if each in native else [each])
+    return body, [use("warp operation", each.span) for each in native]
+
+
+def _reached_as_one(body: ir.Body, uniformity: Uniformity) -> Iterator[ir.Stmt]:
+    for statement in body:
+        deciding: list[Subject] = [statement]
+        if isinstance(statement, ir.Loop | ir.Block):
+            deciding = [Target(statement.label), Target(statement.label, continues=True)]
+        if performs(statement, "active_mask", "ballot", "shuffle"):
+            yield statement
+        elif max(map(uniformity.of, deciding)) <= Level.WARP:
+            for inner in walk.bodies(statement):
+                yield from _reached_as_one(inner, uniformity)
+
+
+def _native(operation: ir.Stmt, lanes_absent: bool) -> list[ir.Stmt]:
+    assert isinstance(operation, ir.Perform)
+    span, result = operation.span, operation.result or ir.Variable("", ir.U32)
+    lanes = ir.Variable("lanes", ir.U32)
+    if operation.builtin.name == "active_mask":
+        return [build.perform("subgroup_ballot", build.TRUE, result=result, span=span)]
+    if operation.builtin.name == "ballot":
+        mask, vote = operation.arguments
+        return [
+            build.perform("subgroup_ballot", vote, result=lanes, span=span),
+            build.declare(result, build.binary(lanes, "&", mask), span),
+        ]
+    _, offered, lane = operation.arguments
+    if not lanes_absent:
+        return [build.perform("subgroup_shuffle", offered, lane, result=result, span=span)]
+    received = ir.Variable("", ir.U32)
+    present = build.has_bits(build.binary(lanes, ">>", lane), 1)
+    return [
+        build.perform("subgroup_ballot", build.TRUE, result=lanes, span=span),
+        build.perform("subgroup_shuffle", offered, lane, result=received, span=span),
+        build.declare(result, build.select(present, received, 0), span),
+    ]
