@@ -14,7 +14,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from bgc import ir
-from bgc.analysis.effects import addressed_variables
+from bgc.analysis.effects import addressed_variables, declared_variable
+from bgc.analysis.places import root_variable
 from bgc.ir import walk
 
 WARP_SIZE = 32
@@ -47,22 +48,10 @@ def target_of(jump: Jump) -> Target:
     return Target(jump.label, isinstance(jump, ir.Continue))
 
 
-def root_variable(place: ir.Place) -> ir.Variable | None:
-    """The variable that a place is part of, unless it is reached through a pointer."""
-    while isinstance(place, ir.Element | ir.Member):
-        place = place.base
-    return place.variable if isinstance(place, ir.Var) else None
-
-
 def written_variable(statement: ir.Stmt) -> ir.Variable | None:
-    match statement:
-        case ir.Declare():
-            return statement.variable
-        case ir.Store():
-            return root_variable(statement.place)
-        case ir.Call() | ir.Perform():
-            return statement.result
-    return None
+    if isinstance(statement, ir.Store):
+        return root_variable(statement.place)
+    return declared_variable(statement)
 
 
 def own_nodes(statement: ir.Stmt) -> Iterator[ir.Node]:
@@ -215,7 +204,9 @@ class Uniformity:
             case ir.Intrinsic(builtin=builtin) if builtin.name == "thread_idx_x":
                 width, *others = self._block
                 return 1 if width % WARP_SIZE == 0 or others == [1, 1] else None
-            case ir.Load(place=ir.Var(variable=variable)) if known := self._only_value.get(variable):
+            case ir.Load(place=ir.Var(variable=variable)) if known := self._only_value.get(
+                variable
+            ):
                 return self._lanes(known)
             case ir.Convert():
                 return self._lanes(value.operand)

@@ -102,6 +102,28 @@ _family(
 )
 _family("threads", Support.NATIVE, ("barrier", "a workgroup barrier", "none"))
 _family(
+    "threads",
+    Support.NATIVE,
+    ("warp operation", "a subgroup operation, where subgroups have 32 lanes", "none"),
+)
+_family(
+    "threads",
+    Support.POLYFILL,
+    ("large block", "an invocation runs several threads in turn", "a loop between barriers"),
+    ("emulated warp operation", "lanes exchange through workgroup memory", "two barriers each"),
+    ("warp-synchronous code", "lanes meet around a volatile store", "two barriers a store"),
+    ("block fence", "the block's threads meet", "a barrier"),
+    ("resumable barrier", "threads are state machines, run in rounds", "four barriers a round"),
+    ("resumable warp operation", "lanes pause until their mask is full", "a round each"),
+    ("spin loop", "the thread pauses at each turn of the loop", "a round a turn"),
+    ("wait between blocks", "one block at a time, which can stand aside", "a dispatch a block"),
+    ("grid sync", "threads keep their state until the next dispatch", "a dispatch each"),
+    ("64-bit atomic in halves", "two 32-bit atomics, with a carry", "an atomic more"),
+    ("64-bit atomic in turns", "one thread at a time, in one block at a time", "a round each"),
+    ("recursion", "a loop over arrays of 32 to 256 frames", "local memory"),
+    ("function pointer", "compared with each function it could name", "a branch a function"),
+)
+_family(
     "launch",
     Support.POLYFILL,
     ("large grid", "split into dispatches", "a dispatch for each 65,535 blocks"),

@@ -51,7 +51,9 @@ class _Calls:
     def _call_copies(self, function: ir.Function, circle: list[ir.Function]) -> ir.Body:
         def change(statement: ir.Stmt) -> list[ir.Stmt]:
             if isinstance(statement, ir.Call) and statement.function not in circle:
-                return [walk.replace(statement, function=self.without_recursion(statement.function))]
+                return [
+                    walk.replace(statement, function=self.without_recursion(statement.function))
+                ]
             return [statement]
 
         return expand(self._direct_body(function), change)

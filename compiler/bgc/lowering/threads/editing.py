@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 
 from bgc import ir
-from bgc.analysis.uniformity import Jump, mentioned_variables, target_of, written_variable
+from bgc.analysis.effects import declared_variable
+from bgc.analysis.uniformity import Jump, mentioned_variables, target_of
 from bgc.ir import walk
 from bgc.lowering.threads import build
 
@@ -45,10 +46,6 @@ def escaping_jumps(*body: ir.Stmt) -> list[Jump]:
     return [j for j in inside if isinstance(j, Jump) and target_of(j).label not in labels]
 
 
-def declared_variable(statement: ir.Stmt) -> ir.Variable | None:
-    return None if isinstance(statement, ir.Store) else written_variable(statement)
-
-
 def mentions(body: Iterable[ir.Stmt]) -> Iterator[ir.Variable]:
     """Each use of a variable, not counting its declaration."""
     for statement in walk.statements(body):
@@ -66,7 +63,10 @@ def undeclare(body: Iterable[ir.Stmt], variables: Container[ir.Variable | None])
             initial = statement.value
             return [] if initial is None else [build.store(variable, initial, statement.span)]
         result = ir.Variable("", variable.type)
-        return [walk.replace(statement, result=result), build.store(variable, result, statement.span)]
+        return [
+            walk.replace(statement, result=result),
+            build.store(variable, result, statement.span),
+        ]
 
     return expand(body, assign)
 

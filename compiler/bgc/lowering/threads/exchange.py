@@ -128,7 +128,9 @@ class Exchange:
             return build.element(self._lanes, build.binary(FIRST_LANE, "+", source))
         members = held(mask)
         if name == "ballot":
-            return build.binary(members, "&", self._ballot(build.both(active, offered), script, span))
+            return build.binary(
+                members, "&", self._ballot(build.both(active, offered), script, span)
+            )
         key = held(offered)
         if active:
             present = self._ballot(active, script, span)

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from bgc import ir
-from bgc.analysis.effects import addressed_variables
+from bgc.analysis.effects import addressed_variables, declared_variable
 from bgc.analysis.uniformity import (
     EXIT,
     Jump,
@@ -33,7 +33,6 @@ from bgc.ir import walk
 from bgc.lowering.threads import build
 from bgc.lowering.threads.crew import Crew
 from bgc.lowering.threads.editing import (
-    declared_variable,
     escaping_jumps,
     expand,
     mentions,
@@ -258,7 +257,9 @@ def _arm_conditions(statement: ir.If | ir.Switch) -> list[ir.Expr]:
 
     def among(cases: Iterable[int]) -> ir.Expr:
         tests = (build.binary(value, "==", ir.Const(value.type, NOWHERE, case)) for case in cases)
-        return functools.reduce(lambda a, b: build.binary(a, "||", b), tests, build.value(build.FALSE))
+        return functools.reduce(
+            lambda a, b: build.binary(a, "||", b), tests, build.value(build.FALSE)
+        )
 
     every = (case for cases in statement.cases for case in cases)
     return [*map(among, statement.cases), build.negation(among(every))]

@@ -58,7 +58,9 @@ def _exchanges_lanes(statement: ir.Stmt) -> bool:
 
 
 class _Lowering:
-    def __init__(self, kernel: ir.Function, module: ir.Module, block: Shape, target: Target) -> None:
+    def __init__(
+        self, kernel: ir.Function, module: ir.Module, block: Shape, target: Target
+    ) -> None:
         self.kernel = kernel
         self.module = module
         self.block = block
@@ -73,7 +75,9 @@ class _Lowering:
 
     def run(self, body: ir.Body, persistent: bool, stands_aside: bool) -> tuple[ir.Body, Crew]:
         statements = list(walk.statements(body))
-        crew = Crew(self.block, self.target.limits, whole_warps=any(map(_exchanges_lanes, statements)))
+        crew = Crew(
+            self.block, self.target.limits, whole_warps=any(map(_exchanges_lanes, statements))
+        )
         if crew.slots > 1:
             self.uses.append(use("large block", self.kernel.span))
         if crew.size == self.block and not any(map(is_meeting, statements)):

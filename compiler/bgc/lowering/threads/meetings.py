@@ -7,12 +7,14 @@ from collections.abc import Callable
 from bgc import ir
 from bgc.analysis.uniformity import EXIT, Level, Target, Uniformity, target_of
 from bgc.ir import walk
+from bgc.ir.builtins import LOWERED
 from bgc.lowering.threads.editing import holders, performs
 
 
 def is_meeting(statement: ir.Stmt) -> bool:
-    effects = (ir.Effect.BARRIER, ir.Effect.WARP)
-    return isinstance(statement, ir.Perform) and statement.builtin.effect in effects
+    if not isinstance(statement, ir.Perform) or statement.builtin.name in LOWERED:
+        return False
+    return statement.builtin.effect in (ir.Effect.BARRIER, ir.Effect.WARP)
 
 
 def is_barrier(statement: ir.Stmt) -> bool:

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from bgc import ir
-from bgc.analysis.effects import addressed_variables
+from bgc.analysis.effects import addressed_variables, declared_variable
+from bgc.analysis.places import root_variable
 from bgc.analysis.uniformity import (
     Dependences,
     Jump,
@@ -19,7 +20,6 @@ from bgc.analysis.uniformity import (
     Target,
     mentioned_variables,
     own_nodes,
-    root_variable,
     written_variable,
 )
 from bgc.diagnostics import Span
@@ -27,7 +27,7 @@ from bgc.ir import walk
 from bgc.ir.flow import falls_through
 from bgc.lowering.features import Use, use
 from bgc.lowering.threads import build
-from bgc.lowering.threads.editing import declared_variable, escaping_jumps, expand, performs
+from bgc.lowering.threads.editing import escaping_jumps, expand, performs
 
 
 def _marker(name: str, effect: ir.Effect) -> ir.Builtin:

@@ -179,7 +179,9 @@ class _Rounds:
         turn.together(
             build.when(
                 build.binary(INVOCATION, "<", self.warps),
-                build.call(schedule, states, masks, ready, INVOCATION, self.crew.threads, result=found),
+                build.call(
+                    schedule, states, masks, ready, INVOCATION, self.crew.threads, result=found
+                ),
                 self.tally.change("atomic_or", build.binary(found, "%", 1 << _VOTES_SHIFT)),
                 self.tally.change("atomic_add", build.binary(found, "&", 0xFFFF << _VOTES_SHIFT)),
             )
@@ -224,7 +226,9 @@ class _Rounds:
         script.together(build.declare(idle, 0), build.declare(polling, 0))
         count = [build.store(each, build.binary(each, "+", 1)) for each in (idle, polling)]
         enough = build.binary(
-            build.binary(idle, ">", _PATIENCE), "||", build.binary(polling, ">", _MOST_POLLING_ROUNDS)
+            build.binary(idle, ">", _PATIENCE),
+            "||",
+            build.binary(polling, ">", _MOST_POLLING_ROUNDS),
         )
         turn.together(
             build.when(build.has_bits(self.news, _PROGRESS), build.store(idle, 0)),

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable
 
 from bgc import ir
-from bgc.analysis.effects import addressed_variables
+from bgc.analysis.effects import addressed_variables, declared_variable
 from bgc.analysis.uniformity import Jump, Target, target_of
 from bgc.diagnostics import NOWHERE
 from bgc.ir import walk
 from bgc.ir.flow import falls_through
 from bgc.lowering.threads import build
-from bgc.lowering.threads.editing import declared_variable, expand, holders, mentions, undeclare
+from bgc.lowering.threads.editing import expand, holders, mentions, undeclare
 
 Code = list[ir.Stmt]
 

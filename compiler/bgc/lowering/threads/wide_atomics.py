@@ -20,7 +20,9 @@ _OPERATORS: dict[str, ir.BinaryOp] = {
 
 def lower_wide_atomics(body: ir.Body) -> tuple[ir.Body, bool, list[Use]]:
     """The new body, whether blocks must now run one at a time, and the rows for the plan."""
-    wide = [each for each in walk.statements(body) if isinstance(each, ir.Perform) and _is_wide(each)]
+    wide = [
+        each for each in walk.statements(body) if isinstance(each, ir.Perform) and _is_wide(each)
+    ]
     if not wide:
         return body, False, []
     in_halves = _can_be_halved(wide, body)
