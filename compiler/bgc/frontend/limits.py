@@ -9,6 +9,7 @@ SOURCE_CHARACTERS = 4_000_000  # In one program; a file counts each time that it
 INCLUDE_DEPTH = 64
 INCLUDES = 10_000
 EXPANDED_TOKENS = 1_000_000  # Made or moved by macros in one program.
+TOKENS_PER_MACRO_USE = 8  # What each use adds to that count, since it takes as long.
 TOKEN_CHARACTERS = 65_536  # In one token made by `#` or `##`.
 NESTING = 256  # Of brackets, statements, template arguments and macro arguments.
 EXPRESSION_TOKENS = 4_096  # Operators and operands in a row; what is in brackets counts as one.

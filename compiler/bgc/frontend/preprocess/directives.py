@@ -114,9 +114,8 @@ class Reader(ABC):
         if word.text in ("ifdef", "ifndef"):
             defined = self.expander.is_defined(macro_name(word, operands).text)
             return defined == (word.text == "ifdef")
-        # The second round is for a `defined` that comes out of a macro.
-        tokens = self._answer_queries(self.expander.expand(self._answer_queries(operands)))
-        return evaluate(word, tokens)
+        tokens = self.expander.expand(self._answer_queries(operands), in_condition=True)
+        return evaluate(word, self._answer_queries(tokens))  # Macros may have made more queries.
 
     def _answer_queries(self, tokens: list[Token]) -> list[Token]:
         """Replaces `defined` and `__has_include`, with their operands, by 0 or 1."""

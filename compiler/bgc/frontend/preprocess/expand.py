@@ -36,6 +36,7 @@ class Expander:
         self.presumed: dict[SourceFile, tuple[int, str]] = {}
         self._pragma = pragma
         self._disabled: set[str] = set()
+        self._in_condition = False
         self._counter = 0
         self._spent = 0
 
@@ -43,7 +44,8 @@ class Expander:
         self.uses_cuda_arch |= name == "__CUDA_ARCH__"
         return name in self.macros or name in DYNAMIC_MACROS or name == "__has_include"
 
-    def expand(self, tokens: list[Token]) -> list[Token]:
+    def expand(self, tokens: list[Token], *, in_condition: bool = False) -> list[Token]:
+        self._in_condition = in_condition
         self._disabled.clear()  # An error may have cut the last expansion short.
         return self.rescan(tokens, 0)
 
@@ -60,7 +62,7 @@ class Expander:
                     self._disabled.discard(text)
                 elif token.painted or text in self._disabled:
                     output.append(replace(token, painted=True))
-                elif not self._replace(macros[text], token, stack, depth):
+                elif self._is_queried(output) or not self._replace(token, stack, depth):
                     output.append(token)
             elif text == "_Pragma":
                 output += self._pragma_operator(token, stack, depth)
@@ -76,8 +78,13 @@ class Expander:
             what = "macros expand to too many tokens"
             raise limits.exceeded(use.span, what, limits.EXPANDED_TOKENS)
 
-    def _replace(self, macro: Macro, name: Token, stack: list[Token], depth: int) -> bool:
+    def _is_queried(self, before: list[Token]) -> bool:
+        """Whether the next name is the operand of a `defined` that came out of a macro."""
+        return self._in_condition and spell(before[-2:]).rstrip("( ").endswith("defined")
+
+    def _replace(self, name: Token, stack: list[Token], depth: int) -> bool:
         """Pushes the macro's replacement, unless it needs arguments and none follow."""
+        macro = self.macros[name.text]
         if depth > limits.NESTING:
             raise limits.exceeded(name.span, "macro arguments nest too deeply", limits.NESTING)
         use, arguments = name, {}
@@ -90,7 +97,7 @@ class Expander:
             arguments = _bind(macro, macro.parameters, given, use)
         tokens = _Substitution(self, macro, use, arguments, depth).of(macro.body)
         tokens = [token for token in tokens if token.kind != _PLACEMARKER]
-        self.spend(1, use)
+        self.spend(limits.TOKENS_PER_MACRO_USE, use)
         stack.append(name.rewritten(_END_OF_MACRO, name.text))
         stack += reversed(_spaced_like(name, tokens))
         self._disabled.add(name.text)

@@ -66,7 +66,7 @@ class Token:
 
     @property
     def span(self) -> Span:
-        return Span(self.file, self.start, self.end, self.spelling and self.spelling.span)
+        return Span(self.file, self.start, self.end, self.spelling.span if self.spelling else None)
 
     def rewritten(self, kind: int, text: str) -> Token:
         """Another token in this one's place."""

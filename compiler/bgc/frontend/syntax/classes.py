@@ -13,7 +13,7 @@ def class_specifier(p: Cursor) -> tree.TypeExpr:
     found = name.parse_name(p, name.Place.DECLARATION) if name.at_name(p) else None
     if p.text == "final" and p.peek() in (":", "{"):
         p.take()
-    bases = []
+    bases: list[tree.BaseClass] = []
     while p.accept("," if bases else ":"):
         bases.append(_base_class(p))
     members = None

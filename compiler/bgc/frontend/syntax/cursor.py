@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Generic, TypeVar
@@ -89,7 +90,7 @@ class Cursor:
             items.append(item(self))
             if not self.accept(",") and self.text != closer:
                 message = f"expected ',' or '{closer}' after {what}"
-                raise CompileError(codes.SYNTAX_ERROR.error(self._gap(), message))
+                raise CompileError(codes.SYNTAX_ERROR.error(self._gap(), message, self._hint()))
             if self.text == closer != "}" and self.peek(-1) == ",":
                 raise self.expected(f"another {what} after ','")
         self.take()
@@ -112,7 +113,7 @@ class Cursor:
         return lazy
 
     def error(self, message: str, hint: str = "") -> CompileError:
-        return CompileError(codes.SYNTAX_ERROR.error(self.token.span, message, hint))
+        return CompileError(codes.SYNTAX_ERROR.error(self.token.span, message, self._hint(hint)))
 
     def expected(self, what: str, hint: str = "") -> CompileError:
         found = self.stream.texts[self.position]
@@ -122,11 +123,21 @@ class Cursor:
 
     def missing(self, text: str, where: str = "") -> CompileError:
         code = codes.MISSING_SEMICOLON if text == ";" else codes.SYNTAX_ERROR
-        return CompileError(code.error(self._gap(), f"expected '{text}' {where}".rstrip()))
+        message = f"expected '{text}' {where}".rstrip()
+        return CompileError(code.error(self._gap(), message, self._hint()))
 
     def unsupported(self, what: str, hint: str = "") -> CompileError:
         message = f"{what} are not supported"
         return CompileError(codes.UNSUPPORTED_SYNTAX.error(self.token.span, message, hint))
+
+    def _hint(self, otherwise: str = "") -> str:
+        """Blames `#define N 4;` or `#define N = 4` if the next token comes from one."""
+        written = self.token.spelling
+        if written and written.text in (";", "="):
+            line = written.file.line_text(written.span.line)
+            if macro := re.match(r"\s*#\s*define\s+(\w+)\s+(=|[^;]*;\s*(//|$))", line):
+                return f"remove the '{written.text}' from the definition of '{macro[1]}'"
+        return otherwise
 
     def _gap(self) -> Span:
         return just_after(self.stream.tokens[max(self.position - 1, 0)])

@@ -76,7 +76,7 @@ def _namespace(p: Cursor) -> tree.Decl:
     start = p.position
     inline = p.accept("inline")
     p.take()
-    names = []
+    names: list[str] = []
     while p.text != "{" and (not names or p.accept("::")):
         names.append(p.identifier("a namespace's name"))
     span = p.span_from(start)
@@ -139,6 +139,8 @@ def _check_start(p: Cursor, start: int, words: specifiers.Specifiers, site: Site
             kind = base.keyword if isinstance(base, tree.ClassSpecifier) else "enum"
             raise p.missing(";", f"after {kind}")
     elif base is None and p.position == start and not (name.at_name(p) or p.text == "~"):
+        if p.text == "{" and p.stream.texts[start - 2 : start] == [")", ";"]:
+            raise p.expected("a declaration", "remove the ';' between the function and its body")
         raise p.expected("a declaration", _OUTSIDE_HINT * (p.text in keywords.STATEMENTS))
     elif isinstance(base, tree.NamedType) and site is not Site.BLOCK:
         is_call = p.text == "(" and p.peek() not in ("*", "&")

@@ -227,7 +227,7 @@ def _launch(p: Cursor) -> Piece:
     configuration = [initializer_clause(p)]
     while p.accept(","):
         configuration.append(initializer_clause(p))
-    if p.text:
+    if p.position < closer:
         raise p.missing(">>>", "after the launch configuration")
     p.end = end
     p.seek(closer + 3)

@@ -10,7 +10,6 @@ from bgc.frontend.syntax.stream import Stream
 _WITH_OPERAND = keywords.ATTRIBUTES | keywords.DECLTYPE | {"noexcept", "throw"}
 _HEADED = ("if", "for", "while", "switch", "catch")
 _NEW_STATEMENT = keywords.STATEMENTS | {UNROLL}
-# These cannot follow a class's body, so a `;` was left out before them.
 _NEW_DECLARATION = keywords.STARTS_DECLARATION - keywords.QUALIFIERS - keywords.ATTRIBUTES
 
 
@@ -141,13 +140,23 @@ class _Scan:
                 return stream.after(index)
             if text == "{" and self._key:
                 index = self._class_body(index)
-                if texts[index] in _NEW_DECLARATION and stream.starts_line(index):
+                if self._starts_declaration(index):
                     return index
             elif stream.tokens[index].kind == NAME:
                 index = self._word(index)
             else:
                 index = self._punctuator(index)
         return self._end
+
+    def _starts_declaration(self, index: int) -> bool:
+        """Whether what follows a class's body cannot be a declarator, so a `;` was left out."""
+        stream = self._stream
+        if index >= self._end or not stream.starts_line(index):
+            return False
+        is_type = stream.is_identifier(index) and (
+            stream.is_identifier(index + 1) or stream.texts[index + 1] in ("*", "&")
+        )
+        return is_type or stream.texts[index] in _NEW_DECLARATION
 
     def _initialises_member(self, brace: int) -> bool:
         return self._after_colon and self._stream.texts[brace - 1] not in (")", "}", "...")

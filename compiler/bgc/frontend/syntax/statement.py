@@ -172,7 +172,8 @@ def _for(p: Cursor) -> tree.Stmt:
         p.expect(")", "after the range")
         return tree.RangeFor(span, variable, range_, _substatement(p))
     if len(semicolons) != 2:
-        p.seek(semicolons[2] if len(semicolons) > 2 else closer)
+        from_macros = [index for index in semicolons if p.stream.tokens[index].spelling]
+        p.seek([*from_macros, *semicolons[2:], closer][0])
         message = f"a 'for' needs two ';' in its parentheses, and this has {len(semicolons)}"
         raise p.error(message, "it is written 'for (int i = 0; i < n; i++)'")
     first, second = semicolons
