@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -11,6 +9,7 @@ from support.gxx import Gxx
 from support.tint import Tint, blank_page_url
 
 os.environ["BGC_VERIFY"] = "1"
+os.environ["BGC_TRACEBACK"] = "1"
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM_FLAGS = (
@@ -39,8 +38,9 @@ def _refuse_skip_in_ci(report):
 @pytest.fixture(scope="session")
 def adapter():
     """For tests that run on wgpu."""
-    probe = "import wgpu; wgpu.gpu.request_adapter_sync().request_device_sync()"
-    if subprocess.run([sys.executable, "-c", probe], capture_output=True).returncode:
+    from bgc.runtime import wgpu_available
+
+    if not wgpu_available():
         pytest.skip("needs a WebGPU adapter: `bgc doctor` says how to get one")
 
 

@@ -1,0 +1,5 @@
+import sys
+
+from bgc.cli import main
+
+sys.exit(main())

@@ -1,0 +1,62 @@
+"""Diagnostics on stderr, and the exit status for each way that a command can end."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+
+from bgc.diagnostics import NOWHERE, CompileError, Diagnostic, KernelError, render
+from bgc.diagnostics.codes.notebook import INTERNAL_ERROR
+
+FAILED = 1
+NOT_COMPILED = 2
+INTERNAL = 70
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+
+class UsageError(Exception):
+    """The command line asks for something that cannot be done."""
+
+
+def show(diagnostics: Iterable[Diagnostic]) -> None:
+    color = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    for diagnostic in diagnostics:
+        print(render(diagnostic, color), file=sys.stderr)
+
+
+def internal_error(error: Exception) -> Diagnostic:
+    return INTERNAL_ERROR.error(
+        NOWHERE,
+        f"bgc failed with {type(error).__name__}: {error}",
+        "this is a bug in bgc; set BGC_TRACEBACK=1 to see where, and report it with the source",
+    )
+
+
+def wants_traceback() -> bool:
+    return bool(os.environ.get("BGC_TRACEBACK"))
+
+
+def exit_status(command: Callable[[], int]) -> int:
+    try:
+        status = command()
+        sys.stdout.flush()
+    except UsageError as error:
+        print(f"bgc: error: {error}", file=sys.stderr)
+        return NOT_COMPILED
+    except (CompileError, KernelError) as error:
+        show(error.diagnostics)
+        return NOT_COMPILED if isinstance(error, CompileError) else FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes stdout again as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except Exception as error:
+        if wants_traceback():
+            raise
+        show([internal_error(error)])
+        return INTERNAL
+    return status

@@ -1,0 +1,19 @@
+"""Whole CUDA programs, in this process."""
+
+import io
+
+from bgc.program import Streams, run_program
+
+import bgc
+
+
+def run_cuda(source, backend="reference", *, stdin="", args=(), **options):
+    """The program's stdout. It must exit with 0."""
+    __tracebackhide__ = True
+    module = bgc.compile(source, backend=backend, **options)
+    stdout, stderr = bytearray(), bytearray()
+    streams = Streams(stdout.extend, stderr.extend, io.BytesIO(stdin.encode()).readline)
+    result = run_program(module.ir, module.options, argv=["a.out", *args], streams=streams)
+    complaints = "\n".join([stderr.decode(errors="replace"), *map(str, result.findings)])
+    assert result.status == 0, f"exit status {result.status}\n{complaints}"
+    return stdout.decode()
