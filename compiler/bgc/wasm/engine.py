@@ -1,0 +1,44 @@
+"""The process's one wasmtime engine, and what it has compiled."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+
+import wasmtime
+from wasmtime import _ffi
+
+from bgc.cache import Cache
+from bgc.wasm.layout import ADDRESS_SPACE, MIB
+from bgc.wasm.routines.translate import translate
+
+# For return addresses and spilled registers. Locals with an address are in linear memory.
+WASM_STACK_SIZE = 32 * MIB
+
+_COMPILED: Cache[str, wasmtime.Module] = Cache("wasm", 64)
+
+
+@functools.cache
+def engine() -> wasmtime.Engine:
+    config = wasmtime.Config()
+    config.wasm_memory64 = True
+    config.wasm_threads = config.shared_memory = True  # Lets a memory outlive its stores.
+    config.memory_reservation = ADDRESS_SPACE
+    config.memory_may_move = False  # NumPy views point into it.
+    config.wasm_relaxed_simd_deterministic = True  # Makes `relaxed_madd` a fused multiply-add.
+    config.max_wasm_stack = WASM_STACK_SIZE
+    # The code is the user's own, and masking each address slows loops by a quarter.
+    config.cranelift_flag_set("enable_heap_access_spectre_mitigation", "false")
+    # The Python API lacks these two. The first must exceed `max_wasm_stack`, though it is not used.
+    _ffi.wasmtime_config_async_stack_size_set(config.ptr(), 2 * WASM_STACK_SIZE)
+    _ffi.wasmtime_config_wasm_branch_hinting_set(config.ptr(), True)
+    return wasmtime.Engine(config)
+
+
+def compile_text(text: str) -> wasmtime.Module:
+    return _COMPILED.get(text, lambda: wasmtime.Module(engine(), text))
+
+
+@functools.cache
+def compile_routines(module_name: str) -> wasmtime.Module:
+    return wasmtime.Module(engine(), translate(importlib.import_module(module_name)))

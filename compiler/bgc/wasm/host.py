@@ -1,0 +1,111 @@
+"""Runs a program's host code."""
+
+from __future__ import annotations
+
+import os
+import struct
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.diagnostics.codes import execution as codes
+from bgc.wasm.allocation import Fault
+from bgc.wasm.layout import ARGUMENTS, FIRST_STACK_ID, HOST_STACK, HOST_STACK_SIZE, Kind, Request
+from bgc.wasm.loader import Loaded
+from bgc.wasm.routines import core
+from bgc.wasm.supervisor import Dim3, Supervisor
+from bgc.wasm.values import encode, slot_format
+from bgc.wasm.writer.function import FunctionWriter
+from bgc.wasm.writer.unit import UNITS, Compiled, Unit
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class LaunchRequest(NamedTuple):
+    kernel: ir.Function
+    grid: Dim3
+    block: Dim3
+    shared_bytes: int
+    stream: int
+    arguments: tuple[bytes, ...]
+    span: Span
+
+
+def quick(function: F) -> F:
+    """Marks a supplied function that never blocks, and so can run on WebAssembly's own thread."""
+    vars(function)["quick"] = True
+    return function
+
+
+def run(
+    loaded: Loaded,
+    argv: Sequence[str],
+    functions: Mapping[str, Callable[..., Any]],
+    on_launch: Callable[[LaunchRequest], None],
+    on_idle: Callable[[], None] | None = None,
+) -> int:
+    """Runs the module's entry and gives its status, or raises `Fault`.
+
+    `functions` supplies, by name, those with no body. They and `on_launch` run on this thread, and
+    what they raise ends the program. `on_idle` is called every 50 ms that the program spends alone.
+    """
+    module, entry = loaded.module, loaded.module.entry
+    if not entry:
+        raise ValueError("the module has no main()")
+    compiled = UNITS.get(entry, lambda: Unit(module, FunctionWriter).compile(entry))
+    return _Program(loaded, compiled, functions, on_launch).run(argv, on_idle)
+
+
+class _Program(Supervisor):
+    def __init__(
+        self,
+        loaded: Loaded,
+        compiled: Compiled,
+        functions: Mapping[str, Callable[..., Any]],
+        on_launch: Callable[[LaunchRequest], None],
+    ) -> None:
+        super().__init__(loaded)
+        self._compiled = compiled
+        self._on_launch = on_launch
+        self._supplied = [self._bind(each, functions.get(each.name)) for each in compiled.supplied]
+        self.handlers[Request.SUPPLIED] = lambda index, *_: self._supplied[index]()
+        self.handlers[Request.LAUNCH] = self._launch
+
+    def run(self, argv: Sequence[str], on_idle: Callable[[], None] | None) -> int:
+        with self.fresh_registers():
+            self.machine.host_sites = self._compiled.sites
+            self.state.stack, self.state.stack_end = HOST_STACK, HOST_STACK + HOST_STACK_SIZE
+            self.state.next_local_id = FIRST_STACK_ID
+            main = self.loaded.link(self._compiled)["root"]
+            status: int = self.execute(main, len(argv), self._place(argv), on_idle=on_idle)
+            self.execute(self.loaded.instances.routine(core.settle))
+            return status
+
+    def _place(self, argv: Sequence[str]) -> int:
+        def place(data: bytes, name: str) -> int:
+            pointer = self.machine.allocate(len(data), Kind.HOST, name)
+            self.machine.write(pointer, data)
+            return pointer
+
+        pointers = [place(os.fsencode(word) + b"\0", f"argv[{i}]") for i, word in enumerate(argv)]
+        return place(struct.pack(f"<{len(argv) + 1}Q", *pointers, 0), "argv")
+
+    def _bind(self, declared: ir.Function, given: Callable[..., Any] | None) -> Callable[[], None]:
+        processor = self.machine.processor
+        slots = slot_format(parameter.type for parameter in declared.parameters)
+
+        def call() -> None:
+            if given is None:
+                message = f"`{declared.name}` is declared but never defined"
+                raise Fault(codes.MISSING_FUNCTION.error(self.machine.caller, message))
+            result = given(*slots.unpack_from(processor.bytes, ARGUMENTS))
+            if declared.result != ir.VOID:
+                data = encode(declared.result, result)
+                processor.bytes[ARGUMENTS : ARGUMENTS + len(data)] = data
+
+        return call if getattr(given, "quick", False) else lambda: processor.call_back(call)
+
+    def _launch(self, site: int, *_: int) -> None:
+        request = LaunchRequest(*self.read_launch(site), self.machine.caller)
+        self.machine.processor.call_back(lambda: self._on_launch(request))

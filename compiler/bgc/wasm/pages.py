@@ -1,0 +1,66 @@
+"""Hands out zeroed ranges of linear memory."""
+
+from __future__ import annotations
+
+import ctypes
+import mmap
+import sys
+from bisect import bisect
+from collections.abc import Callable
+
+from bgc.wasm.layout import ADDRESS_SPACE, FIXED_END, KIB, align_up
+
+ALIGNMENT = 256  # As cudaMalloc's.
+_WORTH_RETURNING = 64 * KIB
+
+
+def wipe(address: int, size: int) -> None:
+    """Zeroes memory of this process. On Linux, whole pages go back to the system."""
+    start, end = align_up(address, mmap.PAGESIZE), (address + size) & -mmap.PAGESIZE
+    if sys.platform == "linux" and size >= _WORTH_RETURNING:
+        madvise = ctypes.CDLL(None).madvise
+        if madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED) == 0:
+            ctypes.memset(address, 0, start - address)
+            ctypes.memset(end, 0, address + size - end)
+            return
+    ctypes.memset(address, 0, size)
+
+
+class Pages:
+    """First fit. `origin` is where the memory lies in this process, and `grow` extends it."""
+
+    def __init__(self, origin: int, grow: Callable[[int], None]) -> None:
+        self._origin = origin
+        self._grow = grow
+        self._top = FIXED_END
+        self._gaps: list[tuple[int, int]] = []  # Starts and ends, in order.
+        self._sizes: dict[int, int] = {}
+
+    def take(self, size: int) -> int:
+        size = align_up(max(size, 1), ALIGNMENT)
+        for index, (start, end) in enumerate(self._gaps):
+            if end - start >= size:
+                self._gaps[index : index + 1] = [(start + size, end)] if end - start > size else []
+                break
+        else:
+            start = self._top
+            if start + size > ADDRESS_SPACE:
+                raise MemoryError(f"there is no room for {size:,} more bytes")
+            self._grow(start + size)
+            self._top += size
+        self._sizes[start] = size
+        return start
+
+    def release(self, start: int) -> None:
+        end = start + self._sizes.pop(start)
+        wipe(self._origin + start, end - start)
+        index = bisect(self._gaps, (start, end))
+        if index < len(self._gaps) and self._gaps[index][0] == end:
+            end = self._gaps.pop(index)[1]
+        if index and self._gaps[index - 1][1] == start:
+            index -= 1
+            start = self._gaps.pop(index)[0]
+        if end == self._top:
+            self._top = start
+        else:
+            self._gaps.insert(index, (start, end))

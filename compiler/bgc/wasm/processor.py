@@ -1,0 +1,185 @@
+"""A linear memory with the thread that works on it, and the wasmtime stores that share them."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import wasmtime
+from wasmtime import _ffi
+
+from bgc.wasm.engine import compile_routines, engine
+from bgc.wasm.layout import (
+    ADDRESS_SPACE,
+    FIRST_HEAP_ID,
+    FIXED_END,
+    MEMORY_PAGES,
+    WASM_PAGE,
+    align_up,
+    state,
+)
+from bgc.wasm.worker import Interrupted, Worker
+
+T = TypeVar("T")
+Handler = Callable[[int, int, int, int], int | None]
+Exports = Mapping[str, Any]
+_GROWTH = 256 * WASM_PAGE
+
+
+class _SharedMemory(wasmtime.SharedMemory):
+    def _as_extern(self) -> _ffi.wasmtime_extern_t:
+        """wasmtime's own passes a pointer to the pointer."""
+        union = _ffi.wasmtime_extern_union(sharedmemory=self.ptr())
+        return _ffi.wasmtime_extern_t(_ffi.WASMTIME_EXTERN_SHAREDMEMORY, union)
+
+
+class Processor:
+    def __init__(self) -> None:
+        limits = wasmtime.Limits(*MEMORY_PAGES)
+        try:
+            self.memory = _SharedMemory(engine(), wasmtime.MemoryType(limits, True, shared=True))
+        except wasmtime.WasmtimeError as error:
+            raise MemoryError(f"the system will not reserve address space: {error}") from None
+        self._size = FIXED_END
+        self.origin = ctypes.addressof(self.memory.data_ptr().contents)
+        array: Any = (ctypes.c_ubyte * ADDRESS_SPACE).from_address(self.origin)
+        array.owner = self.memory  # So that no view outlives the mapping.
+        self.bytes = memoryview(array).cast("B")
+        self.words = self.bytes.cast("q")
+        self.state = state.within(self.words)
+        self.state.next_heap_id = FIRST_HEAP_ID
+        self._worker: Worker | None = None
+
+    @property
+    def size(self) -> int:
+        return self._size
+
+    def grow(self, size: int) -> None:
+        if size > self._size:
+            size = align_up(size, _GROWTH)
+            try:
+                self.memory.grow((size - self._size) // WASM_PAGE)
+            except wasmtime.WasmtimeError:
+                raise MemoryError("the system has no more memory to give") from None
+            self._size = size
+
+    def call(self, job: Callable[[], T], on_idle: Callable[[], None] | None = None) -> T:
+        """Runs `job` on the worker. An interrupt, or an error from `on_idle`, stops it."""
+
+        def idle() -> None:
+            try:
+                if on_idle:
+                    on_idle()
+            except Exception:
+                self.stop()
+                raise
+
+        worker = self._worker = self._worker or Worker()
+        try:
+            return worker.call(job, idle)
+        except Exception:
+            raise
+        except BaseException:
+            self.stop()
+            raise
+
+    def call_back(self, job: Callable[[], T]) -> T:
+        """From the worker, runs `job` on the thread that waits in `call`."""
+        assert self._worker
+        return self._worker.call_back(job)
+
+    def stop(self) -> None:
+        """Unwinds whatever is running, and ends the worker."""
+        if self._worker:
+            self.state.interrupted = 1
+            self._worker.stop()
+            self._worker = None
+            self.state.interrupted = 0
+
+
+class _Bridge:
+    """The one way out to Python. wasmtime keeps it alive, so when idle it holds on to nothing."""
+
+    def __init__(self) -> None:
+        self.answer: Callable[[], None] | None = None
+        self.error: Exception | None = None
+
+    def __call__(self) -> None:
+        assert self.answer
+        try:
+            self.answer()
+        except Exception as error:
+            # wasmtime would pass it on through a global that all threads share.
+            self.error = error
+            raise wasmtime.Trap("Python raised") from None
+
+
+class Instances:
+    """The compiled code of one loaded module, which wasmtime can only free all together."""
+
+    def __init__(self, processor: Processor) -> None:
+        self._processor = processor
+        self._store = store = wasmtime.Store(engine())
+        self._bridge = _Bridge()
+        slot = wasmtime.TableType(wasmtime.ValType.funcref(), wasmtime.Limits(1, 1))
+        self._kernel = wasmtime.Table(store, slot, None)
+        python = wasmtime.Func(store, wasmtime.FuncType([], []), self._bridge)
+        own = {"memory": processor.memory, "python": python, "kernel": self._kernel}
+        self._exports: dict[str, Exports] = {"machine": own}
+
+    def routine(self, routine: Callable[..., Any]) -> wasmtime.Func:
+        function: wasmtime.Func = self._routines(routine.__module__)[routine.__name__]
+        return function
+
+    def _routines(self, name: str) -> Exports:
+        if name not in self._exports:
+            self._exports[name] = self.instantiate(compile_routines(name), {})
+        return self._exports[name]
+
+    def instantiate(self, module: wasmtime.Module, constants: Mapping[str, int]) -> Exports:
+        """`constants` are the i64 globals that it imports from "link"."""
+        constant = wasmtime.GlobalType(wasmtime.ValType.i64(), False)
+
+        def link() -> Exports:
+            imports = [
+                wasmtime.Global(self._store, constant, constants[each.name or ""])
+                if each.module == "link"
+                else self._routines(each.module)[each.name or ""]
+                for each in module.imports
+            ]
+            return wasmtime.Instance(self._store, module, imports).exports(self._store)
+
+        return self._processor.call(link)
+
+    def set_kernel(self, thread: wasmtime.Func) -> None:
+        """Chooses what `call_kernel` runs."""
+        self._kernel.set(self._store, 0, thread)
+
+    def call(
+        self,
+        function: wasmtime.Func,
+        *arguments: int,
+        handlers: Mapping[int, Handler],
+        on_idle: Callable[[], None] | None = None,
+    ) -> Any:
+        """Handlers run on the worker. What one raises unwinds the code, and is raised here."""
+        registers, bridge = self._processor.state, self._bridge
+
+        def answer() -> None:
+            if registers.interrupted:
+                raise Interrupted
+            given = registers.first, registers.second, registers.third, registers.fourth
+            registers.first = handlers[registers.request](*given) or 0
+
+        def run() -> Any:
+            outer, bridge.answer = bridge.answer, answer
+            try:
+                return function(self._store, *arguments)
+            except wasmtime.Trap as trap:
+                error, bridge.error = bridge.error, None
+                raise error or trap from None
+            finally:
+                bridge.answer = outer
+
+        return self._processor.call(run, on_idle)

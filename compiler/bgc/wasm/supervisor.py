@@ -1,0 +1,173 @@
+"""Answers the requests that all running code makes, and turns its faults into diagnostics."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import wasmtime
+
+from bgc import ir
+from bgc.diagnostics import Diagnostic, Span
+from bgc.diagnostics.codes import execution as codes
+from bgc.wasm.allocation import Fault
+from bgc.wasm.explain import Attempt, explain_access, explain_device_pointer, explain_free
+from bgc.wasm.layout import (
+    ALIGN_SHIFT,
+    ARGUMENTS,
+    HEAP_CHUNK_SIZE,
+    SITE_MASK,
+    SITE_SHIFT,
+    SIZE_SHIFT,
+    Access,
+    Kind,
+    Request,
+    Stop,
+)
+from bgc.wasm.loader import Loaded
+from bgc.wasm.processor import Handler
+from bgc.wasm.routines import core
+from bgc.wasm.values import slot_offsets
+
+NO_STEP_LIMIT = 1 << 62
+_REGISTERS = ("fuel", "slice", "steps", "step_limit", "caller", "on_device")
+_STACK_REGISTERS = ("stack", "stack_end", "next_local_id")
+_TRAPS = {
+    wasmtime.TrapCode.STACK_OVERFLOW: Stop.STACK_OVERFLOW,
+    wasmtime.TrapCode.TABLE_OUT_OF_BOUNDS: Stop.FUNCTION_POINTER,
+    wasmtime.TrapCode.INDIRECT_CALL_TO_NULL: Stop.FUNCTION_POINTER,
+    wasmtime.TrapCode.BAD_SIGNATURE: Stop.FUNCTION_POINTER,
+}
+_CONFIGURATION = (ir.U32,) * 6 + (ir.U64,) * 2
+Dim3 = tuple[int, int, int]
+
+
+class Supervisor:
+    """For host code; the reference extends it for kernels."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        self.machine = loaded.machine
+        self.state = self.machine.processor.state
+        self.handlers: dict[int, Handler] = {
+            Request.ALLOCATE: self._allocate,
+            Request.FREE: self._free,
+            Request.HEAP_CHUNK: self._heap_chunk,
+            Request.BAD_ACCESS: self._bad_access,
+            Request.STOP: self._stop,
+        }
+
+    def thread(self) -> str:
+        """Names the running thread of a kernel."""
+        return ""
+
+    def span(self, site: int) -> Span:
+        return self.machine.site(site).span
+
+    @contextmanager
+    def fresh_registers(self) -> Iterator[None]:
+        """Keeps those of any code that waits for this to end."""
+        with self.machine.lock:
+            saved = {name: getattr(self.state, name) for name in _REGISTERS + _STACK_REGISTERS}
+            for name in _REGISTERS:
+                setattr(self.state, name, 0)
+            self.state.step_limit = NO_STEP_LIMIT
+            try:
+                yield
+            finally:
+                for name, value in saved.items():
+                    setattr(self.state, name, value)
+
+    def execute(
+        self, function: wasmtime.Func, *arguments: int, on_idle: Callable[[], None] | None = None
+    ) -> Any:
+        instances = self.loaded.instances
+        try:
+            return instances.call(function, *arguments, handlers=self.handlers, on_idle=on_idle)
+        except wasmtime.Trap as trap:
+            if trap.trap_code not in _TRAPS:
+                raise
+            reason = _TRAPS[trap.trap_code]
+        instances.call(instances.routine(core.settle), handlers=self.handlers)
+        raise Fault(self._explain_stop(reason, self.state.caller))
+
+    def attempt(self, pointer: int, access: int) -> Attempt:
+        site = self.machine.site(access >> SITE_SHIFT & SITE_MASK)
+        alignment = 1 << (access >> ALIGN_SHIFT & 15)
+        writes = bool(access & Access.WRITE)
+        return Attempt(
+            site, pointer % 2**64, access >> SIZE_SHIFT, writes, self.thread(), alignment
+        )
+
+    def slots(self, types: Sequence[ir.Type]) -> list[bytes]:
+        """The arguments of the request in hand."""
+        memory = self.machine.processor.bytes[ARGUMENTS:]
+        starts = slot_offsets(types)
+        return [bytes(memory[at : at + t.size]) for at, t in zip(starts, types, strict=False)]
+
+    def read_launch(self, site: int) -> tuple[ir.Function, Dim3, Dim3, int, int, tuple[bytes, ...]]:
+        """The kernel, grid, block, shared bytes, stream and arguments of an `ir.Launch`."""
+        statement = self.machine.site(site).subject
+        assert isinstance(statement, ir.Launch)
+        types = [ir.U64, *_CONFIGURATION, *(argument.type for argument in statement.arguments)]
+        slots = self.slots(types)
+        pointer, *sizes, shared_bytes, stream = struct.unpack("<Q6I2Q", b"".join(slots[:9]))
+        kernel, arguments = self.loaded.function(pointer), tuple(slots[9:])
+        expected = [parameter.type.size for parameter in kernel.parameters] if kernel else None
+        if not kernel or kernel.side is not ir.Side.KERNEL or expected != list(map(len, arguments)):
+            raise Fault(self._explain_stop(Stop.FUNCTION_POINTER, self.state.caller))
+        grid, block = (sizes[0], sizes[1], sizes[2]), (sizes[3], sizes[4], sizes[5])
+        return kernel, grid, block, shared_bytes, stream, arguments
+
+    def _allocate(self, size: int, kind: int, site: int, _: int) -> int:
+        try:
+            return self.machine.allocate(size, Kind(kind), span=self.span(site))
+        except MemoryError:
+            return 0
+
+    def _free(self, pointer: int, kind: int, site: int, _: int) -> None:
+        pointer %= 2**64
+        allocation = self.machine.allocation(pointer)
+        if allocation and allocation.kind != kind:
+            raise Fault(explain_free(pointer, allocation, self.span(site)))
+        self.machine.free(pointer, self.span(site))
+
+    def _heap_chunk(self, *_: int) -> int:
+        try:
+            return self.machine.reserve(HEAP_CHUNK_SIZE)
+        except MemoryError:
+            return 0
+
+    def _bad_access(self, pointer: int, access: int, tally: int, _: int) -> None:
+        attempt = self.attempt(pointer, access)
+        allocation = self.machine.allocation(attempt.pointer)
+        if allocation and not (attempt.thread or allocation.kind.on_host or allocation.freed):
+            diagnostic = explain_device_pointer(attempt, allocation)
+        else:
+            diagnostic = explain_access(attempt, allocation)
+        if not tally:
+            raise Fault(diagnostic)
+        self.machine.findings.add(tally, diagnostic)
+
+    def _stop(self, reason: int, site: int, text: int, _: int) -> None:
+        raise Fault(self._explain_stop(Stop(reason), site, text))
+
+    def _explain_stop(self, reason: Stop, site: int, text: int = 0) -> Diagnostic:
+        span = self.span(site)
+        by = f", in {thread}" if (thread := self.thread()) else ""
+        match reason:
+            case Stop.ASSERT:
+                condition = self.machine.string(text).decode(errors="replace")
+                return codes.ASSERT.error(span, f"the assertion `{condition}` failed{by}")
+            case Stop.TRAP:
+                return codes.TRAP.error(span, f"the code was stopped here{by}")
+            case Stop.DIVISION:
+                return codes.DIVISION_BY_ZERO.error(span, "an integer is divided by zero")
+            case Stop.STACK_OVERFLOW:
+                hint = "check that recursion ends, and allocate large arrays with malloc or new"
+                return codes.STACK_OVERFLOW.error(span, f"the stack has overflowed{by}", hint)
+            case Stop.FUNCTION_POINTER:
+                message = f"this calls a pointer that is not to a function of that type{by}"
+                return codes.WILD_POINTER.error(span, message)

@@ -1,0 +1,142 @@
+"""Turns a pointer into an address in linear memory, after checking its bounds.
+
+A call inside a loop, even one that never runs, makes the loop keep its values on the stack. So an
+access that fails only leaves a note for `core.settle`, and goes to a scratch area.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bgc import ir
+from bgc.ir import walk
+from bgc.ir.pointers import OFFSET_BITS
+from bgc.wasm.layout import (
+    ID_MASK,
+    OFFSET_MASK,
+    SINK,
+    STRAY_COUNT,
+    STRAYS,
+    TABLE,
+    ZEROS,
+    Access,
+    Entry,
+    state,
+)
+from bgc.wasm.writer.frame import Frame
+from bgc.wasm.writer.operators import UNLIKELY
+
+SCRATCH = ["(local $pointer i64)", "(local $offset i64)", "(local $row i64)"]
+_TO_ROW = (
+    f"i64.const {OFFSET_BITS} i64.shr_u i64.const {ID_MASK} i64.and i64.const {Entry.SIZE} i64.mul"
+)
+
+
+class Use(NamedTuple):
+    """One access in the code. `word` gives its description, as `Access` lays that out."""
+
+    size: int
+    alignment: int
+    flags: int
+    word: str
+    number: int
+
+
+def _field(name: str) -> str:
+    return f"local.get $row i64.load offset={TABLE + Entry.offsets[name]}"
+
+
+def _choose(use: Use, pointer: str, base: str) -> str:
+    """With "it is out of bounds" on the stack, gives the address to use."""
+    note = STRAYS + 16 * (use.number % STRAY_COUNT)
+    return (
+        f"{UNLIKELY} if (result i64) i64.const {note} {pointer} i64.store "
+        f"i64.const {note + 8} {use.word} i64.store "
+        f"i64.const {state.locate('fuel') + 4} i32.const -1 i32.store "
+        f"i64.const {SINK if use.flags & Access.WRITE else ZEROS} "
+        f"else {base} local.get $offset i64.add end"
+    )
+
+
+def through_table(use: Use, pointer: str, limit: str) -> str:
+    """For any pointer. `limit` is the table's field for this side."""
+    code = (
+        f"{pointer} local.tee $pointer {_TO_ROW} local.set $row "
+        f"local.get $pointer i64.const {OFFSET_MASK} i64.and local.tee $offset "
+        f"i64.const {use.size} i64.add {_field(limit)} i64.gt_u"
+    )
+    if use.alignment > 1:
+        code += f" local.get $offset i32.wrap_i64 i32.const {use.alignment - 1} i32.and i32.or"
+    return f"{code} {_choose(use, 'local.get $pointer', _field('base'))}"
+
+
+def within(use: Use, offset: str, start: str, base: str, positions: str) -> str:
+    """For an allocation that is known, in which the access has so many aligned `positions`."""
+    # Rotating moves the bits of a misaligned offset to the top, so one comparison tests both.
+    rotate = f"i64.const {use.alignment.bit_length() - 1} i64.rotr" if use.alignment > 1 else ""
+    pointer = f"{start} local.get $offset i64.add"
+    return f"{offset} local.tee $offset {rotate} {positions} i64.ge_u {_choose(use, pointer, base)}"
+
+
+def count_positions(use: Use, size: int) -> str:
+    return f"i64.const {max((size - use.size) // use.alignment + 1, 0)}"
+
+
+class Hoisted:
+    """Looks pointers up once, before a loop in which they stay within their allocations."""
+
+    def __init__(self, loop: ir.Loop, frame: Frame, limit: str) -> None:
+        self.preamble: list[str] = []
+        self._frame = frame
+        self._limit = limit
+        self._changed = _retargeted(loop)
+        self._rows: dict[ir.Variable, tuple[str, str, str]] = {}
+        self._positions: dict[tuple[ir.Variable, int, int], str] = {}
+
+    def covers(self, variable: ir.Variable) -> bool:
+        return variable not in self._changed
+
+    def address(self, use: Use, variable: ir.Variable, register: str, pointer: str) -> str:
+        """For `pointer`, which is derived from the variable in `register`."""
+        if variable not in self._rows:
+            self._rows[variable] = self._look_up(register)
+        start, base, limit = self._rows[variable]
+        key = variable, use.size, use.alignment
+        if key not in self._positions:
+            self._positions[key] = self._keep(
+                f"{limit} i64.const {use.alignment - use.size} i64.add "
+                f"i64.const {use.alignment.bit_length() - 1} i64.shr_u i64.const 0 "
+                f"{limit} i64.const {use.size} i64.ge_u select"
+            )
+        offset = f"{register} {start} i64.sub {pointer}"
+        return within(use, offset, start, base, self._positions[key])
+
+    def _look_up(self, register: str) -> tuple[str, str, str]:
+        rounded = f"{register} i64.const {1 << OFFSET_BITS - 1} i64.add"
+        start = self._keep(f"{rounded} i64.const {~OFFSET_MASK} i64.and")
+        self.preamble.append(f"{start} {_TO_ROW} local.set $row")
+        return start, self._keep(_field("base")), self._keep(_field(self._limit))
+
+    def _keep(self, value: str) -> str:
+        local = self._frame.local("i64")
+        self.preamble.append(f"{value} local.set {local}")
+        return f"local.get {local}"
+
+
+def _retargeted(loop: ir.Loop) -> set[ir.Variable]:
+    """The variables that the loop sets, other than by moving a pointer along."""
+    changed = set()
+    for statement in walk.statements((loop,)):
+        match statement:
+            case ir.Store(_, ir.Var(_, _, target), ir.Offset(_, _, ir.Load(_, _, ir.Var() as old))):
+                if old.variable is not target:
+                    changed.add(target)
+            case (
+                ir.Store(_, ir.Var(_, _, target))
+                | ir.Declare(_, target)
+                | ir.Call(_, ir.Variable() as target)
+                | ir.CallIndirect(_, ir.Variable() as target)
+                | ir.Perform(_, ir.Variable() as target)
+            ):
+                changed.add(target)
+    return changed

@@ -1,0 +1,246 @@
+"""Statements."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.ir import walk
+from bgc.ir.pointers import FUNCTION_ALLOCATION, make_pointer
+from bgc.wasm.allocation import Site
+from bgc.wasm.layout import ARGUMENTS, Access, Request, Stop, state
+from bgc.wasm.routines import core
+from bgc.wasm.values import constant, load, store, value_type
+from bgc.wasm.writer import operators
+from bgc.wasm.writer.bounds import Hoisted
+from bgc.wasm.writer.expressions import ExpressionWriter
+from bgc.wasm.writer.operators import UNLIKELY
+from bgc.wasm.writer.places import Address
+from bgc.wasm.writer.unit import Unit
+
+_SPARSEST_TABLE = 8
+_HEAP_ROUTINES = {
+    "malloc": core.malloc,
+    "free": core.free,
+    "memmove": core.memmove,
+    "memset": core.memset,
+}
+
+
+def weight(body: ir.Body) -> int:
+    """The steps that a body is charged: its statements, but not those in its loops."""
+    inner = (each for s in body if not isinstance(s, ir.Loop) for each in walk.bodies(s))
+    return len(body) + sum(map(weight, inner))
+
+
+def signature(parameters: list[ir.Type], result: ir.Type) -> tuple[list[str], str]:
+    """An array or struct is returned to an address, which is the last argument."""
+    types = [value_type(parameter) for parameter in parameters]
+    if ir.is_aggregate(result):
+        return [*types, "i64"], ""
+    return types, "" if result == ir.VOID else f"(result {value_type(result)})"
+
+
+class StatementWriter(ExpressionWriter):
+    def __init__(self, unit: Unit, function: ir.Function) -> None:
+        super().__init__(unit, function)
+        self._labels: dict[ir.Label, int] = {}
+
+    def label(self, label: ir.Label, part: str) -> str:
+        return f"${part}{self._labels.setdefault(label, len(self._labels))}"
+
+    def statements(self, body: ir.Body) -> str:
+        code = []
+        outer = self.user_span
+        for statement in body:
+            if not statement.span.file.library:
+                self.user_span = statement.span
+            code.append(self.statement(statement))
+        self.user_span = outer
+        return "\n".join(code)
+
+    def statement(self, statement: ir.Stmt) -> str:
+        match statement:
+            case ir.Declare():
+                return self.declare(statement)
+            case ir.Store():
+                return self.assign(statement.place, statement.value, self.store_flags(statement))
+            case ir.If(_, condition, then, otherwise):
+                test = self.condition(condition)
+                return (
+                    f"{test} if\n{self.statements(then)}\nelse\n{self.statements(otherwise)}\nend"
+                )
+            case ir.Call() | ir.CallIndirect():
+                return self.call(statement)
+            case ir.Perform():
+                return self.perform(statement)
+            case ir.Loop():
+                return self.loop(statement)
+            case ir.Switch():
+                return self.switch(statement)
+            case ir.Block(_, label, body):
+                return f"block {self.label(label, 'break')}\n{self.statements(body)}\nend"
+            case ir.Break():
+                return f"br {self.label(statement.label, 'break')}"
+            case ir.Continue():
+                return f"br {self.label(statement.label, 'continue')}"
+            case ir.Return():
+                return self._return(statement.value)
+            case ir.Launch():
+                values = statement.kernel, *statement.configuration, *statement.arguments
+                return self.request(Request.LAUNCH, statement, values)
+
+    def store_flags(self, statement: ir.Store) -> int:
+        return 0
+
+    def condition(self, condition: ir.Expr) -> str:
+        """What an `if` or a loop tests."""
+        return self.value(condition)
+
+    def declare(self, statement: ir.Declare) -> str:
+        variable, value = statement.variable, statement.value
+        if value is None:
+            return ""
+        if self.frame.in_register(variable):
+            return self.initialize(variable, self.value(value))
+        return self.put_value(self.home(variable), value)
+
+    def _return(self, value: ir.Expr | None) -> str:
+        if value is None:
+            return "br $exit"
+        if ir.is_aggregate(value.type):
+            return f"{self.put_value(Address('local.get $result'), value)} br $exit"
+        return f"{self.value(value)} local.set $result br $exit"
+
+    # Control
+
+    def spend(self, steps: int) -> str:
+        """Gives whether `attend` must run."""
+        left = f"{state.load('fuel')} i64.const {steps} i64.sub local.tee $a_i64"
+        return f"{state.store('fuel', left)} local.get $a_i64 i64.const 0 i64.lt_s {UNLIKELY}"
+
+    def attend(self, span: Span) -> str:
+        return f"{self.unit.call(core.attend, self.site(span))} drop"
+
+    def loop(self, loop: ir.Loop) -> str:
+        """It leaves the innermost `loop` to call `attend`, so that registers survive that one."""
+        hoisted = Hoisted(loop, self.frame, self.limit_field)
+        outer = self.hoisted
+        if self.unit.on_device or not any(map(_may_free, walk.statements((loop,)))):
+            self.hoisted = [*outer, hoisted]
+        leave, again = self.label(loop.label, "break"), self.label(loop.label, "continue")
+        turn = (
+            f"{self.spend(1 + weight(loop.body + loop.step))} br_if $attend\n"
+            f"{self.condition(loop.condition)} i32.eqz br_if {leave}\n"
+            f"block {again}\n{self.statements(loop.body)}\nend\n{self.statements(loop.step)}"
+        )
+        self.hoisted = outer
+        return (
+            f"{' '.join(hoisted.preamble)}\nblock {leave} loop $resume block $attend loop $turn\n"
+            f"{turn}\nbr $turn end end {self.attend(loop.span)} br $resume end end"
+        )
+
+    def switch(self, switch: ir.Switch) -> str:
+        bodies = *switch.bodies, switch.default
+        targets = [f"$case{index}" for index in range(len(bodies))]
+        code = ["block $switch", *(f"block {target}" for target in reversed(targets))]
+        code.append(self.dispatch(switch, targets))
+        code += [f"end\n{self.statements(body)}\nbr $switch" for body in bodies]
+        return "\n".join([*code, "end"])
+
+    def dispatch(self, switch: ir.Switch, targets: list[str]) -> str:
+        """Branches to the target for a switch's body. The last is for its default."""
+        type_, default = switch.value.type, targets[-1]
+        t = value_type(type_)
+        chosen = {n: target for ns, target in zip(switch.cases, targets, strict=False) for n in ns}
+        value = self.value(switch.value)
+        low, high = min(chosen, default=0), max(chosen, default=0)
+        if t == "i32" and high - low < _SPARSEST_TABLE * len(chosen):
+            table = " ".join(chosen.get(number, default) for number in range(low, high + 1))
+            return f"{value} {constant(type_, low)} i32.sub br_table {table} {default}"
+        tests = (f"local.get $a_{t} {t}.const {n} {t}.eq br_if {to}" for n, to in chosen.items())
+        return f"{value} local.set $a_{t} {' '.join(tests)} br {default}"
+
+    # Calls
+
+    def blame(self, span: Span) -> str:
+        """Notes the user's call, at which anything that the library then does is reported."""
+        number = self.site_number(span)
+        return "" if number is None else state.store("caller", number)
+
+    def call(self, call: ir.Call | ir.CallIndirect) -> str:
+        target = self.value(call.pointer) if isinstance(call, ir.CallIndirect) else ""
+        return self.invoke(call, [self.value(argument) for argument in call.arguments], target)
+
+    def invoke(self, call: ir.Call | ir.CallIndirect, arguments: list[str], pointer: str) -> str:
+        result = call.result
+        if isinstance(call, ir.Call):
+            type_, instruction = call.function.result, f"call {self.unit.function(call.function)}"
+        else:
+            self.unit.need_table()
+            type_ = result.type if result else ir.VOID
+            types, returned = signature([argument.type for argument in call.arguments], type_)
+            index = f"{pointer} i64.const {make_pointer(FUNCTION_ALLOCATION)} i64.sub"
+            instruction = f"{index} call_indirect (param {' '.join(types)}) {returned}"
+        code = f"{' '.join(arguments)} {self.blame(call.span)}"
+        if ir.is_aggregate(type_):
+            return f"{code} {self.home(result or ir.Variable('', type_)).whole} {instruction}"
+        if result:
+            return self.initialize(result, f"{code} {instruction}")
+        return f"{code} {instruction} {'' if type_ == ir.VOID else 'drop'}"
+
+    def request(self, request: Request, statement: ir.Stmt, values: tuple[ir.Expr, ...]) -> str:
+        """Passes a statement and some values to Python."""
+        site = self.unit.site(Site(statement.span, statement))
+        ask = self.unit.call(core.ask, request, site, 0, 0, 0)
+        return f"{self.put_slots(ARGUMENTS, values)} {self.blame(statement.span)} {ask} drop"
+
+    def perform(self, statement: ir.Perform) -> str:
+        builtin, span = statement.builtin, statement.span
+        if builtin.effect is ir.Effect.ATOMIC:
+            return self.atomic(statement)
+        if builtin.effect is ir.Effect.FENCE:
+            return ""
+        if builtin.name == "trap":
+            return self.stop(Stop.TRAP, span)
+        if builtin.name == "assert_fail":
+            return self.stop(Stop.ASSERT, span, self.value(statement.arguments[0]))
+        arguments = self.words(statement.arguments)
+        return self.keep(
+            statement, self.unit.call(_HEAP_ROUTINES[builtin.name], *arguments, self.site(span))
+        )
+
+    def words(self, values: tuple[ir.Expr, ...]) -> list[str]:
+        return [f"{self.value(each)} {operators.convert(each.type, ir.U64)}" for each in values]
+
+    def keep(self, statement: ir.Perform, word: str) -> str:
+        """Makes an i64 the statement's result."""
+        if not (result := statement.result):
+            return f"{word} drop"
+        return self.initialize(result, f"{word} {operators.convert(ir.U64, result.type)}")
+
+    def atomic_flags(self, statement: ir.Perform) -> int:
+        return Access.WRITE | Access.ATOMIC
+
+    def atomic(self, statement: ir.Perform) -> str:
+        """Only one thread runs at a time, so this is a load and a store."""
+        pointer, *operands = statement.arguments
+        type_ = operands[0].type
+        place = ir.Deref(type_, statement.span, pointer)
+        address, old = self.frame.local("i64"), self.frame.local(value_type(type_))
+        kept = [self.frame.local(value_type(type_)) for _ in operands]
+        code = [f"{self.value(o)} local.set {k}" for o, k in zip(operands, kept, strict=True)]
+        new = operators.atomic_update(
+            statement.builtin.name, type_, f"local.get {old}", [f"local.get {k}" for k in kept]
+        )
+        code.append(self.address(place, self.atomic_flags(statement)).whole)
+        code.append(f"local.tee {address} {load(type_)} local.set {old}")
+        code.append(f"local.get {address} {new} {store(type_)}")
+        if statement.result:
+            code.append(self.initialize(statement.result, f"local.get {old}"))
+        return " ".join(code)
+
+
+def _may_free(statement: ir.Stmt) -> bool:
+    if isinstance(statement, ir.Perform):
+        return statement.builtin.name == "free"
+    return isinstance(statement, ir.Call | ir.CallIndirect)

@@ -1,0 +1,105 @@
+"""One WebAssembly module: a root function and all that it reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import wasmtime
+
+from bgc import ir
+from bgc.cache import Cache
+from bgc.ir import walk
+from bgc.wasm.allocation import Site
+from bgc.wasm.engine import compile_text
+from bgc.wasm.layout import FIRST_DEVICE_SITE, MEMORY_IMPORT
+from bgc.wasm.routines.translate import routine_import
+
+UNITS: Cache[Hashable, Any] = Cache("cpu-code", 64)
+
+
+@dataclass(frozen=True, eq=False)
+class Compiled:
+    """It exports `root`, and does not depend on where the machine has put anything."""
+
+    module: wasmtime.Module
+    sites: list[Site]
+    globals: list[ir.Variable]  # It imports `pointerN` and `baseN` for the Nth.
+    supplied: list[ir.Function]
+
+
+class Writer(Protocol):
+    def write(self) -> str: ...
+
+
+class Unit:
+    on_device = False
+
+    def __init__(self, module: ir.Module, writer: Callable[[Any, ir.Function], Writer]) -> None:
+        self.module = module
+        self.sites = [Site()]
+        self.supplied: list[ir.Function] = []
+        self._writer = writer
+        self._names: dict[ir.Function, str] = {}
+        self._unwritten: list[ir.Function] = []
+        self._globals: dict[ir.Variable, int] = {}
+        self._imports = {MEMORY_IMPORT: None}
+        self._table = ""
+
+    def compile(self, root: ir.Function) -> Compiled:
+        export = f'(export "root" (func {self.function(root)}))'
+        functions = []
+        while self._unwritten:
+            functions.append(self._writer(self, self._unwritten.pop()).write())
+        text = "\n".join(["(module", *self._imports, self._table, *functions, export, ")"])
+        return Compiled(compile_text(text), self.sites, list(self._globals), self.supplied)
+
+    def function(self, function: ir.Function) -> str:
+        if function not in self._names:
+            self._names[function] = f"$f{len(self._names)}"
+            self._unwritten.append(function)
+        return self._names[function]
+
+    def body(self, function: ir.Function) -> ir.Body:
+        """What is written for a function."""
+        return function.body or ()
+
+    def site(self, site: Site) -> int:
+        self.sites.append(site)
+        return len(self.sites) - 1 + FIRST_DEVICE_SITE * self.on_device
+
+    def call(self, routine: Callable[..., Any], *arguments: str | int) -> str:
+        """Instructions that call a routine, and leave its i64."""
+        self._imports[routine_import(routine)] = None
+        pushed = (f"i64.const {each}" if isinstance(each, int) else each for each in arguments)
+        return f"{' '.join(pushed)} call ${routine.__name__}"
+
+    def linked(self, variable: ir.Variable, part: str) -> str:
+        """Instructions that give a global's "pointer" or "base"."""
+        name = f"{part}{self._globals.setdefault(variable, len(self._globals))}"
+        self._imports[f'(import "link" "{name}" (global ${name} i64))'] = None
+        return f"global.get ${name}"
+
+    @cached_property
+    def numbers(self) -> dict[ir.Function, int]:
+        return {function: number for number, function in enumerate(self.module.functions)}
+
+    @cached_property
+    def indirect_targets(self) -> list[ir.Function]:
+        """This side's functions whose address is taken anywhere in the module."""
+        taken = {r.target for variable in self.module.globals for r in variable.relocations}
+        for function in self.module.functions:
+            nodes = walk.descendants(*function.body or ())
+            taken.update(node.function for node in nodes if isinstance(node, ir.FunctionAddress))
+        side = ir.Side.DEVICE if self.on_device else ir.Side.HOST
+        return [each for each in self.module.functions if each in taken and each.side is side]
+
+    def need_table(self) -> None:
+        if not self._table:
+            entries = "".join(
+                f" (elem (i64.const {self.numbers[target]}) {self.function(target)})"
+                for target in self.indirect_targets
+            )
+            self._table = f"(table i64 {len(self.numbers)} funcref){entries}"
