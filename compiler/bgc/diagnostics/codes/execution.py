@@ -51,3 +51,7 @@ LAUNCH_LIMIT = Code(
 MISSING_FUNCTION = Code(
     "missing-function", "execution", "A function that has no definition is called."
 )
+PRINT_LIMIT = Code("print-limit", "execution", "A launch prints more than is kept.")
+CHECK_INCOMPLETE = Code(
+    "check-incomplete", "execution", "Checking a launch would take more memory than there is."
+)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import inspect
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, get_type_hints
 
 from bgc.wasm.layout import MEMORY_IMPORT
 from bgc.wasm.routines.primitives import Instruction, Record
@@ -57,6 +57,10 @@ def translate(module: ModuleType) -> str:
         if isinstance(definition, ast.FunctionDef)
     ]
     return "\n".join(["(module", *imports, *functions, ")"])
+
+
+def _as_record(known: object) -> type[Record] | None:
+    return known if isinstance(known, type) and issubclass(known, Record) else None
 
 
 class _Translator:
@@ -190,13 +194,12 @@ class _Translator:
                 return type(self.names[name])
             case ast.Call(ast.Name(name) as callee):
                 if isinstance(routine := self.names.get(name), FunctionType):
-                    callee = ast.Name(routine.__annotations__["return"])
+                    return _as_record(get_type_hints(routine)["return"])
                 return self.record_named(callee)
         return None
 
     def record_named(self, node: ast.expr | None) -> type[Record] | None:
-        known = self.names.get(node.id) if isinstance(node, ast.Name) else None
-        return known if isinstance(known, type) and issubclass(known, Record) else None
+        return _as_record(self.names.get(node.id)) if isinstance(node, ast.Name) else None
 
     def refusal(self, node: ast.AST) -> SyntaxError:
         return SyntaxError(f"{self.module.__name__}: a routine cannot use `{ast.unparse(node)}`")

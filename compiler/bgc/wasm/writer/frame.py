@@ -44,9 +44,9 @@ class Frame:
             self._registers[variable] = self.local(value_type(variable.type))
         return self._registers[variable]
 
-    def reserve(self, size: int) -> int:
+    def reserve(self, size: int, alignment: int = SLOT_ALIGNMENT) -> int:
         offset = self.size
-        self.size += align_up(max(size, 1), SLOT_ALIGNMENT)
+        self.size += align_up(max(size, 1), alignment)
         return offset
 
     def offset(self, variable: ir.Variable) -> int:

@@ -24,7 +24,7 @@ class FunctionWriter(StatementWriter):
         names = [f"$argument{index}" for index in range(len(self.parameters))] + ["$result"]
         header = [f"(param {name} {type_})" for name, type_ in zip(names, types, strict=False)]
         code = self._supplied() if self.function.body is None else self.code()
-        header += [returned, "(local $frame i64) (local $ids i64)"]
+        header += [returned, "(local $frame i64) (local $ids i64) (local $segment i32)"]
         if returned:
             header.append(f"(local $result {value_type(result)})")
             code += "\nlocal.get $result"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.ir import walk
@@ -49,14 +51,20 @@ class StatementWriter(ExpressionWriter):
         return f"${part}{self._labels.setdefault(label, len(self._labels))}"
 
     def statements(self, body: ir.Body) -> str:
-        code = []
+        return "\n".join(f"{self.announce(s)} {self.statement(s)}" for s in self.spanning(body))
+
+    def spanning(self, body: ir.Body) -> Iterator[ir.Stmt]:
+        """The statements, with `user_span` following them."""
         outer = self.user_span
         for statement in body:
             if not statement.span.file.library:
                 self.user_span = statement.span
-            code.append(self.statement(statement))
+            yield statement
         self.user_span = outer
-        return "\n".join(code)
+
+    def announce(self, statement: ir.Stmt) -> str:
+        """What runs before each statement."""
+        return ""
 
     def statement(self, statement: ir.Stmt) -> str:
         match statement:
@@ -169,7 +177,10 @@ class StatementWriter(ExpressionWriter):
 
     def call(self, call: ir.Call | ir.CallIndirect) -> str:
         target = self.value(call.pointer) if isinstance(call, ir.CallIndirect) else ""
-        return self.invoke(call, [self.value(argument) for argument in call.arguments], target)
+        return self.invoke(call, self.arguments(call), target)
+
+    def arguments(self, call: ir.Call | ir.CallIndirect) -> list[str]:
+        return [self.value(argument) for argument in call.arguments]
 
     def invoke(self, call: ir.Call | ir.CallIndirect, arguments: list[str], pointer: str) -> str:
         result = call.result

@@ -12,6 +12,7 @@ import wasmtime
 from bgc import ir
 from bgc.cache import Cache
 from bgc.ir import walk
+from bgc.passes import inline_small_functions
 from bgc.wasm.allocation import Site
 from bgc.wasm.engine import compile_text
 from bgc.wasm.layout import FIRST_DEVICE_SITE, MEMORY_IMPORT
@@ -64,7 +65,7 @@ class Unit:
 
     def body(self, function: ir.Function) -> ir.Body:
         """What is written for a function."""
-        return function.body or ()
+        return (inline_small_functions(function).body or ()) if function.body else ()
 
     def site(self, site: Site) -> int:
         self.sites.append(site)

@@ -1,0 +1,184 @@
+"""The records of a running launch, which its routines, its compiled code and Python share."""
+
+from __future__ import annotations
+
+from enum import IntEnum, auto
+
+from bgc.wasm.layout import GRID, SCRATCH_SIZE, SINK
+from bgc.wasm.routines.primitives import Record
+
+WARP_SIZE = 32
+# A thread's number in its launch is its block's number, then this many bits for itself.
+THREAD_BITS = 10
+LANE_BITS = 5
+
+
+class Pause(IntEnum):
+    """Why a thread has yielded."""
+
+    NONE = 0  # It has not started, or has ended.
+    REJOIN = auto()  # For the lanes that are behind it.
+    POLL = auto()  # The same, in a loop that may be waiting for another thread.
+    BARRIER = auto()
+    GRID_SYNC = auto()
+    WARP_SYNC = auto()
+    BALLOT = auto()
+    SHUFFLE = auto()
+    MATCH_ANY = auto()
+
+
+class Divergence(IntEnum):
+    BARRIERS = auto()  # Two threads of a block wait at different barriers.
+    NOT_IN_MASK = auto()
+    ABSENT = auto()  # A lane that a mask names waits somewhere else.
+    GRID_TOO_LARGE = auto()
+
+
+class Grid(Record):
+    """The launch, and what it is running now."""
+
+    block_dim_x: int
+    block_dim_y: int
+    block_dim_z: int
+    grid_dim_x: int
+    grid_dim_y: int
+    grid_dim_z: int
+    block_size: int
+    block_count: int
+    next_block: int
+    resumable: int
+    lockstep: int  # Whether lanes must go in step even where no call says so.
+    thread_steps: int
+    stack_size: int
+    ids_per_thread: int
+
+    block: int
+    block_idx_x: int
+    block_idx_y: int
+    block_idx_z: int
+    shared: int
+    shared_ids: int
+    thread: int
+    thread_idx: int  # 16 bits for each axis.
+    pause: int  # Set while the thread's calls unwind, and again while they are wound back.
+    group: int  # The lanes that are running together.
+    turn: int  # Counts the groups that have run.
+
+    checking: int
+    clock: int  # Ticks at each event that orders accesses.
+    floor: int  # Every access before this time is ordered before the rest.
+    thread_fences: int  # 32-bit times before which each thread's accesses are published, or 0.
+    block_fences: int
+
+    probes: int
+    totals: int
+
+
+class Block(Record):
+    """Storage for one resident block, which the next takes over."""
+
+    threads: int
+    warps: int
+    stacks: int
+    ids: int
+    shared: int
+    shared_ids: int
+    set_map: int
+    set_map_size: int
+
+    number: int
+    next: int
+    live: int
+    first_waiter: int  # At a barrier.
+    odd_waiter: int  # At another.
+    votes: int
+    result: int  # Of the last `barrier_count`.
+    started: int  # By the clock, as are the rest.
+    barrier: int
+    acquiring: int
+    acquired: int
+
+
+class Warp(Record):
+    """Masks of lanes. One that is live and in none of the others waits at a barrier."""
+
+    threads: int
+    live: int
+    ready: int
+    waiting: int  # In a warp call.
+    deferred: int  # Polling, and set aside so that others can run.
+    polls: int
+
+
+class Thread(Record):
+    number: int
+    index: int
+    stack: int
+    ids: int
+    pause: int
+    position: int  # Of its pause, through every call: lower is earlier in the source.
+    site: int
+    mask: int
+    value: int
+    source: int
+    result: int
+    acquired: int  # When it last read what may be another's signal.
+    synced: int  # When its whole warp last met.
+    meetings: int  # 32-bit times at which it last met each lane, in part of its warp.
+
+
+class Counter(IntEnum):
+    """The profile's totals for a site. Those for stores follow those for loads."""
+
+    GLOBAL_LOAD_REQUESTS = 0
+    GLOBAL_LOAD_SECTORS = auto()
+    GLOBAL_LOAD_IDEAL_SECTORS = auto()
+    GLOBAL_LOAD_BYTES = auto()
+    GLOBAL_LOADS = auto()
+    SHARED_LOAD_REQUESTS = auto()
+    SHARED_LOAD_WAVEFRONTS = auto()
+    SHARED_LOAD_BANK_CONFLICTS = auto()
+    GLOBAL_STORE_REQUESTS = auto()
+    GLOBAL_STORE_SECTORS = auto()
+    GLOBAL_STORE_IDEAL_SECTORS = auto()
+    GLOBAL_STORE_BYTES = auto()
+    GLOBAL_STORES = auto()
+    SHARED_STORE_REQUESTS = auto()
+    SHARED_STORE_WAVEFRONTS = auto()
+    SHARED_STORE_BANK_CONFLICTS = auto()
+    ATOMICS = auto()
+    BRANCHES = auto()
+    DIVERGENT_BRANCHES = auto()
+    STATEMENTS = auto()
+    ACTIVE_LANES = auto()
+    BARRIERS = auto()
+    FLOPS = auto()
+
+
+class Event(IntEnum):
+    ACCESS = auto()
+    BRANCH = auto()
+    STATEMENT = auto()  # Its value is its floating-point operations.
+    BARRIER = auto()
+
+
+class Probe(Record):
+    """Gathers one event from the lanes of a group. A word for each lane follows it."""
+
+    event: int
+    access: int
+    turn: int
+    lanes: int
+
+
+PROBE_SIZE = Probe.SIZE + 8 * WARP_SIZE
+# A site's counters, then the distance between neighbouring lanes in its last costly access.
+STRIDE_SLOT = len(Counter)
+TOTALS_SIZE = 8 * (STRIDE_SLOT + 1)
+
+FENCED_BLOCKS = 1 << 18  # The fence tables wrap round after this many.
+# Where a checked store puts its value first, so that a race can be told from a harmless one.
+STAGED, STAGED_SIZE = SINK + SCRATCH_SIZE, 64
+WORKSPACE = STAGED + STAGED_SIZE  # For a routine's own use.
+
+grid = Grid(GRID)

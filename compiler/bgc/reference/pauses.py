@@ -1,0 +1,167 @@
+"""Decides where a kernel's threads yield, beyond its barriers and warp calls.
+
+Lanes must go in step where the order shows: at a volatile access, a `printf`, `__activemask()`, and
+everywhere in a profile. A loop that may be waiting for another thread must let that thread run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import Flag, auto
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.ir import walk
+
+REJOIN = ir.Builtin("rejoin", (), "void", ir.Effect.WARP)
+POLL = ir.Builtin("poll", (), "void", ir.Effect.WARP)
+
+
+class Trait(Flag):
+    NONE = 0
+    IN_STEP = auto()
+    SIGNAL = auto()  # Reads what another thread may be about to change.
+    OBSERVED = auto()  # By the profile.
+    PAUSES = auto()
+    FENCE = auto()
+
+
+def own_nodes(statement: ir.Stmt) -> Iterator[ir.Node]:
+    """The expressions and places of a statement, but not those of the statements inside it."""
+    return walk.descendants(*walk.operands(statement))
+
+
+def is_private(place: ir.Place) -> bool:
+    while isinstance(place, ir.Element | ir.Member):
+        place = place.base
+    return isinstance(place, ir.Var) and place.variable.space in (ir.Space.LOCAL, ir.Space.LITERAL)
+
+
+def is_volatile(node: ir.Node) -> bool:
+    return isinstance(node, ir.Load | ir.Store) and node.volatile and not is_private(node.place)
+
+
+class Pauses:
+    """The bodies of a kernel and all that it calls, with their pauses in place."""
+
+    def __init__(
+        self,
+        kernel: ir.Function,
+        body_of: Callable[[ir.Function], ir.Body],
+        indirect_targets: Callable[[], Sequence[ir.Function]],
+        profile: bool,
+    ) -> None:
+        self._indirect_targets = indirect_targets
+        self._profile = profile
+        self.bodies: dict[ir.Function, ir.Body] = {}
+        self.callees: dict[ir.Function, set[ir.Function]] = {}
+        self.read: set[ir.Variable] = set()
+        pending = [kernel]
+        while pending:
+            if (function := pending.pop()) not in self.bodies:
+                self._add(function, body_of(function))
+                pending += self.callees[function]
+
+        self._traits = self._close()
+        self.lockstep = profile or bool(self._traits[kernel] & (Trait.IN_STEP | Trait.SIGNAL))
+        self.has_fences = Trait.FENCE in self._traits[kernel]
+        if self.lockstep:
+            self.bodies = {function: self._insert(body) for function, body in self.bodies.items()}
+            self._traits = self._close()
+
+    def pauses(self, *statements: ir.Stmt) -> bool:
+        return Trait.PAUSES in self._within(statements)
+
+    def is_resumable(self, function: ir.Function) -> bool:
+        return Trait.PAUSES in self._traits.get(function, Trait.NONE)
+
+    def _add(self, function: ir.Function, body: ir.Body) -> None:
+        self.bodies[function] = body
+        self.callees[function] = {f for s in walk.statements(body) for f in self._targets(s)}
+        self.read.update(n.variable for n in walk.descendants(*body) if isinstance(n, ir.Var))
+
+    def _targets(self, statement: ir.Stmt) -> Sequence[ir.Function]:
+        if isinstance(statement, ir.Call):
+            return (statement.function,)
+        return self._indirect_targets() if isinstance(statement, ir.CallIndirect) else ()
+
+    def _close(self) -> Mapping[ir.Function, Trait]:
+        traits = {
+            function: _union(map(self._own, walk.statements(body)))
+            for function, body in self.bodies.items()
+        }
+        changed = True
+        while changed:
+            changed = False
+            for function in reversed(self.bodies):
+                merged = _union(traits[each] for each in (function, *self.callees[function]))
+                changed |= merged != traits[function]
+                traits[function] = merged
+        return traits
+
+    def _own(self, statement: ir.Stmt) -> Trait:
+        traits = Trait.IN_STEP if is_volatile(statement) else Trait.NONE
+        if self._profile and not statement.span.file.library:
+            traits |= Trait.OBSERVED
+        for node in own_nodes(statement):
+            if is_volatile(node):
+                traits |= Trait.IN_STEP | Trait.SIGNAL
+            elif self._profile and isinstance(node, ir.Deref | ir.Var) and not is_private(node):
+                traits |= Trait.OBSERVED
+        if isinstance(statement, ir.Perform):
+            effect = statement.builtin.effect
+            if statement.builtin.name in ("printf", "active_mask"):
+                traits |= Trait.IN_STEP
+            elif effect in (ir.Effect.WARP, ir.Effect.BARRIER):
+                traits |= Trait.PAUSES
+            elif effect is ir.Effect.FENCE:
+                traits |= Trait.FENCE
+            elif effect is ir.Effect.ATOMIC and statement.result in self.read:
+                traits |= Trait.SIGNAL
+        return traits
+
+    def _within(self, body: Iterable[ir.Stmt]) -> Trait:
+        traits = Trait.NONE
+        for statement in walk.statements(body):
+            traits |= self._own(statement)
+            traits |= _union(self._traits[target] for target in self._targets(statement))
+        return traits
+
+    def _insert(self, body: ir.Body) -> ir.Body:
+        return tuple(each for statement in body for each in self._expand(statement))
+
+    def _expand(self, statement: ir.Stmt) -> Iterator[ir.Stmt]:
+        rejoin = _pause(REJOIN, statement.span)
+        own = self._own(statement)
+        observed = self._profile and Trait.OBSERVED in self._within((statement,))
+        is_call = isinstance(statement, ir.Call | ir.CallIndirect)
+        if Trait.IN_STEP in own or (observed and is_call):
+            yield rejoin
+        if isinstance(statement, ir.Store) and Trait.SIGNAL in own:
+            # Every lane loads before any stores.
+            value, span = statement.value, statement.span
+            loaded = ir.Variable("", value.type)
+            yield ir.Declare(span, loaded, value)
+            yield rejoin
+            value = ir.Load(value.type, span, ir.Var(value.type, span, loaded))
+            statement = walk.replace(statement, value=value)
+        inner = walk.map_bodies(statement, self._insert)
+        if isinstance(inner, ir.Loop):
+            traits = self._within((statement,))
+            if traits & (Trait.SIGNAL | Trait.IN_STEP | Trait.OBSERVED):
+                latch = _pause(POLL if Trait.SIGNAL in traits else REJOIN, statement.span)
+                inner = walk.replace(inner, step=(*inner.step, latch))
+        yield inner
+        if observed and (is_call or (walk.bodies(inner) and self.pauses(inner))):
+            yield rejoin
+
+
+def _pause(builtin: ir.Builtin, span: Span) -> ir.Perform:
+    return ir.Perform(span, None, builtin, ())
+
+
+def _union(traits: Iterable[Trait]) -> Trait:
+    union = Trait.NONE
+    for each in traits:
+        union |= each
+    return union

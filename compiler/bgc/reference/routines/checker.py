@@ -1,0 +1,261 @@
+"""Watches each access for unset bytes and for races.
+
+An allocation's shadow has a cell for each run of bytes that the kernel has only used whole, and is
+split when a narrower access comes. A cell keeps three stamps (who, and when by the launch's clock):
+the last plain write, the last read or atomic, and an earlier one that is not ordered before it and
+whose thread is furthest away. Each kind of stamp has an array of its own, so that those a kernel
+never needs take no memory.
+"""
+
+from __future__ import annotations
+
+from bgc.ir.pointers import OFFSET_BITS
+from bgc.reference.layout import (
+    FENCED_BLOCKS,
+    LANE_BITS,
+    STAGED,
+    STAGED_SIZE,
+    THREAD_BITS,
+    WARP_SIZE,
+    Block,
+    Thread,
+    grid,
+)
+from bgc.wasm.layout import (
+    ALIGN_SHIFT,
+    ID_MASK,
+    OFFSET_MASK,
+    SINK,
+    SITE_MASK,
+    SITE_SHIFT,
+    SIZE_SHIFT,
+    TABLE,
+    ZEROS,
+    Access,
+    Entry,
+    Kind,
+    Request,
+)
+from bgc.wasm.routines.core import ask, entry_of, report_access, settle, tally
+from bgc.wasm.routines.primitives import (
+    copy_bytes,
+    load8,
+    load32,
+    load64,
+    store8,
+    store32,
+    store64,
+    trailing_zeros,
+)
+
+# A stamp is a word for the thread's number above the access's site and flags, then a 32-bit time.
+# A far stamp adds the time at which its cell had two plain readers, after which a third is no news.
+_WHEN, _SETTLED = 8, 12
+_STAMP, _FAR_STAMP = 12, 16
+_CELL = 2 * _STAMP + _FAR_STAMP
+_WHAT = (1 << ALIGN_SHIFT) - 1
+_WIDEST_CELL = 4  # As a power of two. It is kept in the low bits of the shadow's address.
+_SHIFT_MASK = 7
+_SPECIAL = Access.WRITE | Access.ATOMIC | Access.VOLATILE
+_BLOCK_MASK = FENCED_BLOCKS - 1
+_THREAD_MASK = (FENCED_BLOCKS << THREAD_BITS) - 1
+
+
+def check(pointer: int, access: int) -> int:
+    """Gives the address to use."""
+    entry = Entry(TABLE + (pointer >> OFFSET_BITS & ID_MASK) * Entry.SIZE)
+    offset = pointer & OFFSET_MASK
+    size = access >> SIZE_SHIFT
+    if offset + size > entry.device_limit or offset & (1 << (access >> ALIGN_SHIFT & 15)) - 1:
+        settle()
+        report_access(pointer, access)
+        return SINK if access & Access.WRITE else ZEROS
+    shift = entry.extra & _SHIFT_MASK
+    if entry.extra and not access & _SPECIAL and (offset & (1 << shift) - 1) + size <= 1 << shift:
+        far = entry.extra - shift + (offset >> shift) * _FAR_STAMP
+        if load32(far + _SETTLED) == grid.clock:
+            return entry.base + offset
+    if entry.set_map:
+        _follow_set_bytes(entry, pointer, access)
+    _watch(entry, pointer, access)
+    return entry.base + offset
+
+
+def check_range(pointer: int, size: int, access: int) -> None:
+    """For `memmove` and `memset`, which see to bounds and to unset bytes themselves."""
+    entry = entry_of(pointer)
+    if size > 0 and size <= entry.device_limit - (pointer & OFFSET_MASK):
+        _watch(entry, pointer, size << SIZE_SHIFT | access)
+
+
+def report_unset(pointer: int, access: int) -> None:
+    """The pointer is null for a local that has no address."""
+    if grid.checking:
+        first = tally((access & _WHAT) << 8 | Request.UNSET)
+        if first:
+            ask(Request.UNSET, pointer, access, first, 0)
+
+
+def fence() -> None:
+    """Publishes what this thread has done, and what it has been ordered after."""
+    thread = Thread(grid.thread)
+    grid.clock += 1
+    first = grid.thread_fences + 4 * (thread.number & _THREAD_MASK & -WARP_SIZE)
+    for at in range(0, 4 * WARP_SIZE, 4):
+        known = max(thread.synced, load32(thread.meetings + at))
+        store32(first + at, max(known, load32(first + at)))
+    store32(grid.thread_fences + 4 * (thread.number & _THREAD_MASK), grid.clock)
+    block = Block(grid.block)
+    store32(grid.block_fences + 4 * (block.number & _BLOCK_MASK), block.barrier)
+
+
+def _follow_set_bytes(entry: Entry, pointer: int, access: int) -> None:
+    start = entry.set_map + (pointer & OFFSET_MASK)
+    size = access >> SIZE_SHIFT
+    set_count = 0
+    for at in range(start, start + size):
+        set_count += load8(at)
+        if access & Access.WRITE:
+            store8(at, 1)
+    if set_count == size or access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
+        return
+    if not access & Access.COPY or (not set_count and entry.kind != Kind.LOCAL):
+        report_unset(pointer, access & ~Access.WRITE)
+
+
+def _watch(entry: Entry, pointer: int, access: int) -> None:
+    kind = entry.kind
+    if kind == Kind.LOCAL or kind == Kind.CONSTANT or kind == Kind.LITERAL or not grid.checking:
+        return
+    offset = pointer & OFFSET_MASK
+    size = access >> SIZE_SHIFT
+    shift = min(trailing_zeros(offset | size), _WIDEST_CELL)
+    if (not entry.extra or shift < entry.extra & _SHIFT_MASK) and not _reshape(entry, shift):
+        return
+    shift = entry.extra & _SHIFT_MASK
+    cells = (entry.size >> shift) + 1
+    fars = entry.extra - shift
+    thread = Thread(grid.thread)
+    who = thread.number << ALIGN_SHIFT | access & _WHAT
+    floor = max(grid.floor, Block(grid.block).started if kind == Kind.SHARED else 0)
+    for cell in range(offset >> shift, offset + size >> shift):
+        far = fars + cell * _FAR_STAMP
+        near = fars + cells * _FAR_STAMP + cell * _STAMP
+        write = near + cells * _STAMP
+        other = 0
+        if access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
+            other = _conflict(near, who, floor)
+            other = other if other else _conflict(far, who, floor)
+            other = other if other else _conflict(write, who, floor)
+            if other:
+                _report_race(entry, pointer, access, other)
+            store64(write, who)
+            store32(write + _WHEN, grid.clock)
+            continue
+        if load32(write + _WHEN) >= floor:
+            other = _conflict(write, who, floor)
+        if not other and (access | load64(near) | load64(far)) & Access.WRITE:
+            other = _conflict(near, who, floor)
+            other = other if other else _conflict(far, who, floor)
+        if other:
+            _report_race(entry, pointer, access, other)
+        _remember_reader(near, far, who, floor)
+    if access & Access.ACQUIRE:
+        thread.acquired = grid.clock
+        Block(grid.block).acquiring = grid.clock
+
+
+def _remember_reader(near: int, far: int, who: int, floor: int) -> None:
+    last = load64(near)
+    if load32(near + _WHEN) >= floor and not _ordered(near):
+        if (
+            load32(far + _WHEN) < floor
+            or _ordered(far)
+            or _distance(last, who) >= _distance(load64(far), who)
+        ):
+            store64(far, last)
+            store32(far + _WHEN, load32(near + _WHEN))
+        if not (who | last | load64(far)) & _SPECIAL:
+            store32(far + _SETTLED, grid.clock)
+    store64(near, who)
+    store32(near + _WHEN, grid.clock)
+
+
+def _distance(one: int, other: int) -> int:
+    """0 within a warp, 1 within a block, else 2."""
+    apart = (one ^ other) >> ALIGN_SHIFT
+    return (apart >> LANE_BITS != 0) + (apart >> THREAD_BITS != 0)
+
+
+def _conflict(stamp: int, who: int, floor: int) -> int:
+    """Gives `stamp` if its access races with the one in hand, else 0."""
+    other = load64(stamp)
+    if load32(stamp + _WHEN) < floor or not (who | other) & Access.WRITE:
+        return 0
+    signals = Access.ATOMIC | Access.VOLATILE
+    if (who | other) & Access.ATOMIC and who & signals and other & signals:
+        return 0
+    return 0 if _ordered(stamp) else stamp
+
+
+def _ordered(stamp: int) -> int:
+    """Whether a stamp's access happens before whatever the running thread does now."""
+    thread = Thread(grid.thread)
+    block = Block(grid.block)
+    number = load64(stamp) >> ALIGN_SHIFT
+    when = load32(stamp + _WHEN)
+    apart = (number ^ thread.number) << ALIGN_SHIFT >> ALIGN_SHIFT
+    if not apart or (not apart >> THREAD_BITS and when < block.barrier):
+        return 1
+    if not apart >> LANE_BITS:
+        met = load32(thread.meetings + 4 * (number & WARP_SIZE - 1))
+        if when < max(met, thread.synced):
+            return 1
+    if not grid.thread_fences or when >= max(thread.acquired, block.acquired):
+        return 0
+    by_thread = load32(grid.thread_fences + 4 * (number & _THREAD_MASK))
+    by_block = load32(grid.block_fences + 4 * (number >> THREAD_BITS & _BLOCK_MASK))
+    return when < max(by_thread, by_block)
+
+
+def _report_race(entry: Entry, pointer: int, access: int, stamp: int) -> None:
+    other = load64(stamp)
+    size = access >> SIZE_SHIFT
+    same = (
+        access & other & Access.WRITE != 0
+        and not (access | other) & (Access.ATOMIC | Access.COPY)
+        and size <= STAGED_SIZE
+    )
+    address = entry.base + (pointer & OFFSET_MASK)
+    for at in range(size if same else 0):
+        same &= load8(address + at) == load8(STAGED + at)
+    distance = _distance(other, Thread(grid.thread).number << ALIGN_SHIFT)
+    sites = (access >> SITE_SHIFT & SITE_MASK) << 24 | other >> SITE_SHIFT & SITE_MASK
+    first = tally(((sites << 1 | same) << 1 | (distance > 0)) << 8 | Request.RACE)
+    if first:
+        ask(Request.RACE, pointer, access, other, first | same)
+
+
+def _reshape(entry: Entry, shift: int) -> int:
+    """Gives an allocation a shadow with cells of a new size, or gives 0 if memory is short."""
+    cells = (entry.size >> shift) + 1
+    shadow = ask(Request.SHADOW, entry.address, cells * _CELL, 0, 0)
+    if not shadow:
+        return 0
+    if entry.extra:
+        old_shift = entry.extra & _SHIFT_MASK
+        old_cells = (entry.size >> old_shift) + 1
+        old = entry.extra - old_shift
+        _spread(shadow, old, cells, old_shift - shift, _FAR_STAMP)
+        for start in range(_FAR_STAMP, _CELL, _STAMP):
+            new_stamps = shadow + start * cells
+            _spread(new_stamps, old + start * old_cells, cells, old_shift - shift, _STAMP)
+    entry.extra = shadow + shift
+    return 1
+
+
+def _spread(new: int, old: int, cells: int, split: int, size: int) -> None:
+    for cell in range(cells):
+        stamp = old + (cell >> split) * size
+        if load32(stamp + _WHEN):
+            copy_bytes(new + cell * size, stamp, size)

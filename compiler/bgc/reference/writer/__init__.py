@@ -1,0 +1,1 @@
+"""Writes a kernel as WebAssembly: what `bgc.wasm.writer` does, with threads, checks and probes."""

@@ -1,0 +1,125 @@
+"""Sends a thread's accesses through the checker, and follows which of its locals are set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from bgc import ir
+from bgc.reference.layout import STAGED, STAGED_SIZE
+from bgc.reference.pauses import is_volatile
+from bgc.reference.routines import checker
+from bgc.reference.signals import signal_loads
+from bgc.reference.writer.thread import ThreadWriter
+from bgc.reference.writer.unit import KernelUnit
+from bgc.wasm.layout import SCRATCH_SIZE, SITE_SHIFT, Access
+from bgc.wasm.writer import bounds
+from bgc.wasm.writer.bounds import Use
+from bgc.wasm.writer.operators import UNLIKELY
+from bgc.wasm.writer.places import Address, Location
+
+_UNSHARED_SPACES = (ir.Space.LOCAL, ir.Space.CONSTANT, ir.Space.LITERAL)
+
+
+class CheckedWriter(ThreadWriter):
+    def __init__(self, unit: KernelUnit, function: ir.Function) -> None:
+        super().__init__(unit, function)
+        self._set_flags: dict[ir.Variable, str] = {}
+        self._only_copying = False
+
+    @cached_property
+    def _signals(self) -> set[ir.Node]:
+        return signal_loads(self.body)
+
+    def checked_address(self, place: ir.Place, location: Location, flags: int) -> Address:
+        root = location.root
+        private = isinstance(root, ir.Variable) and root.space in _UNSHARED_SPACES
+        followed = isinstance(root, ir.Variable) and root in self.frame.set_maps
+        if not (self.unit.check or self.unit.profile) or (private and not followed):
+            return super().checked_address(place, location, flags)
+        if place.type.size > SCRATCH_SIZE:  # Once it is known to be in bounds, the check is safe.
+            resolved = super().checked_address(place, location, flags).code
+            watched = self.watch(self.use(place, flags), self.pointer(location))
+            return Address(f"{resolved} {watched} drop")
+        return Address(self.watch(self.use(place, flags), self.pointer(location)))
+
+    def watch(self, use: Use, pointer: str) -> str:
+        """The address for an access that others may share."""
+        if self.unit.check:
+            return self.unit.call(checker.check, pointer, use.word)
+        return bounds.through_table(use, pointer, self.limit_field)
+
+    def load_flags(self, expression: ir.Load) -> int:
+        flags = super().load_flags(expression)
+        if not self.unit.check:
+            return flags
+        if self._only_copying or expression.span.file.library:
+            flags |= Access.COPY
+        if is_volatile(expression):
+            flags |= Access.VOLATILE | Access.ACQUIRE
+        return flags | Access.ATOMIC * (expression in self._signals)
+
+    def store_flags(self, statement: ir.Store) -> int:
+        return Access.VOLATILE * is_volatile(statement)
+
+    def atomic_flags(self, statement: ir.Perform) -> int:
+        flags = super().atomic_flags(statement)
+        return flags | Access.ACQUIRE * (statement.result in self.unit.pauses.read)
+
+    def declare(self, statement: ir.Declare) -> str:
+        variable = statement.variable
+        is_users = variable.name and not variable.span.file.library
+        if not self.unit.check or statement.value or not is_users:
+            return super().declare(statement)
+        if self.frame.in_register(variable):
+            flag = self._set_flags[variable] = self.frame.local("i32")
+            return f"{super().declare(statement)} i32.const 0 local.set {flag}"
+        size = variable.type.size
+        set_map = self.frame.set_maps[variable] = self.frame.reserve(size)
+        return f"{self.frame.address(set_map)} i32.const 0 i64.const {size} memory.fill"
+
+    def read(self, place: ir.Place, flags: int = 0) -> str:
+        value = super().read(place, flags)
+        flag = self._set_flags.get(place.variable) if isinstance(place, ir.Var) else None
+        if not flag or flags & Access.COPY:
+            return value
+        report = self.unit.call(checker.report_unset, 0, self.use(place, flags).word)
+        return f"local.get {flag} i32.eqz {UNLIKELY} if {report} drop end {value}"
+
+    def assign(self, place: ir.Place, value: ir.Expr, flags: int = 0) -> str:
+        if isinstance(place, ir.Var) and self.frame.in_register(place.variable):
+            flag = self._set_flags.get(place.variable)
+            return super().assign(place, value) + (f" i32.const 1 local.set {flag}" if flag else "")
+        if not self.unit.check or place.type.size > STAGED_SIZE:
+            return super().assign(place, value, flags)
+        stage = self.put_value(Address(f"i64.const {STAGED}"), value)
+        target = self.address(place, flags | Access.WRITE)
+        return f"{stage} {self.put(target, value.type, self.fetch(STAGED, value.type))}"
+
+    @contextmanager
+    def copying(self, only: bool) -> Iterator[None]:
+        """A lane may pass an unset local to a shuffle, as long as no lane reads it."""
+        self._only_copying = only
+        yield
+        self._only_copying = False
+
+    def arguments(self, call: ir.Call | ir.CallIndirect) -> list[str]:
+        exchanges = isinstance(call, ir.Call) and self.unit.pauses.is_resumable(call.function)
+        with self.copying(exchanges):
+            return super().arguments(call)
+
+    def perform(self, statement: ir.Perform) -> str:
+        code = super().perform(statement)
+        if not self.unit.check:
+            return code
+        if statement.builtin.effect is ir.Effect.FENCE:
+            return f"{self.unit.call(checker.fence)} drop"
+        if statement.builtin.name in ("memmove", "memset"):
+            destination, source, size = self.words(statement.arguments)
+            site = f"{self.site(statement.span)} i64.const {SITE_SHIFT} i64.shl"
+            ranges = [(destination, Access.WRITE | Access.COPY), (source, Access.COPY)]
+            for pointer, flags in ranges[: 1 + (statement.builtin.name == "memmove")]:
+                access = f"{site} i64.const {flags} i64.or"
+                code = f"{self.unit.call(checker.check_range, pointer, size, access)} drop {code}"
+        return code

@@ -1,0 +1,107 @@
+"""A kernel compiled for the reference, and what a launch must set aside for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from bgc import ir
+from bgc.analysis.effects import recursive_functions
+from bgc.reference.pauses import Pauses
+from bgc.wasm.allocation import Site
+from bgc.wasm.layout import KIB, MIB, align_up
+from bgc.wasm.writer.frame import SLOT_ALIGNMENT
+from bgc.wasm.writer.statements import weight
+from bgc.wasm.writer.unit import Compiled, Unit, Writer
+
+# For recursion. A GPU gives each thread 1 KiB unless asked for more.
+_RESUMABLE_STACK, _STRAIGHT_STACK = 32 * KIB, MIB
+
+
+@dataclass(frozen=True)
+class SharedArray:
+    """The dynamic shared memory has no offset, since it follows all the rest."""
+
+    number: int
+    site: int
+    offset: int | None
+    size: int
+
+
+@dataclass(frozen=True)
+class CompiledKernel:
+    code: Compiled
+    resumable: bool
+    lockstep: bool
+    has_fences: bool
+    loads_pointers: bool  # It may reach memory that its arguments do not point to.
+    thread_steps: int
+    stack_size: int
+    ids_per_thread: int
+    shared: list[SharedArray]
+    static_shared_size: int
+    probe_count: int
+
+
+class KernelUnit(Unit):
+    on_device = True
+
+    def __init__(
+        self,
+        module: ir.Module,
+        writer: Callable[[Any, ir.Function], Writer],
+        kernel: ir.Function,
+        check: bool,
+        profile: bool,
+    ) -> None:
+        super().__init__(module, writer)
+        self.kernel, self.check, self.profile = kernel, check, profile
+        as_written = (lambda function: function.body or ()) if check or profile else super().body
+        self.pauses = Pauses(kernel, as_written, lambda: self.indirect_targets, profile)
+        callees = self.pauses.bodies
+        self.recursive = bool(recursive_functions(kernel)) or any(
+            target in callees for target in vars(self).get("indirect_targets", ())
+        )
+        self.frame_bytes = self.frame_ids = self.probe_count = 0
+        self.loads_pointers = False
+        self._shared: dict[ir.Variable | None, SharedArray] = {}
+        self._shared_size = 0
+
+    def body(self, function: ir.Function) -> ir.Body:
+        return self.pauses.bodies.get(function) or super().body(function)
+
+    def shared(self, variable: ir.Variable) -> SharedArray:
+        key = variable if variable.space is ir.Space.SHARED else None
+        if key not in self._shared:
+            site = self.site(Site(variable.span, variable))
+            size, offset = (variable.type.size, self._shared_size) if key else (0, None)
+            self._shared[key] = SharedArray(len(self._shared), site, offset, size)
+            self._shared_size += align_up(size, SLOT_ALIGNMENT)
+        return self._shared[key]
+
+    def probe(self) -> int:
+        self.probe_count += 1
+        return self.probe_count - 1
+
+    def compile_kernel(self) -> CompiledKernel:
+        code = self.compile(self.kernel)
+        resumable = self.pauses.is_resumable(self.kernel)
+        # Without recursion, no function is on the stack twice.
+        stack_size, ids = self.frame_bytes, self.frame_ids
+        if self.recursive:
+            stack_size += _RESUMABLE_STACK if resumable else _STRAIGHT_STACK
+            ids += (stack_size - self.frame_bytes) // SLOT_ALIGNMENT if ids else 0
+        return CompiledKernel(
+            code=code,
+            resumable=resumable,
+            lockstep=self.pauses.lockstep,
+            has_fences=self.pauses.has_fences,
+            loads_pointers=self.loads_pointers,
+            thread_steps=1 + weight(self.body(self.kernel)),
+            stack_size=stack_size,
+            ids_per_thread=ids,
+            shared=list(self._shared.values()),
+            static_shared_size=self._shared_size,
+            probe_count=self.probe_count,
+        )
