@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -42,18 +43,20 @@ class Loaded:
             pointer = machine.allocate(size, kind, variable.name, variable.span, variable=variable)
             self._pointers[variable] = pointer
             self._own.append(pointer)
-            machine.write(pointer, variable.initial)
         for variable in variables:
-            for relocation in variable.relocations:
-                target = relocation.target
-                if isinstance(target, ir.Function):
-                    start = self.function_pointer(target)
-                else:
-                    start = self.address(target)
-                value = (start + relocation.addend) % 2**64
-                machine.write(
-                    self.address(variable) + relocation.offset, value.to_bytes(8, "little")
-                )
+            machine.write(self._pointers[variable], self.initial_bytes(variable))
+
+    def initial_bytes(self, variable: ir.Variable) -> bytes:
+        """With its pointers filled in. The rest of the variable starts as zeros."""
+        end = max((relocation.offset + 8 for relocation in variable.relocations), default=0)
+        data = bytearray(variable.initial.ljust(end, b"\0"))
+        for relocation in variable.relocations:
+            if isinstance(relocation.target, ir.Function):
+                start = self.function_pointer(relocation.target)
+            else:
+                start = self.address(relocation.target)
+            struct.pack_into("<Q", data, relocation.offset, (start + relocation.addend) % 2**64)
+        return bytes(data)
 
     def address(self, variable: ir.Variable) -> int:
         if variable not in self._pointers:  # A polyfill's table is not among the module's globals.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from bgc import ir
 from bgc.diagnostics import Span
@@ -20,7 +20,7 @@ from bgc.wasm.writer.places import Address
 from bgc.wasm.writer.unit import Unit
 
 _SPARSEST_TABLE = 8
-_HEAP_ROUTINES = {
+_HEAP_ROUTINES: dict[str, Callable[..., int | None]] = {
     "malloc": core.malloc,
     "free": core.free,
     "memmove": core.memmove,
