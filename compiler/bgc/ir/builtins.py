@@ -133,19 +133,19 @@ LOWERED: dict[str, Builtin] = {}
 _define(Effect.PURE, "-> u32", "invocation_index", LOWERED)
 # A word of the kernel's arguments, laid out as a C struct.
 _define(Effect.PURE, "u32 -> u32", "argument_word", LOWERED)
-# `T` is the type of an offset. Gives `offset >> count`, or an index beyond any array if that would
-# drop a set bit.
-_define(Effect.PURE, "T u32 -> T", "aligned_index", LOWERED)
-# The low word of a 64-bit index that fits in 32 bits, else an index beyond any array.
-_define(Effect.PURE, "u64 -> i32", "narrow_index", LOWERED)
+# The value of the given lane of the subgroup, and the first 32 bits of a ballot.
+_define(Effect.WARP, "u32 u32 -> u32", "subgroup_shuffle", LOWERED)
+_define(Effect.WARP, "bool -> u32", "subgroup_ballot", LOWERED)
 # Reads a shared scalar between two barriers, so that WGSL knows the value to be uniform.
 _define(Effect.BARRIER, "*T -> T", "uniform_load", LOWERED)
 # The linear index of the CUDA thread that the invocation now runs, for faults and printing.
 _define(Effect.OUTPUT, "u32 -> void", "set_thread", LOWERED)
 # Asks for the launch's dispatches to be run once more.
 _define(Effect.OUTPUT, "-> void", "dispatch_again", LOWERED)
-# Records that the launch has failed, and carries on. The argument is a `lowering.status.Failure`.
-_define(Effect.OUTPUT, "u32 -> void", "fail", LOWERED)
+# Record that the launch has failed, and carry on. The argument is a constant: a
+# `lowering.status.Failure`, or the number of an assertion.
+_define(Effect.OUTPUT, "u32 -> void", "fail fail_assertion", LOWERED)
 # Starts a record in the log, for a site and a count of words, and gives the place of the first.
 _define(Effect.OUTPUT, "u32 u32 -> u32", "log_reserve", LOWERED)
+# Sets bits in a word of the log, which starts as zero.
 _define(Effect.OUTPUT, "u32 u32 -> void", "log_word", LOWERED)

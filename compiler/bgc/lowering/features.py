@@ -1,4 +1,4 @@
-"""How each CUDA feature reaches WebGPU. Lowering plans and `docs/support.md` both come from here."""
+"""How each CUDA feature reaches WebGPU. Lowering plans and `docs/support.md` come from here."""
 
 from __future__ import annotations
 
@@ -96,7 +96,6 @@ _family(
     "atomics",
     Support.POLYFILL,
     ("atomic loop", "compare and exchange until it holds", "retries under contention"),
-    ("64-bit atomic", "both words change under a lock", "threads take turns at one address"),
     ("volatile", "atomic loads and stores", "bypasses the first-level cache"),
     ("device fence", "blocks run one at a time, in order", "a dispatch a block"),
 )

@@ -49,7 +49,7 @@ class Target:
 
     `fused_fma` says that `fma` rounds once while division and `sqrt` are approximate, as on
     hardware GPUs. Software adapters are the other way round. `loop_budget` is how many times a loop
-    that is not proved to end may go round.
+    that is not proved to end may go round. `subgroup_size` is set only where it was measured.
     """
 
     features: frozenset[str] = frozenset()
@@ -58,6 +58,7 @@ class Target:
     f64: Literal["exact", "f32"] = "exact"
     fused_fma: bool = False
     loop_budget: int = 1 << 31
+    subgroup_size: int | None = None
 
     @property
     def native_int64(self) -> bool:

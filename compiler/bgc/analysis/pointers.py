@@ -1,0 +1,147 @@
+"""Which variables each pointer may point into.
+
+The analysis ignores the order of statements and tells no part of a variable from another. It
+expects copies of structs and arrays to have been split into scalars.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import Enum
+
+from bgc import ir
+from bgc.ir import walk
+
+
+class Elsewhere(Enum):
+    NULL = "null"  # Or anything else that has no bytes, such as a function.
+    ANYWHERE = "anywhere"  # Any allocation, or any variable whose address has escaped.
+
+
+Targets = frozenset[ir.Variable | Elsewhere]
+_NOTHING: Targets = frozenset()
+_NULL: Targets = frozenset({Elsewhere.NULL})
+_ANYWHERE: Targets = frozenset({Elsewhere.ANYWHERE})
+# Only a kernel's own statements can put a pointer in these.
+_FRESH = (ir.Space.LOCAL, ir.Space.SHARED, ir.Space.DYNAMIC_SHARED)
+
+
+def is_pointer(type_: ir.Type) -> bool:
+    return isinstance(type_, ir.PointerType)
+
+
+def root_of(place: ir.Place) -> ir.Var | ir.Deref:
+    while isinstance(place, ir.Element | ir.Member):
+        place = place.base
+    return place
+
+
+class PointerTargets:
+    """`escaped` holds, in a repeatable order, the variables that `Elsewhere.ANYWHERE` includes."""
+
+    def __init__(self, functions: Sequence[ir.Function]) -> None:
+        self._held: defaultdict[ir.Variable | Elsewhere, Targets] = defaultdict(frozenset)
+        self._stores: list[tuple[ir.Place, ir.Expr]] = []
+        self._casts: list[ir.Expr] = []
+        self._leaks: list[ir.Expr] = []
+        self._order: dict[ir.Variable, int] = {}
+        self.addressed: set[ir.Variable] = set()
+        for function in functions:
+            for node in walk.descendants(*(function.body or ())):
+                self._collect(node)
+        self._leaks += (value for place, value in self._stores if not self._is_register(place))
+        self.escaped: list[ir.Variable] = []
+        while self._propagate():
+            pass
+
+    def in_memory(self, variable: ir.Variable) -> bool:
+        """False for a local scalar whose address is never taken."""
+        return (
+            variable.space is not ir.Space.LOCAL
+            or ir.is_aggregate(variable.type)
+            or variable in self.addressed
+        )
+
+    def of_variable(self, variable: ir.Variable) -> Targets:
+        return self._held[variable]
+
+    def of(self, pointer: ir.Expr) -> Targets:
+        match pointer:
+            case ir.Address(place=place):
+                return self.of_place(place)
+            case ir.Offset(pointer=inner):
+                return self.of(inner)
+            case ir.Convert(operand=inner) if is_pointer(inner.type):
+                return self.of(inner)
+            case ir.Select(then=then, otherwise=otherwise):
+                return self.of(then) | self.of(otherwise)
+            case ir.Load(place=place):
+                return self._loaded_from(place)
+            case ir.Const(value=0) | ir.FunctionAddress():
+                return _NULL
+        return _ANYWHERE
+
+    def of_place(self, place: ir.Place) -> Targets:
+        root = root_of(place)
+        return frozenset({root.variable}) if isinstance(root, ir.Var) else self.of(root.pointer)
+
+    def variables(self, targets: Targets) -> list[ir.Variable]:
+        """The variables among `targets`, in a repeatable order."""
+        found = [target for target in targets if isinstance(target, ir.Variable)]
+        return sorted(found, key=self._order.__getitem__)
+
+    def _is_register(self, place: ir.Place) -> bool:
+        return isinstance(place, ir.Var) and not self.in_memory(place.variable)
+
+    def _collect(self, node: ir.Node) -> None:
+        match node:
+            case ir.Var(variable=variable):
+                self._order.setdefault(variable, len(self._order))
+            case ir.Address(place=place) if isinstance(root := root_of(place), ir.Var):
+                self.addressed.add(root.variable)
+            case ir.Member(base=base):
+                if isinstance(base.type, ir.StructType) and base.type.overlapping:
+                    self._casts.append(ir.Address(ir.VOID_POINTER, node.span, base))
+            case ir.Convert(operand=operand) if is_pointer(operand.type):
+                (self._casts if is_pointer(node.type) else self._leaks).append(operand)
+            case ir.Store(place=place, value=value) if is_pointer(value.type):
+                self._stores.append((place, value))
+            case ir.Declare(variable=variable, value=value) if value and is_pointer(value.type):
+                self._stores.append((ir.Var(variable.type, node.span, variable), value))
+            case ir.Call() | ir.Perform() if node.result and is_pointer(node.result.type):
+                self._held[node.result] = _ANYWHERE
+            case ir.Return(value=value) if value and is_pointer(value.type):
+                self._leaks.append(value)
+        if isinstance(node, ir.Call):
+            for parameter, value in zip(node.function.parameters, node.arguments, strict=True):
+                if is_pointer(value.type):
+                    self._stores.append((ir.Var(parameter.type, node.span, parameter), value))
+
+    def _loaded_from(self, place: ir.Place) -> Targets:
+        found = _NOTHING
+        for holder in self.of_place(place):
+            if isinstance(holder, ir.Variable) and holder.space in _FRESH:
+                found |= self._held[holder]
+            elif holder is not Elsewhere.NULL:
+                found |= _ANYWHERE
+        return found
+
+    def _propagate(self) -> bool:
+        leaked = _NOTHING.union(*map(self.of, self._leaks))
+        changed = len(self.variables(leaked)) > len(self.escaped)
+        self.escaped = self.variables(leaked)
+        for place, value in self._stores:
+            changed |= self._add(self.of_place(place), self.of(value))
+        # Memory that is seen as another type may be given a pointer piece by piece.
+        for pointer in self._casts:
+            changed |= self._add(self.of(pointer), _ANYWHERE)
+        return changed
+
+    def _add(self, holders: Targets, targets: Targets) -> bool:
+        if Elsewhere.ANYWHERE in holders:
+            holders = holders.union(self.escaped)
+        grown = [holder for holder in holders if not targets <= self._held[holder]]
+        for holder in grown:
+            self._held[holder] |= targets
+        return bool(grown)

@@ -1,0 +1,1 @@
+"""Writes IR that has no pointers left as a WGSL module."""

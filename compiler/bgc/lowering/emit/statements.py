@@ -1,0 +1,201 @@
+"""Statements and their control flow."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bgc import ir
+from bgc.lowering.emit.context import refusal
+from bgc.lowering.emit.jumps import Jumps
+from bgc.lowering.emit.scope import Scope
+from bgc.lowering.emit.values import Values
+from bgc.lowering.log import LOG_WORDS
+from bgc.lowering.status import Failure, FaultSite
+from bgc.wgsl import expressions as w
+from bgc.wgsl.code import Code, Later, Line
+
+# WGSL allows 127 levels of braces, and guards add a few.
+_DEEPEST = 120
+BLOCK_NUMBER = w.Expr("(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x", w.Level.SUM)
+
+
+@dataclass
+class Surroundings:
+    """`epilogue` is what a thread does as it leaves the kernel."""
+
+    functions: Mapping[ir.Function, str]
+    assertions: list[str]
+    storage_barriers: bool
+    epilogue: Later = field(default_factory=lambda: Later([]))
+
+
+class Statements:
+    def __init__(self, scope: Scope, values: Values, surroundings: Surroundings) -> None:
+        self._scope = scope
+        self._context = scope.context
+        self._values = values
+        self._value = values.emit
+        self._surroundings = surroundings
+        self._jumps = Jumps(scope)
+        self._depth = 0
+
+    def body(self, body: ir.Body) -> Code:
+        scope = self._scope
+        self._depth += 1
+        if self._depth > _DEEPEST:
+            raise refusal(scope.span, f"statements are nested more than {_DEEPEST} deep")
+        with scope.capture() as code:
+            for statement in body:
+                scope.span = statement.span
+                self._statement(statement)
+                if isinstance(statement, ir.Break | ir.Continue | ir.Return):
+                    break
+        self._depth -= 1
+        return code
+
+    def _statement(self, statement: ir.Stmt) -> None:
+        scope = self._scope
+        match statement:
+            case ir.Declare(variable=variable, value=value):
+                zero = self._context.types.zero(variable.type)
+                scope.declare(variable, self._value(value) if value else zero)
+            case ir.Store(place=ir.Var(variable=variable), value=value):
+                scope.line(f"{scope.names[variable]} = {self._value(value)};")
+            case ir.Store(place=ir.Element() as place, value=value):
+                self._values.accesses.store(place, value)
+            case ir.Call(function=function, arguments=arguments):
+                name = self._surroundings.functions[function]
+                self._result(statement.result, w.call(name, *map(self._value, arguments)))
+            case ir.Perform():
+                self._perform(statement)
+            case ir.If():
+                self._if(statement)
+            case ir.Switch():
+                self._switch(statement)
+            case ir.Loop():
+                with self._jumps.construct(statement.label, is_loop=True):
+                    self._loop(statement)
+            case ir.Block():
+                with self._jumps.construct(statement.label, is_loop=False):
+                    body = self.body(statement.body)
+                    scope.code += [scope.tagged("switch (0) { default: {"), body, "} }"]
+            case ir.Break(label=label):
+                self._jumps.jump(label, "break")
+            case ir.Continue(label=label):
+                self._jumps.jump(label, "continue")
+            case ir.Return(value=value):
+                if scope.function.side is ir.Side.KERNEL:
+                    scope.code.append(self._surroundings.epilogue)
+                scope.line(f"return {self._value(value)};" if value else "return;")
+            case _:
+                raise AssertionError(f"{statement} was not lowered")
+
+    def _result(self, variable: ir.Variable | None, value: w.Expr) -> None:
+        if variable is not None:
+            self._scope.declare(variable, value)
+        elif value.text.startswith(("bitcast", "workgroupUniformLoad", "subgroup")) or value.level:
+            self._scope.line(f"_ = {value};")
+        else:
+            self._scope.line(f"{value};")
+
+    def _if(self, statement: ir.If) -> None:
+        scope = self._scope
+        opening = scope.tagged(f"if ({self._value(statement.condition)}) {{")
+        scope.code += [opening, self.body(statement.then)]
+        otherwise = self.body(statement.otherwise)
+        first = otherwise[0] if otherwise else None
+        is_chain = len(statement.otherwise) == 1 and isinstance(statement.otherwise[0], ir.If)
+        if is_chain and isinstance(first, Line) and first.text.startswith("if ("):
+            scope.code += [Line("} else " + first.text, first.span), *otherwise[1:]]
+        else:
+            scope.code += ["} else {", otherwise, "}"] if otherwise else ["}"]
+
+    def _switch(self, statement: ir.Switch) -> None:
+        scope, type_ = self._scope, statement.value.type
+        arms = [arm for arm in zip(statement.cases, statement.bodies, strict=True) if arm[0]]
+        if type_.size == 8:
+            value = self._scope.hold(self._value(statement.value))
+            selector, labels = self._case_number(value, type_, [cases for cases, _ in arms])
+        else:
+            selector = self._value(statement.value)
+            literal = self._context.types.literal
+            labels = [", ".join(str(literal(case, type_)) for case in cases) for cases, _ in arms]
+        with self._jumps.construct(None, is_loop=False):
+            code: Code = []
+            for label, (_, body) in zip(labels, arms, strict=True):
+                code += [f"case {label}: {{", self.body(body), "}"]
+            code += ["default: {", self.body(statement.default), "}"]
+            scope.block(f"switch ({selector})", code)
+
+    def _case_number(
+        self, value: w.Expr, type_: ir.Type, arms: list[tuple[int, ...]]
+    ) -> tuple[w.Expr, list[str]]:
+        """WGSL cannot switch on 64 bits, so this numbers the arms."""
+        scope, types = self._scope, self._context.types
+        name = self._context.names.claim("arm")
+        scope.line(f"var {name} = -1;")
+        for number, cases in enumerate(arms):
+            for case in cases:
+                equal = w.builtin("all", w.binary(value, "==", types.literal(case, type_)))
+                scope.line(f"if ({equal}) {{ {name} = {number}; }}")
+        return w.Expr(name), [str(number) for number in range(len(arms))]
+
+    def _loop(self, loop: ir.Loop) -> None:
+        scope = self._scope
+        with scope.capture() as test:
+            condition = self._value(loop.condition)
+        body, step = self.body(loop.body), self.body(loop.step)
+        if not test and not step:
+            scope.block("loop" if condition.text == "true" else f"while ({condition})", body)
+        elif not test and len(step) == 1 and isinstance(loop.step[0], ir.Store):
+            assert isinstance(step[0], Line)
+            scope.block(f"for (; {condition}; {step[0].text.removesuffix(';')})", body)
+        else:
+            test.append(scope.tagged(f"if ({w.unary('!', condition)}) {{ break; }}"))
+            continuing: Code = ["continuing {", step, "}"] if step else []
+            scope.block("loop", [*test, *body, *continuing])
+
+    def _perform(self, statement: ir.Perform) -> None:
+        scope, span, name = self._scope, statement.span, statement.builtin.name
+        match statement.arguments:
+            case (ir.Address(place=ir.Element() as place),) if name == "uniform_load":
+                self._storage_barrier()
+                self._result(statement.result, self._values.accesses.uniform_load(place))
+            case (ir.Address(place=ir.Element() as place), *operands):
+                self._result(statement.result, self._values.accesses.atomic(name, place, operands))
+            case (ir.Const(value=number),) if name == "fail":
+                site = FaultSite(Failure(int(number)), span)
+                scope.line(f"stop({self._context.site(site)}, 0u);")
+            case (ir.Const(value=number),) if name == "fail_assertion":
+                site = FaultSite(Failure.ASSERT, span, self._surroundings.assertions[int(number)])
+                scope.line(f"stop({self._context.site(site)}, 0u);")
+            case arguments:
+                self._simple_effect(statement, [self._value(argument) for argument in arguments])
+
+    def _simple_effect(self, statement: ir.Perform, arguments: list[w.Expr]) -> None:
+        scope, result = self._scope, statement.result
+        match statement.builtin.name:
+            case "barrier":
+                self._storage_barrier()
+                scope.line("workgroupBarrier();")
+            case "set_thread":
+                scope.line(f"thread = {arguments[0]};")
+            case "dispatch_again":
+                scope.line("atomicStore(&status.again, 1u);")
+            case "log_reserve":
+                self._result(
+                    result, w.call("log_reserve", *arguments, BLOCK_NUMBER, w.u32(LOG_WORDS))
+                )
+            case "log_word":
+                self._result(None, w.call("log_word", *arguments))
+            case "subgroup_shuffle":
+                self._result(result, w.call("subgroupShuffle", *arguments))
+            case "subgroup_ballot":
+                self._result(result, w.member(w.call("subgroupBallot", *arguments), "x"))
+            case name:
+                raise AssertionError(f"{name} was not lowered")
+
+    def _storage_barrier(self) -> None:
+        if self._surroundings.storage_barriers:
+            self._scope.line("storageBarrier();")

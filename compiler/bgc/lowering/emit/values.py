@@ -1,0 +1,163 @@
+"""Expressions. What cannot be one WGSL expression is worked out in lines just before it."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.ir import walk
+from bgc.lowering.arguments import Dim3, round_up
+from bgc.lowering.emit.accesses import Accesses
+from bgc.lowering.emit.arrays import Arrays
+from bgc.lowering.emit.context import refusal
+from bgc.lowering.emit.floats import Floats
+from bgc.lowering.emit.integers import integer_binary, integer_builtin, integer_unary, resize
+from bgc.lowering.emit.scope import Scope
+from bgc.wgsl import expressions as w
+
+# Far below the depths at which Tint and naga give up.
+_DEEPEST = 24
+_VECTORS = {"thread_idx": "threadIdx", "block_idx": "blockIdx", "grid_dim": "gridDim"}
+
+
+class Values:
+    def __init__(self, scope: Scope, arrays: Arrays, block: Dim3, argument_bytes: int) -> None:
+        self.accesses = Accesses(scope, arrays, self.emit)
+        self._scope = scope
+        self._context = scope.context
+        self._types = scope.context.types
+        self._floats = Floats(scope)
+        self._block = block
+        self._argument_bytes = argument_bytes
+
+    def emit(self, node: ir.Expr) -> w.Expr:
+        value = self._emit(node)
+        return self._scope.hold(value) if value.depth > _DEEPEST else value
+
+    def _emit(self, node: ir.Expr) -> w.Expr:
+        match node:
+            case ir.Const(type=ir.FloatType() as type_):
+                return self._floats.constant(node.value, type_)
+            case ir.Const():
+                return self._types.literal(node.value, node.type)
+            case ir.Load(place=ir.Var(variable=variable)):
+                return w.Expr(self._scope.names[variable])
+            case ir.Load(place=ir.Element() as place):
+                if node.volatile:
+                    self._context.note("volatile", node.span)
+                return self.accesses.load(place)
+            case ir.Select():
+                return self._select(node)
+            case ir.Binary(op="&&" | "||"):
+                return self._logic(node)
+        assert isinstance(node, ir.Unary | ir.Binary | ir.Convert | ir.Intrinsic), node
+        return self._operation(node)
+
+    def _operation(self, node: ir.Unary | ir.Binary | ir.Convert | ir.Intrinsic) -> w.Expr:
+        inputs = [each for each in walk.operands(node) if isinstance(each, ir.Expr)]
+        operands = [self.emit(each) for each in inputs]
+        if operands and all(operand.constant for operand in operands):
+            operands[0] = self._scope.hold(operands[0])
+        if isinstance(node, ir.Intrinsic) and node.builtin.name.endswith("_bits"):
+            return self._types.bitcast(operands[0], inputs[0].type, node.type)
+        self._note_types(node, {node.type, *(each.type for each in inputs)})
+        match node:
+            case ir.Unary(type=ir.IntType() as type_):
+                return integer_unary(self._types, node.op, type_, *operands)
+            case ir.Unary():
+                return w.unary(node.op, *operands)
+            case ir.Binary() if isinstance(node.left.type, ir.IntType):
+                return integer_binary(self._scope, node, *operands)
+            case ir.Binary() if isinstance(node.left.type, ir.FloatType):
+                return self._floats.binary(node, *operands)
+            case ir.Binary():
+                return w.binary(operands[0], node.op, operands[1])
+            case ir.Convert():
+                return self._convert(operands[0], node.operand.type, node.type)
+        return self._intrinsic(node, operands)
+
+    def _note_types(self, node: ir.Expr, types: set[ir.Type]) -> None:
+        if ir.F64 in types:
+            if self._types.is_pair(ir.F64):
+                raise refusal(node.span, "the adapter has no doubles for this operation")
+            self._context.note("double", node.span)
+        elif ir.I64 in types or ir.U64 in types:
+            emulated = "emulated " if self._types.is_pair(ir.I64) else ""
+            self._context.note(f"{emulated}64-bit integer", node.span)
+
+    def _convert(self, value: w.Expr, from_: ir.Type, to: ir.Type) -> w.Expr:
+        if isinstance(from_, ir.BoolType):
+            from_ = to if to in (ir.I32, ir.F32) else ir.U32
+            value = w.builtin(str(from_), value)
+        if from_ == to:
+            return value
+        if isinstance(from_, ir.IntType) and isinstance(to, ir.IntType):
+            return resize(self._types, value, from_, to)
+        return self._floats.convert(value, from_, to)
+
+    def _intrinsic(self, node: ir.Intrinsic, arguments: list[w.Expr]) -> w.Expr:
+        name = node.builtin.name
+        vector, _, axis = name.rpartition("_")
+        if vector in _VECTORS:
+            return w.Expr(f"{_VECTORS[vector]}.{axis}")
+        if vector == "block_dim":
+            return w.u32(self._block["xyz".index(axis)])
+        if name == "invocation_index":
+            return w.Expr("invocation")
+        if name == "argument_word":
+            return self._argument_word(self._scope.hold(*arguments))
+        if isinstance(node.type, ir.IntType):
+            return integer_builtin(self._types, name, node.type, *arguments)
+        return self._floats.builtin(name, node.type, *arguments)
+
+    def _argument_word(self, at: w.Expr) -> w.Expr:
+        size = round_up(self._argument_bytes)
+        words = self._context.uniform(
+            "arguments",
+            "arguments",
+            f"array<vec4<u32>, {size // 16}>",
+            size,
+            lambda launch: launch.arguments.data[:size],
+        )
+        row = w.index(words, w.binary(at, "/", w.u32(4)))
+        return w.index(row, w.binary(at, "%", w.u32(4)))
+
+    def _logic(self, node: ir.Binary) -> w.Expr:
+        scope = self._scope
+        left = self.emit(node.left)
+        with scope.capture() as needed:
+            right = self.emit(node.right)
+        if not needed:
+            return w.binary(left, node.op, right)
+        name = self._context.names.claim("t")
+        scope.line(f"var {name} = {left};")
+        test = name if node.op == "&&" else f"!{name}"
+        scope.block(f"if ({test})", [*needed, scope.tagged(f"{name} = {right};")])
+        return w.Expr(name)
+
+    def _select(self, node: ir.Select) -> w.Expr:
+        scope = self._scope
+        condition = self.emit(node.condition)
+        if _is_harmless(node.then) and _is_harmless(node.otherwise):
+            condition = scope.hold(condition) if condition.constant else condition
+            return w.builtin("select", self.emit(node.otherwise), self.emit(node.then), condition)
+        name = self._context.names.claim("t")
+        scope.line(f"var {name}: {self._types.name(node.type)};")
+        for opening, arm in ((f"if ({condition}) {{", node.then), ("} else {", node.otherwise)):
+            with scope.capture() as body:
+                scope.line(f"{name} = {self.emit(arm)};")
+            scope.code += [scope.tagged(opening), body]
+        scope.code.append("}")
+        return w.Expr(name)
+
+
+def _is_harmless(value: ir.Expr) -> bool:
+    """Whether it may be worked out even where its proofs do not hold."""
+    return not any(
+        isinstance(node, ir.Element)
+        or (
+            isinstance(node, ir.Binary)
+            and node.op in ("/", "%")
+            and isinstance(node.type, ir.IntType)
+            and not isinstance(node.right, ir.Const)
+        )
+        for node in walk.descendants(value)
+    )

@@ -1,0 +1,68 @@
+"""The way in: a kernel, to be lowered for any device and launch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache, partial
+
+from bgc import ir
+from bgc.lowering.arguments import Arguments, Shape
+from bgc.lowering.emit.context import Context
+from bgc.lowering.emit.module import write_module
+from bgc.lowering.features import Use
+from bgc.lowering.program import finish, prepare
+from bgc.lowering.shader import Shader
+from bgc.lowering.signature import Signature
+from bgc.lowering.target import Target
+
+_REMEMBERED_BLOCK_SIZES = 4
+
+
+class GpuKernel:
+    def __init__(self, module: ir.Module, kernel: ir.Function) -> None:
+        self._module = module
+        self._signature = Signature(kernel, module)
+        self._prepare = lru_cache(_REMEMBERED_BLOCK_SIZES)(
+            partial(prepare, module, self._signature)
+        )
+
+    @property
+    def globals(self) -> tuple[ir.Variable, ...]:
+        """The variables that it names, each of which a launch must give an allocation."""
+        return self._signature.globals
+
+    def shape(self, target: Target, arguments: Arguments, exact: bool = False) -> Shape:
+        """An `exact` shape also fixes the grid, the integers and the lengths, so that guards go."""
+        return self._signature.shape(target, arguments, exact)
+
+    def lower(self, target: Target, shape: Shape) -> Shader:
+        """Raises `CompileError` if the device cannot run the kernel."""
+        prepared = self._prepare(target, shape.block)
+        program = finish(self._module, self._signature, prepared, target, shape)
+        context = Context(target)
+        lines, entry_point, bindings = write_module(context, program)
+        return Shader(
+            source="".join(f"{line.text}\n" for line in lines),
+            spans=tuple(line.span for line in lines),
+            entry_point=entry_point,
+            workgroup_size=program.workgroup_size,
+            workgroup_bytes=program.layout.workgroup_bytes,
+            bindings=tuple(bindings),
+            uses=_by_line([*program.uses, *context.uses]),
+            warnings=tuple(prepared.warnings),
+            target=target,
+            span=self._signature.kernel.span,
+            buffers_of=self._signature.buffers,
+            uniforms=context.uniforms,
+            memory=program.memory,
+            schedule=program.schedule,
+            fault_sites=tuple(context.fault_sites),
+            log_sites=tuple(prepared.log_sites),
+        )
+
+
+def _by_line(uses: Iterable[Use]) -> tuple[Use, ...]:
+    """One row for each feature and line. A feature that has a line needs no row without one."""
+    rows = {(each.line or 0, each.feature.name): each for each in uses}
+    placed = {name for line, name in rows if line}
+    return tuple(rows[line, name] for line, name in sorted(rows) if line or name not in placed)

@@ -1,0 +1,257 @@
+"""Decides which WGSL array holds each variable, and what its elements, the *cells*, are."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from enum import Enum
+
+from bgc import ir
+from bgc.analysis.pointers import Elsewhere
+from bgc.diagnostics import CompileError, Span
+from bgc.diagnostics.codes.lowering import REFERENCE_ONLY
+from bgc.lowering.arguments import Shape, round_up
+from bgc.lowering.census import Access, Census, Holder
+from bgc.lowering.features import Use, use
+from bgc.lowering.roots import Roots
+from bgc.lowering.target import Target
+
+# A local array of narrow elements up to this length gets a word for each.
+_MOST_WIDENED_LOCAL = 256
+_NATIVE_FLOAT_ATOMICS = ("load", "store", "atomic_add", "atomic_exchange")
+
+
+class Home(Enum):
+    PRIVATE = "private"
+    WORKGROUP = "workgroup"
+    TABLE = "table"
+    BUFFER = "buffer"
+    ARENA = "arena"
+    SCRATCH = "scratch"
+
+    @property
+    def is_bound(self) -> bool:
+        return self in (Home.BUFFER, Home.ARENA, Home.SCRATCH)
+
+
+@dataclass(eq=False)
+class Storage:
+    """A WGSL array. Where `stride` is less than the cell's size, each cell holds only that much.
+
+    `count` is the number of cells, for an array that is not bound.
+    """
+
+    home: Home
+    name: str
+    cell: ir.Type = ir.U32
+    atomic: bool = False
+    written: bool = False
+    stride: int = 4
+    count: int = 0
+    pages: int = 1
+    regions: list[Region] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return round_up(self.count * self.cell.size)
+
+
+@dataclass(eq=False)
+class Region:
+    """Where a variable is. A buffer's `size` is known only in a shape with facts.
+
+    In scratch memory, it starts `offset` bytes into its block's share.
+    """
+
+    holder: Holder
+    name: str
+    storage: Storage
+    size: int | None
+    buffer: int | None = None
+    offset: int = 0
+
+
+@dataclass
+class Layout:
+    regions: dict[Holder, Region] = field(default_factory=dict)
+    storages: list[Storage] = field(default_factory=list)
+    scratch_per_block: int = 0
+    uses: list[Use] = field(default_factory=list)
+
+    @property
+    def workgroup_bytes(self) -> int:
+        return sum(each.size for each in self.storages if each.home is Home.WORKGROUP)
+
+
+def lay_out(
+    census: Census, roots: Roots, shape: Shape, target: Target, persistent: bool, span: Span
+) -> Layout:
+    planner = _Planner(census, target)
+    variables = [holder for holder in census.accesses if isinstance(holder, ir.Variable)]
+    shared = [variable for variable in variables if variable.space is ir.Space.SHARED]
+    planner.place_shared(shared, persistent)
+    planner.place_buffers([v for v in roots.buffers if v in census.accesses], roots, shape, span)
+    for variable in variables:
+        if variable not in planner.layout.regions:
+            planner.place_private(variable)
+    return planner.layout
+
+
+def _choose_cell(accesses: Collection[Access], home: Home, target: Target) -> tuple[ir.Type, bool]:
+    """The cell, and whether it is atomic."""
+    types = {access.type for access in accesses}
+    only = next(iter(types)) if len(types) == 1 else None
+    if home not in (Home.PRIVATE, Home.TABLE) and any(map(_needs_atomics, accesses)):
+        if any(access.atomic and access.type.size == 8 for access in accesses):
+            return (ir.I64 if only == ir.I64 else ir.U64), True
+        native_float = (
+            only == ir.F32
+            and home is Home.BUFFER
+            and "shader-float32-atomic" in target.features
+            and all(access.operation in _NATIVE_FLOAT_ATOMICS for access in accesses)
+        )
+        return (ir.F32 if native_float else ir.I32 if only == ir.I32 else ir.U32), True
+    if home in (Home.ARENA, Home.SCRATCH, Home.TABLE):
+        return ir.U32, False
+    if only is not None and only.size >= 4:
+        return only, False
+    lanes = {each.element if isinstance(each, ir.ArrayType) else each for each in types}
+    lane = lanes.pop() if len(lanes) == 1 and next(iter(lanes)).size == 4 else ir.U32
+    widest = max(each.size for each in types)
+    # WGSL may write a whole vector to change one lane, which would undo another thread's write.
+    fits_vector = all(
+        access.type.size == widest
+        or (access.type.size == 4 and (home is Home.PRIVATE or not access.writes))
+        for access in accesses
+    )
+    return (ir.ArrayType(lane, widest // 4) if widest > 4 and fits_vector else lane), False
+
+
+def _needs_atomics(access: Access) -> bool:
+    return access.atomic or access.volatile or (access.writes and access.type.size < 4)
+
+
+class _Planner:
+    def __init__(self, census: Census, target: Target) -> None:
+        self.layout = Layout()
+        self._census = census
+        self._target = target
+
+    def place_private(self, variable: ir.Variable) -> None:
+        if variable.space is ir.Space.LITERAL:
+            storage = self._own_array(variable, Home.TABLE)
+        else:
+            storage = self._own_array(variable, Home.PRIVATE)
+            if isinstance(storage.cell, ir.ArrayType) and storage.count > 1:
+                # A lane chosen at run time would put the array in memory twice over.
+                storage.cell, storage.stride = storage.cell.element, 4
+                storage.count = -(-variable.type.size // 4)
+            self._widen(storage, variable, room=4 * _MOST_WIDENED_LOCAL)
+            if isinstance(variable.type, ir.ArrayType):
+                self._note("local array", variable)
+        self._add(variable, storage, variable.type.size)
+
+    def place_shared(self, variables: list[ir.Variable], persistent: bool) -> None:
+        room = self._target.limits.max_compute_workgroup_storage_size
+        kept: list[tuple[ir.Variable, Storage]] = []
+        spilled: list[ir.Variable] = []
+        for variable in sorted(variables, key=lambda v: (not self._is_pinned(v), v.type.size)):
+            storage = self._own_array(variable, Home.WORKGROUP)
+            if self._is_pinned(variable) or (storage.size <= room and not persistent):
+                kept.append((variable, storage))
+                room -= storage.size
+            else:
+                spilled.append(variable)
+        for variable, storage in sorted(kept, key=lambda pair: variables.index(pair[0])):
+            room += storage.size
+            self._widen(storage, variable, room)
+            room -= storage.size
+            self._add(variable, storage, variable.type.size)
+            self._note("shared memory", variable)
+        if spilled:
+            scratch = self._array(spilled, Home.SCRATCH, "scratch")
+            for variable in spilled:
+                self._add(
+                    variable, scratch, variable.type.size
+                ).offset = self.layout.scratch_per_block
+                self.layout.scratch_per_block += round_up(max(variable.type.size, 1))
+                self._note("large shared memory", variable)
+
+    def place_buffers(
+        self, variables: list[ir.Variable], roots: Roots, shape: Shape, span: Span
+    ) -> None:
+        def pages(variable: ir.Variable) -> int:
+            return shape.pages[roots.buffers[variable]] if shape.pages else 1
+
+        def add(variable: ir.Variable, storage: Storage) -> None:
+            buffer = roots.buffers[variable]
+            self._add(variable, storage, shape.facts and shape.facts.sizes[buffer]).buffer = buffer
+
+        # One binding is kept for the status buffer.
+        room = self._target.limits.max_storage_buffers_per_shader_stage - 1
+        room -= bool(self.layout.scratch_per_block)
+        anywhere = Elsewhere.ANYWHERE in self._census.accesses
+        packed = list(variables)
+        if anywhere:
+            arena_pages = min(shape.all_pages, room)
+        elif sum(map(pages, variables)) > room:
+            arena_pages = min(shape.own_pages, room)
+        else:
+            arena_pages = 0
+        room -= arena_pages
+        for variable in variables if not anywhere else ():
+            if pages(variable) <= room:
+                room -= pages(variable)
+                packed.remove(variable)
+                storage = self._array([variable], Home.BUFFER, variable.name)
+                storage.pages = pages(variable)
+                add(variable, storage)
+                self._note("global memory" if storage.pages == 1 else "large buffer", variable)
+        if not (packed or anywhere):
+            return
+        if arena_pages < 1:
+            message = "this WebGPU device has too few storage bindings for the kernel"
+            raise CompileError(REFERENCE_ONLY.error(span, message, 'Use backend="reference".'))
+        holders: list[Holder] = [*packed, *([Elsewhere.ANYWHERE] if anywhere else [])]
+        arena = self._array(holders, Home.ARENA, "arena")
+        arena.pages = arena_pages
+        for variable in packed:
+            add(variable, arena)
+        if anywhere:
+            self._add(Elsewhere.ANYWHERE, arena, None)
+        self._note("arena", holders[-1])
+
+    def _is_pinned(self, variable: ir.Variable) -> bool:
+        return any(each.operation == "uniform_load" for each in self._census.accesses[variable])
+
+    def _array(self, holders: Iterable[Holder], home: Home, name: str) -> Storage:
+        accesses = {access for holder in holders for access in self._census.accesses[holder]}
+        cell, atomic = _choose_cell(accesses, home, self._target)
+        written = home is not Home.TABLE and any(access.writes for access in accesses)
+        return Storage(home, name, cell, atomic, written, cell.size)
+
+    def _own_array(self, variable: ir.Variable, home: Home) -> Storage:
+        storage = self._array([variable], home, variable.name)
+        storage.count = max(1, -(-variable.type.size // storage.cell.size))
+        return storage
+
+    def _widen(self, storage: Storage, variable: ir.Variable, room: int) -> None:
+        """Gives each narrow element a word, if there is room, so that stores are plain."""
+        accesses = self._census.accesses[variable]
+        size, *others = {access.type.size for access in accesses}
+        count = max(1, variable.type.size // size)
+        if size < 4 and not others and (count == 1 or round_up(4 * count) <= room):
+            storage.stride, storage.count = size, count
+            storage.atomic = storage.atomic and any(access.volatile for access in accesses)
+
+    def _add(self, holder: Holder, storage: Storage, size: int | None) -> Region:
+        name = holder.name if isinstance(holder, ir.Variable) else "arena"
+        region = self.layout.regions[holder] = Region(holder, name, storage, size)
+        if not storage.regions:
+            self.layout.storages.append(storage)
+        storage.regions.append(region)
+        return region
+
+    def _note(self, feature: str, holder: Holder) -> None:
+        first = next(iter(self._census.accesses[holder].values()))
+        self.layout.uses.append(use(feature, first.span))

@@ -1,0 +1,138 @@
+"""The passes that take an optimised kernel to a program with no decisions left in it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+from bgc import ir
+from bgc.analysis.pointers import Elsewhere
+from bgc.analysis.ranges import Assumptions, RangeFacts, analyze_ranges
+from bgc.diagnostics import Diagnostic
+from bgc.lowering import build
+from bgc.lowering.addresses import Addresses, lower_addresses
+from bgc.lowering.arguments import Dim3, Shape
+from bgc.lowering.census import Census
+from bgc.lowering.copies import split_copies
+from bgc.lowering.features import Use, use
+from bgc.lowering.layout import Home, Layout, lay_out
+from bgc.lowering.log import LogSite
+from bgc.lowering.loops import budget_loops
+from bgc.lowering.output import lower_output
+from bgc.lowering.roots import Roots, bind_roots
+from bgc.lowering.shader import MemoryUse, Schedule
+from bgc.lowering.signature import Signature
+from bgc.lowering.target import Target
+from bgc.lowering.threads import Threads, lower_threads, remove_recursion
+from bgc.passes import narrow_integers, optimize, simplify
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A kernel as far as it can be lowered knowing only the size of a block."""
+
+    kernel: ir.Function
+    threads: Threads
+    log_sites: list[LogSite]
+    assertions: list[str]
+    uses: list[Use]
+    warnings: list[Diagnostic]
+
+
+@dataclass(frozen=True)
+class Program:
+    """`functions` has callees first and the kernel last."""
+
+    functions: list[ir.Function]
+    ranges: dict[ir.Function, RangeFacts]
+    shape: Shape
+    workgroup_size: Dim3
+    argument_bytes: int
+    roots: Roots
+    addresses: Addresses
+    layout: Layout
+    memory: MemoryUse
+    schedule: Schedule
+    storage_barriers: bool
+    assertions: list[str]
+    uses: list[Use]
+
+
+def prepare(module: ir.Module, signature: Signature, target: Target, block: Dim3) -> Prepared:
+    kernel, uses = remove_recursion(signature.kernel, module)
+    kernel, output = lower_output(optimize(kernel, block))
+    threads = lower_threads(kernel, module, block, target)
+    uses = [*uses, *output.uses, *threads.uses]
+    kernel = build.map_functions(threads.kernel, partial(split_copies, uses=uses))
+    return Prepared(kernel, threads, output.sites, output.assertions, uses, [])
+
+
+def finish(
+    module: ir.Module, signature: Signature, prepared: Prepared, target: Target, shape: Shape
+) -> Program:
+    threads, uses = prepared.threads, list(prepared.uses)
+    kernel, roots = bind_roots(prepared.kernel, signature.parameters, signature.globals, shape)
+    kernel, addresses = lower_addresses(kernel, module, roots)
+    known = Assumptions(threads.workgroup_size, shape.facts and shape.facts.grid, roots.assumed)
+    ranges: dict[ir.Function, RangeFacts] = {}
+    kernel = build.map_functions(kernel, lambda f: _tighten(f, known, target, ranges, uses))
+    functions = build.called_functions(kernel)
+    census = Census(functions, addresses)
+    layout = lay_out(census, roots, shape, target, threads.persistent, kernel.span)
+    if shape.large_grid:
+        uses.append(use("large grid", kernel.span))
+    split = shape.large_grid or threads.serial or bool(layout.scratch_per_block)
+    return Program(
+        functions,
+        ranges,
+        shape,
+        threads.workgroup_size,
+        signature.size,
+        roots,
+        addresses,
+        layout,
+        _memory_use(census, layout),
+        Schedule(split, threads.serial, threads.persistent),
+        _needs_storage_barriers(census, layout, kernel),
+        prepared.assertions,
+        uses + layout.uses,
+    )
+
+
+def _tighten(
+    function: ir.Function,
+    known: Assumptions,
+    target: Target,
+    ranges: dict[ir.Function, RangeFacts],
+    uses: list[Use],
+) -> ir.Function:
+    function = simplify(narrow_integers(simplify(function), known))
+    facts = analyze_ranges(function, known)
+    budgeted = budget_loops(function, facts.ends, target.loop_budget, uses)
+    # A loop that its budget ends has not made its condition false, so the proofs are made again.
+    ranges[budgeted] = facts if budgeted is function else analyze_ranges(budgeted, known)
+    return budgeted
+
+
+def _writes(census: Census, holder: ir.Variable | Elsewhere) -> bool:
+    return any(access.writes for access in census.accesses.get(holder, ()))
+
+
+def _memory_use(census: Census, layout: Layout) -> MemoryUse:
+    buffers = {each.buffer: each for each in layout.regions.values() if each.buffer is not None}
+    return MemoryUse(
+        frozenset(number for number, region in buffers.items() if _writes(census, region.holder)),
+        frozenset(number for number, each in buffers.items() if each.storage.home is Home.ARENA),
+        Elsewhere.ANYWHERE in census.accesses,
+        _writes(census, Elsewhere.ANYWHERE),
+        layout.scratch_per_block,
+        tuple(
+            (number, census.smallest_unit[each.holder] << 31) for number, each in buffers.items()
+        ),
+    )
+
+
+def _needs_storage_barriers(census: Census, layout: Layout, kernel: ir.Function) -> bool:
+    """Whether a barrier may come between two accesses to a storage buffer that is written."""
+    storages = (layout.regions[holder].storage for holder in census.before_last_barrier(kernel))
+    return any(storage.home.is_bound and storage.written for storage in storages)

@@ -1,0 +1,128 @@
+"""Gives each of a launch's buffers a variable, and points arguments and globals into those."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from bgc import ir
+from bgc.analysis.pointers import is_pointer
+from bgc.ir import walk
+from bgc.lowering import build
+from bgc.lowering.arguments import Root, Shape
+from bgc.lowering.parameters import Parameter
+from bgc.lowering.uniforms import LaunchValues, Source
+
+_FARTHEST_START = (1 << 31) - 1
+
+
+@dataclass
+class Roots:
+    """`sources` gives each parameter's value at launch, and `assumed` those that the shape fixes.
+
+    `names` has, for each of the `buffers`, what the source calls it.
+    """
+
+    buffers: dict[ir.Variable, int] = field(default_factory=dict)
+    names: dict[ir.Variable, list[str]] = field(default_factory=dict)
+    sources: dict[ir.Variable, Source] = field(default_factory=dict)
+    assumed: dict[ir.Variable, int] = field(default_factory=dict)
+
+
+def bind_roots(
+    kernel: ir.Function,
+    parameters: Sequence[Parameter],
+    globals_: Sequence[ir.Variable],
+    shape: Shape,
+) -> tuple[ir.Function, Roots]:
+    """The kernel that results has no pointer parameter, and one dynamic shared variable."""
+    binder = _Binder(shape)
+    pointers = [each for each in parameters if is_pointer(each.variable.type)]
+    for index, (variable, offset) in enumerate(pointers):
+        binder.prologue.append(
+            ir.Declare(variable.span, variable, binder.argument(variable, offset, index))
+        )
+    for index, variable in enumerate(globals_, len(pointers)):
+        binder.places[variable] = binder.pointer(variable, index)
+    binder.add_scalars([each for each in parameters if not is_pointer(each.variable.type)])
+    body = tuple(walk.rewrite(statement, binder.redirect) for statement in kernel.body or ())
+    roots = binder.roots
+    return replace(kernel, parameters=tuple(roots.sources), body=(*binder.prologue, *body)), roots
+
+
+def _argument(offset: int, type_: ir.Type) -> Source:
+    if isinstance(type_, ir.IntType):
+        return lambda launch: launch.arguments.integer(offset, type_)
+    return lambda launch: launch.arguments.data[offset : offset + type_.size]
+
+
+def _start(root: int, unit: int) -> Source:
+    def source(launch: LaunchValues) -> int:
+        return max(-_FARTHEST_START, min(launch.buffers.offsets[root] // unit, _FARTHEST_START))
+
+    return source
+
+
+class _Binder:
+    def __init__(self, shape: Shape) -> None:
+        self.roots = Roots()
+        self.prologue: list[ir.Stmt] = []
+        self.places: dict[ir.Variable, ir.Expr] = {}
+        self._shape = shape
+        self._buffers: dict[int, ir.Variable] = {}
+        self._dynamic_shared: ir.Variable | None = None
+
+    def add_scalars(self, parameters: Sequence[Parameter]) -> None:
+        for variable, offset in parameters:
+            self.roots.sources[variable] = _argument(offset, variable.type)
+        if self._shape.facts:
+            integers = [each for each, _ in parameters if isinstance(each.type, ir.IntType)]
+            self.roots.assumed.update(zip(integers, self._shape.facts.integers, strict=True))
+
+    def argument(self, variable: ir.Variable, offset: int, index: int) -> ir.Expr:
+        root = self._root(index)
+        if root.null:
+            return ir.Const(variable.type, variable.span, 0)
+        if root.buffer is not None:
+            return build.convert(self.pointer(variable, index), variable.type)
+        bits = ir.Variable(variable.name, ir.U64, variable.span)
+        self.roots.sources[bits] = _argument(offset, ir.U64)
+        return build.convert(build.read(bits, variable.span), variable.type)
+
+    def pointer(self, variable: ir.Variable, index: int) -> ir.Expr:
+        root, span = self._root(index), variable.span
+        assert root.buffer is not None
+        if root.buffer not in self._buffers:
+            new = ir.Variable(variable.name, ir.ArrayType(ir.U8, 0), span, ir.Space.DEVICE)
+            self._buffers[root.buffer] = new
+            self.roots.buffers[new] = root.buffer
+        buffer = self._buffers[root.buffer]
+        self.roots.names.setdefault(buffer, []).append(variable.name)
+        pointer = build.address(build.var(buffer, span))
+        if not root.alignment:
+            return pointer
+        start = ir.Variable(f"{variable.name}_start", ir.I32, span)
+        self.roots.sources[start] = _start(index, root.alignment)
+        if self._shape.facts:
+            offset = self._shape.facts.offsets[index] // root.alignment
+            self.roots.assumed[start] = max(-_FARTHEST_START, min(offset, _FARTHEST_START))
+        step = ir.ArrayType(ir.U8, root.alignment)
+        return build.address(build.element(pointer, step, build.read(start, span)))
+
+    def redirect(self, node: ir.Expr | ir.Place) -> ir.Expr | ir.Place:
+        if not isinstance(node, ir.Var):
+            return node
+        variable = node.variable
+        if variable.space is ir.Space.DYNAMIC_SHARED:
+            if self._dynamic_shared is None:
+                type_ = ir.ArrayType(ir.U8, self._shape.shared_bytes)
+                self._dynamic_shared = ir.Variable(variable.name, type_, node.span, ir.Space.SHARED)
+            pointer = build.address(build.var(self._dynamic_shared, node.span))
+        elif variable in self.places:
+            pointer = self.places[variable]
+        else:
+            return node
+        return ir.Deref(node.type, node.span, build.convert(pointer, ir.PointerType(node.type)))
+
+    def _root(self, index: int) -> Root:
+        return Root(index) if self._shape.roots is None else self._shape.roots[index]

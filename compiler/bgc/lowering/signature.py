@@ -1,0 +1,63 @@
+"""What a kernel takes from a launch: its scalar parameters and the global variables it names."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.analysis.pointers import is_pointer
+from bgc.ir import walk
+from bgc.lowering.arena import arena_size
+from bgc.lowering.arguments import Arguments, Buffers, Facts, Shape, count_pages
+from bgc.lowering.parameters import split_parameters
+from bgc.lowering.target import Target
+
+_ALLOCATED = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
+
+
+class Signature:
+    def __init__(self, kernel: ir.Function, module: ir.Module) -> None:
+        self.kernel, self.parameters, self.size = split_parameters(kernel)
+        self.globals = _named_globals(kernel, module)
+        self._pointers = [at for variable, at in self.parameters if is_pointer(variable.type)]
+        self._integers = [
+            (at, variable.type)
+            for variable, at in self.parameters
+            if isinstance(variable.type, ir.IntType)
+        ]
+
+    def buffers(self, arguments: Arguments) -> Buffers:
+        pointers = [arguments.integer(offset, ir.U64) for offset in self._pointers]
+        pointers += (arguments.globals[variable] for variable in self.globals)
+        return Buffers(pointers, arguments.sizes)
+
+    def shape(self, target: Target, arguments: Arguments, exact: bool) -> Shape:
+        buffers, page_size = self.buffers(arguments), target.page_size
+        own = dict(zip(buffers.allocations, buffers.sizes, strict=True))
+        facts = None
+        if exact:
+            integers = tuple(arguments.integer(*integer) for integer in self._integers)
+            facts = Facts(arguments.grid, integers, buffers.offsets, buffers.sizes)
+        return Shape(
+            arguments.block,
+            arguments.shared_bytes,
+            buffers.roots(),
+            tuple(count_pages(size, page_size) for size in buffers.sizes),
+            count_pages(arena_size(own), page_size),
+            count_pages(arena_size(arguments.sizes), page_size),
+            max(arguments.grid) > target.limits.max_compute_workgroups_per_dimension,
+            facts,
+        )
+
+
+def _named_globals(kernel: ir.Function, module: ir.Module) -> tuple[ir.Variable, ...]:
+    nodes = _nodes(kernel)
+    if any(isinstance(node, ir.CallIndirect) for node in nodes):
+        nodes = _nodes(kernel, *(each for each in module.functions if each.side is ir.Side.DEVICE))
+    named = (node.variable for node in nodes if isinstance(node, ir.Var))
+    return tuple(dict.fromkeys(variable for variable in named if variable.space in _ALLOCATED))
+
+
+def _nodes(*roots: ir.Function) -> list[ir.Node]:
+    functions = walk.reachable_functions(*roots)
+    return list(
+        walk.descendants(*(statement for each in functions for statement in each.body or ()))
+    )

@@ -1,0 +1,32 @@
+// For an adapter with 64-bit integers, and perhaps doubles. A pair is the low and the high word.
+
+fn pair_from_u64(a: u64) -> vec2<u32> {
+  return vec2(u32(a), u32(a >> 32u));
+}
+
+fn u64_from_pair(a: vec2<u32>) -> u64 {
+  return u64(a.x) | (u64(a.y) << 32u);
+}
+
+fn is_nan_f64(x: f64) -> bool {
+  return (bitcast<u64>(x) & 0x7ffffffffffffffflu) > 0x7ff0000000000000lu;
+}
+
+fn copysign_f64(a: f64, b: f64) -> f64 {
+  let sign = 0x8000000000000000lu;
+  return bitcast<f64>((bitcast<u64>(a) & ~sign) | (bitcast<u64>(b) & sign));
+}
+
+fn opaque_f64(x: f64, zero: u32) -> f64 {
+  return bitcast<f64>(bitcast<u64>(x) | u64(zero));
+}
+
+fn i64_from_T(x: T) -> i64 {
+  if (is_nan_T(x) || x <= T(-9223372036854775808.0)) { return -9223372036854775807li - 1li; }
+  return select(i64(x), 9223372036854775807li, x >= T(9223372036854775808.0));
+}
+
+fn u64_from_T(x: T) -> u64 {
+  if (is_nan_T(x)) { return 0x8000000000000000lu; }
+  return select(select(u64(x), 0xfffffffffffffffflu, x >= T(18446744073709551616.0)), 0lu, x <= T(0));
+}

@@ -1,0 +1,89 @@
+// CUDA's arithmetic where WGSL's differs or is left open. A driver may assume that no float is a
+// NaN or infinite, so those are told by their bits.
+
+fn divide_signed_T(a: T, b: T) -> T {
+  if (b == T(0)) { return b - T(1); }
+  if (b == T(-1)) { return -a; }
+  return a / b;
+}
+
+fn remainder_signed_T(a: T, b: T) -> T {
+  return select(a - divide_signed_T(a, b) * b, T(-1), b == T(0));
+}
+
+fn divide_unsigned_T(a: T, b: T) -> T {
+  if (b == T(0)) { return ~b; }
+  return a / b;
+}
+
+fn remainder_unsigned_T(a: T, b: T) -> T {
+  if (b == T(0)) { return ~b; }
+  return a % b;
+}
+
+fn shift_left_T(a: T, count: u32, bits: u32) -> T {
+  return select(T(0), a << (count & (bits - 1u)), count < bits);
+}
+
+fn shift_right_T(a: T, count: u32, bits: u32) -> T {
+  return (a >> min(count, bits - 1u)) >> u32(count >= bits);
+}
+
+fn is_nan_f32(x: f32) -> bool {
+  return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+fn is_normal_f32(x: f32) -> bool {
+  return (bitcast<u32>(x) & 0x7fffffffu) - 0x00800000u < 0x7f000000u;
+}
+
+fn fmin_T(a: T, b: T) -> T {
+  return select(select(min(a, b), a, is_nan_T(b)), b, is_nan_T(a));
+}
+
+fn fmax_T(a: T, b: T) -> T {
+  return select(select(max(a, b), a, is_nan_T(b)), b, is_nan_T(a));
+}
+
+fn copysign_f32(a: f32, b: f32) -> f32 {
+  return bitcast<f32>((bitcast<u32>(a) & 0x7fffffffu) | (bitcast<u32>(b) & 0x80000000u));
+}
+
+// The same value, but the driver cannot know that, and so cannot cancel it against another.
+fn opaque_f32(x: f32, zero: u32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) | zero);
+}
+
+// One Newton step on an exact remainder rounds the hardware's estimate correctly.
+fn rounded_quotient(a: f32, b: f32) -> f32 {
+  let estimate = a / b;
+  let refined = fma(fma(-b, estimate, a), 1.0f / b, estimate);
+  return select(estimate, refined, is_normal_f32(refined));
+}
+
+fn rounded_sqrt(x: f32) -> f32 {
+  let estimate = sqrt(x);
+  let refined = fma(fma(-estimate, estimate, x), 0.5f * inverseSqrt(x), estimate);
+  return select(estimate, refined, is_normal_f32(refined));
+}
+
+fn i32_from_T(x: T) -> i32 {
+  let low = select(i32(x), i32(-2147483648), x <= T(-2147483648.0));
+  return select(select(low, 2147483647, x >= T(2147483648.0)), 0, is_nan_T(x));
+}
+
+fn u32_from_T(x: T) -> u32 {
+  return select(select(u32(x), 0xffffffffu, x >= T(4294967296.0)), 0u, is_nan_T(x) || x <= T(0));
+}
+
+fn popcount_pair(a: vec2<u32>) -> u32 {
+  return countOneBits(a.x) + countOneBits(a.y);
+}
+
+fn clz_pair(a: vec2<u32>) -> u32 {
+  return select(countLeadingZeros(a.y), 32u + countLeadingZeros(a.x), a.y == 0u);
+}
+
+fn ctz_pair(a: vec2<u32>) -> u32 {
+  return select(countTrailingZeros(a.x), 32u + countTrailingZeros(a.y), a.x == 0u);
+}

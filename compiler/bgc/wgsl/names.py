@@ -1,0 +1,57 @@
+"""Identifiers that stay as near to the source's as WGSL allows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+_LONGEST = 64
+_KEYWORDS = """
+    alias break case const const_assert continue continuing default diagnostic discard else enable
+    false fn for if let loop override requires return struct switch true var while
+"""
+_RESERVED_WORDS = """
+    NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await become
+    binding_array cast catch class co_await co_return co_yield coherent column_major common compile
+    compile_fragment concept const_cast consteval constexpr constinit crate debugger decltype delete
+    demote demote_to_helper do dynamic_cast enum explicit export extends extern external fallthrough
+    filter final finally friend from fxgroup get goto groupshared highp impl implements import
+    inline instanceof interface layout lowp macro macro_rules match mediump meta mod module move mut
+    mutable namespace new nil noexcept noinline nointerpolation non_coherent noncoherent
+    noperspective null nullptr of operator package packoffset partition pass patch pixelfragment
+    precise precision premerge priv protected pub public readonly ref regardless register
+    reinterpret_cast require resource restrict self set shared sizeof smooth snorm static
+    static_assert static_cast std subroutine super target template this thread_local throw trait try
+    type typedef typeid typename typeof union unless unorm unsafe unsized use using varying virtual
+    volatile wgsl where with writeonly yield
+"""
+# A declaration may shadow these, but the code around it needs them.
+_PREDECLARED = """
+    array atomic bool f16 f32 f64 i32 i64 u32 u64 vec2 vec3 vec4 ptr sampler function private
+    storage uniform workgroup read read_write write abs all any bitcast ceil clamp cos
+    countLeadingZeros countOneBits countTrailingZeros exp2 floor fma inverseSqrt log2 max min round
+    select sin sqrt trunc atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad
+    atomicMax atomicMin atomicOr atomicStore atomicXor storageBarrier subgroupBallot subgroupShuffle
+    workgroupBarrier workgroupUniformLoad
+"""
+_FORBIDDEN = frozenset((_KEYWORDS + _RESERVED_WORDS + _PREDECLARED).split())
+
+
+class Names:
+    """Gives out each name once in a module, so that nothing is ever shadowed."""
+
+    def __init__(self, is_reserved: Callable[[str], bool]) -> None:
+        self._is_reserved = is_reserved
+        self._taken: set[str] = set()
+        self._suffixes: dict[str, int] = {}
+
+    def claim(self, wish: str, avoid: frozenset[str] = frozenset()) -> str:
+        stem = re.sub(r"[^A-Za-z0-9]+", "_", wish[:_LONGEST]).strip("_")
+        if not stem[:1].isalpha():
+            stem = "t" + stem
+        name = stem
+        while name in self._taken or name in _FORBIDDEN or name in avoid or self._is_reserved(name):
+            self._suffixes[stem] = self._suffixes.get(stem, 0) + 1
+            name = f"{stem}_{self._suffixes[stem]}"
+        self._taken.add(name)
+        return name
