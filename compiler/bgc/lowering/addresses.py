@@ -244,9 +244,11 @@ class _Lowering:
                 target, unit, _ = self._thin[variable]
                 index = build.read(self._register(variable), span)
                 return _Location(target, Offset().plus(index, unit))
-        target = _only(self._targets.of(pointer))
-        if target is None:
-            return _Location(self._computed_bits(pointer))
+        only = _only(self._targets.of(pointer))
+        return self._within(only, pointer) if only else _Location(self._computed_bits(pointer))
+
+    def _within(self, target: ir.Variable, pointer: ir.Expr) -> _Location:
+        span = pointer.span
         if isinstance(pointer, ir.Select):
             arms = [self._offset_in(target, arm) for arm in (pointer.then, pointer.otherwise)]
             unit, then, otherwise = _in_common_unit(arms[0], arms[1], span)

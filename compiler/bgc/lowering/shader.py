@@ -19,6 +19,8 @@ from bgc.lowering.status import STATUS_BYTES, FaultSite, Report, read_counts, re
 from bgc.lowering.target import Target
 from bgc.lowering.uniforms import LaunchValues, Uniforms
 
+BindingKind = Literal["parameters", "status", "scratch", "buffer", "arena"]
+
 _MOST_DISPATCHES = 1 << 20
 # Blocks take turns at scratch memory, so that a launch needs no more than this.
 _MOST_SCRATCH_BYTES = 64 << 20
@@ -30,7 +32,7 @@ class Binding:
 
     index: int
     name: str
-    kind: Literal["parameters", "status", "scratch", "buffer", "arena"]
+    kind: BindingKind
     type: str
     writable: bool
     holds: tuple[str, ...] = ()

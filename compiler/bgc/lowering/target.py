@@ -27,7 +27,8 @@ class Limits:
     def of(cls, limits: Mapping[str, int]) -> Limits:
         """From an adapter's limits, in camelCase, kebab-case or snake_case."""
         given = {_letters(name): value for name, value in limits.items()}
-        return cls(**{f.name: given.get(_letters(f.name), f.default) for f in fields(cls)})
+        names = [each.name for each in fields(cls) if _letters(each.name) in given]
+        return cls(**{name: given[_letters(name)] for name in names})
 
     def fits_workgroup(self, size: tuple[int, int, int]) -> bool:
         x, y, z = size

@@ -9,11 +9,16 @@ from bgc.lowering.emit.arrays import Arrays
 from bgc.lowering.emit.context import Context
 from bgc.lowering.layout import Home, Storage
 from bgc.lowering.roots import Roots
-from bgc.lowering.shader import Binding
+from bgc.lowering.shader import Binding, BindingKind
 from bgc.wgsl import expressions as w
 from bgc.wgsl.code import Code, Line, listed
 
 _WORDS_A_LINE = 7
+_KINDS: dict[Home, BindingKind] = {
+    Home.BUFFER: "buffer",
+    Home.ARENA: "arena",
+    Home.SCRATCH: "scratch",
+}
 
 
 def list_bindings(
@@ -32,7 +37,7 @@ def list_bindings(
         )
         buffer = storage.regions[0].buffer if storage.home is Home.BUFFER else None
         type_, writable = f"array<{_cell(context, storage)}>", storage.written or storage.atomic
-        kind = {Home.BUFFER: "buffer", Home.ARENA: "arena"}.get(storage.home, "scratch")
+        kind = _KINDS[storage.home]
         for page, name in enumerate(pages):
             bindings.append(
                 Binding(len(bindings), name, kind, type_, writable, holds, buffer, page)

@@ -85,9 +85,10 @@ class _Writer:
             ],
             declarations.declare_arrays(context, self._arrays),
             *reversed(functions),
-            [line for text in library.values() if "\n" not in text for line in text.splitlines()],
-            *([*text.splitlines()] for text in library.values() if "\n" in text),
+            [text for text in library.values() if "\n" not in text],
         ]
+        for text in library.values():
+            sections += [[*text.splitlines()]] if "\n" in text else []
         lines = [line for section in sections if section for line in flatten([*section, ""])]
         return Written(lines[:-1], self._names[kernel], bindings)
 

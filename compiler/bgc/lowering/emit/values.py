@@ -103,7 +103,7 @@ class Values:
         if name == "invocation_index":
             return w.Expr("invocation")
         if name == "argument_word":
-            return self._argument_word(self._scope.hold(*arguments))
+            return self._argument_word(self._scope.hold(arguments[0]))
         if isinstance(node.type, ir.IntType):
             return integer_builtin(self._types, name, node.type, *arguments)
         return self._floats.builtin(name, node.type, *arguments)
