@@ -35,3 +35,6 @@
 #if __has_include(<bgc/textures.h>)
 #include <bgc/textures.h>
 #endif
+#if __has_include(<bgc/language.h>)
+#include <bgc/language.h>
+#endif

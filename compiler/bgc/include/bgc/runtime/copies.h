@@ -77,20 +77,14 @@ __host__ inline cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) {
     return status ? status : cudaDeviceSynchronize();
 }
 
-// `&symbol` below is the variable itself when it is named, and a temporary when its address is passed.
-__host__ cudaError_t __bgc_symbol(void **address, size_t *size, const void *symbol);
-
-__host__ inline cudaError_t cudaGetSymbolAddress(void **address, const void *symbol) {
-    return __bgc_symbol(address, nullptr, symbol);
-}
-__host__ inline cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
-    return __bgc_symbol(nullptr, size, symbol);
-}
+// As in CUDA, a symbol is the variable itself, or else its address as a `const void *`.
+__host__ cudaError_t cudaGetSymbolAddress(void **address, const void *symbol);
+__host__ cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol);
 template <class T> __host__ cudaError_t cudaGetSymbolAddress(void **address, const T &symbol) {
-    return __bgc_symbol(address, nullptr, (const void *)&symbol);
+    return cudaGetSymbolAddress(address, (const void *)&symbol);
 }
 template <class T> __host__ cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol) {
-    return __bgc_symbol(nullptr, size, (const void *)&symbol);
+    return cudaGetSymbolSize(size, (const void *)&symbol);
 }
 
 __host__ cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset = 0,

@@ -1,4 +1,4 @@
-// Error codes. bgc/program/cuda/errors.py has their messages.
+// Error codes. bgc/program/status.py has their messages.
 #pragma once
 
 enum cudaError {

@@ -16,21 +16,12 @@ __device__ inline cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaSuccess
 __device__ inline cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0) { return cudaSuccess; }
 __device__ inline cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) { return cudaSuccess; }
 
-// A copy or a fill is a child launch, which gives it its place among the others.
-__global__ void __bgc_copy_bytes(char *to, const char *from, size_t size) {
-    for (size_t i = threadIdx.x; i < size; i += blockDim.x) to[i] = from[i];
-}
-__global__ void __bgc_fill_bytes(char *to, char byte, size_t size) {
-    for (size_t i = threadIdx.x; i < size; i += blockDim.x) to[i] = byte;
-}
 __device__ inline cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind,
                                               cudaStream_t stream = 0) {
-    __bgc_copy_bytes<<<1, 256, 0, stream>>>((char *)to, (const char *)from, size);
-    return cudaSuccess;
+    return __bgc_queue_copy(to, (void *)from, size, (size_t)stream), cudaSuccess;
 }
 __device__ inline cudaError_t cudaMemsetAsync(void *to, int byte, size_t size, cudaStream_t stream = 0) {
-    __bgc_fill_bytes<<<1, 256, 0, stream>>>((char *)to, (char)byte, size);
-    return cudaSuccess;
+    return __bgc_queue_fill(to, byte, size, (size_t)stream), cudaSuccess;
 }
 __device__ inline cudaError_t cudaMemcpyPeerAsync(void *to, int, const void *from, int, size_t size,
                                                   cudaStream_t stream = 0) {

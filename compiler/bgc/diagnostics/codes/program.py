@@ -1,0 +1,29 @@
+"""Problems in what a running program asks of the C library and the CUDA runtime."""
+
+from bgc.diagnostics.diagnostic import Code
+
+CUDA_ERROR = Code(
+    "cuda-error",
+    "program",
+    "A CUDA call returned an error code. It is shown even if the program never looks at it.",
+)
+BAD_FREE = Code(
+    "bad-cuda-free",
+    "program",
+    "`cudaFree` or `cudaFreeHost` is given a pointer that the matching call did not allocate.",
+)
+SYMBOL_AS_POINTER = Code(
+    "symbol-as-pointer",
+    "program",
+    "Host code uses the address of a `__device__` or `__constant__` variable as a device pointer.",
+)
+UNSYNCHRONIZED_PRINTF = Code(
+    "unsynchronized-printf",
+    "program",
+    "The program ended without waiting for a kernel, so what the kernel printed is never shown.",
+)
+OUTPUT_LIMIT = Code("output-limit", "program", "The program printed more than can be shown.")
+ABORT = Code("abort", "program", "The program called `abort`, or did not catch an exception.")
+UNSUPPORTED_CALL = Code(
+    "unsupported-call", "program", "A library call asks for something that bgc does not do."
+)

@@ -1,0 +1,63 @@
+"""What all runtime calls have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
+
+from bgc import ir
+from bgc.program.process import Process, supplies
+from bgc.program.status import CudaError, Status
+
+Body = TypeVar("Body", bound=Callable[..., None])
+
+
+def cuda_call(*names: str, needs_context: bool = True) -> Callable[[Body], Body]:
+    """Supplies a call that returns `cudaError_t`, from a body that raises CudaError to fail.
+
+    Once a kernel has stopped, a call that needs the context fails without running.
+    """
+
+    def register(body: Body) -> Body:
+        for name in names:
+            supplies(name)(partial(_call, name, body, needs_context))
+        return body
+
+    return register
+
+
+def _call(
+    name: str, body: Callable[..., None], needs_context: bool, process: Process, *arguments: object
+) -> int:
+    work = partial(body, process, *arguments)
+    return int(process.gpu.call(name, process.machine.caller, work, needs_context))
+
+
+def invalid_value(reason: str, hint: str = "") -> CudaError:
+    return CudaError(Status.cudaErrorInvalidValue, reason, hint)
+
+
+def give(process: Process, layout: str, pointer: int, value: object) -> None:
+    """Sets an output parameter."""
+    if not pointer:
+        raise invalid_value("the place for its result is null", "pass a variable's address: `&x`")
+    process.memory.store(layout, pointer, value)
+
+
+def give_struct(
+    process: Process, call: str, pointer: int, values: Mapping[str, int | bytes | Sequence[int]]
+) -> None:
+    """Fills the struct that the first parameter of `call` points to, as its header lays it out."""
+    function = next(f for f in process.loaded.module.functions if f.name == call and f.body is None)
+    target = function.parameters[0].type
+    assert isinstance(target, ir.PointerType) and isinstance(target.pointee, ir.StructType)
+    data = bytearray(target.pointee.size)
+    for field in target.pointee.fields:
+        value = values[field.name]
+        if not isinstance(value, bytes):
+            numbers = [value] if isinstance(value, int) else value
+            size = field.type.size // len(numbers)
+            value = b"".join(number.to_bytes(size, "little") for number in numbers)
+        data[field.offset : field.offset + len(value)] = value
+    give(process, f"{len(data)}s", pointer, data)

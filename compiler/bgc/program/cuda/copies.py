@@ -1,0 +1,229 @@
+"""Copies and fills. One that CUDA refuses is a finding as well as an error code."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from bgc.diagnostics.codes import program as codes
+from bgc.diagnostics.codes import reference as checks
+from bgc.program.cuda.calls import cuda_call, give
+from bgc.program.host_memory import describe, range_problem
+from bgc.program.process import Process
+from bgc.program.status import CudaError, Status
+from bgc.wasm import Allocation, Kind
+
+_CUDA_KINDS = (Kind.DEVICE, Kind.CONSTANT, Kind.MANAGED, Kind.PINNED)
+
+
+class Direction(IntEnum):
+    HostToHost = 0
+    HostToDevice = 1
+    DeviceToHost = 2
+    DeviceToDevice = 3
+    Default = 4
+
+
+class Rows(NamedTuple):
+    """One side of a copy. A flat copy is one row."""
+
+    pointer: int
+    pitch: int
+    width: int
+    height: int
+
+    @property
+    def extent(self) -> int:
+        return self.pitch * (self.height - 1) + self.width
+
+    def starts(self) -> range:
+        return range(self.pointer, self.pointer + self.extent, self.pitch)
+
+
+def _flat(pointer: int, size: int) -> Rows:
+    return Rows(pointer, size, size, 1)
+
+
+def _direction(kind: int) -> Direction:
+    if kind > max(Direction) or kind < 0:
+        raise CudaError(Status.cudaErrorInvalidMemcpyDirection, f"{kind} is no `cudaMemcpyKind`")
+    return Direction(kind)
+
+
+def _check(process: Process, rows: Rows, role: str, device_because: str) -> bool:
+    """Whether the rows can be reached. `device_because` is what says that they are on the device.
+
+    CUDA cannot see the end of ordinary host memory, so passing it is a finding with no error code.
+    """
+    if rows.width > rows.pitch:
+        reason = f"rows of {rows.width:,} bytes do not fit the {role}'s pitch of {rows.pitch:,}"
+        raise CudaError(Status.cudaErrorInvalidPitchValue, reason, "both are in bytes")
+    allocation = process.machine.allocation(rows.pointer)
+    ordinary = allocation is not None and allocation.kind not in _CUDA_KINDS
+    if allocation and ordinary and device_because:
+        message = (
+            f"{device_because} needs device memory as the {role}, "
+            f"but {describe(allocation)} is host memory"
+        )
+        hint = "the destination comes first, and a device pointer is passed without `&`"
+        finding = checks.HOST_POINTER.error(process.machine.caller, message, hint)
+        raise CudaError(Status.cudaErrorInvalidValue, finding=finding)
+    problem = range_problem(process.machine, rows.pointer, rows.extent, f"the {role}")
+    if problem and not ordinary:
+        raise CudaError(Status.cudaErrorInvalidValue, finding=problem)
+    if problem:
+        process.findings.add(problem)
+    return problem is None
+
+
+def _warn_of_symbol(process: Process, pointer: int) -> None:
+    allocation = process.machine.allocation(pointer)
+    if (
+        allocation
+        and allocation.variable
+        and not allocation.kind.on_host
+        and allocation.pointer not in process.gpu.symbols_with_known_address
+    ):
+        message = f"in host code, the address of {describe(allocation)} is not one that CUDA takes"
+        hint = "use `cudaMemcpyToSymbol`, `cudaMemcpyFromSymbol` or `cudaGetSymbolAddress`"
+        process.findings.add(codes.SYMBOL_AS_POINTER.warning(process.machine.caller, message, hint))
+
+
+def _reachable_width(process: Process, rows: Rows) -> int:
+    """Of rows that have just been found to pass an end."""
+    allocation = process.machine.allocation(rows.pointer)
+    if allocation is None or allocation.freed or rows.pointer < allocation.pointer:
+        return 0
+    return max(0, process.memory.room(rows.pointer) - (rows.extent - rows.width))
+
+
+def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | None) -> None:
+    """With no stream, it waits as `cudaMemcpy` does."""
+    gpu, direction, width = process.gpu, _direction(kind), to.width
+    if not to.width or not to.height:
+        return
+    name = f"`cudaMemcpy{direction.name}`"
+    for rows, role, on_device in (
+        (to, "destination", direction.name.endswith("ToDevice")),
+        (source, "source", direction.name.startswith("Device")),
+    ):
+        if not _check(process, rows, role, name if on_device else ""):
+            width = min(width, _reachable_width(process, rows))
+
+    def work() -> None:
+        for destination, start in zip(to.starts(), source.starts(), strict=True):
+            gpu.device.copy(destination, start, width)
+
+    if to.pitch == source.pitch == width:
+        to, source = _flat(to.pointer, to.extent), _flat(source.pointer, to.extent)
+        width = to.width
+    if width:
+        gpu.enqueue(stream or 0, work)
+    if stream is None and direction is not Direction.DeviceToDevice:
+        gpu.synchronize()
+
+
+@cuda_call("cudaMemcpy", "cudaMemcpyAsync")
+def copy(
+    process: Process, to: int, source: int, size: int, kind: int, stream: int | None = None
+) -> None:
+    _warn_of_symbol(process, to)
+    _warn_of_symbol(process, source)
+    _copy(process, _flat(to, size), _flat(source, size), kind, stream)
+
+
+@cuda_call("cudaMemcpy2D", "cudaMemcpy2DAsync")
+def copy_rows(
+    process: Process,
+    to: int,
+    to_pitch: int,
+    source: int,
+    source_pitch: int,
+    width: int,
+    height: int,
+    kind: int,
+    stream: int | None = None,
+) -> None:
+    sides = Rows(to, to_pitch, width, height), Rows(source, source_pitch, width, height)
+    _copy(process, *sides, kind, stream)
+
+
+@cuda_call("cudaMemset2DAsync")
+def fill_rows(
+    process: Process, to: int, pitch: int, byte: int, width: int, height: int, stream: int
+) -> None:
+    gpu = process.gpu
+    rows = _flat(to, width * height) if pitch == width else Rows(to, pitch, width, height)
+
+    def work() -> None:
+        for start in rows.starts():
+            gpu.device.fill(start, byte, rows.width)
+
+    if width and height:
+        _warn_of_symbol(process, to)
+        _check(process, rows, "destination", "`cudaMemset`")
+        gpu.enqueue(stream, work)
+
+
+@cuda_call("cudaMemset", "cudaMemsetAsync")
+def fill(process: Process, to: int, byte: int, size: int, stream: int = 0) -> None:
+    fill_rows(process, to, size, byte, size, 1, stream)
+
+
+def _symbol(process: Process, pointer: int) -> Allocation:
+    allocation = process.machine.allocation(pointer)
+    if allocation and allocation.variable and allocation.kind in _CUDA_KINDS:
+        if allocation.pointer == pointer:
+            return allocation
+    reason = "the symbol is not a `__device__` or `__constant__` variable"
+    hint = "name the variable itself, with no `&`, index or quotes"
+    raise CudaError(Status.cudaErrorInvalidSymbol, reason, hint)
+
+
+def _symbol_rows(
+    process: Process, symbol: int, size: int, offset: int, kind: int, forward: Direction
+) -> Rows:
+    _symbol(process, symbol)
+    if _direction(kind) not in (forward, Direction.DeviceToDevice, Direction.Default):
+        reason = f"its kind should be `cudaMemcpy{forward.name}`"
+        raise CudaError(Status.cudaErrorInvalidMemcpyDirection, reason)
+    return _flat(symbol + offset, size)
+
+
+@cuda_call("cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync")
+def copy_to_symbol(
+    process: Process,
+    symbol: int,
+    source: int,
+    size: int,
+    offset: int,
+    kind: int,
+    stream: int | None = None,
+) -> None:
+    to = _symbol_rows(process, symbol, size, offset, kind, Direction.HostToDevice)
+    _copy(process, to, _flat(source, size), kind, stream)
+
+
+@cuda_call("cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync")
+def copy_from_symbol(
+    process: Process,
+    to: int,
+    symbol: int,
+    size: int,
+    offset: int,
+    kind: int,
+    stream: int | None = None,
+) -> None:
+    source = _symbol_rows(process, symbol, size, offset, kind, Direction.DeviceToHost)
+    _copy(process, _flat(to, size), source, kind, stream)
+
+
+@cuda_call("cudaGetSymbolAddress")
+def get_symbol_address(process: Process, address: int, symbol: int) -> None:
+    give(process, "Q", address, _symbol(process, symbol).pointer)
+    process.gpu.symbols_with_known_address.add(symbol)
+
+
+@cuda_call("cudaGetSymbolSize")
+def get_symbol_size(process: Process, size: int, symbol: int) -> None:
+    give(process, "Q", size, _symbol(process, symbol).size)

@@ -1,0 +1,149 @@
+"""The one device that programs see, which is the same on every backend."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from bgc import ir
+from bgc.plan.geometry import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
+from bgc.program.cuda.calls import cuda_call, give, give_struct, invalid_value
+from bgc.program.cuda.memory import total_memory
+from bgc.program.process import Process
+from bgc.program.status import CudaError, Status
+
+NAME = b"bgc virtual GPU"
+
+# Each field of `cudaDeviceProp`, with its `cudaDeviceAttr` and its value. Where the value has no
+# effect here, it is an H100's, so that a lesson's arithmetic on it gives sensible figures.
+_SCALARS = {
+    "maxThreadsPerBlock": (1, MAX_THREADS),
+    "sharedMemPerBlock": (8, MAX_SHARED_BYTES),
+    "totalConstMem": (9, 65536),
+    "warpSize": (10, 32),
+    "memPitch": (11, 2147483647),
+    "regsPerBlock": (12, 65536),
+    "clockRate": (13, 1980000),
+    "textureAlignment": (14, 512),
+    "deviceOverlap": (15, 1),
+    "multiProcessorCount": (16, 132),
+    "kernelExecTimeoutEnabled": (17, 0),
+    "integrated": (18, 0),
+    "canMapHostMemory": (19, 1),
+    "computeMode": (20, 0),
+    "maxTexture1D": (21, 131072),
+    "surfaceAlignment": (30, 512),
+    "concurrentKernels": (31, 1),
+    "ECCEnabled": (32, 0),
+    "pciBusID": (33, 0),
+    "pciDeviceID": (34, 0),
+    "tccDriver": (35, 0),
+    "memoryClockRate": (36, 2619000),
+    "memoryBusWidth": (37, 5120),
+    "l2CacheSize": (38, 52428800),
+    "maxThreadsPerMultiProcessor": (39, 2048),
+    "asyncEngineCount": (40, 3),
+    "unifiedAddressing": (41, 1),
+    "pciDomainID": (50, 0),
+    "texturePitchAlignment": (51, 32),
+    "major": (75, 9),
+    "minor": (76, 0),
+    "streamPrioritiesSupported": (78, 1),
+    "globalL1CacheSupported": (79, 1),
+    "localL1CacheSupported": (80, 1),
+    "sharedMemPerMultiprocessor": (81, 233472),
+    "regsPerMultiprocessor": (82, 65536),
+    "managedMemory": (83, 1),
+    "isMultiGpuBoard": (84, 0),
+    "hostNativeAtomicSupported": (86, 0),
+    "singleToDoublePrecisionPerfRatio": (87, 2),
+    "pageableMemoryAccess": (88, 0),
+    "concurrentManagedAccess": (89, 1),
+    "computePreemptionSupported": (90, 1),
+    "cooperativeLaunch": (95, 1),
+    "cooperativeMultiDeviceLaunch": (96, 0),
+    "sharedMemPerBlockOptin": (97, MAX_SHARED_BYTES),
+    "pageableMemoryAccessUsesHostPageTables": (100, 0),
+    "directManagedMemAccessFromHost": (101, 0),
+    "maxBlocksPerMultiProcessor": (106, 32),
+    "persistingL2CacheMaxSize": (108, 0),
+    "reservedSharedMemPerBlock": (111, 1024),
+    "memoryPoolsSupported": (115, 1),
+    "clusterLaunch": (120, 0),
+}
+PROPERTIES = {name: value for name, (_, value) in _SCALARS.items()}
+_ATTRIBUTES = dict([*_SCALARS.values(), *enumerate((*MAX_BLOCK, *MAX_GRID), start=2)])
+
+_HEAP_LIMIT = 2
+# By `cudaLimit`. Only the heap's size has an effect.
+_DEFAULT_LIMITS = (1024, 8650752, 8 << 20, 2, 2048, 64, 0)
+
+
+@cuda_call("cudaSetDevice", needs_context=False)
+def check_device(process: Process, device: int) -> None:
+    if device != 0:
+        reason = f"there is no device {device}: the only one is 0"
+        raise CudaError(Status.cudaErrorInvalidDevice, reason)
+
+
+@cuda_call("cudaGetDeviceProperties", needs_context=False)
+def get_properties(process: Process, result: int, device: int) -> None:
+    check_device(process, device)
+    values = {
+        **PROPERTIES,
+        "name": NAME,
+        "uuid": NAME,
+        "totalGlobalMem": total_memory(process),
+        "maxThreadsDim": MAX_BLOCK,
+        "maxGridSize": MAX_GRID,
+        "maxTexture2D": (131072, 65536),
+        "maxTexture3D": (16384, 16384, 16384),
+    }
+    give_struct(process, "cudaGetDeviceProperties", result, values)
+
+
+@cuda_call("cudaDeviceGetAttribute", needs_context=False)
+def get_attribute(process: Process, result: int, attribute: int, device: int) -> None:
+    check_device(process, device)
+    if attribute not in _ATTRIBUTES:
+        raise invalid_value(f"bgc does not know attribute {attribute}")
+    give(process, "i", result, _ATTRIBUTES[attribute])
+
+
+def _check_limit(limit: int) -> None:
+    if limit not in range(len(_DEFAULT_LIMITS)):
+        raise invalid_value(f"{limit} is no `cudaLimit`")
+
+
+@cuda_call("cudaDeviceGetLimit")
+def get_limit(process: Process, result: int, limit: int) -> None:
+    _check_limit(limit)
+    give(process, "Q", result, process.gpu.limits.get(limit, _DEFAULT_LIMITS[limit]))
+
+
+@cuda_call("cudaDeviceSetLimit")
+def set_limit(process: Process, limit: int, value: int) -> None:
+    _check_limit(limit)
+    process.gpu.limits[limit] = value
+
+
+@cuda_call("cudaDeviceReset", needs_context=False)
+def reset(process: Process) -> None:
+    gpu = process.gpu
+    with suppress(CudaError):
+        gpu.synchronize()
+    for pointer in gpu.allocations:
+        gpu.device.free(pointer, process.machine.caller)
+    gpu.lost_in_reset |= gpu.allocations
+    gpu.allocations.clear()
+    gpu.limits.clear()
+    if gpu.sticky_error:  # Only a new process can use the device again.
+        gpu.fail_for_good(Status.cudaErrorDevicesUnavailable)
+    else:
+        _restore_variables(process)
+
+
+def _restore_variables(process: Process) -> None:
+    for variable in process.loaded.module.globals:
+        if variable.space in (ir.Space.DEVICE, ir.Space.CONSTANT) and not variable.relocations:
+            initial = variable.initial.ljust(variable.type.size, b"\0")
+            process.gpu.device.write(process.loaded.address(variable), initial)

@@ -1,0 +1,42 @@
+"""Reading errors."""
+
+from __future__ import annotations
+
+from bgc.program.process import Process, supplies
+from bgc.program.status import CudaError, Status
+
+_BY_VALUE = {int(status): status for status in Status}
+_UNRECOGNIZED = "unrecognized error code"
+
+
+@supplies("cudaPeekAtLastError", quick=True)
+def peek_at_last_error(process: Process) -> int:
+    return int(process.gpu.last_error)
+
+
+@supplies("cudaGetLastError", quick=True)
+def get_last_error(process: Process) -> int:
+    status, process.gpu.last_error = process.gpu.last_error, Status.cudaSuccess
+    return int(status)
+
+
+@supplies("cudaGetErrorName", quick=True)
+def get_error_name(process: Process, error: int) -> int:
+    name = _BY_VALUE[error].name if error in _BY_VALUE else _UNRECOGNIZED
+    return process.memory.constant(name.encode())
+
+
+@supplies("cudaGetErrorString", quick=True)
+def get_error_string(process: Process, error: int) -> int:
+    text = _BY_VALUE[error].text if error in _BY_VALUE else _UNRECOGNIZED
+    return process.memory.constant(text.encode())
+
+
+@supplies("__bgc_cuda_error")
+def end_header_call(process: Process, error: int) -> int:
+    def fail() -> None:
+        if error:
+            raise CudaError(Status(error), Status(error).text)
+
+    span = process.machine.caller
+    return int(process.gpu.call(span.text.partition("(")[0].strip(), span, fail))

@@ -1,0 +1,126 @@
+"""Calls that take a kernel: launches, attributes and occupancy."""
+
+from __future__ import annotations
+
+import math
+import struct
+
+from bgc import ir
+from bgc.plan.geometry import MAX_SHARED_BYTES, MAX_THREADS, static_shared_bytes
+from bgc.program.cuda.calls import cuda_call, give, give_struct, invalid_value
+from bgc.program.cuda.device import PROPERTIES
+from bgc.program.process import Process
+from bgc.program.status import CudaError, Status
+from bgc.wasm import LaunchRequest
+
+_WARP = PROPERTIES["warpSize"]
+_MULTIPROCESSORS = PROPERTIES["multiProcessorCount"]
+_SHARED_GRANULE = 128
+# bgc allocates no registers. This is the most that still lets a multiprocessor fill.
+_REGISTERS = 32
+_MAX_DYNAMIC_SHARED_ATTRIBUTE = 8
+
+
+def _kernel(process: Process, pointer: int) -> ir.Function:
+    kernel = process.loaded.function(pointer)
+    if kernel is None or kernel.side is not ir.Side.KERNEL:
+        reason = "the function is not a `__global__` one"
+        raise CudaError(Status.cudaErrorInvalidDeviceFunction, reason)
+    return kernel
+
+
+def _request(
+    process: Process, pointer: int, grid: bytes, block: bytes, table: int, shared: int, stream: int
+) -> LaunchRequest:
+    kernel, memory = _kernel(process, pointer), process.memory
+    places = memory.load(f"{len(kernel.parameters)}Q", table)
+    arguments = tuple(
+        memory.read(place, parameter.type.size)
+        for place, parameter in zip(places, kernel.parameters, strict=True)
+    )
+    shape = struct.unpack("<3I", grid), struct.unpack("<3I", block)
+    return LaunchRequest(kernel, *shape, shared, stream, arguments, process.machine.caller)
+
+
+@cuda_call("cudaLaunchKernel")
+def launch(
+    process: Process, kernel: int, grid: bytes, block: bytes, table: int, shared: int, stream: int
+) -> None:
+    process.gpu.launch(_request(process, kernel, grid, block, table, shared, stream))
+
+
+@cuda_call("cudaLaunchCooperativeKernel")
+def launch_cooperative(
+    process: Process, kernel: int, grid: bytes, block: bytes, table: int, shared: int, stream: int
+) -> None:
+    request = _request(process, kernel, grid, block, table, shared, stream)
+    blocks = math.prod(request.grid)
+    room = _resident_blocks(request.kernel, math.prod(request.block), shared) * _MULTIPROCESSORS
+    if 0 < room < blocks:
+        reason = f"all {blocks:,} blocks must run at once, and the device holds {room:,} of them"
+        raise CudaError(Status.cudaErrorCooperativeLaunchTooLarge, reason)
+    process.gpu.launch(request)
+
+
+def _most_threads(kernel: ir.Function) -> int:
+    return min(kernel.max_threads or MAX_THREADS, MAX_THREADS)
+
+
+def _resident_blocks(kernel: ir.Function, threads: int, dynamic_shared: int) -> int:
+    """On one multiprocessor."""
+    shared = static_shared_bytes(kernel) + dynamic_shared
+    if not 0 < threads <= _most_threads(kernel) or shared > MAX_SHARED_BYTES:
+        return 0
+    shared += PROPERTIES["reservedSharedMemPerBlock"]
+    return min(
+        PROPERTIES["maxBlocksPerMultiProcessor"],
+        PROPERTIES["maxThreadsPerMultiProcessor"] // _round_up(threads, _WARP),
+        PROPERTIES["sharedMemPerMultiprocessor"] // _round_up(shared, _SHARED_GRANULE),
+    )
+
+
+def _round_up(value: int, unit: int) -> int:
+    return -(-value // unit) * unit
+
+
+@cuda_call("cudaOccupancyMaxActiveBlocksPerMultiprocessor")
+def active_blocks(process: Process, result: int, kernel: int, threads: int, shared: int) -> None:
+    give(process, "i", result, _resident_blocks(_kernel(process, kernel), threads, shared))
+
+
+@cuda_call("__bgc_best_block_size")
+def best_block_size(
+    process: Process, blocks: int, threads: int, pointer: int, shared: int, most: int
+) -> None:
+    """The largest block among those that keep the most threads resident."""
+    kernel = _kernel(process, pointer)
+    most = min(most if most > 0 else MAX_THREADS, _most_threads(kernel))
+    sizes = [min(size, most) for size in range(_round_up(most, _WARP), 0, -_WARP)]
+    best = max(sizes, key=lambda size: size * _resident_blocks(kernel, size, shared))
+    give(process, "i", blocks, _resident_blocks(kernel, best, shared) * _MULTIPROCESSORS)
+    give(process, "i", threads, best)
+
+
+@cuda_call("cudaFuncGetAttributes")
+def get_attributes(process: Process, result: int, pointer: int) -> None:
+    kernel = _kernel(process, pointer)
+    variables = process.loaded.module.globals
+    version = PROPERTIES["major"] * 10 + PROPERTIES["minor"]
+    values = {
+        "sharedSizeBytes": static_shared_bytes(kernel),
+        "constSizeBytes": sum(v.type.size for v in variables if v.space is ir.Space.CONSTANT),
+        "localSizeBytes": 0,
+        "maxThreadsPerBlock": _most_threads(kernel),
+        "numRegs": _REGISTERS,
+        "ptxVersion": version,
+        "binaryVersion": version,
+        "maxDynamicSharedSizeBytes": MAX_SHARED_BYTES - static_shared_bytes(kernel),
+    }
+    give_struct(process, "cudaFuncGetAttributes", result, values)
+
+
+@cuda_call("cudaFuncSetAttribute")
+def set_attribute(process: Process, pointer: int, attribute: int, value: int) -> None:
+    shared = static_shared_bytes(_kernel(process, pointer)) + value
+    if attribute == _MAX_DYNAMIC_SHARED_ATTRIBUTE and shared > MAX_SHARED_BYTES:
+        raise invalid_value(f"a block can have {MAX_SHARED_BYTES:,} bytes of shared memory at most")

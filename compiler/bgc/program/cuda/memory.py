@@ -1,0 +1,108 @@
+"""Allocating and freeing."""
+
+from __future__ import annotations
+
+from bgc.diagnostics import Diagnostic
+from bgc.diagnostics.codes import program as codes
+from bgc.program.cuda.calls import cuda_call, give, invalid_value
+from bgc.program.host_memory import describe, range_problem
+from bgc.program.process import Process, supplies
+from bgc.program.status import CudaError, Status
+from bgc.wasm import Kind
+
+_MEMORY_TYPES = {Kind.PINNED: 1, Kind.DEVICE: 2, Kind.CONSTANT: 2, Kind.MANAGED: 3}
+_FREED_BY = {
+    Kind.HOST: "`free` or `delete`",
+    Kind.PINNED: "`cudaFreeHost`",
+    Kind.MANAGED: "`cudaFree`",
+    Kind.DEVICE: "`cudaFree`",
+}
+
+
+def memory_left(process: Process) -> int:
+    return total_memory(process) - process.machine.used
+
+
+def total_memory(process: Process) -> int:
+    return process.machine.memory_limit or 0
+
+
+def _allocate(process: Process, result: int, size: int, kind: Kind) -> None:
+    give(process, "Q", result, 0)
+    if size == 0:
+        return
+    # Findings call the allocation by the variable that first pointed to it.
+    holder = process.machine.allocation(result)
+    name = holder.name if holder and holder.variable and holder.size == 8 else ""
+    pointer = process.gpu.device.allocate(size, kind, name, process.machine.caller)
+    if not pointer:
+        reason = f"{size:,} bytes were asked for, and {memory_left(process):,} are left"
+        raise CudaError(Status.cudaErrorMemoryAllocation, reason)
+    process.gpu.allocations.add(pointer)
+    give(process, "Q", result, pointer)
+
+
+@cuda_call("cudaMalloc")
+def malloc(process: Process, result: int, size: int) -> None:
+    _allocate(process, result, size, Kind.DEVICE)
+
+
+@cuda_call("cudaMallocManaged")
+def malloc_managed(process: Process, result: int, size: int, flags: int) -> None:
+    _allocate(process, result, size, Kind.MANAGED)
+
+
+@cuda_call("cudaMallocHost")
+def malloc_host(process: Process, result: int, size: int, flags: int) -> None:
+    _allocate(process, result, size, Kind.PINNED)
+
+
+def _free(process: Process, pointer: int, *kinds: Kind) -> None:
+    gpu = process.gpu
+    if not pointer:
+        return
+    if pointer in gpu.lost_in_reset:
+        raise invalid_value("`cudaDeviceReset` has freed it already")
+    allocation = process.machine.allocation(pointer)
+    if pointer not in gpu.allocations or (allocation and allocation.kind not in kinds):
+        raise CudaError(Status.cudaErrorInvalidValue, finding=_bad_free(process, pointer))
+    gpu.synchronize()
+    gpu.allocations.remove(pointer)
+    gpu.device.free(pointer, process.machine.caller)
+
+
+def _bad_free(process: Process, pointer: int) -> Diagnostic:
+    if problem := range_problem(process.machine, pointer, 0, "the pointer to free"):
+        return problem
+    span, allocation = process.machine.caller, process.machine.allocation(pointer)
+    assert allocation is not None
+    if allocation.variable or allocation.kind not in _FREED_BY:
+        message = f"{describe(allocation)} is a variable, which needs no freeing"
+    elif offset := pointer - allocation.pointer:
+        message = f"the pointer is {offset:,} bytes past the start of {describe(allocation)}"
+    else:
+        message = f"{describe(allocation)} must be freed with {_FREED_BY[allocation.kind]}"
+    return codes.BAD_FREE.warning(span, f"nothing was freed: {message}")
+
+
+@cuda_call("cudaFree")
+def free(process: Process, pointer: int) -> None:
+    _free(process, pointer, Kind.DEVICE, Kind.MANAGED)
+
+
+@cuda_call("cudaFreeHost")
+def free_host(process: Process, pointer: int) -> None:
+    _free(process, pointer, Kind.PINNED)
+
+
+@cuda_call("cudaMemGetInfo")
+def get_info(process: Process, free: int, total: int) -> None:
+    for pointer, size in ((free, memory_left(process)), (total, total_memory(process))):
+        if pointer:
+            give(process, "Q", pointer, size)
+
+
+@supplies("__bgc_memory_type", quick=True)
+def memory_type(process: Process, pointer: int) -> int:
+    allocation = process.machine.allocation(pointer)
+    return _MEMORY_TYPES.get(allocation.kind, 0) if allocation and not allocation.freed else 0

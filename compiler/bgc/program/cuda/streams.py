@@ -1,0 +1,83 @@
+"""Streams and events."""
+
+from __future__ import annotations
+
+import time
+
+from bgc.program.cuda.calls import cuda_call, give
+from bgc.program.gpu import BUILT_IN_STREAMS, Event, Stream, unknown_handle
+from bgc.program.process import Process
+from bgc.program.status import CudaError, Status
+
+_DISABLE_TIMING = 2
+
+
+def _event(process: Process, handle: int) -> Event:
+    event = process.gpu.handles.get(handle)
+    if not isinstance(event, Event):
+        raise unknown_handle("event")
+    return event
+
+
+@cuda_call("cudaDeviceSynchronize", "cudaStreamSynchronize")
+def synchronize(process: Process, stream: int = 0) -> None:
+    if graph := process.gpu.stream(stream).capture:
+        graph.spoilt = True
+        reason = "a stream cannot be waited for while it is being captured"
+        raise CudaError(Status.cudaErrorStreamCaptureUnsupported, reason)
+    process.gpu.synchronize()
+
+
+@cuda_call("cudaStreamCreate")
+def create_stream(process: Process, result: int) -> None:
+    give(process, "Q", result, process.gpu.add_handle(Stream()))
+
+
+@cuda_call("cudaStreamDestroy")
+def destroy_stream(process: Process, stream: int) -> None:
+    process.gpu.stream(stream)
+    if stream in BUILT_IN_STREAMS:
+        raise unknown_handle("stream")
+    del process.gpu.handles[stream]
+
+
+@cuda_call("cudaStreamWaitEvent")
+def wait_for_event(process: Process, stream: int, event: int, flags: int) -> None:
+    """The event has passed already. If it was captured, the stream joins that capture."""
+    waiting = process.gpu.stream(stream)
+    waiting.capture = _event(process, event).capture or waiting.capture
+
+
+@cuda_call("cudaEventCreateWithFlags")
+def create_event(process: Process, result: int, flags: int) -> None:
+    give(process, "Q", result, process.gpu.add_handle(Event(timed=not flags & _DISABLE_TIMING)))
+
+
+@cuda_call("cudaEventDestroy")
+def destroy_event(process: Process, event: int) -> None:
+    _event(process, event)
+    del process.gpu.handles[event]
+
+
+@cuda_call("cudaEventRecord")
+def record_event(process: Process, handle: int, stream: int) -> None:
+    gpu, event = process.gpu, _event(process, handle)
+    event.capture = gpu.stream(stream).capture
+    if event.timed and not event.capture:
+        gpu.perform(gpu.device.synchronize)
+        event.seconds = time.perf_counter()
+
+
+@cuda_call("cudaEventSynchronize")
+def synchronize_event(process: Process, event: int) -> None:
+    _event(process, event)
+    process.gpu.synchronize()
+
+
+@cuda_call("cudaEventElapsedTime")
+def elapsed_time(process: Process, result: int, start: int, end: int) -> None:
+    first, last = _event(process, start).seconds, _event(process, end).seconds
+    if first is None or last is None:
+        reason = "an event has not been recorded, or was created with `cudaEventDisableTiming`"
+        raise CudaError(Status.cudaErrorInvalidResourceHandle, reason)
+    give(process, "f", result, (last - first) * 1000)

@@ -1,0 +1,183 @@
+"""CUDA's context: the order of work, its errors, and when what kernels print is shown."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
+from bgc.diagnostics.codes import program as codes
+from bgc.plan.geometry import validate_geometry
+from bgc.program.console import Console
+from bgc.program.findings import Findings
+from bgc.program.status import CudaError, Status
+from bgc.runtime import Device, Options
+from bgc.wasm import Fault, LaunchRequest, Loaded
+
+Work = Callable[[], object]
+
+# The null, legacy and per-thread streams.
+BUILT_IN_STREAMS = range(3)
+# CUDA overwrites the oldest output when its buffer is full. Here it is shown early.
+_PRINTF_BUFFER_BYTES = 1 << 20
+
+# What CUDA returns after a kernel stops. Any other stop, such as a deadlock, ends the program.
+_STOPS = {
+    "assert": Status.cudaErrorAssert,
+    "misaligned": Status.cudaErrorMisalignedAddress,
+    "trap": Status.cudaErrorLaunchFailure,
+    "launch-limit": Status.cudaErrorLaunchFailure,
+    "host-pointer": Status.cudaErrorIllegalAddress,
+    "null-pointer": Status.cudaErrorIllegalAddress,
+    "out-of-bounds": Status.cudaErrorIllegalAddress,
+    "stack-overflow": Status.cudaErrorIllegalAddress,
+    "use-after-free": Status.cudaErrorIllegalAddress,
+    "wild-pointer": Status.cudaErrorIllegalAddress,
+}
+
+
+@dataclass
+class Graph:
+    """Captured work. It is spoilt by a call that cannot be captured."""
+
+    work: list[Work] = field(default_factory=list)
+    spoilt: bool = False
+
+
+@dataclass
+class Stream:
+    capture: Graph | None = None
+
+
+@dataclass
+class Event:
+    timed: bool
+    seconds: float | None = None
+    capture: Graph | None = None
+
+
+class Gpu:
+    """Work runs in the order issued, which every use of streams allows."""
+
+    def __init__(
+        self, loaded: Loaded, options: Options, console: Console, findings: Findings
+    ) -> None:
+        self._loaded, self._console, self._findings = loaded, console, findings
+        self._printed = bytearray()
+        self._printing_launch = self._latest_launch = NOWHERE
+        self.device = Device(loaded.machine, options, self._hold_output, findings.add)
+        self.last_error = Status.cudaSuccess
+        # A kernel's fault stops all later work at once, but calls report it only after a wait.
+        self._fault = self.sticky_error = Status.cudaSuccess
+        self.handles: dict[int, Stream | Event | Graph] = {n: Stream() for n in BUILT_IN_STREAMS}
+        self._new_handles = itertools.count(0x100, 0x10)
+        self.allocations: set[int] = set()
+        self.lost_in_reset: set[int] = set()
+        self.symbols_with_known_address: set[int] = set()
+        self.limits: dict[int, int] = {}
+
+    def call(self, name: str, span: Span, body: Work, needs_context: bool = True) -> Status:
+        """Runs the body of a runtime call, and keeps and explains its error."""
+        try:
+            if needs_context and self.sticky_error:
+                raise CudaError(self.sticky_error)
+            body()
+        except CudaError as error:
+            self.last_error = error.status
+            if error.finding:
+                self._findings.add(error.finding)
+            elif error.reason:
+                message = f"`{name}` failed with {error.status.name}: {error.reason}"
+                self._findings.add(codes.CUDA_ERROR.warning(span, message, error.hint))
+            return error.status
+        return Status.cudaSuccess
+
+    def on_launch(self, request: LaunchRequest) -> None:
+        self.call(request.kernel.name, request.span, partial(self.launch, request))
+
+    def launch(self, request: LaunchRequest) -> None:
+        shape = request.kernel, request.grid, request.block, request.shared_bytes
+        try:
+            validate_geometry(*shape, request.span)
+        except KernelError as refusal:
+            warning = _as_warning(refusal.diagnostics[0], request.kernel.name)
+            raise CudaError(Status.cudaErrorInvalidValue, finding=warning) from None
+
+        def work() -> None:
+            self._latest_launch = request.span
+            self.device.launch(self._loaded, *shape, request.arguments, request.span)
+
+        self.enqueue(request.stream, work)
+
+    def enqueue(self, stream: int, work: Work) -> None:
+        if graph := self.stream(stream).capture:
+            graph.work.append(work)
+        else:
+            self.perform(work)
+
+    def perform(self, work: Work) -> None:
+        self._console.flush()
+        try:
+            if not self._fault:
+                work()
+        except KernelError as error:
+            stop = error.diagnostics[0]
+            if stop.code not in _STOPS:
+                raise Fault(stop) from None
+            self._fault = _STOPS[stop.code]
+
+    def synchronize(self) -> None:
+        self.perform(self.device.synchronize)
+        self._show_output()
+        if self._fault:
+            self.fail_for_good(self._fault)
+            raise CudaError(self._fault)
+
+    def fail_for_good(self, status: Status) -> None:
+        self._fault = self.sticky_error = status
+
+    def finish(self) -> None:
+        """Finds what queued launches ran into, but as in CUDA, what they printed is lost."""
+        self.perform(self.device.synchronize)
+        if self._printed:
+            first = self._printed.partition(b"\n")[0][:60].decode(errors="replace")
+            message = f"the program ended before this kernel's output was shown: {first!r}"
+            hint = "call `cudaDeviceSynchronize()` after the launch"
+            self._findings.add(
+                codes.UNSYNCHRONIZED_PRINTF.warning(self._printing_launch, message, hint)
+            )
+
+    def add_handle(self, resource: Stream | Event | Graph) -> int:
+        handle = next(self._new_handles)
+        self.handles[handle] = resource
+        return handle
+
+    def stream(self, handle: int) -> Stream:
+        stream = self.handles.get(handle)
+        if not isinstance(stream, Stream):
+            raise unknown_handle("stream")
+        return stream
+
+    def _hold_output(self, data: bytes) -> None:
+        if not self._printed:
+            self._printing_launch = self._latest_launch
+        self._printed += data
+        if len(self._printed) > _PRINTF_BUFFER_BYTES:
+            self._show_output()
+
+    def _show_output(self) -> None:
+        self._console.write_output(bytes(self._printed))
+        self._printed.clear()
+
+
+def unknown_handle(what: str) -> CudaError:
+    reason = f"the {what} was never created, or has been destroyed"
+    return CudaError(Status.cudaErrorInvalidResourceHandle, reason)
+
+
+def _as_warning(refusal: Diagnostic, kernel: str) -> Diagnostic:
+    return replace(
+        refusal, severity="warning", message=f"`{kernel}` did not run: {refusal.message}"
+    )

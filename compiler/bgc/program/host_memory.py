@@ -1,0 +1,95 @@
+"""Memory as library calls reach it, with the checks that host code gets."""
+
+from __future__ import annotations
+
+import struct
+from typing import Any, NoReturn
+
+from bgc.diagnostics import Diagnostic, Label
+from bgc.diagnostics.codes import reference as checks
+from bgc.wasm import Allocation, Fault, Kind, Machine
+
+
+def describe(allocation: Allocation) -> str:
+    return f"`{allocation.name}`" if allocation.name else "the allocation"
+
+
+def range_problem(machine: Machine, pointer: int, size: int, subject: str) -> Diagnostic | None:
+    """Why `size` bytes at `pointer` are not all there. `subject` names them in the message."""
+    span, allocation = machine.caller, machine.allocation(pointer)
+    if pointer == 0:
+        hint = "check that the call which should have set it succeeded"
+        return checks.NULL_POINTER.error(span, f"{subject} is a null pointer", hint)
+    if allocation is None:
+        return checks.WILD_POINTER.error(span, f"{subject} does not point into any allocation")
+    labels = [] if allocation.span.file.library else [Label(allocation.span, "allocated here")]
+    if allocation.freed:
+        message = f"{subject} points into {describe(allocation)}, which has been freed"
+        return checks.USE_AFTER_FREE.error(span, message, labels=labels)
+    offset = pointer - allocation.pointer
+    if offset < 0 or offset + size > allocation.size:
+        message = (
+            f"{subject} takes {size:,} bytes{f' from byte {offset:,}' if offset else ''} "
+            f"of {describe(allocation)}, which has {allocation.size:,}"
+        )
+        hint = "sizes are in bytes: `count * sizeof(type)`"
+        return checks.OUT_OF_BOUNDS.error(span, message, hint, labels)
+    return None
+
+
+class HostMemory:
+    """A bad pointer raises Fault at the user's call."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self._constants: dict[bytes, int] = {}
+
+    def read(self, pointer: int, size: int) -> bytes:
+        return self.machine.read(self.check(pointer, size), size) if size else b""
+
+    def write(self, pointer: int, data: bytes) -> None:
+        if data:
+            self.machine.write(self.check(pointer, len(data)), data)
+
+    def load(self, layout: str, pointer: int) -> tuple[Any, ...]:
+        """`layout` is as the struct module spells it, little-endian and unpadded."""
+        return struct.unpack("<" + layout, self.read(pointer, struct.calcsize("<" + layout)))
+
+    def store(self, layout: str, pointer: int, *values: object) -> None:
+        self.write(pointer, struct.pack("<" + layout, *values))
+
+    def string(self, pointer: int) -> bytes:
+        """It ends at a zero byte, or else with its allocation."""
+        return self.machine.string(self.check(pointer, 1), self.room(pointer))
+
+    def room(self, pointer: int) -> int:
+        """The bytes from here to the end of the allocation."""
+        allocation = self.machine.allocation(pointer)
+        return allocation.pointer + allocation.size - pointer if allocation else 0
+
+    def allocate(self, size: int, name: str = "") -> int:
+        """As malloc does."""
+        try:
+            return self.machine.allocate(size, Kind.HOST, name, self.machine.caller)
+        except MemoryError:
+            return 0
+
+    def constant(self, text: bytes) -> int:
+        """A string that lasts as long as the program, and that kernels can print too."""
+        if text not in self._constants:
+            self._constants[text] = self.machine.allocate(len(text) + 1, Kind.LITERAL)
+            self.machine.write(self._constants[text], text)
+        return self._constants[text]
+
+    def check(self, pointer: int, size: int) -> int:
+        allocation = self.machine.allocation(pointer)
+        if problem := range_problem(self.machine, pointer, size, "an argument of this call"):
+            raise Fault(problem)
+        if allocation and not allocation.kind.on_host:
+            self._refuse_device_memory(allocation)
+        return pointer
+
+    def _refuse_device_memory(self, allocation: Allocation) -> NoReturn:
+        message = f"this call runs on the host, and {describe(allocation)} is device memory"
+        hint = "copy it to the host with `cudaMemcpy` first"
+        raise Fault(checks.DEVICE_POINTER.error(self.machine.caller, message, hint))

@@ -1,0 +1,103 @@
+"""CUDA's error codes, and the exception by which a call fails with one."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from bgc.diagnostics import Diagnostic
+
+
+class Status(IntEnum):
+    """The `cudaError` enum of `include/bgc/runtime/errors.h`, with what CUDA prints for each."""
+
+    text: str
+
+    def __new__(cls, value: int, text: str = "") -> Status:
+        status = int.__new__(cls, value)
+        status._value_ = value
+        status.text = text
+        return status
+
+    cudaSuccess = 0, "no error"
+    cudaErrorInvalidValue = 1, "invalid argument"
+    cudaErrorMemoryAllocation = 2, "out of memory"
+    cudaErrorInitializationError = 3, "initialization error"
+    cudaErrorCudartUnloading = 4, "driver shutting down"
+    cudaErrorInvalidConfiguration = 9, "invalid configuration argument"
+    cudaErrorInvalidPitchValue = 12, "invalid pitch argument"
+    cudaErrorInvalidSymbol = 13, "invalid device symbol"
+    cudaErrorInvalidHostPointer = 16, "invalid host pointer"
+    cudaErrorInvalidDevicePointer = 17, "invalid device pointer"
+    cudaErrorInvalidTexture = 18, "invalid texture reference"
+    cudaErrorInvalidTextureBinding = 19, "texture is not bound to a pointer"
+    cudaErrorInvalidChannelDescriptor = 20, "invalid channel descriptor"
+    cudaErrorInvalidMemcpyDirection = 21, "invalid copy direction for memcpy"
+    cudaErrorInvalidFilterSetting = 26, "linear filtering not supported for non-float type"
+    cudaErrorInvalidNormSetting = 27, "read as normalized float not supported for data type"
+    cudaErrorInsufficientDriver = 35, "CUDA driver version is insufficient for CUDA runtime version"
+    cudaErrorDevicesUnavailable = 46, "CUDA-capable device(s) is/are busy or unavailable"
+    cudaErrorMissingConfiguration = 52, "__global__ function call is not configured"
+    cudaErrorLaunchMaxDepthExceeded = 65, "launch would exceed maximum depth of nested launches"
+    cudaErrorSyncDepthExceeded = (
+        68,
+        "cudaDeviceSynchronize failed because caller's grid depth exceeds cudaLimitDevRuntimeSyncDepth",
+    )
+    cudaErrorLaunchPendingCountExceeded = (
+        69,
+        "launch failed because launch would exceed cudaLimitDevRuntimePendingLaunchCount",
+    )
+    cudaErrorInvalidDeviceFunction = 98, "invalid device function"
+    cudaErrorNoDevice = 100, "no CUDA-capable device is detected"
+    cudaErrorInvalidDevice = 101, "invalid device ordinal"
+    cudaErrorNoKernelImageForDevice = (
+        209,
+        "no kernel image is available for execution on the device",
+    )
+    cudaErrorECCUncorrectable = 214, "uncorrectable ECC error encountered"
+    cudaErrorUnsupportedLimit = 215, "limit is not supported on this architecture"
+    cudaErrorPeerAccessUnsupported = 217, "peer access is not supported between these two devices"
+    cudaErrorInvalidResourceHandle = 400, "invalid resource handle"
+    cudaErrorIllegalState = 401, "the operation cannot be performed in the present state"
+    cudaErrorSymbolNotFound = 500, "named symbol not found"
+    cudaErrorNotReady = 600, "device not ready"
+    cudaErrorIllegalAddress = 700, "an illegal memory access was encountered"
+    cudaErrorLaunchOutOfResources = 701, "too many resources requested for launch"
+    cudaErrorLaunchTimeout = 702, "the launch timed out and was terminated"
+    cudaErrorPeerAccessAlreadyEnabled = 704, "peer access is already enabled"
+    cudaErrorPeerAccessNotEnabled = 705, "peer access has not been enabled"
+    cudaErrorSetOnActiveProcess = 708, "cannot set while device is active in this process"
+    cudaErrorAssert = 710, "device-side assert triggered"
+    cudaErrorHostMemoryAlreadyRegistered = (
+        712,
+        "part or all of the requested memory range is already mapped",
+    )
+    cudaErrorHostMemoryNotRegistered = (
+        713,
+        "pointer does not correspond to a registered memory region",
+    )
+    cudaErrorHardwareStackError = 714, "hardware stack error"
+    cudaErrorIllegalInstruction = 715, "an illegal instruction was encountered"
+    cudaErrorMisalignedAddress = 716, "misaligned address"
+    cudaErrorLaunchFailure = 719, "unspecified launch failure"
+    cudaErrorCooperativeLaunchTooLarge = 720, "too many blocks in cooperative launch"
+    cudaErrorNotPermitted = 800, "operation not permitted"
+    cudaErrorNotSupported = 801, "operation not supported"
+    cudaErrorStreamCaptureUnsupported = 900, "operation not permitted when stream is capturing"
+    cudaErrorStreamCaptureInvalidated = (
+        901,
+        "operation failed due to a previous error during capture",
+    )
+    cudaErrorUnknown = 999, "unknown error"
+
+
+class CudaError(Exception):
+    """A call fails. The user is warned with `reason`, unless `finding` says it better."""
+
+    def __init__(
+        self, status: Status, reason: str = "", hint: str = "", finding: Diagnostic | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.reason = reason
+        self.hint = hint
+        self.finding = finding
