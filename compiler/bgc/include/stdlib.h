@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bgc/heap.h>
 #include <bgc/random_numbers.h>
 
 #define EXIT_SUCCESS 0
@@ -20,6 +21,8 @@ __host__ inline int posix_memalign(void **pointer, size_t, size_t size) {
     return (*pointer = malloc(size)) ? 0 : 12;
 }
 
+// Ends the program, for a request that only shows itself unsupported at run time.
+__host__ void __bgc_unsupported_call(const char *message);
 __host__ void abort();
 __host__ void _Exit(int status);
 

@@ -13,7 +13,7 @@ Sink = Callable[[bytes], object]
 class Streams:
     """Where output goes and input comes from. All are called on the thread that runs the program.
 
-    `stdin` gives the next chunk, or nothing at the end. Output past `output_limit` bytes is dropped.
+    `stdin` gives the next chunk, or nothing at the end. Bytes past `output_limit` are dropped.
     """
 
     stdout: Sink

@@ -6,7 +6,7 @@ import struct
 from typing import Any, NoReturn
 
 from bgc.diagnostics import Diagnostic, Label
-from bgc.diagnostics.codes import reference as checks
+from bgc.diagnostics.codes import execution as checks
 from bgc.wasm import Allocation, Fault, Kind, Machine
 
 
@@ -43,6 +43,14 @@ class HostMemory:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self._constants: dict[bytes, int] = {}
+
+    @property
+    def limit(self) -> int:
+        return self.machine.memory_limit or 0
+
+    @property
+    def left(self) -> int:
+        return self.limit - self.machine.used
 
     def read(self, pointer: int, size: int) -> bytes:
         return self.machine.read(self.check(pointer, size), size) if size else b""

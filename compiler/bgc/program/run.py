@@ -19,7 +19,7 @@ FINDING_STATUS = 3
 # What a shell reports for a process that a signal has killed.
 _SIGNALLED = 128
 _SIGNALS = {"abort": SIGABRT, "assert": SIGABRT, "trap": SIGABRT, "division-by-zero": SIGFPE}
-_NOT_THE_PROGRAMS_FAULT = {"backend", "lowering", "unsupported"}
+_OUR_FAMILIES = {"backend", "lowering", "unsupported"}
 
 
 def run_program(
@@ -39,7 +39,7 @@ def run_program(
     ):
         status, stopped = _run_to_the_end(process, argv)
     findings, launches = process.findings.all, process.gpu.device.launches
-    if stopped and stopped.family in _NOT_THE_PROGRAMS_FAULT:
+    if stopped and stopped.family in _OUR_FAMILIES:
         return ProgramResult(1, "failed", findings, launches, stopped)
     if options.check and any(map(_is_bug, findings)):
         return ProgramResult(FINDING_STATUS, "finding", findings, launches, stopped)

@@ -40,7 +40,8 @@ class Status(IntEnum):
     cudaErrorLaunchMaxDepthExceeded = 65, "launch would exceed maximum depth of nested launches"
     cudaErrorSyncDepthExceeded = (
         68,
-        "cudaDeviceSynchronize failed because caller's grid depth exceeds cudaLimitDevRuntimeSyncDepth",
+        "cudaDeviceSynchronize failed because caller's grid depth exceeds "
+        "cudaLimitDevRuntimeSyncDepth",
     )
     cudaErrorLaunchPendingCountExceeded = (
         69,

@@ -7,11 +7,6 @@ CUDA_ERROR = Code(
     "program",
     "A CUDA call returned an error code. It is shown even if the program never looks at it.",
 )
-BAD_FREE = Code(
-    "bad-cuda-free",
-    "program",
-    "`cudaFree` or `cudaFreeHost` is given a pointer that the matching call did not allocate.",
-)
 SYMBOL_AS_POINTER = Code(
     "symbol-as-pointer",
     "program",
@@ -25,5 +20,5 @@ UNSYNCHRONIZED_PRINTF = Code(
 OUTPUT_LIMIT = Code("output-limit", "program", "The program printed more than can be shown.")
 ABORT = Code("abort", "program", "The program called `abort`, or did not catch an exception.")
 UNSUPPORTED_CALL = Code(
-    "unsupported-call", "program", "A library call asks for something that bgc does not do."
+    "unsupported-call", "unsupported", "A library call asks for something that bgc does not do."
 )

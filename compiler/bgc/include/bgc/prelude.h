@@ -38,3 +38,6 @@
 #if __has_include(<bgc/language.h>)
 #include <bgc/language.h>
 #endif
+#if __has_include(<bgc/pools.h>)
+#include <bgc/pools.h>
+#endif

@@ -5,8 +5,8 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
+from bgc.diagnostics.codes import execution as checks
 from bgc.diagnostics.codes import program as codes
-from bgc.diagnostics.codes import reference as checks
 from bgc.program.cuda.calls import cuda_call, give
 from bgc.program.host_memory import describe, range_problem
 from bgc.program.process import Process
@@ -172,9 +172,9 @@ def fill(process: Process, to: int, byte: int, size: int, stream: int = 0) -> No
 
 def _symbol(process: Process, pointer: int) -> Allocation:
     allocation = process.machine.allocation(pointer)
-    if allocation and allocation.variable and allocation.kind in _CUDA_KINDS:
-        if allocation.pointer == pointer:
-            return allocation
+    is_variable = allocation and allocation.variable and allocation.kind in _CUDA_KINDS
+    if allocation and is_variable and allocation.pointer == pointer:
+        return allocation
     reason = "the symbol is not a `__device__` or `__constant__` variable"
     hint = "name the variable itself, with no `&`, index or quotes"
     raise CudaError(Status.cudaErrorInvalidSymbol, reason, hint)

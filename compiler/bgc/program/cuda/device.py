@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import struct
 from contextlib import suppress
 
 from bgc import ir
 from bgc.plan.geometry import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
 from bgc.program.cuda.calls import cuda_call, give, give_struct, invalid_value
-from bgc.program.cuda.memory import total_memory
 from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
+from bgc.wasm import Kind
 
 NAME = b"bgc virtual GPU"
 
@@ -73,7 +74,7 @@ _SCALARS = {
 PROPERTIES = {name: value for name, (_, value) in _SCALARS.items()}
 _ATTRIBUTES = dict([*_SCALARS.values(), *enumerate((*MAX_BLOCK, *MAX_GRID), start=2)])
 
-_HEAP_LIMIT = 2
+_HEAP_LIMIT, _SMALLEST_HEAP = 2, 4 << 20
 # By `cudaLimit`. Only the heap's size has an effect.
 _DEFAULT_LIMITS = (1024, 8650752, 8 << 20, 2, 2048, 64, 0)
 
@@ -92,7 +93,7 @@ def get_properties(process: Process, result: int, device: int) -> None:
         **PROPERTIES,
         "name": NAME,
         "uuid": NAME,
-        "totalGlobalMem": total_memory(process),
+        "totalGlobalMem": process.memory.limit,
         "maxThreadsDim": MAX_BLOCK,
         "maxGridSize": MAX_GRID,
         "maxTexture2D": (131072, 65536),
@@ -123,7 +124,23 @@ def get_limit(process: Process, result: int, limit: int) -> None:
 @cuda_call("cudaDeviceSetLimit")
 def set_limit(process: Process, limit: int, value: int) -> None:
     _check_limit(limit)
+    if limit == _HEAP_LIMIT:
+        _replace_heap(process, value)
     process.gpu.limits[limit] = value
+
+
+def _replace_heap(process: Process, size: int) -> None:
+    """Points `include/bgc/heap.h` at new memory, if any kernel allocates."""
+    variables = {variable.name: variable for variable in process.loaded.module.globals}
+    if "__bgc_heap" not in variables:
+        return
+    gpu, heap = process.gpu, process.loaded.address(variables["__bgc_heap"])
+    size = max(size, _SMALLEST_HEAP)
+    if not (words := gpu.device.allocate(size, Kind.DEVICE, "the device heap")):
+        raise CudaError(Status.cudaErrorMemoryAllocation, f"there is no room for {size:,} bytes")
+    gpu.allocations.add(words)
+    gpu.perform(lambda: gpu.device.fill(words, 0, size))
+    gpu.perform(lambda: gpu.device.write(heap, struct.pack("<QQ", words, size)))
 
 
 @cuda_call("cudaDeviceReset", needs_context=False)
@@ -143,7 +160,8 @@ def reset(process: Process) -> None:
 
 
 def _restore_variables(process: Process) -> None:
-    for variable in process.loaded.module.globals:
-        if variable.space in (ir.Space.DEVICE, ir.Space.CONSTANT) and not variable.relocations:
-            initial = variable.initial.ljust(variable.type.size, b"\0")
-            process.gpu.device.write(process.loaded.address(variable), initial)
+    loaded = process.loaded
+    for variable in loaded.module.globals:
+        if variable.space in (ir.Space.DEVICE, ir.Space.CONSTANT):
+            initial = loaded.initial_bytes(variable).ljust(variable.type.size, b"\0")
+            process.gpu.device.write(loaded.address(variable), initial)

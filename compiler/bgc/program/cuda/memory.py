@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bgc.diagnostics import Diagnostic
-from bgc.diagnostics.codes import program as codes
+from bgc.diagnostics.codes import execution as checks
 from bgc.program.cuda.calls import cuda_call, give, invalid_value
 from bgc.program.host_memory import describe, range_problem
 from bgc.program.process import Process, supplies
@@ -19,14 +19,6 @@ _FREED_BY = {
 }
 
 
-def memory_left(process: Process) -> int:
-    return total_memory(process) - process.machine.used
-
-
-def total_memory(process: Process) -> int:
-    return process.machine.memory_limit or 0
-
-
 def _allocate(process: Process, result: int, size: int, kind: Kind) -> None:
     give(process, "Q", result, 0)
     if size == 0:
@@ -36,7 +28,7 @@ def _allocate(process: Process, result: int, size: int, kind: Kind) -> None:
     name = holder.name if holder and holder.variable and holder.size == 8 else ""
     pointer = process.gpu.device.allocate(size, kind, name, process.machine.caller)
     if not pointer:
-        reason = f"{size:,} bytes were asked for, and {memory_left(process):,} are left"
+        reason = f"{size:,} bytes were asked for, and {process.memory.left:,} are left"
         raise CudaError(Status.cudaErrorMemoryAllocation, reason)
     process.gpu.allocations.add(pointer)
     give(process, "Q", result, pointer)
@@ -82,7 +74,7 @@ def _bad_free(process: Process, pointer: int) -> Diagnostic:
         message = f"the pointer is {offset:,} bytes past the start of {describe(allocation)}"
     else:
         message = f"{describe(allocation)} must be freed with {_FREED_BY[allocation.kind]}"
-    return codes.BAD_FREE.warning(span, f"nothing was freed: {message}")
+    return checks.INVALID_FREE.warning(span, f"nothing was freed: {message}")
 
 
 @cuda_call("cudaFree")
@@ -97,7 +89,7 @@ def free_host(process: Process, pointer: int) -> None:
 
 @cuda_call("cudaMemGetInfo")
 def get_info(process: Process, free: int, total: int) -> None:
-    for pointer, size in ((free, memory_left(process)), (total, total_memory(process))):
+    for pointer, size in ((free, process.memory.left), (total, process.memory.limit)):
         if pointer:
             give(process, "Q", pointer, size)
 

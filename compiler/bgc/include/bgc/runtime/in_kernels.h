@@ -30,3 +30,8 @@ __device__ inline cudaError_t cudaMemcpyPeerAsync(void *to, int, const void *fro
 __device__ inline cudaError_t cudaMemcpy(void *to, const void *from, size_t size, cudaMemcpyKind) {
     return memcpy(to, from, size), cudaSuccess;
 }
+
+template <class T> __device__ cudaError_t cudaMalloc(T **pointer, size_t size) {
+    return (*pointer = (T *)malloc(size)) ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+__device__ inline cudaError_t cudaFree(void *pointer) { return free(pointer), cudaSuccess; }

@@ -1,0 +1,206 @@
+// Levels 2 and 3.
+#pragma once
+
+enum cublasComputeType_t {
+    CUBLAS_COMPUTE_16F = 64,
+    CUBLAS_COMPUTE_32F = 68,
+    CUBLAS_COMPUTE_64F = 70,
+    CUBLAS_COMPUTE_32I = 72,
+    CUBLAS_COMPUTE_32F_FAST_16F = 74,
+    CUBLAS_COMPUTE_32F_FAST_16BF = 75,
+    CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
+};
+enum cublasGemmAlgo_t { CUBLAS_GEMM_DEFAULT = -1, CUBLAS_GEMM_DFALT = -1, CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99 };
+
+namespace cublas {
+
+// Steps in elements, which also express a transpose, a vector and a batch.
+struct Layout {
+    long start, row, column, batch;
+    __device__ long at(int i, int j) const { return start + i * row + j * column + blockIdx.z * batch; }
+};
+__host__ inline Layout matrix(cublasOperation_t operation, int leading, long batch = 0) {
+    return operation == CUBLAS_OP_N ? Layout{0, 1, leading, batch} : Layout{0, leading, 1, batch};
+}
+__host__ inline Layout vector(int n, int step) { return {step < 0 ? (1L - n) * step : 0, step, step, 0}; }
+__host__ inline bool too_short(int leading, cublasOperation_t operation, int rows, int columns) {
+    return leading < max(1, operation == CUBLAS_OP_N ? rows : columns);
+}
+
+// As BLAS requires, a beta of zero means that the old value is not read.
+template <class T, class Out> __device__ void update(Out &out, T value, T beta) {
+    out = beta == 0 ? value : value + beta * (T)out;
+}
+
+// A block computes a 64 x 64 tile of C, and each of its 16 x 16 threads 4 x 4 elements.
+constexpr int side = 16, each = 4, tile = side * each;
+
+template <class T, class In, class Out, class Factor>
+__global__ void gemm(int m, int n, int k, Scalar<Factor> alpha, const In *a, Layout in_a, const In *b, Layout in_b,
+                     Scalar<Factor> beta, Out *c, Layout in_c) {
+    __shared__ T a_tile[side][tile], b_tile[side][tile];
+    int x = threadIdx.x, y = threadIdx.y, row = blockIdx.x * tile + x, column = blockIdx.y * tile + y;
+    T sums[each][each] = {};
+    for (int depth = 0; depth < k; depth += side) {
+#pragma unroll
+        for (int i = 0; i < each; i++) {
+            int step = i * side;
+            a_tile[y][x + step] = row + step < m && depth + y < k ? (T)a[in_a.at(row + step, depth + y)] : 0;
+            b_tile[x][y + step] = column + step < n && depth + x < k ? (T)b[in_b.at(depth + x, column + step)] : 0;
+        }
+        __syncthreads();
+        for (int p = 0; p < side; p++) {
+            T left[each], right[each];
+#pragma unroll
+            for (int i = 0; i < each; i++) left[i] = a_tile[p][x + i * side], right[i] = b_tile[p][y + i * side];
+#pragma unroll
+            for (int i = 0; i < each * each; i++) sums[i / each][i % each] += left[i / each] * right[i % each];
+        }
+        __syncthreads();
+    }
+#pragma unroll
+    for (int i = 0; i < each * each; i++) {
+        int r = row + i / each * side, s = column + i % each * side;
+        if (r < m && s < n) update(c[in_c.at(r, s)], (T)alpha.get() * sums[i / each][i % each], (T)beta.get());
+    }
+}
+
+template <class T>
+__global__ void gemv(int m, int n, Scalar<T> alpha, const T *a, Layout in_a, const T *x, Layout in_x, Scalar<T> beta,
+                     T *y, Layout in_y) {
+    int row = blockIdx.x * block + threadIdx.x;
+    if (row >= m) return;
+    T sum = 0;
+    for (int j = 0; j < n; j++) sum += a[in_a.at(row, j)] * x[in_x.at(j, 0)];
+    update(y[in_y.at(row, 0)], alpha.get() * sum, beta.get());
+}
+
+template <class T>
+__global__ void geam(int m, int n, Scalar<T> alpha, const T *a, Layout in_a, Scalar<T> beta, const T *b, Layout in_b,
+                     T *c, Layout in_c) {
+    int i = blockIdx.x * side + threadIdx.x, j = blockIdx.y * side + threadIdx.y;
+    T p = alpha.get(), q = beta.get();
+    if (i < m && j < n) c[in_c.at(i, j)] = (p == 0 ? 0 : p * a[in_a.at(i, j)]) + (q == 0 ? 0 : q * b[in_b.at(i, j)]);
+}
+
+template <class T>
+__global__ void ger(int m, int n, Scalar<T> alpha, const T *x, Layout in_x, const T *y, Layout in_y, T *a, Layout in_a) {
+    int i = blockIdx.x * side + threadIdx.x, j = blockIdx.y * side + threadIdx.y;
+    if (i < m && j < n) a[in_a.at(i, j)] += alpha.get() * x[in_x.at(i, 0)] * y[in_y.at(j, 0)];
+}
+
+template <class T> constexpr char letter() { return sizeof(T) == 8 ? 'D' : sizeof(T) == 4 ? 'S' : 'H'; }
+
+// Sums are taken in `T`.
+template <class T, class In, class Out, class Factor>
+__host__ cublasStatus_t multiply(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
+                                 int k, const Factor *alpha, const In *a, int lda, long a_step, const In *b, int ldb,
+                                 long b_step, const Factor *beta, Out *c, int ldc, long c_step, int batches) {
+    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+    int bad = m < 0 ? 3 : n < 0 ? 4 : k < 0 ? 5 : too_short(lda, op_a, m, k) ? 8 : too_short(ldb, op_b, k, n) ? 10
+            : ldc < max(1, m) ? 13 : 0;
+    if (bad) return illegal(letter<In>(), "GEMM", bad);
+    if (m && n && batches > 0)
+        gemm<T><<<dim3(blocks_for(m, tile), blocks_for(n, tile), batches), dim3(side, side), 0, handle->stream>>>(
+            m, n, k, scalar(handle, alpha), a, matrix(op_a, lda, a_step), b, matrix(op_b, ldb, b_step),
+            scalar(handle, beta), c, matrix(CUBLAS_OP_N, ldc, c_step));
+    return launched();
+}
+
+template <class T>
+__host__ cublasStatus_t multiply_vector(cublasHandle_t handle, cublasOperation_t op, int m, int n, const T *alpha,
+                                        const T *a, int lda, const T *x, int incx, const T *beta, T *y, int incy) {
+    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+    int bad = m < 0 ? 2 : n < 0 ? 3 : lda < max(1, m) ? 6 : !incx ? 8 : !incy ? 11 : 0;
+    if (bad) return illegal(letter<T>(), "GEMV", bad);
+    int rows = op == CUBLAS_OP_N ? m : n, columns = op == CUBLAS_OP_N ? n : m;
+    if (m && n)
+        gemv<<<blocks_for(rows), block, 0, handle->stream>>>(rows, columns, scalar(handle, alpha), a, matrix(op, lda), x,
+                                                             vector(columns, incx), scalar(handle, beta), y,
+                                                             vector(rows, incy));
+    return launched();
+}
+
+template <class T>
+__host__ cublasStatus_t add(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
+                            const T *alpha, const T *a, int lda, const T *beta, const T *b, int ldb, T *c, int ldc) {
+    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+    if (m < 0 || n < 0 || too_short(lda, op_a, m, n) || too_short(ldb, op_b, m, n) || ldc < max(1, m))
+        return CUBLAS_STATUS_INVALID_VALUE;
+    if (m && n)
+        geam<<<dim3(blocks_for(m, side), blocks_for(n, side)), dim3(side, side), 0, handle->stream>>>(
+            m, n, scalar(handle, alpha), a, matrix(op_a, lda), scalar(handle, beta), b, matrix(op_b, ldb), c,
+            matrix(CUBLAS_OP_N, ldc));
+    return launched();
+}
+
+template <class T>
+__host__ cublasStatus_t add_outer_product(cublasHandle_t handle, int m, int n, const T *alpha, const T *x, int incx,
+                                          const T *y, int incy, T *a, int lda) {
+    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+    int bad = m < 0 ? 1 : n < 0 ? 2 : !incx ? 5 : !incy ? 7 : lda < max(1, m) ? 9 : 0;
+    if (bad) return illegal(letter<T>(), "GER", bad);
+    if (m && n)
+        ger<<<dim3(blocks_for(m, side), blocks_for(n, side)), dim3(side, side), 0, handle->stream>>>(
+            m, n, scalar(handle, alpha), x, vector(m, incx), y, vector(n, incy), a, matrix(CUBLAS_OP_N, lda));
+    return launched();
+}
+
+}  // namespace cublas
+
+#define __BGC_GEMM(T, S, Sum)                                                                                         \
+    __host__ inline cublasStatus_t cublas##S##gemmStridedBatched(                                                     \
+        cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const T *alpha,        \
+        const T *a, int lda, long long a_step, const T *b, int ldb, long long b_step, const T *beta, T *c, int ldc,   \
+        long long c_step, int batches) {                                                                              \
+        return cublas::multiply<Sum>(h, op_a, op_b, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, c, ldc,     \
+                                     c_step, batches);                                                                \
+    }                                                                                                                 \
+    __host__ inline cublasStatus_t cublas##S##gemm(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b,  \
+                                                   int m, int n, int k, const T *alpha, const T *a, int lda,          \
+                                                   const T *b, int ldb, const T *beta, T *c, int ldc) {               \
+        return cublas##S##gemmStridedBatched(h, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1); \
+    }
+__BGC_GEMM(__half, H, float)
+__BGC_GEMM(float, S, float)
+__BGC_GEMM(double, D, double)
+#undef __BGC_GEMM
+
+#define __BGC_MATRIX_CALLS(T, S)                                                                                      \
+    __host__ inline cublasStatus_t cublas##S##gemv(cublasHandle_t h, cublasOperation_t op, int m, int n,              \
+                                                   const T *alpha, const T *a, int lda, const T *x, int incx,         \
+                                                   const T *beta, T *y, int incy) {                                   \
+        return cublas::multiply_vector(h, op, m, n, alpha, a, lda, x, incx, beta, y, incy);                           \
+    }                                                                                                                 \
+    __host__ inline cublasStatus_t cublas##S##geam(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b,  \
+                                                   int m, int n, const T *alpha, const T *a, int lda, const T *beta,  \
+                                                   const T *b, int ldb, T *c, int ldc) {                              \
+        return cublas::add(h, op_a, op_b, m, n, alpha, a, lda, beta, b, ldb, c, ldc);                                 \
+    }                                                                                                                 \
+    __host__ inline cublasStatus_t cublas##S##ger(cublasHandle_t h, int m, int n, const T *alpha, const T *x,         \
+                                                  int incx, const T *y, int incy, T *a, int lda) {                    \
+        return cublas::add_outer_product(h, m, n, alpha, x, incx, y, incy, a, lda);                                   \
+    }
+__BGC_MATRIX_CALLS(float, S)
+__BGC_MATRIX_CALLS(double, D)
+#undef __BGC_MATRIX_CALLS
+
+// `compute` is a cublasComputeType_t or, as before CUDA 11, a cudaDataType.
+__host__ inline cublasStatus_t cublasGemmEx(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
+                                            int k, const void *alpha, const void *a, cudaDataType a_type, int lda,
+                                            const void *b, cudaDataType b_type, int ldb, const void *beta, void *c,
+                                            cudaDataType c_type, int ldc, int compute, cublasGemmAlgo_t) {
+#define __BGC_CASE(in, In, out, Out, Factor, Sum)                                                                  \
+    if (a_type == in && b_type == in && c_type == out && factor_size == sizeof(Factor))                            \
+        return cublas::multiply<Sum>(h, op_a, op_b, m, n, k, (const Factor *)alpha, (const In *)a, lda, 0,         \
+                                     (const In *)b, ldb, 0, (const Factor *)beta, (Out *)c, ldc, 0, 1)
+    size_t factor_size = compute == CUBLAS_COMPUTE_16F || compute == CUDA_R_16F ? 2 : c_type == CUDA_R_64F ? 8 : 4;
+    __BGC_CASE(CUDA_R_32F, float, CUDA_R_32F, float, float, float);
+    __BGC_CASE(CUDA_R_64F, double, CUDA_R_64F, double, double, double);
+    __BGC_CASE(CUDA_R_16F, __half, CUDA_R_32F, float, float, float);
+    __BGC_CASE(CUDA_R_16F, __half, CUDA_R_16F, __half, float, float);
+    __BGC_CASE(CUDA_R_16F, __half, CUDA_R_16F, __half, __half, float);
+#undef __BGC_CASE
+    __bgc_unsupported_call("bgc's cublasGemmEx takes matrices of half, float or double only");
+    return CUBLAS_STATUS_NOT_SUPPORTED;
+}

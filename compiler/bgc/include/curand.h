@@ -1,0 +1,172 @@
+// cuRAND's host interface. A generator deals its numbers out from 4096 sequences in turn, as
+// cuRAND's default ordering does.
+#pragma once
+
+#include <bgc/curand/distributions.h>
+
+enum curandStatus {
+    CURAND_STATUS_SUCCESS = 0,
+    CURAND_STATUS_VERSION_MISMATCH = 100,
+    CURAND_STATUS_NOT_INITIALIZED,
+    CURAND_STATUS_ALLOCATION_FAILED,
+    CURAND_STATUS_TYPE_ERROR,
+    CURAND_STATUS_OUT_OF_RANGE,
+    CURAND_STATUS_LENGTH_NOT_MULTIPLE,
+    CURAND_STATUS_DOUBLE_PRECISION_REQUIRED,
+    CURAND_STATUS_LAUNCH_FAILURE = 201,
+    CURAND_STATUS_PREEXISTING_FAILURE,
+    CURAND_STATUS_INITIALIZATION_FAILED,
+    CURAND_STATUS_ARCH_MISMATCH,
+    CURAND_STATUS_INTERNAL_ERROR = 999,
+};
+typedef curandStatus curandStatus_t;
+
+enum curandRngType {
+    CURAND_RNG_PSEUDO_DEFAULT = 100,
+    CURAND_RNG_PSEUDO_XORWOW = 101,
+    CURAND_RNG_PSEUDO_MRG32K3A = 121,
+    CURAND_RNG_PSEUDO_MTGP32 = 141,
+    CURAND_RNG_PSEUDO_MT19937 = 142,
+    CURAND_RNG_PSEUDO_PHILOX4_32_10 = 161,
+    CURAND_RNG_QUASI_DEFAULT = 200,
+    CURAND_RNG_QUASI_SOBOL32 = 201,
+};
+typedef curandRngType curandRngType_t;
+
+constexpr unsigned __bgc_curand_sequences = 4096;
+
+// Gives a sequence its share of `count` draws. Draw 0 falls to sequence `first`.
+template <class Draw>
+void __bgc_curand_deal(curandState *states, unsigned sequence, unsigned first, size_t count, Draw draw) {
+    curandState state = states[sequence];
+    for (size_t i = (sequence - first) % __bgc_curand_sequences; i < count; i += __bgc_curand_sequences)
+        draw(&state, i);
+    states[sequence] = state;
+}
+template <class Draw> __global__ void curand_generate(curandState *states, unsigned first, size_t count, Draw draw) {
+    __bgc_curand_deal(states, blockIdx.x * blockDim.x + threadIdx.x, first, count, draw);
+}
+
+struct curandGenerator_st {
+    bool on_host, stale;
+    unsigned long long seed, offset;
+    cudaStream_t stream;
+    curandState *device_states;
+    curandState states[__bgc_curand_sequences];
+
+    // One jump from each sequence to the next is far less work than a curand_init for each.
+    __host__ void start() {
+        curandState state;
+        curand_init(seed, 0, offset / __bgc_curand_sequences, &state);
+        for (unsigned i = 0; i < __bgc_curand_sequences; i++, state.skip_sequences(1)) {
+            states[i] = state;
+            if (i < offset % __bgc_curand_sequences) states[i].next();
+        }
+        if (!on_host) cudaMemcpyAsync(device_states, states, sizeof states, cudaMemcpyHostToDevice, stream);
+        stale = false;
+    }
+};
+typedef curandGenerator_st *curandGenerator_t;
+
+template <class Draw> __host__ curandStatus_t __bgc_curand_draw(curandGenerator_t generator, size_t count, Draw draw) {
+    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    if (generator->stale) generator->start();
+    unsigned first = generator->offset % __bgc_curand_sequences;
+    generator->offset += count;
+    if (generator->on_host) {
+        for (unsigned sequence = 0; sequence < __bgc_curand_sequences; sequence++)
+            __bgc_curand_deal(generator->states, sequence, first, count, draw);
+        return CURAND_STATUS_SUCCESS;
+    }
+    curand_generate<<<__bgc_curand_sequences / 64, 64, 0, generator->stream>>>(generator->device_states, first, count, draw);
+    return __bgc_cuda_error() ? CURAND_STATUS_PREEXISTING_FAILURE : CURAND_STATUS_SUCCESS;
+}
+
+__host__ inline curandStatus_t curandCreateGeneratorHost(curandGenerator_t *generator, curandRngType_t type) {
+    if (type != CURAND_RNG_PSEUDO_DEFAULT && type != CURAND_RNG_PSEUDO_XORWOW)
+        __bgc_unsupported_call("of cuRAND's host generators, bgc has only CURAND_RNG_PSEUDO_DEFAULT (XORWOW)");
+    *generator = (curandGenerator_t)calloc(1, sizeof(curandGenerator_st));
+    if (!*generator) return CURAND_STATUS_ALLOCATION_FAILED;
+    (*generator)->on_host = (*generator)->stale = true;
+    return CURAND_STATUS_SUCCESS;
+}
+__host__ inline curandStatus_t curandCreateGenerator(curandGenerator_t *generator, curandRngType_t type) {
+    if (curandStatus_t status = curandCreateGeneratorHost(generator, type)) return status;
+    (*generator)->on_host = false;
+    bool failed = cudaMalloc(&(*generator)->device_states, sizeof(curandState) * __bgc_curand_sequences);
+    return failed ? CURAND_STATUS_ALLOCATION_FAILED : CURAND_STATUS_SUCCESS;
+}
+__host__ inline curandStatus_t curandDestroyGenerator(curandGenerator_t generator) {
+    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    cudaFree(generator->device_states);
+    free(generator);
+    return CURAND_STATUS_SUCCESS;
+}
+
+__host__ inline curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed) {
+    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    generator->seed = seed, generator->stale = true;
+    return CURAND_STATUS_SUCCESS;
+}
+__host__ inline curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset) {
+    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    generator->offset = offset, generator->stale = true;
+    return CURAND_STATUS_SUCCESS;
+}
+__host__ inline curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream) {
+    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    generator->stream = stream;
+    return CURAND_STATUS_SUCCESS;
+}
+
+template <class T> struct __bgc_draw_uniform {
+    T *out;
+    void operator()(curandState *state, size_t i) const { draw(state, out[i]); }
+    static void draw(curandState *state, unsigned &number) { number = curand(state); }
+    static void draw(curandState *state, float &number) { number = curand_uniform(state); }
+    static void draw(curandState *state, double &number) { number = curand_uniform_double(state); }
+};
+template <class T, bool log_normal> struct __bgc_draw_normal_pair {
+    T *out, mean, deviation;
+    void operator()(curandState *state, size_t i) const {
+        auto pair = draw(state, mean);
+        out[2 * i] = scaled(pair.x), out[2 * i + 1] = scaled(pair.y);
+    }
+    static float2 draw(curandState *state, float) { return curand_normal2(state); }
+    static double2 draw(curandState *state, double) { return curand_normal2_double(state); }
+    T scaled(T normal) const {
+        if constexpr (log_normal) return exp(mean + deviation * normal);
+        else return mean + deviation * normal;
+    }
+};
+template <bool log_normal, class T>
+__host__ curandStatus_t __bgc_curand_normals(curandGenerator_t generator, T *out, size_t count, T mean, T deviation) {
+    if (count % 2) return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
+    return __bgc_curand_draw(generator, count / 2, __bgc_draw_normal_pair<T, log_normal>{out, mean, deviation});
+}
+
+__host__ inline curandStatus_t curandGenerate(curandGenerator_t generator, unsigned *out, size_t count) {
+    return __bgc_curand_draw(generator, count, __bgc_draw_uniform<unsigned>{out});
+}
+__host__ inline curandStatus_t curandGenerateUniform(curandGenerator_t generator, float *out, size_t count) {
+    return __bgc_curand_draw(generator, count, __bgc_draw_uniform<float>{out});
+}
+__host__ inline curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double *out, size_t count) {
+    return __bgc_curand_draw(generator, count, __bgc_draw_uniform<double>{out});
+}
+__host__ inline curandStatus_t curandGenerateNormal(curandGenerator_t generator, float *out, size_t count,
+                                                    float mean, float deviation) {
+    return __bgc_curand_normals<false>(generator, out, count, mean, deviation);
+}
+__host__ inline curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double *out, size_t count,
+                                                          double mean, double deviation) {
+    return __bgc_curand_normals<false>(generator, out, count, mean, deviation);
+}
+__host__ inline curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float *out, size_t count,
+                                                       float mean, float deviation) {
+    return __bgc_curand_normals<true>(generator, out, count, mean, deviation);
+}
+__host__ inline curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double *out, size_t count,
+                                                             double mean, double deviation) {
+    return __bgc_curand_normals<true>(generator, out, count, mean, deviation);
+}

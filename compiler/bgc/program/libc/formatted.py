@@ -1,0 +1,70 @@
+"""The printf and scanf families."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from bgc.printf import format_c
+from bgc.program.files import STDOUT, File
+from bgc.program.libc.scanf import scan
+from bgc.program.process import Process, supplies
+
+
+def _arguments(process: Process, slots: int) -> Iterator[int]:
+    size = process.memory.room(slots) // 8 * 8
+    return iter(memoryview(process.memory.read(slots, size)).cast("Q"))
+
+
+def _format(process: Process, format: int, slots: int) -> bytes:
+    string = process.memory.string
+    return format_c(string(format), _arguments(process, slots), string)
+
+
+def _print(file: File, text: bytes) -> int:
+    return len(text) if file.write(text) else -1
+
+
+@supplies("printf", "vprintf", quick=True)
+def printf(process: Process, format: int, slots: int) -> int:
+    return _print(process.files[STDOUT], _format(process, format, slots))
+
+
+@supplies("fprintf", "vfprintf", quick=True)
+def fprintf(process: Process, file: int, format: int, slots: int) -> int:
+    return _print(process.files.at(file), _format(process, format, slots))
+
+
+@supplies("sprintf", "vsprintf", quick=True)
+def sprintf(process: Process, to: int, format: int, slots: int) -> int:
+    text = _format(process, format, slots)
+    process.memory.write(to, text + b"\0")
+    return len(text)
+
+
+@supplies("snprintf", "vsnprintf", quick=True)
+def snprintf(process: Process, to: int, size: int, format: int, slots: int) -> int:
+    text = _format(process, format, slots)
+    if size:
+        process.memory.write(to, text[: size - 1] + b"\0")
+    return len(text)
+
+
+def _scan(process: Process, file: File, format: int, slots: int) -> int:
+    targets = _arguments(process, slots)
+    return scan(
+        file,
+        process.memory.string(format),
+        lambda data: process.memory.write(next(targets, 0), data),
+    )
+
+
+@supplies("fscanf", "vfscanf")
+def fscanf(process: Process, file: int, format: int, slots: int) -> int:
+    return _scan(process, process.files.at(file), format, slots)
+
+
+@supplies("sscanf", quick=True)
+def sscanf(process: Process, text: int, format: int, slots: int) -> int:
+    file = File()
+    file.ahead += process.memory.string(text)
+    return _scan(process, file, format, slots)
