@@ -52,11 +52,16 @@ class Console:
     def _write(self, sink: Sink, data: bytes) -> None:
         limit, before = self.streams.output_limit, self._written
         self._written += len(data)
-        if limit is not None and self._written > limit:
-            if before > limit:
-                return
-            data = data[: limit - before]
+        if limit is None or self._written <= limit:
+            self._append(sink, data)
+        elif before <= limit:
+            self._append(sink, data[: limit - before])
+            # An endless program never gets as far as its findings, so this is said at once.
+            notice = f"\n[bgc: output past {limit:,} bytes is dropped]\n"
+            self._append(self.streams.stderr, notice.encode())
             self._on_overflow()
+
+    def _append(self, sink: Sink, data: bytes) -> None:
         with self._lock:
             if self._pending and self._pending[-1][0] is sink:
                 self._pending[-1][1].extend(data)

@@ -1,0 +1,164 @@
+"""How a program starts, streams, fails and ends."""
+
+import gc
+import tracemalloc
+
+import pytest
+
+import bgc
+from bgc.program import Streams, run_program
+from bgc.runtime import Options
+
+
+def run(body, *, before="", check=None, stdin=bytes, limit=None, memory_limit=None, argv=("a",)):
+    """Gives the result and what was printed. `body` starts on line 2."""
+    module = bgc.compile(f"{before} int main(int argc, char **argv) {{\n{body}\n}}")
+    printed = []
+    streams = Streams(printed.append, lambda data: printed.append(b"<%s>" % data), stdin, limit)
+    result = run_program(module.ir, Options("reference", check=check), argv, streams, memory_limit)
+    return result, b"".join(printed).decode()
+
+
+def found(result):
+    return [(finding.code, finding.severity, finding.line) for finding in result.findings]
+
+
+def test_arguments_status_and_order_of_streams():
+    body = 'printf("%d ", argc); fputs(argv[1], stderr); puts("!"); return 256 + 7;'
+    result, printed = run(body, argv=("a", "two words"))
+    assert (result.status, result.outcome, printed) == (7, "failed", "2 <two words>!\n")
+
+
+@pytest.mark.parametrize(
+    ("statement", "code", "status"),
+    [
+        ("abort();", "abort", 134),
+        ("assert(argc == 5);", "assert", 134),
+        ("*(int *)0 = 1;", "null-pointer", 139),
+        ('fprintf(fopen("no/such/file", "r"), "x");', "null-pointer", 139),
+        ('printf("%s", (char *)12345);', "wild-pointer", 139),
+        ('char s[4]; sprintf(s, "%d", 12345);', "out-of-bounds", 139),
+        ("char *d; cudaMalloc(&d, 4); puts(d);", "device-pointer", 139),
+        ("FILE *f = tmpfile(); fclose(f); fclose(f);", "use-after-free", 139),
+        ("return 1 / (argc - 1);", "division-by-zero", 136),
+    ],
+)
+def test_output_survives_a_crash(statement, code, status):
+    result, printed = run(f'printf("before");\n{statement}\nprintf("after");')
+    assert (result.status, printed, found(result)) == (status, "before", [(code, "error", 3)])
+    assert result.stopped.code == code
+
+
+def test_files_survive_a_crash(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("""FILE *f = fopen("log", "w"); fputc('a', f); fputc('b', f); abort();""")
+    assert (tmp_path / "log").read_text() == "ab"
+
+
+def test_exit_runs_its_handlers():
+    result, printed = run("atexit(bye); exit(4);", before='void bye() { puts("bye"); }')
+    assert (result.status, printed, result.findings) == (4, "bye\n", [])
+
+
+def test_output_streams_while_the_program_runs():
+    def interrupt(data):
+        raise KeyboardInterrupt(data)
+
+    module = bgc.compile('int main() { printf("working"); for (;;) {} }')
+    with pytest.raises(KeyboardInterrupt, match="working"):
+        run_program(module.ir, Options("reference"), ["a"], Streams(interrupt, interrupt))
+
+
+def test_a_prompt_comes_before_the_wait_for_input():
+    module = bgc.compile('int main() { int n; printf("n? "); scanf("%d", &n); return n; }')
+    printed = []
+    streams = Streams(printed.append, printed.append, lambda: b"%d\n" % len(printed[0]))
+    assert run_program(module.ir, Options("reference"), ["a"], streams).status == 3
+
+
+def test_output_is_capped():
+    result, printed = run('for (int i = 0; i < 1000; i++) printf("abc");', limit=10)
+    assert printed == "abcabcabca<\n[bgc: output past 10 bytes is dropped]\n>"
+    assert (result.status, found(result)) == (0, [("output-limit", "warning", None)])
+
+
+def test_allocation_stops_at_the_memory_limit():
+    body = """void *d; size_t left, total; cudaMemGetInfo(&left, &total);
+        printf("%zu %d %d ", total, !malloc(40 << 20), !malloc(20 << 20));
+        printf("%s", cudaGetErrorName(cudaMalloc(&d, 20 << 20)));"""
+    result, printed = run(body, memory_limit=32 << 20, check=True)
+    assert printed == f"{32 << 20} 1 0 cudaErrorMemoryAllocation"
+    assert (result.status, found(result)) == (0, [("cuda-error", "warning", 4)])
+
+
+@pytest.mark.parametrize(
+    ("statement", "code"),
+    [
+        ("cudaMemcpy(d, h, 20, cudaMemcpyHostToDevice);", "out-of-bounds"),
+        ("cudaMemcpy(h + 6, d, 16, cudaMemcpyDeviceToHost);", "out-of-bounds"),
+        ("cudaMemcpy(h, d, 16, cudaMemcpyHostToDevice);", "host-pointer"),
+        ("cudaMemcpy(&d, h, 8, cudaMemcpyHostToDevice);", "host-pointer"),
+        ("cudaMemset(h, 0, 4);", "host-pointer"),
+        ("cudaFree(d); cudaMemset(d, 0, 4);", "use-after-free"),
+        ("cudaFree(d); cudaFree(d);", "use-after-free"),
+    ],
+)
+def test_a_bad_copy_is_a_finding(statement, code):
+    body = f'int h[8] = {{}}, *d; cudaMalloc(&d, 16);\n{statement}\nprintf("on");'
+    result, printed = run(body, check=True)
+    assert (result.status, result.outcome, printed) == (3, "finding", "on")
+    assert found(result) == [(code, "error", 3)]
+    assert run(body)[0].status == 0
+
+
+@pytest.mark.parametrize(
+    ("statement", "code"),
+    [
+        ("for (int i = 0; i < 3; i++) say<<<1, 2000>>>();", "invalid-block"),
+        ("say<<<1, 1>>>();", "unsynchronized-printf"),
+        ("cudaFree(argv);", "invalid-free"),
+        ("cudaMemset(table, 0, 4);", "symbol-as-pointer"),
+        ("cudaMemcpyToSymbol(&table, &argc, 4);", "cuda-error"),
+        ('system("pause");', "unsupported-call"),
+    ],
+)
+def test_what_cuda_does_in_silence_gets_a_warning(statement, code):
+    before = '__device__ int table[4]; __global__ void say() { printf("hi"); }'
+    result, printed = run(statement, before=before, check=True)
+    assert (result.status, printed, found(result)) == (0, "", [(code, "warning", 2)])
+
+
+def test_reset_frees_memory_and_restores_variables():
+    body = """int value = 9, *d; cudaMalloc(&d, 4); cudaMemcpyToSymbol(level, &value, 4);
+        cudaDeviceReset(); cudaMemcpyFromSymbol(&value, level, 4);
+        printf("%d %d", value, cudaFree(d));"""
+    result, printed = run(body, before="__device__ int level = 2;", check=True)
+    assert (result.status, printed) == (0, "2 1")
+
+
+def test_the_device_heap_can_be_enlarged():
+    before = '__global__ void take() { printf("%d", malloc(12 << 20) != NULL); }'
+    launch = "take<<<1, 1>>>(); cudaDeviceSynchronize();"
+    enlarge = "cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20);"
+    assert run(launch, before=before)[1] == "0"
+    assert run(enlarge + launch + launch, before=before)[1] == "10"
+
+
+def test_each_run_starts_fresh_and_leaves_nothing():
+    before = 'int runs; __device__ int hits; __global__ void hit() { printf("%d", ++hits); }'
+    body = """void *d; cudaMalloc(&d, 1 << 20); malloc(1 << 20); tmpfile();
+        printf("%d %d ", ++runs, rand()); hit<<<1, 1>>>(); cudaDeviceSynchronize();"""
+
+    def memory_after(runs):
+        for _ in range(runs):
+            assert run(body, before=before)[1] == "1 1804289383 1"
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    memory_after(2)
+    tracemalloc.start()
+    try:
+        first = memory_after(5)
+        assert memory_after(20) - first < 20 * 1024
+    finally:
+        tracemalloc.stop()
