@@ -11,6 +11,7 @@ from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
 
 Body = TypeVar("Body", bound=Callable[..., None])
+FieldValue = int | bytes | Sequence[int]
 
 
 def cuda_call(*names: str, needs_context: bool = True) -> Callable[[Body], Body]:
@@ -46,7 +47,7 @@ def give(process: Process, layout: str, pointer: int, value: object) -> None:
 
 
 def give_struct(
-    process: Process, call: str, pointer: int, values: Mapping[str, int | bytes | Sequence[int]]
+    process: Process, call: str, pointer: int, values: Mapping[str, FieldValue]
 ) -> None:
     """Fills the struct that the first parameter of `call` points to, as its header lays it out."""
     function = next(f for f in process.loaded.module.functions if f.name == call and f.body is None)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from bgc import ir
 from bgc.plan.geometry import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
-from bgc.program.cuda.calls import cuda_call, give, give_struct, invalid_value
+from bgc.program.cuda.calls import FieldValue, cuda_call, give, give_struct, invalid_value
 from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
 from bgc.wasm import Kind
@@ -89,7 +89,7 @@ def check_device(process: Process, device: int) -> None:
 @cuda_call("cudaGetDeviceProperties", needs_context=False)
 def get_properties(process: Process, result: int, device: int) -> None:
     check_device(process, device)
-    values = {
+    values: dict[str, FieldValue] = {
         **PROPERTIES,
         "name": NAME,
         "uuid": NAME,
