@@ -1,0 +1,153 @@
+"""`new`, `delete` and variable-length arrays, all on `malloc`."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import (
+    aggregates,
+    calls,
+    classes,
+    conversions,
+    cpp,
+    exceptions,
+    expressions,
+    initialization,
+    lifetimes,
+    typenames,
+    values,
+)
+from bgc.frontend.sema.builder import Cleanup
+from bgc.frontend.sema.context import Context, error
+from bgc.frontend.sema.entities import Special
+from bgc.frontend.sema.values import Argument, BracedList, Value
+from bgc.frontend.syntax import tree
+
+# An array whose elements have destructors keeps its length this many bytes before its start.
+_COOKIE = 16
+
+
+def malloc(cx: Context, size: ir.Expr, span: Span) -> ir.Expr:
+    memory = calls.library_call(cx, "malloc", [values.scalar(cpp.SIZE, size)], span)
+    return cx.builder.spill(conversions.read(cx, memory))
+
+
+def _free(cx: Context, pointer: ir.Expr, span: Span) -> None:
+    memory = values.scalar(cpp.VOID_POINTER, values.convert(pointer, ir.VOID_POINTER))
+    calls.library_call(cx, "free", [memory], span)
+
+
+def _is_null(pointer: ir.Expr, span: Span) -> ir.Expr:
+    return values.binary("==", pointer, values.const(pointer.type, 0, span), span)
+
+
+def _shifted(pointer: ir.Expr, distance: int, to: ir.Type, span: Span) -> ir.Expr:
+    raw = values.convert(pointer, ir.VOID_POINTER) if distance else pointer
+    moved = values.offset(raw, values.const(ir.I32, distance, span), span)
+    return values.convert(moved, ir.PointerType(to))
+
+
+def new(cx: Context, node: tree.New) -> Value:
+    span, builder = node.span, cx.builder
+    placement = [expressions.value(cx, each) for each in node.placement]
+    arguments = None if node.arguments is None else expressions.arguments(cx, node.arguments)
+    if node.braced:
+        arguments = [Argument(BracedList(span, arguments or []))]
+    type_, count = _allocated(cx, node.type, arguments)
+    size = typenames.size_of(type_, span)
+    cookie = 0
+    if count is not None:
+        size = builder.spill(values.binary("*", count, size, span))
+        cookie = _COOKIE * (not classes.is_trivial(type_, Special.DESTROY))
+    if placement and isinstance(cpp.decayed(placement[0].type), cpp.Pointer):
+        memory, cookie = builder.spill(conversions.read(cx, placement[0])), 0
+    else:
+        memory = malloc(cx, values.binary("+", size, values.const(ir.U64, cookie, span), span), span)
+        if builder.on_host and not placement:
+            with builder.capture() as failure:
+                exceptions.out_of_memory(cx, span)
+            builder.emit(values.branch(_is_null(memory, span), failure))
+    pointer = _shifted(memory, cookie, cpp.lower(type_), span)
+    if count is None:
+        initialization.initialize(cx, values.deref(pointer, span), type_, arguments, span)
+    else:
+        if cookie:
+            builder.emit(ir.Store(span, values.deref(_shifted(memory, 0, ir.U64, span), span), count))
+        _initialize_run(cx, type_, pointer, count, arguments, span)
+    return values.scalar(cpp.Pointer(type_), pointer)
+
+
+def _allocated(
+    cx: Context, node: tree.TypeExpr, arguments: initialization.Arguments
+) -> tuple[cpp.Type, ir.Expr | None]:
+    """The type of each object, and how many there are in an array."""
+    if isinstance(node, tree.ArrayOf) and node.count is not None:
+        count = conversions.integer(cx, expressions.value(cx, node.count), "an array's size")
+        return typenames.resolve(cx, node.inner), cx.builder.spill(values.convert(count, ir.U64))
+    type_ = aggregates.sized(cx, typenames.resolve(cx, node), arguments)
+    if isinstance(type_, cpp.Array) and isinstance(type_.count, int):
+        return type_.element, values.const(ir.U64, type_.count, node.span)
+    return type_, None
+
+
+def _initialize_run(
+    cx: Context, type_: cpp.Type, first: ir.Expr, count: ir.Expr, arguments: initialization.Arguments, span: Span
+) -> None:
+    """Initialises an array whose length is known only at run time."""
+    listed = 0
+    if arguments is not None:
+        size = values.binary("*", count, typenames.size_of(type_, span), span)
+        operands = values.convert(first, ir.VOID_POINTER), values.const(ir.I32, 0, span), size
+        cx.builder.emit(ir.Perform(span, None, ir.BUILTINS["memset"], operands))
+    if arguments:
+        head = aggregates.sized(cx, cpp.Array(type_, None), arguments)
+        assert isinstance(head, cpp.Array) and isinstance(head.count, int)
+        if listed := head.count:
+            place = values.deref(_shifted(first, 0, cpp.lower(head), span), span)
+            initialization.initialize(cx, place, head, arguments, span)
+    if not classes.is_trivial(type_, Special.DEFAULT):
+        with lifetimes.counting(cx, values.const(ir.U64, listed, span), count, span) as index:
+            element = values.deref(values.offset(first, index, span), span)
+            initialization.initialize(cx, element, type_, None, span)
+
+
+def delete(cx: Context, node: tree.Delete) -> Value:
+    span = node.span
+    operand = conversions.as_builtin(cx, expressions.value(cx, node.operand))
+    type_ = cpp.decayed(operand.type)
+    if not isinstance(type_, cpp.Pointer):
+        raise error(codes.INVALID_OPERANDS, span, f"cannot delete {cpp.quote(operand.type)}: it is not a pointer")
+    pointer = cx.builder.spill(conversions.read(cx, operand))
+    if classes.is_trivial(type_.target, Special.DESTROY):
+        _free(cx, pointer, span)
+        return values.nothing(span)
+    with cx.builder.capture() as body:
+        if node.array:
+            start = _shifted(pointer, -_COOKIE, ir.U64, span)
+            count = cx.builder.spill(values.load(values.deref(start, span)))
+            lifetimes.destroy_run(cx, type_.target, pointer, count, span)
+        else:
+            start = pointer
+            lifetimes.destroy(cx, values.lvalue(type_.target, values.deref(pointer, span)))
+        _free(cx, start, span)
+    cx.builder.emit(values.branch(values.unary("!", _is_null(pointer, span), span), body))
+    return values.nothing(span)
+
+
+def variable_length_array(
+    cx: Context, name: str, type_: cpp.Array, arguments: initialization.Arguments, span: Span
+) -> ir.Place:
+    element = type_.element
+    while isinstance(element, cpp.Array) and cpp.is_variable_length(element):
+        element = element.element
+    count = typenames.run_length(type_, span)
+    assert count is not None
+    memory = malloc(cx, typenames.size_of(type_, span), span)
+    variable = ir.Variable(name, ir.PointerType(cpp.lower(element)), span)
+    cx.builder.emit(ir.Declare(span, variable, values.convert(memory, variable.type)))
+    cx.builder.settled.add(variable)
+    release = ir.Perform(span, None, ir.BUILTINS["free"], (memory,))
+    cx.builder.cleanups.append(Cleanup(release, variable))
+    _initialize_run(cx, element, values.read(variable, span), count, arguments, span)
+    return values.deref(values.read(variable, span), span)

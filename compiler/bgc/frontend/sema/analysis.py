@@ -1,0 +1,100 @@
+"""One translation unit, from declarations to a module."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE, CompileError, Diagnostic
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import declarations, exceptions, expressions, functions, linking, lookup, overloads
+from bgc.frontend.sema.context import Context, Unit, error
+from bgc.frontend.sema.values import FunctionSet
+from bgc.frontend.syntax import parse_expression, tree
+
+
+def analyse(
+    deferred: list[tree.DeferredDeclaration], requests: Sequence[str], library: Callable[[str], ir.Function]
+) -> ir.Module:
+    try:
+        return _analyse(Unit(unwinds=False), deferred, requests, library)
+    except exceptions.NeedsUnwinding:
+        return _analyse(Unit(unwinds=True), deferred, requests, library)
+
+
+def _analyse(
+    unit: Unit, deferred: list[tree.DeferredDeclaration], requests: Sequence[str], library: Callable[[str], ir.Function]
+) -> ir.Module:
+    declarations.declare_all(unit, unit.globals, deferred)
+    requested: dict[str, ir.Function] = {}
+    for request in requests:
+        with unit.recovering(NOWHERE):
+            requested[request] = _requested(unit.context(unit.globals, ir.Side.DEVICE), request)
+    linker = linking.Linker(unit)
+    # A function for both sides need only be right on the sides that use it.
+    one_sided = [root for root in unit.roots if not _is_two_sided(unit, root)]
+    linker.require(*one_sided, *requested.values(), *unit.user_globals)
+    entry = linking.entry(linker)
+    exceptions.finish(unit)
+    if unit.exceptions is not None:
+        linker.require(unit.exceptions.kind, unit.exceptions.value)
+        for matcher in unit.exceptions.matchers.values():
+            linker.uses[matcher] = dict.fromkeys((unit.exceptions.kind, unit.exceptions.value), NOWHERE)
+    if entry is not None:
+        linker.require(entry)
+    kernels = [item for item in linker.uses if _is_users_kernel(item)]
+    device = [root for root in one_sided if root.side is not ir.Side.HOST]
+    items = linker.reached([*device, *kernels, *requested.values(), *unit.user_globals, *filter(None, [entry])])
+    linker.check_defined(each for each in items if each not in unit.user_globals)
+    diagnostics = sorted(unit.diagnostics.values(), key=_position)
+    if unit.errors:
+        raise CompileError(*(each for each in diagnostics if each.severity == "error"))
+    return ir.Module(
+        [item for item in items if isinstance(item, ir.Function)],
+        [item for item in items if isinstance(item, ir.Variable)],
+        entry,
+        library,
+        diagnostics,
+        requested=requested,
+        kernel_templates=unit.kernel_templates,
+    )
+
+
+def _position(diagnostic: Diagnostic) -> tuple[str, int]:
+    return diagnostic.span.file.name, diagnostic.span.start
+
+
+def _is_two_sided(unit: Unit, root: ir.Function) -> bool:
+    function = unit.instances[root].function
+    return function.runs_on(ir.Side.HOST) and function.runs_on(ir.Side.DEVICE)
+
+
+def _is_users_kernel(item: linking.Item) -> bool:
+    return isinstance(item, ir.Function) and item.side is ir.Side.KERNEL and not item.span.file.library
+
+
+def _requested(cx: Context, text: str) -> ir.Function:
+    node = parse_expression(text, cx)
+    named = expressions.operand(cx, node)
+    if not isinstance(named, FunctionSet):
+        raise error(codes.NO_MATCHING_FUNCTION, node.span, f"'{text}' is not a function")
+    return functions.instance(cx.unit, overloads.only_function(cx, named), ir.Side.DEVICE)
+
+
+class Library:
+    """Compiles the functions of a header one at a time, as they are asked for."""
+
+    def __init__(self, deferred: list[tree.DeferredDeclaration]) -> None:
+        self._unit = Unit(unwinds=False)
+        self._linker = linking.Linker(self._unit)
+        declarations.declare_all(self._unit, self._unit.globals, deferred)
+
+    def function(self, name: str) -> ir.Function:
+        found = lookup.library_functions(self._unit, name)
+        if not found:
+            raise CompileError(codes.UNSUPPORTED_FEATURE.error(NOWHERE, f"bgc's library has no '{name}'"))
+        compiled = functions.instance(self._unit, found[0], ir.Side.DEVICE)
+        self._linker.require(compiled)
+        if self._unit.errors:
+            raise CompileError(*self._unit.errors)
+        return compiled

@@ -1,0 +1,43 @@
+"""Structured bindings: `auto [a, b] = whole`."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import calls, cpp, expressions, lookup, templates, values, variables
+from bgc.frontend.sema.context import Context, error
+from bgc.frontend.sema.entities import Object
+from bgc.frontend.sema.values import Argument, FunctionSet, Value
+from bgc.frontend.syntax import tree
+
+
+def declare(cx: Context, entity: Object, names: list[str], span: Span) -> None:
+    whole = values.lvalue(cpp.without_reference(entity.type), entity.place)
+    parts = _parts(cx, whole, span)
+    if len(parts) != len(names):
+        message = f"{cpp.quote(whole.type)} has {len(parts)} parts, but {len(names)} names are given"
+        raise error(codes.INVALID_DECLARATION, span, message)
+    for name, part in zip(names, parts, strict=True):
+        type_ = part.type if part.bits else cpp.Reference(part.type)
+        variables.local_from(cx, name, type_, [Argument(part)], span)
+
+
+def _parts(cx: Context, whole: Value, span: Span) -> list[Value]:
+    type_ = whole.type
+    if isinstance(type_, cpp.Array) and isinstance(type_.count, int):
+        indices = (values.const(ir.I32, index, span) for index in range(type_.count))
+        return [values.lvalue(type_.element, values.element(whole.location, i, span)) for i in indices]
+    if not isinstance(type_, cpp.Class):
+        return []
+    if type_.info.name.startswith("std::tuple<"):
+        count = len(templates.flattened(type_.info.arguments))
+        return [_get(cx, whole, index, span) for index in range(count)]
+    parts = [expressions.field_of(cx, whole, field, span) for field in type_.info.fields]
+    return _parts(cx, parts[0], span) if type_.info.name.startswith("std::array<") else parts
+
+
+def _get(cx: Context, whole: Value, index: int, span: Span) -> Value:
+    overloads = lookup.by_arguments(cx.unit, "get", [whole.type])
+    callee = FunctionSet(span, "get", overloads, [tree.NumberLiteral(span, str(index))])
+    return calls.by_name(cx, callee, [Argument(whole)], span)

@@ -1,0 +1,152 @@
+"""`&&`, `||` and `?:`, whose operands may not be evaluated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import (
+    conversions,
+    cpp,
+    expressions,
+    initialization,
+    jumps,
+    lifetimes,
+    operators,
+    overloads,
+    ranking,
+    values,
+)
+from bgc.frontend.sema.builder import Cleanup
+from bgc.frontend.sema.context import Context, error
+from bgc.frontend.sema.values import Argument, Category, Value
+from bgc.frontend.syntax import tree
+
+
+@dataclass(slots=True)
+class Arm:
+    """An operand, with the temporaries that exist only if it is evaluated."""
+
+    argument: Argument
+    cleanups: list[Cleanup]
+
+
+def arm(cx: Context, node: tree.Expr) -> Arm:
+    depth = len(cx.builder.cleanups)
+    argument = expressions.argument(cx, node)
+    cleanups = cx.builder.cleanups[depth:]
+    del cx.builder.cleanups[depth:]
+    return Arm(argument, cleanups)
+
+
+@contextmanager
+def _taking(cx: Context, taken: Arm) -> Iterator[list[ir.Stmt]]:
+    with cx.builder.capture() as body, cx.builder.lifetime():
+        cx.builder.cleanups += taken.cleanups
+        yield body
+
+
+def _scalar(cx: Context, taken: Arm, type_: cpp.Type) -> tuple[list[ir.Stmt], ir.Expr]:
+    depth = len(cx.builder.cleanups)
+    with _taking(cx, taken) as body:
+        value = expressions.evaluated(cx, taken.argument)
+        if isinstance(value.type, cpp.Void) and not jumps.falls_through(body):
+            return body, values.const(cpp.lower(type_), 0, value.span)
+        result = conversions.scalar(cx, value, type_, explicit=True)
+        return body, cx.builder.spill(result) if len(cx.builder.cleanups) > depth else result
+
+
+def logical(cx: Context, op: str, left: Argument, right: Arm, span: Span) -> Value:
+    if overloaded := overloads.operator(cx, op, [left, right.argument], span):
+        cx.builder.cleanups += right.cleanups
+        return overloaded
+    first = conversions.condition(cx, expressions.evaluated(cx, left))
+    effects, second = _scalar(cx, right, cpp.BOOL)
+    if not effects:
+        return Value(cpp.BOOL, span, Category.PRVALUE, known=values.binary(op, first, second, span))
+    result = cx.builder.declare(ir.BOOL, span, first)
+    undecided = values.load(result) if op == "&&" else values.unary("!", values.load(result), span)
+    cx.builder.emit(values.branch(undecided, [*effects, ir.Store(span, result, second)]))
+    return values.scalar(cpp.BOOL, values.load(result))
+
+
+def conditional(cx: Context, node: tree.Conditional) -> Value:
+    span = node.span
+    test = conversions.condition(cx, expressions.value(cx, node.condition))
+    arms = arm(cx, node.then), arm(cx, node.otherwise)
+    first, second = (expressions.as_value(cx, each.argument.operand) for each in arms)
+    same = cpp.unqualified(first.type) == cpp.unqualified(second.type)
+    plain = not (first.bits or second.bits or arms[0].cleanups or arms[1].cleanups)
+    if same and first.is_lvalue and second.is_lvalue and plain:
+        return _either_object(cx, test, arms, first, second, span)
+    type_ = _common_type(cx, first, second, [each.argument for each in arms], span)
+    if cpp.is_scalar(type_):
+        return _either_scalar(cx, test, arms, type_, span)
+    result = None if isinstance(type_, cpp.Void) else cx.builder.declare(cpp.lower(type_), span)
+    bodies = []
+    for taken in arms:
+        with _taking(cx, taken) as body:
+            if result is None or taken.argument.type == cpp.VOID:
+                cx.builder.emit(*taken.argument.effects)
+            else:
+                initialization.initialize(cx, result, type_, [taken.argument], span, explicit=False)
+        bodies.append(body)
+    cx.builder.emit(values.branch(test, *bodies))
+    if result is None:
+        return values.nothing(span)
+    lifetimes.register(cx, type_, result, temporary=True)
+    return Value(type_, span, Category.PRVALUE, result)
+
+
+def _either_object(
+    cx: Context, test: ir.Expr, arms: tuple[Arm, Arm], first: Value, second: Value, span: Span
+) -> Value:
+    """Stays an lvalue, but reading it takes no address."""
+    if any(each.argument.effects for each in arms):
+        test = cx.builder.spill(test)
+        declarations: list[ir.Stmt] = []
+        bodies = [jumps.hoist(each.argument.effects, declarations) for each in arms]
+        cx.builder.emit(*declarations, values.branch(test, *bodies))
+    type_ = cpp.qualified(first.type, second.type.cv)
+    addresses = (values.address(each.location, span) for each in (first, second))
+    place = values.deref(values.select(test, next(addresses), next(addresses), span), span)
+    known = None
+    if not isinstance(type_, cpp.Class):
+        known = values.select(test, conversions.read(cx, first), conversions.read(cx, second), span)
+    return Value(type_, span, Category.LVALUE, place, known)
+
+
+def _either_scalar(
+    cx: Context, test: ir.Expr, arms: tuple[Arm, Arm], type_: cpp.Type, span: Span
+) -> Value:
+    (then, first), (otherwise, second) = (_scalar(cx, each, type_) for each in arms)
+    if isinstance(test, ir.Const):
+        cx.builder.emit(*(then if test.value else otherwise))
+    elif then or otherwise:
+        result = cx.builder.declare(first.type, span)
+        then.append(ir.Store(span, result, first))
+        otherwise.append(ir.Store(span, result, second))
+        cx.builder.emit(values.branch(test, then, otherwise))
+        return values.scalar(type_, values.load(result))
+    return Value(type_, span, Category.PRVALUE, known=values.select(test, first, second, span))
+
+
+def _common_type(cx: Context, first: Value, second: Value, arms: list[Argument], span: Span) -> cpp.Type:
+    one, other = cpp.decayed(first.type), cpp.decayed(second.type)
+    if one == other or (other == cpp.VOID and not jumps.falls_through(arms[1].effects)):
+        return one
+    if one == cpp.VOID and not jumps.falls_through(arms[0].effects):
+        return other
+    if cpp.is_arithmetic(one) and cpp.is_arithmetic(other):
+        return cpp.common_arithmetic(one, other)
+    if common := operators.common_pointer(first, second):
+        return common
+    for source, target in ((second, one), (first, other)):
+        if cpp.Class in (type(one), type(other)) and ranking.rank(cx, source, target):
+            return target
+    message = f"the two sides of '?:' do not match: {cpp.quote(one)} and {cpp.quote(other)}"
+    raise error(codes.TYPE_MISMATCH, span, message, "cast one to the type of the other")

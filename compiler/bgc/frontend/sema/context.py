@@ -1,0 +1,184 @@
+"""The state of one compilation, and errors."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE, Code, CompileError, Diagnostic, Label, Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import cpp
+from bgc.frontend.sema.builder import Builder, Exit
+from bgc.frontend.sema.entities import Function, Scope
+from bgc.frontend.syntax import tree
+
+T = TypeVar("T")
+
+MAX_ERRORS = 20
+MAX_TEMPLATE_DEPTH = 256
+MAX_INSTANTIATIONS = 20_000
+
+
+class Rejected(Exception):
+    """Abandons a statement or declaration. With no diagnostics, the cause is already reported."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        self.diagnostics = diagnostics
+
+
+def error(code: Code, span: Span, message: str, hint: str = "", *labels: Label) -> Rejected:
+    return Rejected(code.error(span, message, hint, labels))
+
+
+def unsupported(span: Span, feature: str, hint: str = "") -> Rejected:
+    return error(codes.UNSUPPORTED_FEATURE, span, f"bgc does not support {feature}", hint)
+
+
+@dataclass(eq=False, slots=True)
+class Instance:
+    """A function as compiled for one side."""
+
+    function: Function
+    started: bool = False
+    failed: bool = False
+    side_errors: list[Diagnostic] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Exceptions:
+    """The globals behind `throw`, and the types thrown and caught."""
+
+    flying: ir.Variable
+    kind: ir.Variable
+    value: ir.Variable
+    name: ir.Variable
+    what: ir.Variable
+    thrown: dict[cpp.Type, int] = field(default_factory=dict)
+    matchers: dict[cpp.Type, ir.Function] = field(default_factory=dict)
+
+
+class Unit:
+    """bgc's headers declare into `library`, which users' global names hide."""
+
+    def __init__(self, unwinds: bool) -> None:
+        self.library = Scope(None, "")
+        self.globals = Scope(self.library, "")
+        # Only a program that has a `try` pays for unwinding.
+        self.unwinds = unwinds
+        self.exceptions: Exceptions | None = None
+        self.diagnostics: dict[tuple[str, Span, str], Diagnostic] = {}
+        self.instances: dict[ir.Function, Instance] = {}
+        self.roots: list[ir.Function] = []
+        self.user_globals: list[ir.Variable] = []
+        self.undefined: set[ir.Variable] = set()
+        self.strings: dict[bytes, ir.Variable] = {}
+        self.array_destructors: dict[tuple[cpp.Type, ir.Side], ir.Function] = {}
+        self.virtual_tables: dict[tuple[str, ir.Side], ir.Variable] = {}
+        self.startup = Builder(ir.Side.HOST, handlers=[Exit(ir.Label("unwind"), 0)])
+        self.library_startup: list[ir.Stmt] = []
+        self.user_startup: list[ir.Stmt] = []
+        self.unchecked: list[Function] = []
+        self.kernel_templates: list[str] = []
+        self.shutdown: list[ir.Stmt] = []
+        self.member_templates: set[str] = set()
+        self.opaque_types: list[cpp.Type] = []
+        self.origin = NOWHERE  # The user's code that the analysis of library code is for.
+        self._struct_names: Counter[str] = Counter()
+        self._depth = self._instantiations = 0
+
+    def context(self, scope: Scope, side: ir.Side = ir.Side.HOST) -> Context:
+        """A context outside any function."""
+        return Context(self, scope, Builder(side))
+
+    def new_struct(self, name: str) -> ir.StructType:
+        self._struct_names[name] += 1
+        count = self._struct_names[name]
+        return ir.StructType(name if count == 1 else f"{name}#{count}")
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [each for each in self.diagnostics.values() if each.severity == "error"]
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        if diagnostic.span.file.library:
+            if diagnostic.severity == "warning":
+                return
+            if self.origin is not NOWHERE:
+                inside = Label(diagnostic.span, "in this part of bgc's library")
+                diagnostic = replace(diagnostic, span=self.origin, labels=(inside,))
+        key = diagnostic.code, diagnostic.span, diagnostic.message
+        self.diagnostics.setdefault(key, diagnostic)
+        if diagnostic.severity == "error" and len(self.errors) >= MAX_ERRORS:
+            raise CompileError(*self.errors)
+
+    @contextmanager
+    def recovering(self, span: Span) -> Iterator[None]:
+        """Reports an error in the statement or declaration at `span`, and carries on."""
+        outer = self.origin
+        if not span.file.library:
+            self.origin = span
+        try:
+            yield
+        except Rejected as rejection:
+            for diagnostic in rejection.diagnostics:
+                self.report(diagnostic)
+        finally:
+            self.origin = outer
+
+    @contextmanager
+    def instantiating(self, span: Span, counted: bool = True) -> Iterator[None]:
+        self._instantiations += counted
+        if self._depth >= MAX_TEMPLATE_DEPTH or self._instantiations > MAX_INSTANTIATIONS:
+            raise self.past_template_limit(span)
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    def past_template_limit(self, span: Span) -> CompileError:
+        message = (
+            f"templates nest more than {MAX_TEMPLATE_DEPTH} deep, "
+            f"or have more than {MAX_INSTANTIATIONS:,} instances"
+        )
+        hint = "check that the recursion has a specialisation or `if constexpr` that ends it"
+        self.report(codes.ANALYSIS_LIMIT.error(span, message, hint))
+        return CompileError(*self.errors)
+
+
+@dataclass(eq=False, slots=True)
+class Context:
+    """Where names are looked up, and where code goes."""
+
+    unit: Unit
+    scope: Scope
+    builder: Builder
+
+    def within(self, scope: Scope) -> Context:
+        return Context(self.unit, scope, self.builder)
+
+    def nested(self) -> Context:
+        return self.within(Scope(self.scope))
+
+    def unevaluated(self) -> Context:
+        """For an operand of which only the type matters."""
+        builder = Builder(self.builder.side, this=self.builder.this, unevaluated=True)
+        return Context(self.unit, self.scope, builder)
+
+    def parse(self, deferred: tree.Deferred[T]) -> T:
+        try:
+            return deferred.parse(self)
+        except CompileError as failure:
+            raise Rejected(*failure.diagnostics) from None
+
+    def kind(self, name: tree.Name) -> tree.NameKind:
+        from bgc.frontend.sema import lookup
+
+        return lookup.classify(self, name)
+
+    def is_member_template(self, identifier: str) -> bool:
+        return identifier in self.unit.member_templates

@@ -1,0 +1,180 @@
+"""Carrying out implicit conversions. `ranking` says which ones exist."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import (
+    calls,
+    classes,
+    cpp,
+    expressions,
+    functions,
+    initialization,
+    lifetimes,
+    overloads,
+    ranking,
+    values,
+)
+from bgc.frontend.sema.context import Context, Rejected, error
+from bgc.frontend.sema.values import Argument, BracedList, Category, FunctionSet, Operand, Value
+
+
+def read(cx: Context, value: Value) -> ir.Expr:
+    """The value itself: loaded from its place, or the address of an array or function."""
+    if value.known is not None:
+        return value.known
+    if value.place is None:
+        message = "this expression is 'void': it has no value"
+        raise error(codes.TYPE_MISMATCH, value.span, message, "make it a statement of its own")
+    place, span = value.place, value.span
+    if isinstance(value.type, cpp.Function) or cpp.is_variable_length(value.type):
+        return values.address(place, span)
+    if isinstance(value.type, cpp.Array):
+        return values.address(values.element(place, values.const(ir.I32, 0, span), span), span)
+    loaded = ir.Load(place.type, span, place, bool(value.type.cv & cpp.VOLATILE))
+    return loaded if value.bits is None else _extract_bits(loaded, value)
+
+
+def _extract_bits(unit: ir.Expr, value: Value) -> ir.Expr:
+    assert value.bits is not None
+    type_, span = cpp.lower(value.type), value.span
+    wide = ir.IntType(max(32, unit.type.size * 8), isinstance(type_, ir.IntType) and type_.signed)
+    left = values.const(ir.U32, wide.bits - value.bits.shift - value.bits.width, span)
+    right = values.const(ir.U32, wide.bits - value.bits.width, span)
+    raised = values.binary("<<", values.convert(unit, wide), left, span)
+    return values.convert(values.binary(">>", raised, right, span), type_)
+
+
+def as_builtin(cx: Context, value: Value) -> Value:
+    """An operand of a built-in operator: a class converts to the scalar that it offers."""
+    if not isinstance(value.type, cpp.Class):
+        return value
+    function = ranking.scalar_conversion(cx, value)
+    return value if function is None else calls.invoke(cx, function, [Argument(value)], value.span)
+
+
+def integer(cx: Context, value: Value, what: str = "this") -> ir.Expr:
+    """A promoted integer."""
+    value = as_builtin(cx, value)
+    if not cpp.is_integral(value.type):
+        message = f"{what} must be an integer, not {cpp.quote(value.type)}"
+        raise error(codes.TYPE_MISMATCH, value.span, message, "convert it with `(int)`")
+    return values.convert(read(cx, value), cpp.lower(cpp.promoted(value.type)))
+
+
+def condition(cx: Context, value: Value) -> ir.Expr:
+    return scalar(cx, value, cpp.BOOL, explicit=True)
+
+
+def scalar(cx: Context, source: Operand, target: cpp.Type, explicit: bool = False) -> ir.Expr:
+    """Converts to a scalar type. `explicit` admits explicit conversion functions."""
+    if isinstance(source, BracedList) and len(source.items) <= 1:
+        if not source.items:
+            return values.const(cpp.lower(target), 0, source.span)
+        cx.builder.emit(*source.items[0].effects)
+        return scalar(cx, source.items[0].operand, target, explicit)
+    if isinstance(source, FunctionSet):
+        function = overloads.function_for(cx, source, target)
+        source = functions.designator(cx, function, source.span)
+    found = ranking.rank(cx, source, target, explicit=explicit)
+    if found is None or not isinstance(source, Value):
+        raise mismatch(source, target)
+    if found.via is not None:
+        source = calls.convert_through(cx, found.via, source)
+    return change_type(cx, source, target)
+
+
+def change_type(cx: Context, value: Value, target: cpp.Type) -> ir.Expr:
+    """Converts between scalars without asking whether C++ allows it."""
+    source, result = cpp.decayed(value.type), read(cx, value)
+    if isinstance(source, cpp.Pointer) and isinstance(target, cpp.Pointer):
+        if path := classes.base_path(source.target, target.target):
+            return classes.shift_pointer(cx, result, classes.offset_along(path), target)
+    return values.convert(result, cpp.lower(target))
+
+
+def bind(cx: Context, source: Argument, target: cpp.Reference, extend: bool = False) -> ir.Place:
+    """The object that a reference binds to. `extend` keeps a temporary alive for the scope."""
+    operand, referred = source.operand, target.target
+    if isinstance(operand, FunctionSet):
+        function = overloads.function_for(cx, operand, referred)
+        operand = functions.designator(cx, function, operand.span)
+    found = ranking.rank(cx, operand, target)
+    if found is None:
+        raise mismatch(operand, target)
+    if isinstance(operand, Value) and found.via is not None and not found.via.is_constructor:
+        cx.builder.emit(*source.effects)
+        operand = calls.convert_through(cx, found.via, operand)
+        source = Argument(operand)
+    if isinstance(operand, Value) and ranking.binds_directly(operand, referred):
+        cx.builder.emit(*source.effects)
+        if isinstance(referred, cpp.Class):
+            operand = classes.as_base(operand, referred)
+        result = operand
+    else:
+        result = initialization.temporary(cx, cpp.unqualified(referred), [source], source.span)
+    if result.place is None:
+        return cx.builder.declare(cpp.lower(referred), source.span, read(cx, result))
+    if extend:
+        lifetimes.extend(cx, result.place)
+    return result.place
+
+
+def materialize(cx: Context, value: Value) -> Value:
+    """The value as an object."""
+    if value.place is not None:
+        return value
+    place = cx.builder.declare(cpp.lower(value.type), value.span, read(cx, value))
+    return Value(value.type, value.span, Category.XVALUE, place)
+
+
+def variadic(cx: Context, value: Value) -> ir.Expr:
+    """An argument for `...`, widened to its 8-byte slot."""
+    type_ = cpp.decayed(value.type)
+    if not cpp.is_scalar(type_):
+        message = f"a value of type {cpp.quote(type_)} cannot be passed through '...'"
+        hint = "pass its fields one by one, or convert it: `(float)x`, `text.c_str()`"
+        raise error(codes.TYPE_MISMATCH, value.span, message, hint)
+    result = read(cx, value)
+    if isinstance(result.type, ir.PointerType):
+        return result
+    return values.convert(result, ir.F64 if cpp.is_floating(type_) else ir.I64)
+
+
+def describe(operand: Operand) -> str:
+    if isinstance(operand, Value):
+        return cpp.quote(operand.type)
+    return "a list in braces" if isinstance(operand, BracedList) else f"function '{operand.identifier}'"
+
+
+def mismatch(source: Operand, target: cpp.Type, span: Span | None = None) -> Rejected:
+    message = f"cannot convert {describe(source)} to {cpp.quote(target)}"
+    return error(codes.TYPE_MISMATCH, span or source.span, message, advice(source, target))
+
+
+def advice(source: Operand, target: cpp.Type) -> str:
+    if not isinstance(source, Value):
+        return ""
+    given, wanted = cpp.decayed(source.type), cpp.unqualified(target)
+    if isinstance(wanted, cpp.Reference):
+        if source.type.cv & ~wanted.target.cv or not source.is_lvalue:
+            return "a reference that can be written through needs a variable that is not const"
+        return ""
+    if isinstance(given, cpp.Pointer) and isinstance(wanted, cpp.Pointer):
+        if isinstance(given.target, cpp.Void):
+            return f"C++ needs a cast here: `({cpp.spell(wanted)})`"
+        if cpp.unqualified(given.target) == cpp.unqualified(wanted.target):
+            return "the conversion would drop `const` or `volatile`"
+    if isinstance(wanted, cpp.Pointer) and cpp.unqualified(wanted.target) in (given, cpp.VOID):
+        return "take its address with `&`"
+    if isinstance(given, cpp.Pointer) and cpp.is_arithmetic(wanted):
+        return "index the pointer, or read through it with `*`"
+    return ""
+
+
+def arithmetic_operand(cx: Context, held: Argument) -> tuple[list[ir.Stmt], Value]:
+    """An operand of a built-in operator, with its effects still held back."""
+    with cx.builder.capture() as effects:
+        return effects, as_builtin(cx, expressions.evaluated(cx, held))

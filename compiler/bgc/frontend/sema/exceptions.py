@@ -1,0 +1,206 @@
+"""`throw` and `catch`, as a flag that is tested after each call."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE, Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import (
+    allocation,
+    calls,
+    classes,
+    conversions,
+    cpp,
+    expressions,
+    initialization,
+    jumps,
+    literals,
+    lookup,
+    statements,
+    typenames,
+    values,
+    variables,
+)
+from bgc.frontend.sema.builder import Exit
+from bgc.frontend.sema.context import Context, Exceptions, Unit
+from bgc.frontend.sema.entities import Overloads, TypeName
+from bgc.frontend.sema.values import Argument, FunctionSet, Value
+from bgc.frontend.syntax import tree
+
+_TEXT = cpp.Pointer(cpp.qualified(cpp.CHAR, cpp.CONST))
+
+
+class NeedsUnwinding(Exception):
+    """The program has a `try`, so its analysis must start again."""
+
+
+def _state(unit: Unit) -> Exceptions:
+    if unit.exceptions is None:
+        text = cpp.lower(_TEXT)
+        types = {"flying": ir.BOOL, "kind": ir.I32, "value": ir.VOID_POINTER, "name": text, "what": text}
+        parts = (ir.Variable(f"exception_{n}", t, space=ir.Space.HOST) for n, t in types.items())
+        unit.exceptions = Exceptions(next(parts), next(parts), next(parts), next(parts), next(parts))
+    return unit.exceptions
+
+
+def _set(cx: Context, variable: ir.Variable, value: ir.Expr | int, span: Span) -> None:
+    stored = values.const(variable.type, value, span) if isinstance(value, int) else value
+    cx.builder.emit(ir.Store(span, values.var(variable, span), stored))
+
+
+def _on_device(cx: Context, span: Span, what: str) -> None:
+    if not span.file.library:
+        message = f"device code cannot use '{what}'"
+        hint = "report errors through a result, or with `assert`"
+        cx.builder.side_errors.append(codes.HOST_ONLY.error(span, message, hint))
+
+
+def _leave(cx: Context, span: Span) -> None:
+    """Goes to the nearest handler. Destructors run with the flag down."""
+    handler, flying = cx.builder.handlers[-1], _state(cx.unit).flying
+    if len(cx.builder.cleanups) > handler.depth:
+        _set(cx, flying, False, span)
+        cx.builder.unwind(handler.depth)
+        _set(cx, flying, True, span)
+    cx.builder.emit(ir.Break(span, handler.label))
+
+
+def _unwinds(cx: Context) -> bool:
+    return cx.unit.unwinds and cx.builder.on_host and bool(cx.builder.handlers)
+
+
+def propagate(cx: Context, span: Span) -> None:
+    """Follows a call."""
+    if _unwinds(cx):
+        with cx.builder.capture() as body:
+            _leave(cx, span)
+        cx.builder.emit(values.branch(values.read(_state(cx.unit).flying, span), body))
+
+
+def throw(cx: Context, node: tree.Throw) -> Value:
+    if not cx.builder.on_host:
+        _on_device(cx, node.span, "throw")
+        cx.builder.emit(ir.Perform(node.span, None, ir.BUILTINS["trap"], ()))
+    elif node.operand is not None:
+        thrown = expressions.argument(cx, node.operand)
+        _raise(cx, cpp.decayed(expressions.as_value(cx, thrown.operand).type), [thrown], node.span)
+    elif _unwinds(cx):
+        _set(cx, _state(cx.unit).flying, True, node.span)
+        _leave(cx, node.span)
+    else:
+        cx.builder.emit(ir.Perform(node.span, None, ir.BUILTINS["trap"], ()))
+    return values.nothing(node.span)
+
+
+def out_of_memory(cx: Context, span: Span) -> None:
+    bad_alloc = lookup.library_entity(cx.unit, "std", "bad_alloc")
+    if _unwinds(cx) and isinstance(bad_alloc, TypeName):
+        _raise(cx, bad_alloc.type, [], span)
+    else:
+        name = literals.string(cx, b"std::bad_alloc", span)
+        _terminate(cx, name, name, span)
+
+
+def _terminate(cx: Context, name: Value, what: Value, span: Span) -> None:
+    with cx.builder.capture() as effects:
+        calls.library_call(cx, "__bgc_terminate", [name, what], span)
+    cx.builder.emit(effects[0], ir.Perform(span, None, ir.BUILTINS["trap"], ()))
+
+
+def _raise(cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span) -> None:
+    memory = allocation.malloc(cx, typenames.size_of(type_, span), span)
+    place = values.deref(values.convert(memory, ir.PointerType(cpp.lower(type_))), span)
+    initialization.initialize(cx, place, type_, arguments, span)
+    name = literals.string(cx, cpp.spell(type_).encode(), span)
+    what = _message(cx, values.lvalue(type_, place))
+    if not _unwinds(cx):
+        _terminate(cx, name, what, span)
+        return
+    state = _state(cx.unit)
+    _set(cx, state.kind, state.thrown.setdefault(type_, len(state.thrown)), span)
+    _set(cx, state.value, memory, span)
+    _set(cx, state.name, conversions.read(cx, name), span)
+    _set(cx, state.what, conversions.scalar(cx, what, _TEXT), span)
+    _set(cx, state.flying, True, span)
+    _leave(cx, span)
+
+
+def _message(cx: Context, thrown: Value) -> Value:
+    base = lookup.library_entity(cx.unit, "std", "exception")
+    if isinstance(base, TypeName) and classes.base_path(thrown.type, base.type) is not None:
+        assert isinstance(thrown.type, cpp.Class)
+        what = lookup.in_scope(cx.unit, thrown.type.info.scope, "what")
+        if isinstance(what, Overloads):
+            callee = FunctionSet(thrown.span, "what", what.functions, receiver=thrown)
+            return calls.by_name(cx, callee, [], thrown.span)
+    return values.number(cpp.NULL_POINTER, 0, thrown.span)
+
+
+def try_statement(cx: Context, node: tree.Try) -> None:
+    builder, span = cx.builder, node.span
+    if not builder.on_host:
+        _on_device(cx, span, "try")
+        statements.compound(cx, node.body)
+        return
+    if not cx.unit.unwinds:
+        raise NeedsUnwinding
+    landing, done = ir.Label("throw"), ir.Label("try")
+    builder.handlers.append(Exit(landing, len(builder.cleanups)))
+    try:
+        with builder.capture() as attempt:
+            statements.compound(cx, node.body)
+    finally:
+        builder.handlers.pop()
+    with builder.capture() as whole:
+        builder.emit(ir.Block(span, landing, (*attempt, ir.Break(span, done))))
+        for handler in node.handlers:
+            _handler(cx.nested(), handler, done)
+        _leave(cx, span)
+    builder.emit(*jumps.block(done, whole, span))
+
+
+def _handler(cx: Context, handler: tree.Handler, done: ir.Label) -> None:
+    state, span, parameter = _state(cx.unit), handler.span, handler.parameter
+    matches: ir.Expr = values.const(ir.BOOL, True, span)
+    if parameter is not None:
+        declared = typenames.resolve(cx, parameter.type)
+        type_ = cpp.unqualified(cpp.without_reference(declared))
+        matcher = ir.Function(f"catch {cpp.spell(type_)}", ir.Side.HOST, (), ir.VOID_POINTER, span, ())
+        found = cx.builder.result(ir.VOID_POINTER, span)
+        assert found is not None
+        cx.builder.emit(ir.Call(span, found, state.matchers.setdefault(type_, matcher), ()))
+        matches = values.convert(values.read(found, span), ir.BOOL)
+    with cx.builder.capture() as body:
+        with cx.builder.lifetime():
+            _set(cx, state.flying, False, span)
+            if parameter is not None and parameter.name and found is not None:
+                pointer = values.convert(values.read(found, span), ir.PointerType(cpp.lower(type_)))
+                caught = Argument(values.lvalue(type_, values.deref(pointer, span)))
+                variables.local_from(cx, parameter.name, declared, [caught], parameter.span)
+            statements.compound(cx, handler.body)
+        cx.builder.emit(ir.Break(span, done))
+    cx.builder.emit(values.branch(matches, body))
+
+
+def uncaught(cx: Context, span: Span) -> None:
+    """What follows `main` when an exception has left it."""
+    state = _state(cx.unit)
+    name, what = (values.scalar(_TEXT, values.read(each, span)) for each in (state.name, state.what))
+    _terminate(cx, name, what, span)
+
+
+def finish(unit: Unit) -> None:
+    """Writes each handler's test, now that every thrown type is known."""
+    if (state := unit.exceptions) is None:
+        return
+    span = NOWHERE
+    for caught, matcher in state.matchers.items():
+        body: list[ir.Stmt] = []
+        for thrown, number in state.thrown.items():
+            path = [] if thrown == caught else classes.base_path(thrown, caught)
+            if path is not None:
+                test = values.binary("==", values.read(state.kind, span), values.const(ir.I32, number, span), span)
+                distance = values.const(ir.I32, classes.offset_along(path), span)
+                base = values.offset(values.read(state.value, span), distance, span)
+                body.append(values.branch(test, [ir.Return(span, base)]))
+        matcher.body = (*body, ir.Return(span, values.const(ir.VOID_POINTER, 0, span)))

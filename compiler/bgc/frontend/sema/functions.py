@@ -1,0 +1,363 @@
+"""Declaring functions, and their signatures in C++ and in the IR."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bgc import ir
+from bgc.diagnostics import Label, Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import bodies, classes, constants, cpp, deduction, lookup, templates, typenames, values
+from bgc.frontend.sema.context import Context, Instance, Rejected, Unit, error
+from bgc.frontend.sema.entities import (
+    ClassInfo,
+    Definition,
+    Entity,
+    Function,
+    Object,
+    Overloads,
+    Pack,
+    Parameter,
+    Scope,
+    Signature,
+)
+from bgc.frontend.sema.values import Value
+from bgc.frontend.syntax import tree
+
+_RESULT = "return value"
+
+
+def declares_function(node: tree.Declaration) -> bool:
+    is_typedef = "typedef" in node.specifiers
+    return not is_typedef and bool(node.declarators) and isinstance(node.declarators[0].type, tree.FunctionOf)
+
+
+def new_function(
+    cx: Context,
+    node: tree.Declaration,
+    declarator: tree.Declarator,
+    template_parameters: list[tree.TemplateParameter] | None,
+    owner: ClassInfo | None,
+) -> Function:
+    type_, name = declarator.type, declarator.name
+    if name is None or not isinstance(type_, tree.FunctionOf):
+        raise error(codes.INVALID_DECLARATION, declarator.span, "a function needs a name")
+    identifier = name.parts[-1].identifier
+    function = Function(
+        identifier, cx.scope.qualify(identifier), name.span, cx.scope, type_, node.specifiers, node.attributes, owner
+    )
+    function.template_parameters = template_parameters or None
+    function.deleted, function.pure = declarator.special == "delete", declarator.special == "0"
+    if declarator.body is not None:
+        function.definition = Definition(type_, declarator.body, cx.scope, name.span, template_parameters)
+    if type_.inner is None and not (function.is_constructor or identifier.startswith("~")):
+        hint = "write `void` before its name"
+        raise error(codes.INVALID_DECLARATION, name.span, f"'{identifier}' has no return type", hint)
+    return function
+
+
+def add_overload(cx: Context, scope: Scope, function: Function) -> None:
+    existing = scope.names.get(function.identifier)
+    if isinstance(existing, Overloads):
+        scope.names[function.identifier] = Overloads([*existing.functions, function])
+    else:
+        lookup.add(cx, scope, function.identifier, Overloads([function]), function.span)
+
+
+def check_later(cx: Context, function: Function) -> None:
+    """Users' functions are compiled even if nothing calls them, so that their errors show."""
+    if function.library or templates.is_instance(function.scope):
+        return
+    if function.template_parameters is None:
+        cx.unit.unchecked.append(function)
+    elif function.is_kernel and function.name not in cx.unit.kernel_templates:
+        cx.unit.kernel_templates.append(function.name)
+
+
+def declare(
+    cx: Context,
+    node: tree.Declaration,
+    declarator: tree.Declarator,
+    template_parameters: list[tree.TemplateParameter] | None = None,
+) -> None:
+    """A function outside any class body. Empty `template_parameters` are `template <>`."""
+    assert declarator.name is not None
+    qualifier = lookup.qualifier(cx, declarator.name)
+    scope = qualifier or cx.scope.namespace
+    inner = cx if qualifier is None else cx.within(scope)
+    function = new_function(inner, node, declarator, template_parameters, scope.owner)
+    if not function.library and function.template_parameters is None:
+        signature(cx.unit, function)
+    candidates = _same_name(cx.unit, scope, function)
+    if template_parameters == [] and (target := _specialized(cx, candidates, function, declarator)):
+        target.definition, target.explicit = function.definition, True
+        target.specifiers |= function.specifiers
+        return
+    earlier = next((each for each in candidates if _redeclares(cx.unit, function, each)), None)
+    if earlier is not None:
+        _merge(earlier, function, overrides=template_parameters == [])
+        function = earlier
+    elif qualifier is not None or template_parameters == []:
+        message = f"this '{function.identifier}' matches no earlier declaration"
+        labels = [Label(each.span, "declared here") for each in candidates[:3]]
+        raise error(codes.NO_MEMBER, function.span, message, "compare the parameters and `const`", *labels)
+    else:
+        add_overload(cx, scope, function)
+    check_later(cx, function)
+
+
+def _same_name(unit: Unit, scope: Scope, function: Function) -> list[Function]:
+    if owner := scope.owner:
+        if function.is_constructor:
+            return owner.constructors
+        if function.identifier == "operator":
+            return owner.conversions
+        if function.identifier.startswith("~"):
+            return [owner.destructor] if owner.destructor else []
+    found = lookup.declared(unit, scope, function.identifier)
+    return found.functions if isinstance(found, Overloads) else []
+
+
+def _redeclares(unit: Unit, function: Function, earlier: Function) -> bool:
+    if function.library != earlier.library or len(function.type.parameters) != len(earlier.type.parameters):
+        return False
+    both_defined = function.definition is not None and earlier.definition is not None
+    if (function.library or function.template_parameters) and both_defined:
+        return False
+    if function.library and any(function.runs_on(side) != earlier.runs_on(side) for side in ir.Side):
+        return False
+    return same_signature(unit, function, earlier)
+
+
+def same_signature(unit: Unit, first: Function, second: Function) -> bool:
+    if (first.type.const, first.type.variadic) != (second.type.const, second.type.variadic):
+        return False
+    if first.template_parameters is None and second.template_parameters is None:
+        one, other = signature(unit, first), signature(unit, second)
+        return one.types == other.types and (first.identifier != "operator" or one.result == other.result)
+    kinds = [[each.type is None for each in f.template_parameters or ()] for f in (first, second)]
+    return kinds[0] == kinds[1] and (
+        deduction.opaque_parameters(unit, first) == deduction.opaque_parameters(unit, second)
+    )
+
+
+def _merge(earlier: Function, later: Function, overrides: bool) -> None:
+    if later.definition is not None:
+        if earlier.definition is not None and not overrides:
+            message = f"redefinition of '{later.identifier}'"
+            first = Label(earlier.definition.span, "first defined here")
+            raise error(codes.REDEFINITION, later.span, message, "rename or remove one", first)
+        earlier.definition = later.definition
+    if earlier.compiled and earlier.is_kernel != later.is_kernel:
+        message = f"'{later.identifier}' was first declared without `__global__`"
+        raise error(codes.INVALID_KERNEL, later.span, message, "", Label(earlier.span, "declared here"))
+    earlier.specifiers |= later.specifiers
+    earlier.attributes = earlier.attributes + later.attributes
+    if any(each.default for each in later.type.parameters):
+        pairs = zip(earlier.type.parameters, later.type.parameters, strict=True)
+        parameters = [replace(old, default=old.default or new.default) for old, new in pairs]
+        earlier.type, earlier.signature = replace(earlier.type, parameters=parameters), None
+
+
+def _specialized(
+    cx: Context, candidates: list[Function], written: Function, declarator: tree.Declarator
+) -> Function | None:
+    """The instance of a template that an explicit specialisation or instantiation names."""
+    assert declarator.name is not None
+    explicit = templates.resolve_arguments(cx, declarator.name.parts[-1].arguments or [])
+    declared = signature(cx.unit, written)
+    wanted = cpp.Function(declared.result or cpp.VOID, declared.types)
+    found = (deduction.for_type(cx, each, explicit, wanted) for each in candidates if each.template_parameters)
+    return next(filter(None, found), None)
+
+
+def instantiate_explicitly(cx: Context, node: tree.Declaration, declarator: tree.Declarator) -> None:
+    assert declarator.name is not None
+    found = lookup.resolve(cx, declarator.name)
+    written = new_function(cx, node, declarator, None, None)
+    target = _specialized(cx, found.functions if isinstance(found, Overloads) else [], written, declarator)
+    if target is None:
+        raise error(codes.TEMPLATE_ARGUMENT, written.span, "this matches no function template")
+    cx.unit.unchecked.append(target)
+
+
+def specialization(unit: Unit, template: Function, arguments: tuple[Entity, ...]) -> Function:
+    """Raises if the arguments make its signature invalid."""
+    if arguments not in template.specializations:
+        function = replace(
+            template,
+            name=template.name + templates.spell(arguments),
+            scope=templates.bind(template.template_parameters or [], arguments, template.scope),
+            definition=None,
+            signature=None,
+            template_parameters=None,
+            specializations={},
+            template=template,
+            arguments=arguments,
+            compiled={},
+        )
+        with unit.instantiating(template.span):
+            signature(unit, function)
+        template.specializations[arguments] = function
+    return template.specializations[arguments]
+
+
+def signature(unit: Unit, function: Function) -> Signature:
+    if function.signature is None:
+        cx = unit.context(Scope(function.scope)).unevaluated()
+        parameters = typenames.parameters(cx, function.type)
+        written, result = function.type.inner, None
+        if written is None:
+            result = cpp.VOID
+        elif typenames.find_auto(written) is None:
+            if not isinstance(written, tree.BuiltinType):
+                _declare_stand_ins(cx, function, parameters)
+            result = typenames.resolve(cx, written)
+            if isinstance(result, cpp.Array | cpp.Function):
+                message = f"a function cannot return {cpp.quote(result)}"
+                raise error(codes.INVALID_DECLARATION, function.span, message, "return a pointer or a struct")
+        function.signature = Signature(parameters, result, function.type.variadic)
+    return function.signature
+
+
+def _declare_stand_ins(cx: Context, function: Function, parameters: list[Parameter]) -> None:
+    """A trailing result type may name the parameters and `this`."""
+
+    def stand_in(type_: cpp.Type) -> Object:
+        variable = ir.Variable("", cpp.lower(cpp.without_reference(type_)))
+        return Object(type_, values.var(variable, function.span), function.span, builder=cx.builder)
+
+    if function.type.inner is not None and function.type.inner.span.start > function.span.start:
+        bind_parameters(cx.scope, function.type, parameters, [stand_in(each.type) for each in parameters])
+        if function.has_this:
+            cx.builder.this = stand_in(this_type(function))
+
+
+def bind_parameters(scope: Scope, type_: tree.FunctionOf, parameters: list[Parameter], objects: list[Object]) -> None:
+    for index, written in enumerate(type_.parameters):
+        own = tuple(o for o, each in zip(objects, parameters, strict=True) if each.source == index)
+        if written.name in scope.names:
+            raise error(codes.REDEFINITION, written.span, f"two parameters are named '{written.name}'")
+        if written.name:
+            scope.names[written.name] = Pack(own) if written.pack else own[0]
+
+
+def this_type(function: Function) -> cpp.Class:
+    assert function.owner is not None
+    return cpp.Class(function.owner, cpp.CONST * function.type.const)
+
+
+def result_type(unit: Unit, function: Function, span: Span, side: ir.Side = ir.Side.HOST) -> cpp.Type:
+    found = signature(unit, function)
+    if found.result is None:
+        bodies.build(unit, instance(unit, function, side), span)
+    if found.result is None:
+        if unit.errors:
+            raise Rejected()
+        message = f"'{function.identifier}' is used before its 'auto' result is known"
+        raise error(codes.TYPE_MISMATCH, span, message, "write the result's type out")
+    return found.result
+
+
+def type_of(unit: Unit, function: Function) -> cpp.Function:
+    found = signature(unit, function)
+    return cpp.Function(result_type(unit, function, function.span), found.types, found.variadic)
+
+
+def describe(unit: Unit, function: Function) -> str:
+    try:
+        types = [cpp.spell(each) for each in signature(unit, function).types if not function.template_parameters]
+    except Rejected:
+        types = []
+    listed = types or [" ".join(each.span.text.split()) for each in function.type.parameters]
+    return f"{function.name}({', '.join([*listed, *['...'] * function.type.variadic])})"
+
+
+def _variable(parameter: Parameter, is_kernel: bool) -> ir.Variable:
+    type_ = parameter.type
+    lowered = cpp.lower(type_)
+    if isinstance(type_, cpp.Class):
+        typenames.require_complete(type_, parameter.span)
+        if not is_kernel and classes.passed_by_address(type_):
+            lowered = ir.PointerType(lowered)
+    variable = ir.Variable(parameter.name, lowered, parameter.span, spelling=cpp.spell(type_))
+    if isinstance(type_, cpp.Pointer | cpp.Reference):
+        variable.points_to_const = bool(type_.target.cv & cpp.CONST)
+        if is_kernel and isinstance(pointee := cpp.innermost(type_.target), cpp.Class):
+            classes.define(pointee.info)
+    return variable
+
+
+def instance(unit: Unit, function: Function, side: ir.Side) -> ir.Function:
+    """The function as compiled for `side`, or for the only side that it runs on."""
+    if function.is_kernel:
+        side = ir.Side.KERNEL
+    elif not function.runs_on(side):
+        side = ir.Side.DEVICE if side is ir.Side.HOST else ir.Side.HOST
+    if side not in function.compiled:
+        found, span = signature(unit, function), function.span
+        parameters = [_variable(each, function.is_kernel) for each in found.parameters]
+        if function.has_this:
+            parameters.insert(0, ir.Variable("this", ir.PointerType(cpp.lower(this_type(function))), span))
+        if found.variadic:
+            parameters.append(ir.Variable("variadic", ir.VOID_POINTER, span))
+        compiled = ir.Function(function.name, side, tuple(parameters), ir.VOID, span)
+        if function.is_kernel:
+            _check_kernel(unit, function, compiled)
+        fit_result(unit, function, compiled)
+        function.compiled[side], unit.instances[compiled] = compiled, Instance(function)
+    return function.compiled[side]
+
+
+def fit_result(unit: Unit, function: Function, compiled: ir.Function) -> bool:
+    """Sets the IR's result. True if it is instead built at an address that the caller passes."""
+    result = signature(unit, function).result
+    if result is None or not classes.passed_by_address(result):
+        compiled.result = cpp.lower(result or cpp.VOID)
+        return False
+    if not compiled.parameters or compiled.parameters[0].name != _RESULT:
+        address = ir.Variable(_RESULT, ir.PointerType(cpp.lower(result)), compiled.span)
+        compiled.parameters = (address, *compiled.parameters)
+    return True
+
+
+def _check_kernel(unit: Unit, function: Function, compiled: ir.Function) -> None:
+    found = signature(unit, function)
+    if found.result not in (cpp.VOID, None):
+        message = f"the kernel '{function.identifier}' must return 'void'"
+        unit.report(codes.INVALID_KERNEL.error(function.span, message, "write results through a pointer argument"))
+    if function.has_this or found.variadic:
+        message = "a kernel cannot be a member function or take '...'"
+        unit.report(codes.INVALID_KERNEL.error(function.span, message, "declare it outside the class"))
+    for attribute in function.attributes:
+        if attribute.name == "launch_bounds" and attribute.arguments:
+            bound = templates.resolve_argument(unit.context(function.scope), attribute.arguments[0])
+            compiled.max_threads = constants.as_integer(bound, attribute.span)
+
+
+def callee(cx: Context, function: Function, span: Span) -> ir.Function:
+    if not function.runs_on(cx.builder.side):
+        name, caller = function.identifier, cx.builder.function
+        declared = [] if function.library else [Label(function.span, "declared here")]
+        if cx.builder.on_host:
+            message = f"host code cannot call the __device__ function '{name}'"
+            hint = "call it from a kernel" + ", or mark it `__host__ __device__`" * (not function.library)
+            found = codes.DEVICE_FUNCTION_IN_HOST.error(span, message, hint, declared)
+        else:
+            where = "device code"
+            if caller is not None and not caller.library:
+                where = f"the {'kernel' if caller.is_kernel else 'device function'} '{caller.identifier}'"
+            hint = "mark it `__device__`, or `__host__ __device__` to use it on both sides"
+            if function.library:
+                hint = "call it in host code, and pass the result to the kernel"
+            message = f"{where} cannot call the host function '{name}'"
+            found = codes.HOST_FUNCTION_IN_DEVICE.error(span, message, hint, declared)
+        cx.builder.side_errors.append(found)
+    return instance(cx.unit, function, cx.builder.side)
+
+
+def designator(cx: Context, function: Function, span: Span) -> Value:
+    """A function as a value."""
+    type_ = type_of(cx.unit, function)
+    address = ir.FunctionAddress(ir.VOID_POINTER, span, instance(cx.unit, function, cx.builder.side))
+    return values.lvalue(type_, values.deref(address, span))

@@ -1,0 +1,161 @@
+"""Lambdas: a struct of captures, with a call operator."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bgc.diagnostics import Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import (
+    classes,
+    conversions,
+    cpp,
+    deduction,
+    expressions,
+    functions,
+    initialization,
+    layout,
+    lifetimes,
+    lookup,
+    special_members,
+    typenames,
+    values,
+)
+from bgc.frontend.sema.context import Context, error
+from bgc.frontend.sema.entities import ClassInfo, Definition, Field, Function, Object, Overloads, Scope
+from bgc.frontend.sema.values import Argument, Category, Value
+from bgc.frontend.syntax import tree
+
+_Captured = dict[str, tuple[Argument, cpp.Type]]
+
+
+def closure(cx: Context, node: tree.Lambda) -> Value:
+    span = node.span
+    captured = _captures(cx, node)
+    outer = cx.builder.function
+    name = f"{outer.name if outer else ''}::lambda at line {span.line}".removeprefix("::")
+    info = classes.new_class(cx, name, "lambda", span)
+    info.fields = [Field(name, type_, info, span) for name, (_, type_) in captured.items()]
+    for field in info.fields:
+        if not isinstance(field.type, cpp.Reference):
+            typenames.require_complete(field.type, span)
+    info.scope.names["operator()"] = Overloads([_call_operator(cx, node, info)])
+    info.aggregate = False
+    special_members.declare(cx, info)
+    layout.lay_out(info, [(field, None, 0) for field in info.fields])
+    info.complete = True
+    type_ = cpp.Class(info)
+    whole = values.lvalue(type_, place := cx.builder.declare(info.struct, span))
+    for field, (source, _) in zip(info.fields, captured.values(), strict=True):
+        target = special_members.storage(whole, field)
+        if isinstance(field.type, cpp.Array):
+            special_members.copy_into(cx, target, expressions.evaluated(cx, source), assign=False)
+        else:
+            initialization.initialize(cx, target.location, field.type, [source], span)
+    lifetimes.register(cx, type_, place, temporary=True)
+    return Value(type_, span, Category.PRVALUE, place)
+
+
+def _call_operator(cx: Context, node: tree.Lambda, info: ClassInfo) -> Function:
+    type_ = replace(node.type, const="mutable" not in node.specifiers)
+    generic = [
+        tree.TemplateParameter(parameter.span, key, None, pack=parameter.pack)
+        for parameter in type_.parameters
+        if (auto := typenames.find_auto(parameter.type)) and (key := typenames.auto_key(auto))
+    ] or None
+    # The body must not see what the enclosing blocks declare later.
+    scope = _snapshot(cx.scope)
+    return Function(
+        "operator()",
+        info.name,
+        node.span,
+        scope,
+        type_,
+        node.specifiers,
+        owner=info,
+        definition=Definition(type_, node.body, scope, node.span, generic),
+        template_parameters=generic,
+        captures=info.fields,
+    )
+
+
+def _snapshot(scope: Scope) -> Scope:
+    if scope.prefix is not None or scope.parent is None:
+        return scope
+    return replace(scope, parent=_snapshot(scope.parent), names=dict(scope.names))
+
+
+def _captures(cx: Context, node: tree.Lambda) -> _Captured:
+    captured: _Captured = {}
+    this, span = cx.builder.this, node.span
+    for capture in node.captures:
+        if capture.name.endswith("this"):
+            if this is None:
+                raise error(codes.UNDECLARED_NAME, capture.span, "there is no 'this' to capture here")
+            source = Argument(values.lvalue(this.type, this.place))
+            captured["this"] = _capture(cx, source, by_reference=capture.name == "this")
+        elif capture.value is not None:
+            source = expressions.argument(cx, capture.value)
+            type_ = expressions.as_value(cx, source.operand).type
+            captured[capture.name] = source, cpp.Reference(type_) if capture.by_reference else cpp.decayed(type_)
+        else:
+            name = tree.Name(capture.span, [tree.NamePart(capture.name)])
+            source = expressions.argument(cx, tree.NameExpr(capture.span, name))
+            captured[capture.name] = _capture(cx, source, capture.by_reference)
+    if not node.default_capture:
+        return captured
+    parameters = {parameter.name for parameter in node.type.parameters}
+    for identifier in dict.fromkeys(node.body.identifiers):
+        entity = None if identifier in captured or identifier in parameters else lookup.find(cx, identifier)
+        if isinstance(entity, Object) and entity.builder is cx.builder and entity.known is None:
+            source = Argument(expressions.object_value(cx, entity, identifier, span))
+            captured[identifier] = _capture(cx, source, node.default_capture == "&")
+        elif this and "this" not in captured and (identifier == "this" or _is_member(entity)):
+            captured["this"] = _capture(cx, Argument(values.lvalue(this.type, this.place)), True)
+    return captured
+
+
+def _is_member(entity: object) -> bool:
+    return isinstance(entity, Field) or (
+        isinstance(entity, Overloads) and any(function.has_this for function in entity.functions)
+    )
+
+
+def _capture(cx: Context, source: Argument, by_reference: bool) -> tuple[Argument, cpp.Type]:
+    value = conversions.materialize(cx, expressions.as_value(cx, source.operand))
+    if by_reference or isinstance(value.type, cpp.Function):
+        return Argument(replace(value, category=Category.LVALUE)), cpp.Reference(value.type)
+    return source, cpp.unqualified(value.type)
+
+
+def enter_body(cx: Context, captures: list[Field], span: Span) -> None:
+    """Binds the captured names, and `this` as the enclosing function had it."""
+    closure_object, cx.builder.this = cx.builder.this, None
+    for field in captures:
+        assert closure_object is not None
+        whole = values.lvalue(closure_object.type, closure_object.place)
+        value = expressions.field_of(cx, whole, field, span)
+        entity = Object(value.type, value.location, span, builder=cx.builder)
+        if field.name == "this":
+            cx.builder.this = entity
+        else:
+            cx.scope.names[field.name] = entity
+
+
+def as_plain_function(cx: Context, info: ClassInfo, target: cpp.Type) -> Function | None:
+    """The function to which a lambda without captures converts."""
+    operators = info.scope.names.get("operator()")
+    wanted = target.target if isinstance(target, cpp.Pointer) else None
+    if not isinstance(operators, Overloads) or not isinstance(wanted, cpp.Function):
+        return None
+    if operators.functions[0].captures != []:
+        return None
+    if len(operators.functions) == 1:
+        info.scope.names.setdefault(
+            "plain function",
+            Overloads([replace(operators.functions[0], owner=None, signature=None, compiled={}, specializations={})]),
+        )
+    plain = info.scope.names["plain function"]
+    assert isinstance(plain, Overloads)
+    found = deduction.for_type(cx, plain.functions[0], [], wanted)
+    return found if found and functions.type_of(cx.unit, found) == wanted else None

@@ -1,0 +1,89 @@
+"""`kernel<<<grid, block>>>(arguments)`."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.diagnostics import Label
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import (
+    calls,
+    classes,
+    conversions,
+    cpp,
+    expressions,
+    functions,
+    initialization,
+    lookup,
+    overloads,
+    values,
+)
+from bgc.frontend.sema.context import Context, error
+from bgc.frontend.sema.entities import TypeName
+from bgc.frontend.sema.values import Argument, FunctionSet, Value
+from bgc.frontend.syntax import tree
+
+
+def launch(cx: Context, node: tree.KernelLaunch) -> Value:
+    span = node.span
+    callee = expressions.operand(cx, node.callee)
+    configuration = _configuration(cx, node)
+    arguments = expressions.arguments(cx, node.arguments)
+    if isinstance(callee, FunctionSet):
+        kernel = overloads.choose(cx, callee, arguments, span)
+        if not kernel.is_kernel:
+            message = f"'{kernel.identifier}' is not a kernel, so it cannot be launched"
+            declared = Label(kernel.span, "declared here")
+            raise error(codes.KERNEL_CALL, callee.span, message, "mark it `__global__`", declared)
+        arguments = calls.with_defaults(cx, kernel, arguments)
+        callee = functions.designator(cx, kernel, callee.span)
+    pointer = expressions.as_value(cx, callee)
+    types = calls.function_type(pointer, arguments, span).parameters
+    steps = [_pass(cx, *pair) for pair in zip(arguments, types, strict=True)]
+    settings: list[calls.Step] = [([], conversions.read(cx, pointer)), *configuration]
+    address, *operands = cx.builder.sequence(settings + steps)
+    count = len(configuration)
+    cx.builder.emit(ir.Launch(span, address, tuple(operands[:count]), tuple(operands[count:])))
+    return values.nothing(span)
+
+
+def _pass(cx: Context, argument: Argument, type_: cpp.Type) -> calls.Step:
+    """A class is copied on the host, and the kernel gets the copy's bytes."""
+    effects, value = calls.pass_argument(cx, argument, type_)
+    if classes.passed_by_address(type_):
+        value = values.load(values.deref(value, argument.span))
+    return effects, value
+
+
+def _configuration(cx: Context, node: tree.KernelLaunch) -> list[calls.Step]:
+    given = expressions.arguments(cx, node.configuration)
+    if not 2 <= len(given) <= 4:
+        message = f"a launch takes 2 to 4 settings between <<< and >>>, not {len(given)}"
+        hint = "write `<<<blocks, threads>>>`, then optionally shared bytes and a stream"
+        raise error(codes.KERNEL_CALL, node.span, message, hint)
+    steps = _dimensions(cx, given[0]) + _dimensions(cx, given[1])
+    for index in (2, 3):
+        if index >= len(given):
+            steps.append(([], values.const(ir.U64, 0, node.span)))
+            continue
+        stream = lookup.library_entity(cx.unit, "cudaStream_t")
+        type_ = stream.type if index == 3 and isinstance(stream, TypeName) else cpp.SIZE
+        effects, value = calls.pass_argument(cx, given[index], type_)
+        steps.append((effects, values.convert(value, ir.U64)))
+    return steps
+
+
+def _dimensions(cx: Context, given: Argument) -> list[calls.Step]:
+    span = given.span
+    if given.type is not None and cpp.is_arithmetic(given.type):
+        one = values.const(ir.U32, 1, span)
+        return [calls.pass_argument(cx, given, cpp.UNSIGNED), ([], one), ([], one)]
+    dim3 = lookup.library_entity(cx.unit, "dim3")
+    assert isinstance(dim3, TypeName)
+    with cx.builder.capture() as effects:
+        if given.type is not None and cpp.unqualified(given.type) == dim3.type:
+            place = expressions.evaluated(cx, given).location
+        else:
+            place = initialization.temporary(cx, dim3.type, [given], span).location
+    assert isinstance(place.type, ir.StructType)
+    x, y, z = (values.load(values.member(place, field, span)) for field in place.type.fields)
+    return [(effects, x), ([], y), ([], z)]

@@ -1,0 +1,87 @@
+"""Running destructors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.frontend.sema import calls, classes, cpp, functions, lookup, values
+from bgc.frontend.sema.builder import Cleanup
+from bgc.frontend.sema.context import Context
+from bgc.frontend.sema.entities import Special
+from bgc.frontend.sema.values import Argument, Value
+
+
+def destruction(cx: Context, type_: cpp.Type, place: ir.Place) -> ir.Stmt | None:
+    """The one statement that destroys a whole object, if it needs any."""
+    if classes.is_trivial(type_, Special.DESTROY):
+        return None
+    span = place.span
+    if isinstance(type_, cpp.Array):
+        function = _array_destructor(cx, cpp.unqualified(type_), span)
+    else:
+        assert isinstance(type_, cpp.Class) and type_.info.destructor is not None
+        function = functions.callee(cx, type_.info.destructor, span)
+    return ir.Call(span, None, function, (values.address(place, span),))
+
+
+def _array_destructor(cx: Context, type_: cpp.Type, span: Span) -> ir.Function:
+    assert isinstance(type_, cpp.Array) and isinstance(type_.count, int)
+    key = type_, cx.builder.side
+    if key not in cx.unit.array_destructors:
+        inner = cx.unit.context(cx.scope, cx.builder.side)
+        array = ir.Variable("array", ir.PointerType(cpp.lower(type_)), span)
+        first = values.element(values.deref(values.read(array, span), span), values.const(ir.I32, 0, span), span)
+        count = values.const(ir.U64, type_.count, span)
+        destroy_run(inner, type_.element, values.address(first, span), count, span)
+        name, body = f"destroy {cpp.spell(type_)}", tuple(inner.builder.statements)
+        cx.unit.array_destructors[key] = ir.Function(name, key[1], (array,), ir.VOID, span, body)
+    return cx.unit.array_destructors[key]
+
+
+def destroy_run(cx: Context, type_: cpp.Type, first: ir.Expr, count: ir.Expr, span: Span) -> None:
+    """Destroys `count` objects, the last first."""
+    one = values.const(ir.U64, 1, span)
+    with counting(cx, one, values.binary("+", count, one, span), span) as step:
+        last = values.offset(first, values.binary("-", count, step, span), span)
+        if statement := destruction(cx, type_, values.deref(last, span)):
+            cx.builder.emit(statement)
+
+
+def destroy(cx: Context, value: Value) -> None:
+    """Destroys an object through a pointer, so a virtual destructor is dispatched."""
+    if isinstance(value.type, cpp.Class) and not classes.is_trivial(value.type, Special.DESTROY):
+        assert value.type.info.destructor is not None
+        calls.invoke(cx, value.type.info.destructor, [Argument(value)], value.span)
+
+
+def register(cx: Context, type_: cpp.Type, place: ir.Var, temporary: bool = False) -> None:
+    if statement := destruction(cx, type_, place):
+        cx.builder.cleanups.append(Cleanup(statement, place.variable, temporary))
+
+
+def extend(cx: Context, place: ir.Place) -> None:
+    """Keeps the temporary that holds `place` to the end of the scope."""
+    variable = lookup.root_variable(place)
+    for cleanup in cx.builder.cleanups:
+        if cleanup.variable is variable:
+            cleanup.temporary = False
+
+
+def forget(cx: Context, variable: ir.Variable) -> None:
+    cx.builder.cleanups[:] = [each for each in cx.builder.cleanups if each.variable is not variable]
+
+
+@contextmanager
+def counting(cx: Context, start: ir.Expr, stop: ir.Expr, span: Span) -> Iterator[ir.Expr]:
+    """Runs what is emitted inside once for each index."""
+    stop = cx.builder.spill(stop)
+    counter = cx.builder.declare(start.type, span, start)
+    index = values.load(counter)
+    with cx.builder.capture() as body, cx.builder.lifetime():
+        yield index
+    step = ir.Store(span, counter, values.binary("+", index, values.const(start.type, 1, span), span))
+    condition = values.binary("<", index, stop, span)
+    cx.builder.emit(ir.Loop(span, ir.Label(), condition, tuple(body), (step,)))

@@ -1,0 +1,128 @@
+"""Compiles whatever the program reaches, and gathers it into a module."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from bgc import ir
+from bgc.diagnostics import Label, Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import bodies, cpp, exceptions, functions, jumps, values
+from bgc.frontend.sema.context import Context, Unit
+from bgc.frontend.sema.entities import Overloads
+from bgc.ir import walk
+
+Item = ir.Function | ir.Variable
+
+
+class Linker:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        # What each function or global refers to, and the user's code that first needed it.
+        self.uses: dict[Item, dict[Item, Span]] = {}
+        self.origins: dict[Item, Span] = {}
+
+    def require(self, *roots: Item) -> None:
+        self._visit({root: root.span for root in roots})
+
+    def require_statements(self, body: Iterable[ir.Stmt]) -> None:
+        self._visit(_referenced(body))
+
+    def _visit(self, first: dict[Item, Span]) -> None:
+        pending = list(first.items())
+        for item, origin in pending:
+            if item in self.uses:
+                continue
+            self.origins[item] = origin
+            if isinstance(item, ir.Variable):
+                self.uses[item] = {each.target: origin for each in item.relocations}
+            else:
+                self._compile(item, origin)
+                self.uses[item] = _referenced(item.body or ())
+            pending += [(used, origin if at.file.library else at) for used, at in self.uses[item].items()]
+
+    def _compile(self, function: ir.Function, origin: Span) -> None:
+        unit, instance = self.unit, self.unit.instances.get(function)
+        bodies.build(unit, function, origin)
+        if instance is None:
+            return
+        with unit.recovering(origin):
+            if not instance.started and not instance.function.library:
+                bodies.forward_to_library(unit, function)
+            for diagnostic in instance.side_errors:
+                unit.report(diagnostic)
+
+    def reached(self, roots: Iterable[Item]) -> list[Item]:
+        found = list(dict.fromkeys(roots))
+        seen = set(found)
+        for item in found:
+            found += (new := [used for used in self.uses[item] if used not in seen])
+            seen.update(new)
+        return found
+
+    def check_defined(self, items: Iterable[Item]) -> None:
+        for item in items:
+            if isinstance(item, ir.Variable):
+                missing = item in self.unit.undefined
+            else:
+                supplied = item.span.file.library and item.side is ir.Side.HOST
+                missing = item.body is None and not supplied and not self.unit.instances[item].started
+            if missing:
+                message = f"'{item.name}' is declared but never defined"
+                hint = "add its definition, and check that the two agree"
+                declared = [Label(item.span, "declared here")]
+                self.unit.report(codes.UNDEFINED_REFERENCE.error(self.origins[item], message, hint, declared))
+
+
+def _referenced(body: Iterable[ir.Stmt]) -> dict[Item, Span]:
+    found: dict[Item, Span] = {}
+    for node in walk.descendants(*body):
+        if isinstance(node, ir.Var):
+            if node.variable.space is not ir.Space.LOCAL:
+                found.setdefault(node.variable, node.span)
+        elif isinstance(node, ir.Call | ir.FunctionAddress):
+            found.setdefault(node.function, node.span)
+    return found
+
+
+def _main(unit: Unit) -> ir.Function | None:
+    found = unit.globals.names.get("main")
+    if not isinstance(found, Overloads) or found.functions[0].definition is None:
+        return None
+    main = found.functions[0]
+    compiled = main.compiled.get(ir.Side.HOST)
+    expected = [ir.I32, ir.PointerType(ir.PointerType(ir.I8))]
+    types = [each.type for each in compiled.parameters] if compiled else None
+    if types is None or types != expected[: len(types)] or functions.signature(unit, main).result not in (cpp.INT, cpp.VOID):
+        message = "'main' must be a host function: `int main()` or `int main(int argc, char **argv)`"
+        unit.report(codes.INVALID_DECLARATION.error(main.span, message))
+        return None
+    return compiled
+
+
+def entry(linker: Linker) -> ir.Function | None:
+    """Runs static constructors, `main` and static destructors."""
+    unit = linker.unit
+    if unit.errors or (main := _main(unit)) is None:
+        return None
+    span, builder = main.span, unit.startup
+    cx = Context(unit, unit.globals, builder)
+    parameters = ir.Variable("argc", ir.I32, span), ir.Variable("argv", ir.PointerType(ir.PointerType(ir.I8)), span)
+    status = builder.result(main.result, span)
+    with builder.capture() as call:
+        operands = tuple(values.read(each, span) for each in parameters[: len(main.parameters)])
+        builder.emit(ir.Call(span, status, main, operands))
+        exceptions.propagate(cx, span)
+    with builder.capture() as uncaught:
+        if unit.unwinds:
+            exceptions.uncaught(cx, span)
+    result = ir.Return(span, values.read(status, span) if status else values.const(ir.I32, 0, span))
+    body: list[ir.Stmt] = []
+    # Compiling a function may declare more globals that need constructing.
+    while len(body) < len(latest := [*unit.library_startup, *unit.user_startup, *call, *unit.shutdown, result]):
+        body = latest
+        linker.require_statements([*body, *uncaught])
+    for diagnostic in builder.side_errors:
+        unit.report(diagnostic)
+    whole = (*jumps.block(builder.handlers[0].label, body, span), *uncaught)
+    return ir.Function("program", ir.Side.HOST, parameters, ir.I32, span, whole)

@@ -1,0 +1,292 @@
+"""Finding what a name means."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Iterator
+
+from bgc import ir
+from bgc.diagnostics import Code, Label, Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import classes, cpp, provided, templates
+from bgc.frontend.sema.context import Context, Rejected, Unit, error
+from bgc.frontend.sema.entities import (
+    Constant,
+    Entity,
+    Field,
+    Function,
+    Namespace,
+    Object,
+    Overloads,
+    Pack,
+    Placeholder,
+    Poisoned,
+    Provided,
+    Scope,
+    Template,
+    TypeName,
+)
+from bgc.frontend.syntax import tree
+from bgc.frontend.syntax.tree import NameKind
+
+# Where lessons' most common names come from, for when the include is missing.
+_HEADERS = {
+    "iostream": "cout cerr cin endl",
+    "iomanip": "setw setprecision setfill",
+    "vector": "vector",
+    "string": "string to_string stoi",
+    "algorithm": "sort reverse fill generate",
+    "numeric": "accumulate iota",
+    "chrono": "chrono",
+    "random": "mt19937 random_device uniform_int_distribution uniform_real_distribution",
+    "cfloat": "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_EPSILON",
+    "cuda_fp16.h": "half __half half2 __float2half __half2float",
+    "cooperative_groups.h": "cooperative_groups",
+    "mma.h": "nvcuda",
+    "curand_kernel.h": "curandState curand_init",
+    "cublas_v2.h": "cublasHandle_t",
+}
+
+
+def declared(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
+    """What `scope` itself declares under this name."""
+    for waiting in scope.pending.pop(identifier, ()):
+        if not waiting.started:
+            waiting.started = True
+            waiting.declare()
+    return scope.names.get(identifier)
+
+
+def _merge(first: Entity | None, second: Entity | None) -> Entity | None:
+    if isinstance(first, Overloads) and isinstance(second, Overloads):
+        return Overloads(list(dict.fromkeys(first.functions + second.functions)))
+    return first or second
+
+
+def in_scope(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
+    """A member of `scope`, of its bases, or of the namespaces that it uses."""
+    found = declared(unit, scope, identifier)
+    if scope.owner is not None:
+        for base in scope.owner.bases:
+            found = found or in_scope(unit, base.info.scope, identifier)
+        return found
+    visible = list(scope.used_namespaces)
+    if scope is unit.globals:
+        visible.append(unit.library)
+    for other in visible:
+        if found is not None and not isinstance(found, Overloads):
+            break
+        found = _merge(found, declared(unit, other, identifier))
+        visible += [used for used in other.used_namespaces if used not in visible]
+    return found
+
+
+def find(cx: Context, identifier: str) -> Entity | None:
+    """Unqualified lookup. What `using namespace` brings in overloads the global functions."""
+    found: Entity | None = None
+    for scope in cx.scope.outward():
+        found = _merge(found, in_scope(cx.unit, scope, identifier))
+        if found and (not isinstance(found, Overloads) or identifier in scope.names or scope.owner):
+            return found
+    return found or provided.find(identifier)
+
+
+def scope_of(cx: Context, entity: Entity, span: Span) -> Scope:
+    """The scope that `entity::` looks in."""
+    match entity:
+        case Namespace(scope):
+            return scope
+        case TypeName(cpp.Class(info)):
+            classes.define(info)
+            return info.scope
+        case TypeName(cpp.Enum(info)):
+            return info.scope
+        case Poisoned():
+            raise Rejected()
+    raise error(codes.NO_MEMBER, span, "what comes before '::' is not a class or namespace")
+
+
+def qualifier(cx: Context, name: tree.Name) -> Scope | None:
+    """The scope that all but the last part of a name denote; None if it is unqualified."""
+    scope = None
+    if name.rooted:
+        scope = cx.unit.library if name.span.file.library else cx.unit.globals
+    for part in name.parts[:-1]:
+        entity = _find_in(cx, scope, part.identifier)
+        if entity is None:
+            raise not_found(cx, scope, part.identifier, name.span)
+        scope = scope_of(cx, templates.applied(cx, entity, part, name.span), name.span)
+    return scope
+
+
+def _find_in(cx: Context, scope: Scope | None, identifier: str) -> Entity | None:
+    if scope is None:
+        return find(cx, identifier)
+    found = in_scope(cx.unit, scope, identifier)
+    if scope.prefix == "std::":
+        # The C library is declared once, globally.
+        return _merge(found, declared(cx.unit, cx.unit.library, identifier))
+    return found or (provided.find(identifier) if scope.prefix == "" else None)
+
+
+def maybe(cx: Context, name: tree.Name) -> Entity | None:
+    """What a name means, before the template arguments of its last part."""
+    return _find_in(cx, qualifier(cx, name), name.parts[-1].identifier)
+
+
+def resolve(cx: Context, name: tree.Name, code: Code = codes.UNDECLARED_NAME) -> Entity:
+    scope, identifier = qualifier(cx, name), name.parts[-1].identifier
+    entity = _find_in(cx, scope, identifier)
+    if entity is None:
+        raise not_found(cx, scope, identifier, name.span, code)
+    if isinstance(entity, Poisoned):
+        raise Rejected()
+    return entity
+
+
+def library_entity(unit: Unit, *path: str) -> Entity | None:
+    entity: Entity | None = Namespace(unit.library)
+    for identifier in path:
+        entity = declared(unit, entity.scope, identifier) if isinstance(entity, Namespace) else None
+    return entity
+
+
+def library_functions(unit: Unit, identifier: str) -> list[Function]:
+    found = library_entity(unit, identifier)
+    return found.functions if isinstance(found, Overloads) else []
+
+
+def classify(cx: Context, name: tree.Name) -> NameKind:
+    try:
+        return _kind(maybe(cx, name))
+    except Rejected:
+        return NameKind.UNKNOWN
+
+
+def _kind(entity: Entity | None) -> NameKind:
+    match entity:
+        case Object() | Constant() | Field():
+            return NameKind.VALUE
+        case TypeName(cpp.Class(info)) if (
+            info.template is not None and info.scope.names.get(info.identifier) is entity
+        ):
+            return NameKind.TYPE_TEMPLATE
+        case TypeName():
+            return NameKind.TYPE
+        case Overloads(functions):
+            generic = any(function.template_parameters is not None for function in functions)
+            return NameKind.VALUE_TEMPLATE if generic else NameKind.VALUE
+        case Template():
+            is_type = entity.is_class or entity.is_alias
+            return NameKind.TYPE_TEMPLATE if is_type else NameKind.VALUE_TEMPLATE
+        case Namespace():
+            return NameKind.NAMESPACE
+        case Placeholder(kind):
+            return kind
+        case Pack(elements) if elements:
+            return _kind(elements[0])
+        case Provided(name):
+            return NameKind.VALUE_TEMPLATE if name in provided.TRAITS else NameKind.VALUE
+    return NameKind.UNKNOWN
+
+
+def by_arguments(unit: Unit, identifier: str, types: Iterable[cpp.Type | None]) -> list[Function]:
+    """Argument-dependent lookup."""
+    scopes = dict.fromkeys(scope for type_ in types for scope in _associated(type_))
+    found = (declared(unit, scope, identifier) for scope in scopes)
+    return [f for each in found if isinstance(each, Overloads) for f in each.functions]
+
+
+def _associated(type_: cpp.Type | None) -> Iterator[Scope]:
+    match type_:
+        case cpp.Pointer(inner) | cpp.Array(inner):
+            yield from _associated(inner)
+        case cpp.Enum(info):
+            yield info.scope.namespace
+        case cpp.Class(info):
+            classes.define(info)
+            yield from (info.friends, info.scope.namespace)
+            for base in info.bases:
+                yield from _associated(cpp.Class(base.info))
+            for argument in info.arguments:
+                if isinstance(argument, TypeName) and isinstance(argument.type, cpp.Class | cpp.Enum):
+                    yield argument.type.info.scope.namespace
+
+
+def add(cx: Context, scope: Scope, identifier: str, entity: Entity, span: Span) -> None:
+    """Declares a name. A variable or function may share it with a struct, as in C."""
+    old = scope.names.get(identifier)
+    hides_tag = identifier in scope.tags and not isinstance(entity, TypeName)
+    if old is not None and old != entity and not hides_tag and not isinstance(old, Poisoned):
+        earlier = [Label(old.span, "first declared here")] if isinstance(old, Object | Field) else []
+        hint = "give it another name, or leave out the type to assign to the first one"
+        raise error(codes.REDEFINITION, span, f"redefinition of '{identifier}'", hint, *earlier)
+    scope.names[identifier] = entity
+
+
+def not_found(
+    cx: Context, scope: Scope | None, identifier: str, span: Span, code: Code = codes.UNDECLARED_NAME
+) -> Rejected:
+    if scope is not None and scope.prefix:
+        where = "namespace " * (scope.owner is None) + f"'{scope.prefix.removesuffix('::')}'"
+        code, message = codes.NO_MEMBER, f"no member named '{identifier}' in {where}"
+    elif code is codes.UNKNOWN_TYPE:
+        message = f"unknown type name '{identifier}'"
+    else:
+        message = f"use of undeclared identifier '{identifier}'"
+    if cx.builder.unevaluated and span.file.library:
+        return error(code, span, message)
+    return error(code, span, message, _advice(cx, scope, identifier))
+
+
+def _advice(cx: Context, scope: Scope | None, identifier: str) -> str:
+    if scope is None and library_entity(cx.unit, "std", identifier):
+        return f"did you mean `std::{identifier}`?"
+    if scope is None or scope.owner is None:
+        for header, names in _HEADERS.items():
+            if identifier in names.split():
+                return f"add `#include <{header}>`"
+    known = list(_visible_names(cx, scope))
+    if close := _closest(identifier, known):
+        return f"did you mean `{close}`?"
+    if scope is not None and scope.owner is not None:
+        fields = ", ".join(f"`{field.name}`" for field in scope.owner.fields if field.name)
+        return f"its fields are {fields}" if fields else "check the spelling"
+    if scope is not None:
+        return "check the spelling and the #include; bgc's library may also lack it"
+    return "declare it before this line, in a block that encloses this one"
+
+
+def _visible_names(cx: Context, scope: Scope | None) -> Iterator[str]:
+    if scope is None:
+        yield from provided.THREAD_VARIABLES
+        yield from ("int", "float", "double", "unsigned", "void", "const", "return")
+        yield from ("__global__", "__device__", "__host__", "__shared__", "__constant__")
+    for each in cx.scope.outward() if scope is None else [scope]:
+        for visible in (each, *each.used_namespaces):
+            yield from (n for n in (*visible.names, *visible.pending) if not n.startswith("__bgc"))
+
+
+def _closest(identifier: str, names: list[str]) -> str | None:
+    bare = identifier.lower().strip("_")
+    alike = [name for name in names if name.lower().strip("_") == bare]
+    if len(identifier) > 2:
+        alike += difflib.get_close_matches(identifier, names, n=1, cutoff=0.75)
+    return alike[0] if alike else None
+
+
+def check_access(cx: Context, member: Field | Function, span: Span) -> None:
+    """Protected members, and any member of a class with friends, are left unchecked."""
+    owner = member.owner
+    if not member.private or owner is None or owner.has_friends or span.file.library:
+        return
+    if not any(scope.owner is owner for scope in cx.scope.outward()):
+        name = member.name if isinstance(member, Field) else member.identifier
+        message = f"'{name}' is a private member of '{owner.name}'"
+        raise error(codes.INACCESSIBLE, span, message, "declare it after `public:`")
+
+
+def root_variable(place: ir.Place) -> ir.Variable | None:
+    while isinstance(place, ir.Element | ir.Member):
+        place = place.base
+    return place.variable if isinstance(place, ir.Var) else None

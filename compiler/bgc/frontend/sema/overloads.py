@@ -1,0 +1,314 @@
+"""Overload resolution."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from bgc.diagnostics import Label, Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import (
+    calls,
+    classes,
+    conversions,
+    cpp,
+    deduction,
+    functions,
+    lookup,
+    ranking,
+    templates,
+)
+from bgc.frontend.sema.context import Context, Rejected, error
+from bgc.frontend.sema.entities import ClassInfo, Entity, Function, Overloads, Special
+from bgc.frontend.sema.ranking import Level, Rank
+from bgc.frontend.sema.values import Argument, BracedList, FunctionSet, Value
+
+_MEMBER_ONLY = ("=", "[]", "->", "()")
+_MAX_NOTES = 4
+
+
+@dataclass(eq=False, slots=True)
+class _Candidate:
+    function: Function
+    ranks: list[Rank]
+
+
+@dataclass(eq=False, slots=True)
+class _Failure:
+    """Why a function cannot be called; `argument` is the one at fault, with its parameter."""
+
+    reason: str
+    argument: tuple[Argument, cpp.Type] | None = None
+
+
+def _consider(
+    cx: Context,
+    function: Function,
+    arguments: list[Argument],
+    receiver: Value | None,
+    explicit: list[Entity] | None,
+    user: bool,
+) -> _Candidate | _Failure:
+    if problem := _wrong_count(function, len(arguments)):
+        return _Failure(problem)
+    if function.template_parameters is not None:
+        deduced = deduction.for_call(cx, function, explicit or [], arguments)
+        if deduced is None:
+            return _Failure("its template arguments cannot be deduced from these, or do not fit")
+        function = deduced
+    elif explicit is not None:
+        return _Failure("it is not a template")
+    signature = functions.signature(cx.unit, function)
+    if len(arguments) > len(signature.parameters) and not signature.variadic:
+        return _Failure("there are too many arguments")
+    if any(each.default is None for each in signature.parameters[len(arguments) :]):
+        return _Failure("there are too few arguments")
+    ranks = []
+    if receiver is not None:
+        found = ranking.receiver_rank(receiver, function)
+        if found is None:
+            return _Failure(f"it is not marked `const`, and the object is {cpp.quote(receiver.type)}")
+        ranks.append(found)
+    for index, (argument, parameter) in enumerate(zip(arguments, signature.parameters, strict=False)):
+        found = ranking.rank(cx, argument.operand, parameter.type, user)
+        if found is None:
+            given, wanted = conversions.describe(argument.operand), cpp.quote(parameter.type)
+            reason = f"argument {index + 1} is {given}, which does not convert to {wanted}"
+            return _Failure(reason, (argument, parameter.type))
+        ranks.append(found)
+    ranks += [Rank(Level.ELLIPSIS)] * (len(arguments) - len(signature.parameters))
+    return _Candidate(function, ranks)
+
+
+def _wrong_count(function: Function, given: int) -> str:
+    """Judged from the declarator alone, so that most overloads need no analysis."""
+    if function.signature is not None and function.special is not None:
+        least = most = len(function.signature.parameters)
+    else:
+        parameters = function.type.parameters
+        least = sum(not each.pack and each.default is None for each in parameters)
+        open_ended = function.type.variadic or any(each.pack for each in parameters)
+        most = given if open_ended else len(parameters)
+    if least <= given <= most:
+        return ""
+    count = least if given < least else most
+    bound = "" if least == most else "at least " if given < least else "at most "
+    return f"it takes {bound}{count} argument{'s' * (count != 1)}, not {given}"
+
+
+def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
+    one, other = first.function, second.function
+    order = [ranking.compare(a, b) for a, b in zip(first.ranks, second.ranks, strict=True)]
+    if any(order):
+        return max(order) <= 0
+    for prefer in (
+        lambda f: f.is_kernel or f.runs_on(cx.builder.side),
+        lambda f: not f.library,
+        lambda f: f.template is None,
+    ):
+        if prefer(one) != prefer(other):
+            return bool(prefer(one))
+    if one.template and other.template and one.template is not other.template:
+        return deduction.is_more_specialized(cx, one.template, other.template)
+    if one.is_constructor and one.owner is not other.owner and one.owner and other.owner:
+        return classes.base_path(cpp.Class(one.owner), cpp.Class(other.owner)) is not None
+    # The library declares some functions both globally and in `std`.
+    return one.library and other.library and len(one.name) > len(other.name)
+
+
+def _winners(cx: Context, candidates: list[_Candidate]) -> list[Function]:
+    """The best candidate, or all those between which the call is ambiguous."""
+    if not cx.builder.on_host:
+        # Device code is better served by a conversion than by a host function.
+        callable_ = [c for c in candidates if c.function.is_kernel or c.function.runs_on(cx.builder.side)]
+        candidates = callable_ or candidates
+    if len(candidates) <= 1:
+        return [candidate.function for candidate in candidates]
+    leader = candidates[0]
+    for candidate in candidates[1:]:
+        if _beats(cx, candidate, leader):
+            leader = candidate
+    return [c.function for c in candidates if c is leader or not _beats(cx, leader, c)]
+
+
+def best(
+    cx: Context,
+    overloads: list[Function],
+    arguments: list[Argument],
+    receiver: Value | None = None,
+    explicit: list[Entity] | None = None,
+    user: bool = True,
+) -> list[Function]:
+    considered = (_consider(cx, each, arguments, receiver, explicit, user) for each in overloads)
+    return _winners(cx, [each for each in considered if isinstance(each, _Candidate)])
+
+
+def choose(
+    cx: Context, callee: FunctionSet, arguments: list[Argument], span: Span
+) -> Function:
+    explicit = _explicit_arguments(cx, callee)
+    found = best(cx, callee.functions, arguments, callee.receiver, explicit)
+    if len(found) > 1:
+        raise _ambiguous(cx, callee.identifier, found, span)
+    if found:
+        return found[0]
+    failures = [
+        (function, failure)
+        for function in callee.functions
+        if function.special is None
+        and isinstance(
+            failure := _consider(cx, function, arguments, callee.receiver, explicit, True), _Failure
+        )
+    ]
+    raise _no_match(cx, callee.identifier, failures, arguments, span)
+
+
+def _explicit_arguments(cx: Context, callee: FunctionSet) -> list[Entity] | None:
+    written = callee.template_arguments
+    return None if written is None else templates.resolve_arguments(cx, written)
+
+
+def _no_match(
+    cx: Context,
+    name: str,
+    failures: list[tuple[Function, _Failure]],
+    arguments: list[Argument],
+    span: Span,
+) -> Rejected:
+    near = [pair for pair in failures if not _wrong_count(pair[0], len(arguments))] or failures
+    labels = [Label(f.span, f"declared here: {why.reason}") for f, why in near if not f.library]
+    if not near or len({failure.reason for _, failure in near}) > 1:
+        given = ", ".join(conversions.describe(argument.operand) for argument in arguments)
+        message = f"no '{name}' takes ({given})"
+        hint = _declarations(cx, [function for function, _ in near])
+        return error(codes.NO_MATCHING_FUNCTION, span, message, hint, *labels[:_MAX_NOTES])
+    function, failure = near[0]
+    hint = ""
+    if failure.argument is not None:
+        argument, parameter = failure.argument
+        span, hint = argument.span, conversions.advice(argument.operand, parameter)
+    return error(
+        codes.NO_MATCHING_FUNCTION,
+        span,
+        f"cannot call '{name}': {failure.reason}",
+        hint or _declarations(cx, [function]),
+        *[Label(label.span, "declared here") for label in labels[:1]],
+    )
+
+
+def _declarations(cx: Context, overloads: list[Function]) -> str:
+    listed = list(dict.fromkeys(f"`{functions.describe(cx.unit, each)}`" for each in overloads))
+    more = f" and {len(listed) - _MAX_NOTES} more" if len(listed) > _MAX_NOTES else ""
+    return f"it is declared as {', '.join(listed[:_MAX_NOTES])}{more}" if listed else ""
+
+
+def _ambiguous(cx: Context, name: str, tied: list[Function], span: Span) -> Rejected:
+    hint = f"{_declarations(cx, tied)}: cast the arguments to the types of one"
+    return error(codes.AMBIGUOUS_CALL, span, f"call to '{name}' is ambiguous", hint)
+
+
+def operator(cx: Context, symbol: str, operands: list[Argument], span: Span) -> Value | None:
+    """Calls the user-defined operator that fits, if one does."""
+    types = [operand.type for operand in operands]
+    if not any(isinstance(type_, cpp.Class | cpp.Enum) for type_ in types):
+        return None
+    name, first = f"operator{symbol}", operands[0].operand
+    considered = []
+    if isinstance(first, Value) and isinstance(first.type, cpp.Class):
+        classes.define(first.type.info)
+        members = lookup.in_scope(cx.unit, first.type.info.scope, name)
+        for function in members.functions if isinstance(members, Overloads) else ():
+            considered.append(_consider(cx, function, operands[1:], first, None, True))
+    if symbol not in _MEMBER_ONLY:
+        has_class = any(isinstance(type_, cpp.Class) for type_ in types)
+        for function in _free_operators(cx, name, types):
+            considered.append(_consider(cx, function, operands, None, None, has_class))
+    viable = [each for each in considered if isinstance(each, _Candidate)]
+    found = _winners(cx, [each for each in viable if not _loses_to_builtin(each, types)])
+    if len(found) > 1:
+        raise _ambiguous(cx, name, found, span)
+    if not found:
+        return None
+    assigns = symbol.endswith("=") and symbol not in ("==", "!=", "<=", ">=")
+    return calls.invoke(cx, found[0], operands, span, right_to_left=assigns)
+
+
+def _loses_to_builtin(candidate: _Candidate, types: list[cpp.Type | None]) -> bool:
+    """Whether it would turn a number into a class, though every class operand needs converting."""
+    return all(
+        rank.level is Level.USER
+        for rank, type_ in zip(candidate.ranks, types, strict=False)
+        if isinstance(type_, cpp.Class)
+    ) and any(
+        rank.level is Level.USER and type_ is not None and cpp.is_arithmetic(type_)
+        for rank, type_ in zip(candidate.ranks, types, strict=False)
+    )
+
+
+def _free_operators(cx: Context, name: str, types: list[cpp.Type | None]) -> list[Function]:
+    outside_classes = next(
+        (s for s in cx.scope.outward() if s.owner is None and (s.prefix is not None or s.used_namespaces)),
+        cx.scope,
+    )
+    visible = lookup.find(cx.within(outside_classes), name)
+    found = visible.functions if isinstance(visible, Overloads) else []
+    found = found + lookup.by_arguments(cx.unit, name, types)
+    return [function for function in dict.fromkeys(found) if function.owner is None]
+
+
+def constructor(cx: Context, info: ClassInfo, arguments: list[Argument], span: Span) -> Function:
+    return choose(cx, FunctionSet(span, info.name, info.constructors), arguments, span)
+
+
+def list_constructor(
+    cx: Context, info: ClassInfo, source: BracedList
+) -> tuple[Function, list[Argument]] | None:
+    """The constructor for a list in braces, and its arguments: the list, or its items."""
+    classes.define(info)
+    if source.items:
+        whole = [Argument(source)]
+        takers = [each for each in info.constructors if _takes_list(cx, each)]
+        if found := best(cx, takers, whole):
+            return found[0], whole
+    nested = len(source.items) == 1 and isinstance(source.items[0].operand, BracedList)
+    usable = [
+        each for each in info.constructors if not (nested and each.special in (Special.COPY, Special.MOVE))
+    ]
+    found = best(cx, usable, source.items)
+    return (found[0], source.items) if found else None
+
+
+def _takes_list(cx: Context, function: Function) -> bool:
+    if function.template_parameters is not None or _wrong_count(function, 1):
+        return False
+    first = functions.signature(cx.unit, function).types[0]
+    return ranking.list_element(cpp.without_reference(first)) is not None
+
+
+def only_function(cx: Context, named: FunctionSet) -> Function:
+    """The function that a name means, where nothing else can tell overloads apart."""
+    explicit = _explicit_arguments(cx, named)
+    options = [
+        found
+        for function in named.functions
+        if (found := deduction.for_arguments(cx, function, explicit)) is not None
+    ]
+    options = [each for each in options if each.is_kernel or each.runs_on(cx.builder.side)] or options
+    options = [each for each in options if not each.library] or options
+    if len(options) != 1 or options[0].has_this:
+        message = f"'{named.identifier}' must be called here"
+        hint = "add its arguments in parentheses, or all its template arguments"
+        raise error(codes.NO_MATCHING_FUNCTION, named.span, message, hint)
+    return options[0]
+
+
+def function_for(cx: Context, named: FunctionSet, target: cpp.Type) -> Function:
+    """The overload that a pointer of type `target` can point to."""
+    wanted = target.target if isinstance(target, cpp.Pointer) else target
+    if isinstance(wanted, cpp.Function):
+        explicit = _explicit_arguments(cx, named) or []
+        found = (deduction.for_type(cx, each, explicit, wanted) for each in named.functions)
+        options = [each for each in found if each and not each.has_this]
+        if options:
+            side = cx.builder.side
+            return min(options, key=lambda f: (not f.runs_on(side), f.library, bool(f.template)))
+    return only_function(cx, named)

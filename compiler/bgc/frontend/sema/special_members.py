@@ -1,0 +1,251 @@
+"""Constructors, destructors and assignments: those the compiler writes, and its part in the rest."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import (
+    aggregates,
+    assignment,
+    classes,
+    cpp,
+    functions,
+    initialization,
+    lifetimes,
+    lookup,
+    statements,
+    templates,
+    values,
+    virtuals,
+)
+from bgc.frontend.sema.builder import Cleanup
+from bgc.frontend.sema.context import Context, Unit, error
+from bgc.frontend.sema.entities import (
+    ClassInfo,
+    Field,
+    Function,
+    Object,
+    Overloads,
+    Parameter,
+    Signature,
+    Special,
+    TypeName,
+)
+from bgc.frontend.sema.values import Argument, Value
+from bgc.frontend.syntax import tree
+
+_ASSIGNMENTS = (Special.COPY_ASSIGN, Special.MOVE_ASSIGN)
+_MOVES = (Special.MOVE, Special.MOVE_ASSIGN)
+
+
+def kind_of(unit: Unit, function: Function) -> Special | None:
+    if function.special is not None or function.template_parameters is not None:
+        return function.special
+    if function.identifier.startswith("~"):
+        return Special.DESTROY
+    required = [each for each in function.type.parameters if each.default is None]
+    if function.is_constructor and not required:
+        return Special.DEFAULT
+    if len(required) != 1 or function.owner is None:
+        return None
+    if function.is_constructor and not isinstance(required[0].type, tree.ReferenceTo):
+        return None
+    first = functions.signature(unit, function).types[0]
+    if cpp.unqualified(cpp.without_reference(first)) != cpp.Class(function.owner):
+        return None
+    moves = isinstance(first, cpp.Reference) and first.rvalue
+    if function.is_constructor:
+        return Special.MOVE if moves else Special.COPY
+    if function.identifier == "operator=":
+        return Special.MOVE_ASSIGN if moves else Special.COPY_ASSIGN
+    return None
+
+
+def declare(cx: Context, info: ClassInfo) -> None:
+    """Adds the members that the class does not declare, and notes which of them do any work."""
+    own = [each for each in info.constructors if each.owner is info]
+    found = info.scope.names.get("operator=")
+    assignments = found.functions if isinstance(found, Overloads) else []
+    declared: set[Special] = set()
+    for function in [*own, *assignments, *filter(None, [info.destructor])]:
+        if function.owner is info and (kind := kind_of(cx.unit, function)):
+            declared.add(kind)
+            if function.special is None and not function.deleted:
+                info.nontrivial.add(kind)
+    for part in [cpp.Class(base.info) for base in info.bases] + [f.type for f in info.fields]:
+        info.nontrivial |= {kind for kind in Special if not classes.is_trivial(part, kind)}
+    if info.virtuals or any(field.initializer for field in info.fields):
+        info.nontrivial.add(Special.DEFAULT)
+    if info.virtuals:
+        info.nontrivial |= set(Special) - {Special.DESTROY}
+    for copy, move in ((Special.COPY, Special.MOVE), _ASSIGNMENTS):
+        if copy in info.nontrivial:
+            info.nontrivial.add(move)
+    written = [each for each in own if each.special is None and not each.deleted]
+    info.aggregate &= not written and not info.virtuals
+    if written and Special.DEFAULT not in declared:
+        info.nontrivial.add(Special.DEFAULT)
+    for kind in Special:
+        has_no_move = kind in _MOVES and declared - {Special.DEFAULT}
+        if kind not in declared and not has_no_move and not (kind is Special.DEFAULT and own):
+            function = _add(cx, info, kind)
+            function.deleted = kind in (Special.COPY, Special.COPY_ASSIGN) and not declared.isdisjoint(_MOVES)
+    virtuals.override_destructor(info)
+
+
+def _add(cx: Context, info: ClassInfo, kind: Special) -> Function:
+    type_, span = cpp.Class(info), info.span
+    parameters = []
+    if kind not in (Special.DEFAULT, Special.DESTROY):
+        source = type_ if kind in _MOVES else cpp.qualified(type_, cpp.CONST)
+        parameters.append(Parameter("other", cpp.Reference(source, kind in _MOVES), span))
+    result = cpp.Reference(type_) if kind in _ASSIGNMENTS else cpp.VOID
+    identifier = "operator=" if kind in _ASSIGNMENTS else "~" * (kind is Special.DESTROY) + info.identifier
+    function = Function(identifier, f"{info.name}::{identifier}", span, info.scope, tree.FunctionOf(span, None, []))
+    function.owner, function.special, function.signature = info, kind, Signature(parameters, result)
+    if kind is Special.DESTROY:
+        info.destructor = function
+    elif kind in _ASSIGNMENTS:
+        functions.add_overload(cx, info.scope, function)
+    else:
+        info.constructors.append(function)
+    return function
+
+
+def storage(whole: Value, field: Field) -> Value:
+    """A field itself: for a reference, the pointer that it holds."""
+    place = whole.location
+    for step in field.path:
+        place = values.member(place, step, whole.span)
+    return Value(cpp.qualified(field.type, whole.type.cv), whole.span, whole.category, place, bits=field.bits)
+
+
+def _this(cx: Context, span: Span) -> tuple[Value, ClassInfo]:
+    this = cx.builder.this
+    assert this is not None and isinstance(this.type, cpp.Class)
+    return Value(this.type, span, values.Category.LVALUE, this.place), this.type.info
+
+
+def initialize_members(cx: Context, written: list[tree.MemberInitializer], span: Span) -> None:
+    """What a constructor does before its body."""
+    whole, info = _this(cx, span)
+    given = {_initialized(cx, info, each.name): each.initializer for each in written}
+
+    def run(target: Value, initializer: tree.Initializer | None) -> None:
+        with statements.full_expression(cx):
+            arguments = initialization.arguments_of(cx, initializer)
+            aggregates.set_subobject(cx, target, arguments, initializer.span if initializer else span, True)
+
+    if info in given:
+        run(whole, given[info])
+        return
+    for base in info.bases:
+        run(classes.as_base(whole, cpp.Class(base.info)), given.get(base.info))
+    virtuals.install_table(cx, whole)
+    for field in info.fields:
+        inner = [f for f in given if isinstance(f, Field) and f.path[0] is field.path[0]]
+        for member in inner:
+            run(storage(whole, member), given[member])
+        if not inner and field.initializer is not None:
+            default_member(cx, whole, field, span)
+        elif not inner and not info.is_union:
+            run(storage(whole, field), None)
+
+
+def _initialized(cx: Context, info: ClassInfo, name: tree.Name) -> Field | ClassInfo:
+    outside_parameters = cx.within(info.scope) if len(name.parts) == 1 else cx
+    entity = lookup.maybe(outside_parameters, name) or lookup.resolve(cx, name)
+    entity = templates.applied(cx, entity, name.parts[-1], name.span)
+    if isinstance(entity, Field) and entity.owner is info:
+        return entity
+    if isinstance(entity, TypeName) and isinstance(entity.type, cpp.Class):
+        if entity.type.info in [info, *(base.info for base in info.bases)]:
+            return entity.type.info
+    message = f"'{name.parts[-1].identifier}' is not a field or direct base of '{info.name}'"
+    raise error(codes.NO_MEMBER, name.span, message)
+
+
+def default_member(cx: Context, whole: Value, field: Field, span: Span) -> None:
+    """Runs a field's default initialiser."""
+    outer, cx.builder.this = cx.builder.this, Object(cpp.unqualified(whole.type), whole.location, span)
+    inner = cx.within(field.owner.scope)
+    try:
+        with statements.full_expression(inner):
+            arguments = initialization.arguments_of(inner, field.initializer)
+            direct = initialization.is_direct(field.initializer)
+            aggregates.set_subobject(inner, storage(whole, field), arguments, span, direct)
+    finally:
+        cx.builder.this = outer
+
+
+def finish_inherited(cx: Context, whole: Value, constructor: Function, span: Span) -> None:
+    """Initialises what a base's constructor, brought in by `using`, has left."""
+    assert isinstance(whole.type, cpp.Class) and constructor.owner is not None
+    for base in whole.type.info.bases:
+        part = classes.as_base(whole, cpp.Class(base.info))
+        path = classes.base_path(part.type, cpp.Class(constructor.owner))
+        if path is None:
+            initialization.initialize(cx, part.location, part.type, None, span)
+        elif path:
+            finish_inherited(cx, part, constructor, span)
+    virtuals.install_table(cx, whole)
+    for field in whole.type.info.fields:
+        if field.initializer is not None:
+            default_member(cx, whole, field, span)
+        else:
+            aggregates.set_subobject(cx, storage(whole, field), None, span, True)
+
+
+def destroy_members_at_exit(cx: Context, span: Span) -> None:
+    whole, info = _this(cx, span)
+    virtuals.install_table(cx, whole)
+    parts = [classes.as_base(whole, cpp.Class(base.info)) for base in info.bases]
+    parts += [storage(whole, field) for field in info.fields if not info.is_union]
+    for part in parts:
+        if statement := lifetimes.destruction(cx, part.type, part.location):
+            cx.builder.cleanups.append(Cleanup(statement, ir.Variable("", part.location.type)))
+
+
+def write(cx: Context, function: Function, source: Object | None) -> None:
+    """The body of a member that the compiler writes."""
+    kind, span = function.special, function.span
+    if kind is Special.DEFAULT:
+        initialize_members(cx, [], span)
+    elif kind is Special.DESTROY:
+        destroy_members_at_exit(cx, span)
+    else:
+        assert source is not None
+        other = values.lvalue(cpp.without_reference(source.type), source.place)
+        _copy_members(cx, values.moved(other) if kind in _MOVES else other, kind in _ASSIGNMENTS)
+
+
+def _copy_members(cx: Context, other: Value, assign: bool) -> None:
+    whole, info = _this(cx, other.span)
+    for base in info.bases:
+        type_ = cpp.Class(base.info)
+        copy_into(cx, classes.as_base(whole, type_), classes.as_base(other, type_), assign)
+    if not assign:
+        virtuals.install_table(cx, whole)
+    for field in info.fields:
+        copy_into(cx, storage(whole, field), storage(other, field), assign)
+    if assign:
+        cx.builder.emit(ir.Return(other.span, values.address(whole.location, other.span)))
+
+
+def copy_into(cx: Context, target: Value, source: Value, assign: bool) -> None:
+    span = source.span
+    kinds = _ASSIGNMENTS if assign else (Special.COPY, Special.MOVE)
+    if classes.is_trivial(target.type, *kinds) and not isinstance(target.type, cpp.Class):
+        cx.builder.emit(ir.Store(span, target.location, values.load(source.location)))
+    elif isinstance(target.type, cpp.Array) and isinstance(source.type, cpp.Array):
+        assert isinstance(target.type.count, int)
+        bounds = (values.const(ir.I32, bound, span) for bound in (0, target.type.count))
+        with lifetimes.counting(cx, next(bounds), next(bounds), span) as index:
+            to = values.lvalue(target.type.element, values.element(target.location, index, span))
+            origin = Value(source.type.element, span, source.category, values.element(source.location, index, span))
+            copy_into(cx, to, origin, assign)
+    elif assign:
+        assignment.apply(cx, "=", Argument(target), Argument(source), span, used=False)
+    else:
+        initialization.initialize(cx, target.location, target.type, [Argument(source)], span)

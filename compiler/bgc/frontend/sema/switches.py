@@ -1,0 +1,95 @@
+"""`switch`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import constants, conversions, cpp, jumps, statements, values
+from bgc.frontend.sema.builder import Exit
+from bgc.frontend.sema.context import Context, error
+from bgc.frontend.syntax import tree
+from bgc.ir.evaluate import fit
+
+_Section = tuple[list[int | None], Sequence[ir.Stmt]]
+
+
+def switch(cx: Context, node: tree.Switch) -> None:
+    builder, done = cx.builder, ir.Label("switch")
+    with builder.lifetime():
+        if node.init is not None:
+            statements.run(cx, node.init)
+        tested = conversions.as_builtin(cx, statements.controlling_value(cx, node.condition))
+        if isinstance(tested.type, cpp.Enum):
+            tested = values.scalar(tested.type.info.underlying, conversions.read(cx, tested))
+        value = conversions.integer(cx, tested, "what 'switch' tests")
+        cases = jumps.Cases(cpp.promoted(tested.type))
+        builder.jumps.switches.append(cases)
+        builder.breaks.append(Exit(done, len(builder.cleanups)))
+        try:
+            body = statements.body(cx, node.body)
+        finally:
+            builder.jumps.switches.pop()
+            builder.breaks.pop()
+        builder.emit(*jumps.block(done, _select(value, cases, body, done, node.span), node.span))
+
+
+def case(cx: Context, node: tree.Case) -> None:
+    if not cx.builder.jumps.switches:
+        raise error(codes.INVALID_JUMP, node.span, "this label is not inside a 'switch'")
+    cases = cx.builder.jumps.switches[-1]
+    key = None
+    if node.value is not None:
+        key = int(fit(constants.integer(cx, node.value, "a case's value"), cpp.lower(cases.type)))
+    if key in cases.labels:
+        raise error(codes.REDEFINITION, node.span, "this 'switch' already has such a case")
+    cases.labels[key] = ir.Label("default" if key is None else "case")
+    cx.builder.emit(jumps.marker(cases.labels[key], node.span))
+
+
+def _select(
+    value: ir.Expr, cases: jumps.Cases, body: list[ir.Stmt], done: ir.Label, span: Span
+) -> list[ir.Stmt]:
+    declarations: list[ir.Stmt] = []
+    if (sections := _separate(cases, body, done, declarations)) is not None:
+        return [*declarations, _switch(value, sections, span)]
+    sections = [([key], [ir.Break(span, label)]) for key, label in cases.labels.items()]
+    if None not in cases.labels:
+        sections.append(([None], [ir.Break(span, done)]))
+    return jumps.structure([_switch(value, sections, span), *body], cases.labels.values())
+
+
+def _separate(
+    cases: jumps.Cases, body: list[ir.Stmt], done: ir.Label, declarations: list[ir.Stmt]
+) -> list[_Section] | None:
+    """Each run of labels with its statements, unless one falls into the next."""
+    keys = {label: key for key, label in cases.labels.items()}
+    sections: list[tuple[list[int | None], list[ir.Stmt]]] = []
+    for statement in body:
+        if (label := jumps.marked(statement)) in keys and label is not None:
+            if not sections or sections[-1][1]:
+                sections.append(([], []))
+            sections[-1][0].append(keys.pop(label))
+        elif sections:
+            sections[-1][1].append(statement)
+        else:
+            return None
+    if keys or any(jumps.falls_through(statements) for _, statements in sections[:-1]):
+        return None
+    # A later case may use what an earlier one declares.
+    shared = jumps.declared_across([statements for _, statements in sections])
+    result: list[_Section] = []
+    for labels, statements in sections:
+        if statements and isinstance(last := statements[-1], ir.Break) and last.label is done:
+            statements.pop()
+        result.append((labels, jumps.hoist(statements, declarations) if shared else statements))
+    return result
+
+
+def _switch(value: ir.Expr, sections: list[_Section], span: Span) -> ir.Switch:
+    numbered = [(keys, body) for keys, body in sections if None not in keys]
+    default = next((body for keys, body in sections if None in keys), ())
+    cases = tuple(tuple(key for key in keys if key is not None) for keys, _ in numbered)
+    return ir.Switch(span, value, cases, tuple(tuple(body) for _, body in numbered), tuple(default))

@@ -1,0 +1,75 @@
+"""Virtual functions, for classes with one chain of polymorphic bases."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.frontend.sema import cpp, functions, layout, values
+from bgc.frontend.sema.context import Context, unsupported
+from bgc.frontend.sema.entities import ClassInfo, Function, Special
+from bgc.frontend.sema.values import Value
+
+
+def _is_destructor(function: Function) -> bool:
+    return function.identifier.startswith("~")
+
+
+def inherit(cx: Context, info: ClassInfo, methods: list[Function]) -> None:
+    """Fills the class's table: its base's entries, overridden, then its own."""
+    polymorphic = [base.info for base in info.bases if base.info.virtuals]
+    if len(polymorphic) > 1:
+        raise unsupported(info.span, "two base classes that both have virtual functions")
+    info.virtuals = list(polymorphic[0].virtuals) if polymorphic else []
+    for method in methods:
+        overridden = (i for i, old in enumerate(info.virtuals) if _overrides(cx, method, old))
+        if (index := next(overridden, None)) is not None:
+            info.virtuals[index] = method
+        elif "virtual" in method.specifiers:
+            info.virtuals.append(method)
+
+
+def _overrides(cx: Context, method: Function, old: Function) -> bool:
+    if _is_destructor(method) or _is_destructor(old):
+        return _is_destructor(method) and _is_destructor(old)
+    return method.identifier == old.identifier and functions.same_signature(cx.unit, method, old)
+
+
+def override_destructor(info: ClassInfo) -> None:
+    for index, function in enumerate(info.virtuals):
+        if _is_destructor(function) and info.destructor is not None:
+            info.virtuals[index] = info.destructor
+            info.nontrivial.add(Special.DESTROY)
+
+
+def slot(function: Function) -> int | None:
+    table = function.owner.virtuals if function.owner else []
+    return table.index(function) if function in table else None
+
+
+def _table_pointer(this: ir.Expr, span: Span) -> ir.Place:
+    return values.deref(values.convert(this, ir.PointerType(layout.VIRTUAL_TABLE.type)), span)
+
+
+def entry(this: ir.Expr, index: int, span: Span) -> ir.Expr:
+    table = values.load(_table_pointer(this, span))
+    return values.load(values.deref(values.offset(table, values.const(ir.I32, index, span), span), span))
+
+
+def install_table(cx: Context, whole: Value) -> None:
+    assert isinstance(whole.type, cpp.Class)
+    info, span, side = whole.type.info, whole.span, cx.builder.side
+    if not info.virtuals:
+        return
+    key = info.struct.name, side
+    if key not in cx.unit.virtual_tables:
+        relocations = tuple(
+            ir.Relocation(8 * index, functions.instance(cx.unit, function, side))
+            for index, function in enumerate(info.virtuals)
+            if not function.pure and function.runs_on(side)
+        )
+        type_ = ir.ArrayType(ir.VOID_POINTER, len(info.virtuals))
+        table = ir.Variable(f"virtual table of {info.name}", type_, span, ir.Space.LITERAL)
+        table.relocations, cx.unit.virtual_tables[key] = relocations, table
+    first = values.element(values.var(cx.unit.virtual_tables[key], span), values.const(ir.I32, 0, span), span)
+    target = _table_pointer(values.address(whole.location, span), span)
+    cx.builder.emit(ir.Store(span, target, values.address(first, span)))
