@@ -1,1 +1,70 @@
 """CUDA C++ source to IR."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from types import MappingProxyType
+
+from bgc import ir
+from bgc.diagnostics import SourceFile, source_file
+from bgc.frontend.preprocess import Preprocessed, preprocess
+from bgc.frontend.sema.analysis import Library, analyse
+from bgc.frontend.sides import join_sides
+from bgc.frontend.syntax import declarations
+from bgc.ir.verify import verify
+from bgc.recursion import deep_recursion
+
+_NOTHING: Mapping[str, str] = MappingProxyType({})
+
+
+def compile_source(
+    source: str | Sequence[SourceFile],
+    *,
+    name: str = "<cell>",
+    defines: Mapping[str, str] = _NOTHING,
+    include_dirs: Sequence[Path] = (),
+    headers: Mapping[str, str] = _NOTHING,
+    kernels: Sequence[str] = (),
+) -> ir.Module:
+    """Raises `CompileError`.
+
+    `headers` are texts that `#include` finds by name. `kernels` names functions to compile for the
+    device though nothing uses them, such as `reduce<float, 256>`.
+    """
+    files = [source_file(name, source)] if isinstance(source, str) else source
+
+    def read(device: bool) -> Preprocessed:
+        return preprocess(
+            files, defines=defines, include_dirs=include_dirs, headers=headers, device=device
+        )
+
+    with deep_recursion():
+        unit = read(device=False)
+        module = _compile(unit, kernels)
+        if unit.tests_cuda_arch:
+            module = join_sides(module, _compile(read(device=True), kernels))
+        if os.environ.get("BGC_VERIFY") == "1":
+            verify(module)
+    return module
+
+
+def _compile(unit: Preprocessed, kernels: Sequence[str]) -> ir.Module:
+    module = analyse(declarations(unit), kernels, _polyfill)
+    module.warnings[:0] = unit.warnings
+    module.included = unit.included
+    return module
+
+
+@cache
+def _polyfills() -> Library:
+    file = source_file("<polyfills>", "#include <bgc/polyfills.h>\n")
+    unit = preprocess([file], defines={}, include_dirs=(), headers={}, device=True)
+    return Library(declarations(unit))
+
+
+def _polyfill(name: str) -> ir.Function:
+    with deep_recursion():
+        return _polyfills().function(name)

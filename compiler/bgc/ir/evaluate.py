@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import math
 import operator
+import struct
 from collections.abc import Callable
 from typing import Any
 
@@ -79,3 +80,39 @@ def evaluate_binary(op: str, left: Number, right: Number, type_: Type) -> Number
         return None
     quotient = abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
     return fit(quotient if op == "/" else left - quotient * right, type_)
+
+
+_BUILTINS: dict[str, Callable[..., Number]] = {
+    "min": min,
+    "max": max,
+    "fabs": abs,
+    "copysign": math.copysign,
+    "sqrt": math.sqrt,
+    "fmin": min,
+    "fmax": max,
+    "floor": lambda x: math.copysign(math.floor(x), x),
+    "ceil": lambda x: math.copysign(math.ceil(x), x),
+    "trunc": lambda x: math.copysign(math.trunc(x), x),
+    "rint": lambda x: math.copysign(round(x), x),
+    "f32_bits": lambda x: struct.unpack("<I", struct.pack("<f", x))[0],
+    "f64_bits": lambda x: struct.unpack("<Q", struct.pack("<d", x))[0],
+    "f32_from_bits": lambda x: struct.unpack("<f", struct.pack("<I", x))[0],
+    "f64_from_bits": lambda x: struct.unpack("<d", struct.pack("<Q", x))[0],
+}
+_BIT_COUNTS: dict[str, Callable[[int, int], int]] = {
+    "popcount": lambda x, width: x.bit_count(),
+    "clz": lambda x, width: width - x.bit_length(),
+    "ctz": lambda x, width: (x & -x).bit_length() - 1 if x else width,
+}
+
+
+def evaluate_builtin(name: str, arguments: list[Number], type_: Type) -> Number | None:
+    """`type_` is the result's. Gives None where only a backend knows the answer."""
+    if name in _BIT_COUNTS:
+        return _BIT_COUNTS[name](int(arguments[0]) % 256**type_.size, 8 * type_.size)
+    if name not in _BUILTINS or any(map(math.isnan, arguments)):
+        return None
+    try:
+        return fit(_BUILTINS[name](*arguments), type_)
+    except (ValueError, OverflowError):
+        return None

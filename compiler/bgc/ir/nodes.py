@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
+from pathlib import Path
 from typing import Literal
 
 from bgc.diagnostics import NOWHERE, Diagnostic, Span
@@ -424,6 +425,11 @@ class Module:
     entry: Function | None
     library: Callable[[str], Function]
     warnings: list[Diagnostic] = field(default_factory=list)
+    requested: list[Function] = field(default_factory=list)  # Those asked for by name, in order.
+    kernel_templates: list[str] = field(default_factory=list)
+    included: dict[Path, str] = field(
+        default_factory=dict
+    )  # The user's headers, as they were read.
 
     @property
     def kernels(self) -> list[Function]:

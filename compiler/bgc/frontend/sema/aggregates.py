@@ -24,7 +24,7 @@ from bgc.frontend.sema import (
 )
 from bgc.frontend.sema.context import Context, Rejected, error
 from bgc.frontend.sema.entities import Field, Special
-from bgc.frontend.sema.values import Argument, BracedList, Value
+from bgc.frontend.sema.values import Argument, Arguments, BracedList, Value
 
 
 @dataclass(slots=True)
@@ -135,7 +135,7 @@ def fits(cx: Context, source: BracedList, type_: cpp.Type) -> bool:
     )
 
 
-def sized(cx: Context, type_: cpp.Type, arguments: initialization.Arguments) -> cpp.Type:
+def sized(cx: Context, type_: cpp.Type, arguments: Arguments) -> cpp.Type:
     """An array of unknown length, with the length that its initialiser gives it."""
     if not isinstance(type_, cpp.Array) or type_.count is not None or not arguments:
         return type_
@@ -144,7 +144,9 @@ def sized(cx: Context, type_: cpp.Type, arguments: initialization.Arguments) -> 
     source = arguments[0].operand
     if not isinstance(source, BracedList):
         raise _needs_braces(type_, source.span)
-    return cpp.Array(type_.element, _all_parts(cx, ranking.stand_in(type_, source), source)[-1].first)
+    return cpp.Array(
+        type_.element, _all_parts(cx, ranking.stand_in(type_, source), source)[-1].first
+    )
 
 
 def _needs_braces(type_: cpp.Type, span: Span) -> Rejected:
@@ -170,16 +172,18 @@ def initialize(cx: Context, place: ir.Place, type_: cpp.Type, source: BracedList
 
 
 def set_subobject(
-    cx: Context, target: Value, arguments: initialization.Arguments, span: Span, explicit: bool
+    cx: Context, target: Value, arguments: Arguments, span: Span, explicit: bool
 ) -> None:
     if target.bits is None:
         initialization.initialize(cx, target.location, target.type, arguments, span, explicit)
     elif arguments is not None:
-        assignment.store(cx, target, initialization.scalar(cx, target.type, arguments, span, explicit), span)
+        assignment.store(
+            cx, target, initialization.scalar(cx, target.type, arguments, span, explicit), span
+        )
 
 
 def initialize_array(
-    cx: Context, place: ir.Place, type_: cpp.Array, arguments: initialization.Arguments, span: Span
+    cx: Context, place: ir.Place, type_: cpp.Array, arguments: Arguments, span: Span
 ) -> None:
     if not arguments:
         if arguments is not None:
@@ -199,7 +203,9 @@ def initialize_array(
         raise _needs_braces(type_, arguments[0].span)
 
 
-def _construct_elements(cx: Context, place: ir.Place, type_: cpp.Array, first: int, span: Span) -> None:
+def _construct_elements(
+    cx: Context, place: ir.Place, type_: cpp.Array, first: int, span: Span
+) -> None:
     if classes.is_trivial(type_, Special.DEFAULT) or not isinstance(type_.count, int):
         return
     count = values.const(ir.I32, type_.count, span)

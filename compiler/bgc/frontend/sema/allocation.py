@@ -21,7 +21,7 @@ from bgc.frontend.sema import (
 from bgc.frontend.sema.builder import Cleanup
 from bgc.frontend.sema.context import Context, error
 from bgc.frontend.sema.entities import Special
-from bgc.frontend.sema.values import Argument, BracedList, Value
+from bgc.frontend.sema.values import Argument, Arguments, BracedList, Value
 from bgc.frontend.syntax import tree
 
 # An array whose elements have destructors keeps its length this many bytes before its start.
@@ -63,7 +63,9 @@ def new(cx: Context, node: tree.New) -> Value:
     if placement and isinstance(cpp.decayed(placement[0].type), cpp.Pointer):
         memory, cookie = builder.spill(conversions.read(cx, placement[0])), 0
     else:
-        memory = malloc(cx, values.binary("+", size, values.const(ir.U64, cookie, span), span), span)
+        memory = malloc(
+            cx, values.binary("+", size, values.const(ir.U64, cookie, span), span), span
+        )
         if builder.on_host and not placement:
             with builder.capture() as failure:
                 exceptions.out_of_memory(cx, span)
@@ -73,13 +75,15 @@ def new(cx: Context, node: tree.New) -> Value:
         initialization.initialize(cx, values.deref(pointer, span), type_, arguments, span)
     else:
         if cookie:
-            builder.emit(ir.Store(span, values.deref(_shifted(memory, 0, ir.U64, span), span), count))
+            builder.emit(
+                ir.Store(span, values.deref(_shifted(memory, 0, ir.U64, span), span), count)
+            )
         _initialize_run(cx, type_, pointer, count, arguments, span)
     return values.scalar(cpp.Pointer(type_), pointer)
 
 
 def _allocated(
-    cx: Context, node: tree.TypeExpr, arguments: initialization.Arguments
+    cx: Context, node: tree.TypeExpr, arguments: Arguments
 ) -> tuple[cpp.Type, ir.Expr | None]:
     """The type of each object, and how many there are in an array."""
     if isinstance(node, tree.ArrayOf) and node.count is not None:
@@ -92,7 +96,7 @@ def _allocated(
 
 
 def _initialize_run(
-    cx: Context, type_: cpp.Type, first: ir.Expr, count: ir.Expr, arguments: initialization.Arguments, span: Span
+    cx: Context, type_: cpp.Type, first: ir.Expr, count: ir.Expr, arguments: Arguments, span: Span
 ) -> None:
     """Initialises an array whose length is known only at run time."""
     listed = 0
@@ -117,7 +121,11 @@ def delete(cx: Context, node: tree.Delete) -> Value:
     operand = conversions.as_builtin(cx, expressions.value(cx, node.operand))
     type_ = cpp.decayed(operand.type)
     if not isinstance(type_, cpp.Pointer):
-        raise error(codes.INVALID_OPERANDS, span, f"cannot delete {cpp.quote(operand.type)}: it is not a pointer")
+        raise error(
+            codes.INVALID_OPERANDS,
+            span,
+            f"cannot delete {cpp.quote(operand.type)}: it is not a pointer",
+        )
     pointer = cx.builder.spill(conversions.read(cx, operand))
     if classes.is_trivial(type_.target, Special.DESTROY):
         _free(cx, pointer, span)
@@ -136,7 +144,7 @@ def delete(cx: Context, node: tree.Delete) -> Value:
 
 
 def variable_length_array(
-    cx: Context, name: str, type_: cpp.Array, arguments: initialization.Arguments, span: Span
+    cx: Context, name: str, type_: cpp.Array, arguments: Arguments, span: Span
 ) -> ir.Place:
     element = type_.element
     while isinstance(element, cpp.Array) and cpp.is_variable_length(element):

@@ -7,14 +7,24 @@ from collections.abc import Callable, Sequence
 from bgc import ir
 from bgc.diagnostics import NOWHERE, CompileError, Diagnostic
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import declarations, exceptions, expressions, functions, linking, lookup, overloads
+from bgc.frontend.sema import (
+    declarations,
+    exceptions,
+    expressions,
+    functions,
+    linking,
+    lookup,
+    overloads,
+)
 from bgc.frontend.sema.context import Context, Unit, error
 from bgc.frontend.sema.values import FunctionSet
 from bgc.frontend.syntax import parse_expression, tree
 
 
 def analyse(
-    deferred: list[tree.DeferredDeclaration], requests: Sequence[str], library: Callable[[str], ir.Function]
+    deferred: list[tree.DeferredDeclaration],
+    requests: Sequence[str],
+    library: Callable[[str], ir.Function],
 ) -> ir.Module:
     try:
         return _analyse(Unit(unwinds=False), deferred, requests, library)
@@ -23,28 +33,35 @@ def analyse(
 
 
 def _analyse(
-    unit: Unit, deferred: list[tree.DeferredDeclaration], requests: Sequence[str], library: Callable[[str], ir.Function]
+    unit: Unit,
+    deferred: list[tree.DeferredDeclaration],
+    requests: Sequence[str],
+    library: Callable[[str], ir.Function],
 ) -> ir.Module:
     declarations.declare_all(unit, unit.globals, deferred)
-    requested: dict[str, ir.Function] = {}
+    requested: list[ir.Function] = []
     for request in requests:
         with unit.recovering(NOWHERE):
-            requested[request] = _requested(unit.context(unit.globals, ir.Side.DEVICE), request)
+            requested.append(_requested(unit.context(unit.globals, ir.Side.DEVICE), request))
     linker = linking.Linker(unit)
     # A function for both sides need only be right on the sides that use it.
     one_sided = [root for root in unit.roots if not _is_two_sided(unit, root)]
-    linker.require(*one_sided, *requested.values(), *unit.user_globals)
+    linker.require(*one_sided, *requested, *unit.user_globals)
     entry = linking.entry(linker)
     exceptions.finish(unit)
     if unit.exceptions is not None:
         linker.require(unit.exceptions.kind, unit.exceptions.value)
         for matcher in unit.exceptions.matchers.values():
-            linker.uses[matcher] = dict.fromkeys((unit.exceptions.kind, unit.exceptions.value), NOWHERE)
+            linker.uses[matcher] = dict.fromkeys(
+                (unit.exceptions.kind, unit.exceptions.value), NOWHERE
+            )
     if entry is not None:
         linker.require(entry)
     kernels = [item for item in linker.uses if _is_users_kernel(item)]
     device = [root for root in one_sided if root.side is not ir.Side.HOST]
-    items = linker.reached([*device, *kernels, *requested.values(), *unit.user_globals, *filter(None, [entry])])
+    items = linker.reached(
+        [*device, *kernels, *requested, *unit.user_globals, *filter(None, [entry])]
+    )
     linker.check_defined(each for each in items if each not in unit.user_globals)
     diagnostics = sorted(unit.diagnostics.values(), key=_position)
     if unit.errors:
@@ -70,7 +87,9 @@ def _is_two_sided(unit: Unit, root: ir.Function) -> bool:
 
 
 def _is_users_kernel(item: linking.Item) -> bool:
-    return isinstance(item, ir.Function) and item.side is ir.Side.KERNEL and not item.span.file.library
+    return (
+        isinstance(item, ir.Function) and item.side is ir.Side.KERNEL and not item.span.file.library
+    )
 
 
 def _requested(cx: Context, text: str) -> ir.Function:
@@ -92,7 +111,9 @@ class Library:
     def function(self, name: str) -> ir.Function:
         found = lookup.library_functions(self._unit, name)
         if not found:
-            raise CompileError(codes.UNSUPPORTED_FEATURE.error(NOWHERE, f"bgc's library has no '{name}'"))
+            raise CompileError(
+                codes.UNSUPPORTED_FEATURE.error(NOWHERE, f"bgc's library has no '{name}'")
+            )
         compiled = functions.instance(self._unit, found[0], ir.Side.DEVICE)
         self._linker.require(compiled)
         if self._unit.errors:

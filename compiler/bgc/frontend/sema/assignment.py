@@ -80,7 +80,10 @@ def _require_writable(target: Value) -> None:
     elif target.type.cv & cpp.CONST:
         problem, hint = f"it is {cpp.quote(target.type)}", "remove `const` from its declaration"
     elif not target.is_lvalue and not isinstance(target.type, cpp.Class):
-        problem, hint = "it is a value, not a variable", "copy it to a variable, or compare with `==`"
+        problem, hint = (
+            "it is a value, not a variable",
+            "copy it to a variable, or compare with `==`",
+        )
     else:
         return
     raise error(codes.NOT_ASSIGNABLE, target.span, f"cannot assign to {what}: {problem}", hint)

@@ -16,7 +16,9 @@ def declare(cx: Context, entity: Object, names: list[str], span: Span) -> None:
     whole = values.lvalue(cpp.without_reference(entity.type), entity.place)
     parts = _parts(cx, whole, span)
     if len(parts) != len(names):
-        message = f"{cpp.quote(whole.type)} has {len(parts)} parts, but {len(names)} names are given"
+        message = (
+            f"{cpp.quote(whole.type)} has {len(parts)} parts, but {len(names)} names are given"
+        )
         raise error(codes.INVALID_DECLARATION, span, message)
     for name, part in zip(names, parts, strict=True):
         type_ = part.type if part.bits else cpp.Reference(part.type)
@@ -27,7 +29,9 @@ def _parts(cx: Context, whole: Value, span: Span) -> list[Value]:
     type_ = whole.type
     if isinstance(type_, cpp.Array) and isinstance(type_.count, int):
         indices = (values.const(ir.I32, index, span) for index in range(type_.count))
-        return [values.lvalue(type_.element, values.element(whole.location, i, span)) for i in indices]
+        return [
+            values.lvalue(type_.element, values.element(whole.location, i, span)) for i in indices
+        ]
     if not isinstance(type_, cpp.Class):
         return []
     if type_.info.name.startswith("std::tuple<"):

@@ -53,18 +53,28 @@ def _definition(unit: Unit, function: Function) -> Definition | None:
         found = _definition(unit, template)
         if found is None:
             return None
-        return found._replace(scope=templates.bind(found.template_parameters or [], function.arguments, found.scope))
+        return found._replace(
+            scope=templates.bind(found.template_parameters or [], function.arguments, found.scope)
+        )
     if function.definition is None and function.owner is not None and function.special is None:
-        for outside, scope in templates.outside_definitions(unit, function.owner, function.identifier):
+        for outside, scope in templates.outside_definitions(
+            unit, function.owner, function.identifier
+        ):
             own = outside.template_parameters[1] if len(outside.template_parameters) > 1 else None
-            written = functions.new_function(unit.context(scope), outside.declaration, outside.declarator, own, function.owner)
+            written = functions.new_function(
+                unit.context(scope), outside.declaration, outside.declarator, own, function.owner
+            )
             if functions.same_signature(unit, written, function):
                 function.definition = written.definition
     return function.definition
 
 
 def _compile(
-    unit: Unit, function: Function, compiled: ir.Function, definition: Definition | None, elided: Span | None
+    unit: Unit,
+    function: Function,
+    compiled: ir.Function,
+    definition: Definition | None,
+    elided: Span | None,
 ) -> Builder:
     side = ir.Side.HOST if compiled.side is ir.Side.HOST else ir.Side.DEVICE
     unwound = ir.Label("unwind")
@@ -90,7 +100,9 @@ def _compile(
     return builder
 
 
-def _parameters(cx: Context, function: Function, compiled: ir.Function, definition: Definition | None) -> list[Object]:
+def _parameters(
+    cx: Context, function: Function, compiled: ir.Function, definition: Definition | None
+) -> list[Object]:
     builder, signature = cx.builder, functions.signature(cx.unit, function)
     returns.settle(cx, function)
     variables = list(compiled.parameters[builder.result_place is not None :])
@@ -100,7 +112,9 @@ def _parameters(cx: Context, function: Function, compiled: ir.Function, definiti
         return values.deref(values.read(variable, variable.span), variable.span)
 
     if function.has_this:
-        builder.this = Object(functions.this_type(function), pointed_to(variables.pop(0)), function.span)
+        builder.this = Object(
+            functions.this_type(function), pointed_to(variables.pop(0)), function.span
+        )
     if signature.variadic:
         builder.variadic_arguments = values.read(variables.pop(), function.span)
     if definition is not None:
@@ -115,14 +129,16 @@ def _parameters(cx: Context, function: Function, compiled: ir.Function, definiti
                 # A declaration's `const` on a parameter does not bind its definition.
                 is_const = isinstance(written.type, tree.Qualified) and written.type.const
                 type_ = cpp.with_cv(type_, cpp.CONST * is_const)
-        indirect = isinstance(type_, cpp.Reference) or (not function.is_kernel and classes.passed_by_address(type_))
+        indirect = isinstance(type_, cpp.Reference) or (
+            not function.is_kernel and classes.passed_by_address(type_)
+        )
         place = pointed_to(variable) if indirect else values.var(variable, variable.span)
         objects.append(Object(type_, place, variable.span, builder=builder))
     return objects
 
 
 def _statements(cx: Context, function: Function, definition: Definition) -> None:
-    body: tree.FunctionBody | tree.Compound = cx.parse(definition.body)
+    body = cx.parse(definition.body)
     if function.is_constructor and isinstance(body, tree.FunctionBody):
         special_members.initialize_members(cx, body.initializers, definition.span)
     elif function.identifier.startswith("~"):
@@ -135,8 +151,14 @@ def _resolve_gotos(builder: Builder, body: list[ir.Stmt]) -> list[ir.Stmt]:
     for goto in builder.jumps.gotos:
         if goto.name not in builder.jumps.labels:
             message = f"there is no label '{goto.name}' in this function"
-            raise error(codes.INVALID_JUMP, goto.span, message, f"write `{goto.name}:` where it should go")
-    return jumps.resolve_gotos(body, builder.jumps) if builder.jumps.labels and not builder.failed else body
+            raise error(
+                codes.INVALID_JUMP, goto.span, message, f"write `{goto.name}:` where it should go"
+            )
+    return (
+        jumps.resolve_gotos(body, builder.jumps)
+        if builder.jumps.labels and not builder.failed
+        else body
+    )
 
 
 def _default_return(compiled: ir.Function, span: Span) -> list[ir.Stmt]:
@@ -157,7 +179,9 @@ def _finish(cx: Context, function: Function, body: list[ir.Stmt], whole: Span) -
     brace = Span(whole.file, max(whole.start, whole.end - 1), whole.end)
     if function.name != "main" and not cx.builder.failed and not jumps.ends_program(body):
         message = f"'{function.identifier}' can reach its end without returning a value"
-        cx.unit.report(codes.MISSING_RETURN.warning(brace, message, "add a `return`, or make it `void`"))
+        cx.unit.report(
+            codes.MISSING_RETURN.warning(brace, message, "add a `return`, or make it `void`")
+        )
     body += _default_return(compiled, brace)
 
 
@@ -182,5 +206,5 @@ def forward_to_library(unit: Unit, compiled: ir.Function) -> None:
             if target.result == compiled.result:
                 result = Builder(compiled.side).result(target.result, span)
                 operands = tuple(values.read(each, span) for each in compiled.parameters)
-                returned = ir.Return(span, result and values.read(result, span))
+                returned = ir.Return(span, values.read(result, span) if result else None)
                 compiled.body = (ir.Call(span, result, target, operands), returned)

@@ -67,7 +67,12 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
         callee = replace(callee, functions=list(dict.fromkeys(candidates + found)))
         if not callee.functions:
             raise lookup.not_found(cx, None, callee.identifier, callee.span)
-    elif owner and not callee.receiver and this and classes.base_path(this.type, cpp.Class(owner)) is not None:
+    elif (
+        owner
+        and not callee.receiver
+        and this
+        and classes.base_path(this.type, cpp.Class(owner)) is not None
+    ):
         callee = replace(callee, receiver=values.lvalue(this.type, this.place))
     function = overloads.choose(cx, callee, arguments, span)
     if function.is_kernel:
@@ -77,7 +82,9 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
     if function.has_this:
         if callee.receiver is None:
             message = f"the member function '{function.identifier}' is called without an object"
-            raise error(codes.INVALID_OPERANDS, span, message, "call it on one, or make it `static`")
+            raise error(
+                codes.INVALID_OPERANDS, span, message, "call it on one, or make it `static`"
+            )
         arguments = [Argument(callee.receiver), *arguments]
     return invoke(cx, function, arguments, span, _right_to_left(cx), not callee.qualified)
 
@@ -223,7 +230,11 @@ def _pack_variadic(cx: Context, arguments: list[Argument], span: Span) -> Step:
 
 
 def emit_call(
-    cx: Context, callee: ir.Function | ir.Expr, operands: list[ir.Expr], result: cpp.Type, span: Span
+    cx: Context,
+    callee: ir.Function | ir.Expr,
+    operands: list[ir.Expr],
+    result: cpp.Type,
+    span: Span,
 ) -> Value:
     builder = cx.builder
     if isinstance(result, cpp.Class):
@@ -245,7 +256,7 @@ def emit_call(
         exceptions.propagate(cx, span)
         if variable is not None and isinstance(result, cpp.Class):
             return Value(result, span, Category.PRVALUE, values.var(variable, span))
-        returned = variable and values.read(variable, span)
+        returned = values.read(variable, span) if variable else None
     if returned is None:
         return values.nothing(span)
     if isinstance(result, cpp.Reference):

@@ -66,7 +66,11 @@ def _convert(cx: Context, source: Argument, type_: cpp.Type, keyword: str, span:
         possible = keyword == "static_cast" and _is_allowed(given, type_, "")
         raise error(codes.TYPE_MISMATCH, span, message, "use `reinterpret_cast`" * possible)
     result = conversions.read(cx, value)
-    if keyword != "reinterpret_cast" and isinstance(given, cpp.Pointer) and isinstance(type_, cpp.Pointer):
+    if (
+        keyword != "reinterpret_cast"
+        and isinstance(given, cpp.Pointer)
+        and isinstance(type_, cpp.Pointer)
+    ):
         if down := classes.base_path(type_.target, given.target):
             result = classes.shift_pointer(cx, result, -classes.offset_along(down), type_)
         elif up := classes.base_path(given.target, type_.target):
@@ -77,14 +81,18 @@ def _convert(cx: Context, source: Argument, type_: cpp.Type, keyword: str, span:
 def _is_allowed(source: cpp.Type, target: cpp.Type, keyword: str) -> bool:
     if not cpp.is_scalar(source):
         return False
-    pointers = [each for each in (source, target) if isinstance(each, cpp.Pointer | cpp.NullPointer)]
+    pointers = [
+        each for each in (source, target) if isinstance(each, cpp.Pointer | cpp.NullPointer)
+    ]
     if not pointers:
         return keyword != "reinterpret_cast" or source == target
     if keyword in _REINTERPRETING:
         return not cpp.is_floating(source) and not cpp.is_floating(target)
     if not isinstance(source, cpp.Pointer) or not isinstance(target, cpp.Pointer):
         return False
-    return isinstance(source.target, cpp.Void) or bool(classes.base_path(target.target, source.target))
+    return isinstance(source.target, cpp.Void) or bool(
+        classes.base_path(target.target, source.target)
+    )
 
 
 def _to_reference(
@@ -95,7 +103,9 @@ def _to_reference(
     if isinstance(operand, Value) and operand.place is not None and operand.bits is None:
         up = ranking.binds_directly(operand, target)
         down = classes.base_path(target, operand.type)
-        converts = keyword != "reinterpret_cast" and (up or down or ranking.rank(cx, operand, type_))
+        converts = keyword != "reinterpret_cast" and (
+            up or down or ranking.rank(cx, operand, type_)
+        )
         if up or down or (not converts and keyword in _REINTERPRETING):
             cx.builder.emit(*source.effects)
             if not converts:
@@ -103,6 +113,8 @@ def _to_reference(
             elif up:
                 place = classes.as_base(operand, target).location
             else:
-                place = classes.shift_place(operand.place, -classes.offset_along(down or []), target)
+                place = classes.shift_place(
+                    operand.place, -classes.offset_along(down or []), target
+                )
             return Value(target, span, category, place)
     return Value(target, span, category, conversions.bind(cx, source, type_))

@@ -26,7 +26,9 @@ def define(info: ClassInfo) -> None:
         definition()
 
 
-def declare(cx: Context, node: tree.ClassSpecifier, typedef_name: str = "", alone: bool = False) -> cpp.Type:
+def declare(
+    cx: Context, node: tree.ClassSpecifier, typedef_name: str = "", alone: bool = False
+) -> cpp.Type:
     """`alone` is for `struct A;`. An unnamed class is known by its `typedef_name`."""
     if node.name is None:
         name = typedef_name or f"unnamed {node.keyword} at line {node.span.line}"
@@ -42,7 +44,9 @@ def declare(cx: Context, node: tree.ClassSpecifier, typedef_name: str = "", alon
         return type_
     span = node.name.span if node.name else node.span
     if not isinstance(type_, cpp.Class) or type_.info.complete or type_.info.define:
-        earlier = [Label(type_.info.span, "first declared here")] if isinstance(type_, cpp.Class) else []
+        earlier = (
+            [Label(type_.info.span, "first declared here")] if isinstance(type_, cpp.Class) else []
+        )
         raise error(codes.REDEFINITION, span, f"redefinition of {cpp.quote(type_)}", "", *earlier)
     info = type_.info
     cx.scope.tags[typenames.specifier_key(node)] = type_
@@ -67,7 +71,9 @@ def _mentioned(cx: Context, name: tree.Name) -> cpp.Type:
         return typenames.named(cx, name)
     if isinstance(entity := lookup.find(cx, identifier), TypeName):
         return entity.type
-    tagged = next((scope.tags[identifier] for scope in cx.scope.outward() if identifier in scope.tags), None)
+    tagged = next(
+        (scope.tags[identifier] for scope in cx.scope.outward() if identifier in scope.tags), None
+    )
     return tagged or _introduce(cx.within(cx.scope.namespace), identifier, name.span)
 
 
@@ -118,7 +124,9 @@ def shift_pointer(cx: Context, pointer: ir.Expr, distance: int, to: cpp.Pointer)
     """Converts between a class and its base. Null stays null."""
     shifted = _shift(pointer, distance, cpp.lower(to))
     this = cx.builder.this
-    never_null = isinstance(pointer, ir.Address) or (this and pointer is values.address(this.place, pointer.span))
+    never_null = isinstance(pointer, ir.Address) or (
+        this and pointer is values.address(this.place, pointer.span)
+    )
     if not distance or never_null:
         return shifted
     null = values.const(shifted.type, 0, pointer.span)

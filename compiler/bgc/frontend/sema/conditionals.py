@@ -135,7 +135,9 @@ def _either_scalar(
     return Value(type_, span, Category.PRVALUE, known=values.select(test, first, second, span))
 
 
-def _common_type(cx: Context, first: Value, second: Value, arms: list[Argument], span: Span) -> cpp.Type:
+def _common_type(
+    cx: Context, first: Value, second: Value, arms: list[Argument], span: Span
+) -> cpp.Type:
     one, other = cpp.decayed(first.type), cpp.decayed(second.type)
     if one == other or (other == cpp.VOID and not jumps.falls_through(arms[1].effects)):
         return one

@@ -20,10 +20,14 @@ def attempt(cx: Context, effects: Sequence[ir.Stmt], value: ir.Expr) -> Number |
     return interpreter.evaluate(cx.unit, effects, value)
 
 
-def require(cx: Context, effects: Sequence[ir.Stmt], value: ir.Expr, what: str, hint: str = "") -> Number:
+def require(
+    cx: Context, effects: Sequence[ir.Stmt], value: ir.Expr, what: str, hint: str = ""
+) -> Number:
     number = attempt(cx, effects, value)
     if number is None:
-        hint = hint or "use only literals, `const` integers, and `constexpr` variables and functions"
+        hint = (
+            hint or "use only literals, `const` integers, and `constexpr` variables and functions"
+        )
         raise error(codes.NOT_CONSTANT, value.span, f"{what} must be known when compiling", hint)
     return number
 
@@ -47,7 +51,9 @@ def typed(cx: Context, node: tree.Expr, what: str, hint: str = "") -> Constant:
 
 def as_integer(constant: Entity, span: Span, what: str = "this") -> int:
     if not isinstance(constant, Constant) or not isinstance(constant.value, int):
-        raise error(codes.TYPE_MISMATCH, span, f"{what} must be an integer", "convert it with `(int)`")
+        raise error(
+            codes.TYPE_MISMATCH, span, f"{what} must be an integer", "convert it with `(int)`"
+        )
     return constant.value
 
 

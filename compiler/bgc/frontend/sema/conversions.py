@@ -146,7 +146,11 @@ def variadic(cx: Context, value: Value) -> ir.Expr:
 def describe(operand: Operand) -> str:
     if isinstance(operand, Value):
         return cpp.quote(operand.type)
-    return "a list in braces" if isinstance(operand, BracedList) else f"function '{operand.identifier}'"
+    return (
+        "a list in braces"
+        if isinstance(operand, BracedList)
+        else f"function '{operand.identifier}'"
+    )
 
 
 def mismatch(source: Operand, target: cpp.Type, span: Span | None = None) -> Rejected:

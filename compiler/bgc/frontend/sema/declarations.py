@@ -13,15 +13,25 @@ from bgc.frontend.sema import (
     constants,
     cpp,
     enums,
+    expressions,
     functions,
     lookup,
     templates,
     typenames,
+    values,
     variables,
 )
 from bgc.frontend.sema.context import Context, Rejected, Unit, error
-from bgc.frontend.sema.entities import Field, Namespace, Object, Overloads, Pending, Poisoned, Scope, TypeName
-from bgc.frontend.sema import expressions, values
+from bgc.frontend.sema.entities import (
+    Field,
+    Namespace,
+    Object,
+    Overloads,
+    Pending,
+    Poisoned,
+    Scope,
+    TypeName,
+)
 from bgc.frontend.syntax import tree
 
 
@@ -123,7 +133,9 @@ def _declaration(cx: Context, node: tree.Declaration) -> None:
     for declarator in node.declarators:
         if is_typedef and declarator.name is not None:
             alias = TypeName(typenames.resolve(cx, declarator.type))
-            lookup.add(cx, cx.scope, declarator.name.parts[-1].identifier, alias, declarator.name.span)
+            lookup.add(
+                cx, cx.scope, declarator.name.parts[-1].identifier, alias, declarator.name.span
+            )
         elif isinstance(declarator.type, tree.FunctionOf):
             functions.declare(cx, node, declarator)
         else:
@@ -136,4 +148,6 @@ def _anonymous_union(cx: Context, type_: cpp.Type, span: Span) -> None:
     for name, field in type_.info.scope.names.items():
         if isinstance(field, Field):
             part = expressions.field_of(cx, whole, field, span)
-            lookup.add(cx, cx.scope, name, Object(part.type, part.location, span, builder=cx.builder), span)
+            lookup.add(
+                cx, cx.scope, name, Object(part.type, part.location, span, builder=cx.builder), span
+            )

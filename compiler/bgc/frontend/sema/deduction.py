@@ -19,7 +19,15 @@ from bgc.frontend.sema import (
     typenames,
 )
 from bgc.frontend.sema.context import Context, Rejected, Unit, error
-from bgc.frontend.sema.entities import Constant, Entity, Function, Pack, Specialization, Template, TypeName
+from bgc.frontend.sema.entities import (
+    Constant,
+    Entity,
+    Function,
+    Pack,
+    Specialization,
+    Template,
+    TypeName,
+)
 from bgc.frontend.sema.matching import Matcher
 from bgc.frontend.sema.values import Argument, BracedList, FunctionSet, Operand
 from bgc.frontend.syntax import tree
@@ -28,7 +36,9 @@ from bgc.frontend.syntax import tree
 _OPAQUE_NUMBER = 1_000_003
 
 
-def _matcher(unit: Unit, function: Function, explicit: list[Entity], exact: bool = False) -> Matcher:
+def _matcher(
+    unit: Unit, function: Function, explicit: list[Entity], exact: bool = False
+) -> Matcher:
     """A matcher for the parameters that `explicit` leaves open."""
     parameters = function.template_parameters or []
     given = templates.group(parameters, explicit, function.span)
@@ -58,7 +68,12 @@ def _match_operand(cx: Context, matcher: Matcher, pattern: tree.TypeExpr, operan
             return True
         operand = ranking.stand_in(cpp.Reference(functions.type_of(cx.unit, function)), operand)
     actual = operand.type if by_reference else cpp.decayed(operand.type)
-    if isinstance(pattern, tree.ReferenceTo) and pattern.rvalue and matcher.parameter(inner) and operand.is_lvalue:
+    if (
+        isinstance(pattern, tree.ReferenceTo)
+        and pattern.rvalue
+        and matcher.parameter(inner)
+        and operand.is_lvalue
+    ):
         actual = cpp.Reference(actual)
     if not by_reference and isinstance(inner, tree.ArrayOf):
         inner = tree.PointerTo(inner.span, inner.inner)
@@ -73,45 +88,64 @@ def _match_list(cx: Context, matcher: Matcher, pattern: tree.TypeExpr, source: B
     element: object = None
     if isinstance(pattern, tree.ArrayOf):
         element = pattern.inner
-        if pattern.count and not matcher.argument(pattern.count, Constant(cpp.SIZE, len(source.items))):
+        if pattern.count and not matcher.argument(
+            pattern.count, Constant(cpp.SIZE, len(source.items))
+        ):
             return False
-    elif isinstance(pattern, tree.NamedType) and pattern.name.parts[-1].identifier == "initializer_list":
+    elif (
+        isinstance(pattern, tree.NamedType)
+        and pattern.name.parts[-1].identifier == "initializer_list"
+    ):
         element = next(iter(pattern.name.parts[-1].arguments or ()), None)
     if not isinstance(element, tree.TypeExpr):
         return True
     return all(_match_operand(cx, matcher, element, item.operand) for item in source.items)
 
 
-def _match_call(cx: Context, matcher: Matcher, type_: tree.FunctionOf, arguments: list[Argument]) -> bool:
+def _match_call(
+    cx: Context, matcher: Matcher, type_: tree.FunctionOf, arguments: list[Argument]
+) -> bool:
     for index, parameter in enumerate(type_.parameters):
         if parameter.pack:
             rest = arguments[index:]
             elements = [matcher.element_matcher() for _ in rest]
             pairs = zip(elements, rest, strict=True)
-            return all(_match_operand(cx, each, parameter.type, given.operand) for each, given in pairs) and (
-                matcher.gather(parameter.type, elements)
-            )
-        if index < len(arguments) and not _match_operand(cx, matcher, parameter.type, arguments[index].operand):
+            return all(
+                _match_operand(cx, each, parameter.type, given.operand) for each, given in pairs
+            ) and (matcher.gather(parameter.type, elements))
+        if index < len(arguments) and not _match_operand(
+            cx, matcher, parameter.type, arguments[index].operand
+        ):
             return False
     return True
 
 
-def for_call(cx: Context, function: Function, explicit: list[Entity], arguments: list[Argument]) -> Function | None:
+def for_call(
+    cx: Context, function: Function, explicit: list[Entity], arguments: list[Argument]
+) -> Function | None:
     """The specialisation for these arguments; None if there is none, for whatever reason."""
     try:
         matcher = _matcher(cx.unit, function, explicit)
-        return _specialize(cx, function, matcher) if _match_call(cx, matcher, function.type, arguments) else None
+        return (
+            _specialize(cx, function, matcher)
+            if _match_call(cx, matcher, function.type, arguments)
+            else None
+        )
     except Rejected:
         return None
 
 
-def for_arguments(cx: Context, function: Function, explicit: list[Entity] | None) -> Function | None:
+def for_arguments(
+    cx: Context, function: Function, explicit: list[Entity] | None
+) -> Function | None:
     if function.template_parameters is None:
         return function if explicit is None else None
     return for_call(cx, function, explicit or [], [])
 
 
-def for_type(cx: Context, function: Function, explicit: list[Entity], wanted: cpp.Function) -> Function | None:
+def for_type(
+    cx: Context, function: Function, explicit: list[Entity], wanted: cpp.Function
+) -> Function | None:
     """The function, or its specialisation, that has the wanted parameters."""
     try:
         if function.template_parameters is not None:
@@ -119,7 +153,9 @@ def for_type(cx: Context, function: Function, explicit: list[Entity], wanted: cp
             if not matcher.type(function.type, wanted):
                 return None
             function = _specialize(cx, function, matcher)
-        return function if functions.signature(cx.unit, function).types == wanted.parameters else None
+        return (
+            function if functions.signature(cx.unit, function).types == wanted.parameters else None
+        )
     except Rejected:
         return None
 
@@ -156,7 +192,9 @@ def for_auto(cx: Context, written: tree.TypeExpr, source: Argument) -> cpp.Type:
     return typenames.resolve(inner, written)
 
 
-def for_class(cx: Context, written: tree.TypeExpr, arguments: list[Argument] | None) -> cpp.Type | None:
+def for_class(
+    cx: Context, written: tree.TypeExpr, arguments: list[Argument] | None
+) -> cpp.Type | None:
     """The class that a template's bare name means, as its constructors' arguments imply."""
     template = bare_class_template(cx, written)
     if template is None:
@@ -169,10 +207,17 @@ def for_class(cx: Context, written: tree.TypeExpr, arguments: list[Argument] | N
         return cpp.unqualified(first)
     for attempt in attempts:
         for constructor in _written_constructors(cx, template):
-            matcher = Matcher(cx.unit.context(template.scope), (each.name for each in template.parameters))
-            if len(constructor.parameters) >= len(attempt) and _match_call(cx, matcher, constructor, attempt):
+            matcher = Matcher(
+                cx.unit.context(template.scope), (each.name for each in template.parameters)
+            )
+            if len(constructor.parameters) >= len(attempt) and _match_call(
+                cx, matcher, constructor, attempt
+            ):
                 given = [matcher.found.get(each.name) for each in template.parameters]
-                if all(found or each.default for found, each in zip(given, template.parameters, strict=True)):
+                if all(
+                    found or each.default
+                    for found, each in zip(given, template.parameters, strict=True)
+                ):
                     instance = templates.instance(cx, template, given, written.span)
                     return instance.type if isinstance(instance, TypeName) else None
     return None
@@ -202,15 +247,21 @@ def for_specialization(
         if not matcher.arguments(candidate.pattern, templates.flattened(arguments)):
             return None
         given = [matcher.found.get(each.name) for each in candidate.parameters]
-        own = templates.complete_arguments(cx, candidate.parameters, given, candidate.scope, NOWHERE)
+        own = templates.complete_arguments(
+            cx, candidate.parameters, given, candidate.scope, NOWHERE
+        )
         return own if _substituted(unit, template, candidate, own) == arguments else None
     except Rejected:
         return None
 
 
-def _substituted(unit: Unit, template: Template, candidate: Specialization, own: tuple[Entity, ...]) -> tuple[Entity, ...]:
+def _substituted(
+    unit: Unit, template: Template, candidate: Specialization, own: tuple[Entity, ...]
+) -> tuple[Entity, ...]:
     cx = unit.context(templates.bind(candidate.parameters, own, candidate.scope)).unevaluated()
-    given = templates.group(template.parameters, templates.resolve_arguments(cx, candidate.pattern), NOWHERE)
+    given = templates.group(
+        template.parameters, templates.resolve_arguments(cx, candidate.pattern), NOWHERE
+    )
     return templates.complete_arguments(cx, template.parameters, given, template.scope, NOWHERE)
 
 
@@ -229,7 +280,9 @@ def _opaque(unit: Unit, parameters: list[tree.TemplateParameter]) -> tuple[Entit
     return tuple(result)
 
 
-def is_narrower(unit: Unit, template: Template, first: Specialization, second: Specialization) -> bool:
+def is_narrower(
+    unit: Unit, template: Template, first: Specialization, second: Specialization
+) -> bool:
     """Whether everything that fits the first specialisation fits the second."""
     try:
         arguments = _substituted(unit, template, first, _opaque(unit, first.parameters))
@@ -241,7 +294,9 @@ def is_narrower(unit: Unit, template: Template, first: Specialization, second: S
 def opaque_parameters(unit: Unit, function: Function) -> list[cpp.Type | None]:
     """A template's parameter types, with None for one that needs to know its arguments."""
     parameters = function.template_parameters or []
-    cx = unit.context(templates.bind(parameters, _opaque(unit, parameters), function.scope)).unevaluated()
+    cx = unit.context(
+        templates.bind(parameters, _opaque(unit, parameters), function.scope)
+    ).unevaluated()
     types: list[cpp.Type | None] = []
     for parameter in function.type.parameters:
         try:
@@ -262,7 +317,9 @@ def _covers(unit: Unit, general: Function, specific: Function) -> bool:
         parameter = patterns[min(index, len(patterns) - 1)]
         if type_ is None or (index >= len(patterns) and not parameter.pack):
             continue
-        pattern = parameter.type.inner if isinstance(parameter.type, tree.ReferenceTo) else parameter.type
+        pattern = (
+            parameter.type.inner if isinstance(parameter.type, tree.ReferenceTo) else parameter.type
+        )
         while isinstance(pattern, tree.Qualified):
             pattern = pattern.inner
         each = matcher.element_matcher() if parameter.pack else matcher
@@ -276,7 +333,9 @@ def _tie_breaks(function: Function) -> tuple[bool, int]:
     parameters = function.type.parameters
     references = [each.type for each in parameters if isinstance(each.type, tree.ReferenceTo)]
     score = sum(isinstance(each.inner, tree.Qualified) - each.rvalue for each in references)
-    return not any(each.pack for each in parameters), score - sum(each.pack for each in parameters) + len(parameters)
+    return not any(each.pack for each in parameters), score - sum(
+        each.pack for each in parameters
+    ) + len(parameters)
 
 
 def is_more_specialized(cx: Context, first: Function, second: Function) -> bool:

@@ -211,7 +211,7 @@ class Definition(NamedTuple):
     """A function's body, with the declarator that names its parameters."""
 
     type: tree.FunctionOf
-    body: tree.Deferred[tree.FunctionBody] | tree.Deferred[tree.Compound]
+    body: tree.Deferred[tree.FunctionBody | tree.Compound]
     scope: Scope
     span: Span
     template_parameters: list[tree.TemplateParameter] | None = None

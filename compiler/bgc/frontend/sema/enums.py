@@ -13,7 +13,9 @@ _WIDENING = (cpp.INT, cpp.UNSIGNED, cpp.LONG, cpp.SIZE)
 
 
 def _smallest(numbers: list[int]) -> cpp.Arithmetic:
-    holding = (t for t in _WIDENING if all(fit(number, cpp.lower(t)) == number for number in numbers))
+    holding = (
+        t for t in _WIDENING if all(fit(number, cpp.lower(t)) == number for number in numbers)
+    )
     return next(holding, cpp.SIZE)
 
 
@@ -30,9 +32,17 @@ def declare(cx: Context, node: tree.EnumSpecifier, typedef_name: str = "") -> cp
     if identifier:
         lookup.add(cx, cx.scope, identifier, TypeName(type_), node.span)
         cx.scope.tags[identifier] = type_
-    fixed = typenames.resolve(cx, node.underlying) if node.underlying else cpp.INT if node.scoped else None
+    fixed = (
+        typenames.resolve(cx, node.underlying)
+        if node.underlying
+        else cpp.INT
+        if node.scoped
+        else None
+    )
     if fixed is not None and not cpp.is_integral(fixed):
-        raise error(codes.INVALID_DECLARATION, node.span, "an enum must be based on an integer type")
+        raise error(
+            codes.INVALID_DECLARATION, node.span, "an enum must be based on an integer type"
+        )
     numbers = _enumerate(cx.within(info.scope), node)
     info.promoted = cpp.promoted(fixed) if fixed else _smallest(list(numbers.values()))
     never_negative = info.promoted == cpp.INT and min(numbers.values(), default=0) >= 0
@@ -56,6 +66,8 @@ def _enumerate(cx: Context, node: tree.EnumSpecifier) -> dict[str, int]:
         number += 1
         if enumerator.value is not None:
             number = constants.integer(cx, cx.parse(enumerator.value), "an enumerator's value")
-        lookup.add(cx, cx.scope, enumerator.name, Constant(_smallest([number]), number), enumerator.span)
+        lookup.add(
+            cx, cx.scope, enumerator.name, Constant(_smallest([number]), number), enumerator.span
+        )
         numbers[enumerator.name] = number
     return numbers

@@ -37,9 +37,17 @@ class NeedsUnwinding(Exception):
 def _state(unit: Unit) -> Exceptions:
     if unit.exceptions is None:
         text = cpp.lower(_TEXT)
-        types = {"flying": ir.BOOL, "kind": ir.I32, "value": ir.VOID_POINTER, "name": text, "what": text}
+        types: dict[str, ir.Type] = {
+            "flying": ir.BOOL,
+            "kind": ir.I32,
+            "value": ir.VOID_POINTER,
+            "name": text,
+            "what": text,
+        }
         parts = (ir.Variable(f"exception_{n}", t, space=ir.Space.HOST) for n, t in types.items())
-        unit.exceptions = Exceptions(next(parts), next(parts), next(parts), next(parts), next(parts))
+        unit.exceptions = Exceptions(
+            next(parts), next(parts), next(parts), next(parts), next(parts)
+        )
     return unit.exceptions
 
 
@@ -165,7 +173,9 @@ def _handler(cx: Context, handler: tree.Handler, done: ir.Label) -> None:
     if parameter is not None:
         declared = typenames.resolve(cx, parameter.type)
         type_ = cpp.unqualified(cpp.without_reference(declared))
-        matcher = ir.Function(f"catch {cpp.spell(type_)}", ir.Side.HOST, (), ir.VOID_POINTER, span, ())
+        matcher = ir.Function(
+            f"catch {cpp.spell(type_)}", ir.Side.HOST, (), ir.VOID_POINTER, span, ()
+        )
         found = cx.builder.result(ir.VOID_POINTER, span)
         assert found is not None
         cx.builder.emit(ir.Call(span, found, state.matchers.setdefault(type_, matcher), ()))
@@ -185,7 +195,9 @@ def _handler(cx: Context, handler: tree.Handler, done: ir.Label) -> None:
 def uncaught(cx: Context, span: Span) -> None:
     """What follows `main` when an exception has left it."""
     state = _state(cx.unit)
-    name, what = (values.scalar(_TEXT, values.read(each, span)) for each in (state.name, state.what))
+    name, what = (
+        values.scalar(_TEXT, values.read(each, span)) for each in (state.name, state.what)
+    )
     _terminate(cx, name, what, span)
 
 
@@ -199,7 +211,9 @@ def finish(unit: Unit) -> None:
         for thrown, number in state.thrown.items():
             path = [] if thrown == caught else classes.base_path(thrown, caught)
             if path is not None:
-                test = values.binary("==", values.read(state.kind, span), values.const(ir.I32, number, span), span)
+                test = values.binary(
+                    "==", values.read(state.kind, span), values.const(ir.I32, number, span), span
+                )
                 distance = values.const(ir.I32, classes.offset_along(path), span)
                 base = values.offset(values.read(state.value, span), distance, span)
                 body.append(values.branch(test, [ir.Return(span, base)]))

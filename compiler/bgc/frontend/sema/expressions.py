@@ -271,7 +271,11 @@ def member_of(cx: Context, whole: Value, name: tree.Name, span: Span) -> Operand
     identifier = name.parts[-1].identifier
     if not isinstance(whole.type, cpp.Class):
         is_pointer = isinstance(whole.type, cpp.Pointer)
-        hint = "did you mean `->`, or to index it first?" if is_pointer else "only structs have members"
+        hint = (
+            "did you mean `->`, or to index it first?"
+            if is_pointer
+            else "only structs have members"
+        )
         message = f"{cpp.quote(whole.type)} has no member '{identifier}'"
         raise error(codes.NO_MEMBER, name.span, message, hint)
     typenames.require_complete(whole.type, span)
@@ -310,7 +314,9 @@ def _subscript(cx: Context, node: tree.Subscript) -> Value:
         category = Category.LVALUE if whole.is_lvalue else Category.XVALUE
         element = values.element(place, position, node.span)
         return Value(whole.type.element, node.span, category, element)
-    pointer, position = cx.builder.sequence([([], conversions.read(cx, whole)), (effects, position)])
+    pointer, position = cx.builder.sequence(
+        [([], conversions.read(cx, whole)), (effects, position)]
+    )
     type_ = cpp.decayed(whole.type)
     assert isinstance(type_, cpp.Pointer)
     stepped = operators.advance(type_, pointer, position, node.span)

@@ -7,7 +7,17 @@ from dataclasses import replace
 from bgc import ir
 from bgc.diagnostics import Label, Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import bodies, classes, constants, cpp, deduction, lookup, templates, typenames, values
+from bgc.frontend.sema import (
+    bodies,
+    classes,
+    constants,
+    cpp,
+    deduction,
+    lookup,
+    templates,
+    typenames,
+    values,
+)
 from bgc.frontend.sema.context import Context, Instance, Rejected, Unit, error
 from bgc.frontend.sema.entities import (
     ClassInfo,
@@ -29,7 +39,11 @@ _RESULT = "return value"
 
 def declares_function(node: tree.Declaration) -> bool:
     is_typedef = "typedef" in node.specifiers
-    return not is_typedef and bool(node.declarators) and isinstance(node.declarators[0].type, tree.FunctionOf)
+    return (
+        not is_typedef
+        and bool(node.declarators)
+        and isinstance(node.declarators[0].type, tree.FunctionOf)
+    )
 
 
 def new_function(
@@ -44,15 +58,26 @@ def new_function(
         raise error(codes.INVALID_DECLARATION, declarator.span, "a function needs a name")
     identifier = name.parts[-1].identifier
     function = Function(
-        identifier, cx.scope.qualify(identifier), name.span, cx.scope, type_, node.specifiers, node.attributes, owner
+        identifier,
+        cx.scope.qualify(identifier),
+        name.span,
+        cx.scope,
+        type_,
+        node.specifiers,
+        node.attributes,
+        owner,
     )
     function.template_parameters = template_parameters or None
     function.deleted, function.pure = declarator.special == "delete", declarator.special == "0"
     if declarator.body is not None:
-        function.definition = Definition(type_, declarator.body, cx.scope, name.span, template_parameters)
+        function.definition = Definition(
+            type_, declarator.body, cx.scope, name.span, template_parameters
+        )
     if type_.inner is None and not (function.is_constructor or identifier.startswith("~")):
         hint = "write `void` before its name"
-        raise error(codes.INVALID_DECLARATION, name.span, f"'{identifier}' has no return type", hint)
+        raise error(
+            codes.INVALID_DECLARATION, name.span, f"'{identifier}' has no return type", hint
+        )
     return function
 
 
@@ -100,7 +125,9 @@ def declare(
     elif qualifier is not None or template_parameters == []:
         message = f"this '{function.identifier}' matches no earlier declaration"
         labels = [Label(each.span, "declared here") for each in candidates[:3]]
-        raise error(codes.NO_MEMBER, function.span, message, "compare the parameters and `const`", *labels)
+        raise error(
+            codes.NO_MEMBER, function.span, message, "compare the parameters and `const`", *labels
+        )
     else:
         add_overload(cx, scope, function)
     check_later(cx, function)
@@ -119,12 +146,16 @@ def _same_name(unit: Unit, scope: Scope, function: Function) -> list[Function]:
 
 
 def _redeclares(unit: Unit, function: Function, earlier: Function) -> bool:
-    if function.library != earlier.library or len(function.type.parameters) != len(earlier.type.parameters):
+    if function.library != earlier.library or len(function.type.parameters) != len(
+        earlier.type.parameters
+    ):
         return False
     both_defined = function.definition is not None and earlier.definition is not None
     if (function.library or function.template_parameters) and both_defined:
         return False
-    if function.library and any(function.runs_on(side) != earlier.runs_on(side) for side in ir.Side):
+    if function.library and any(
+        function.runs_on(side) != earlier.runs_on(side) for side in ir.Side
+    ):
         return False
     return same_signature(unit, function, earlier)
 
@@ -134,7 +165,9 @@ def same_signature(unit: Unit, first: Function, second: Function) -> bool:
         return False
     if first.template_parameters is None and second.template_parameters is None:
         one, other = signature(unit, first), signature(unit, second)
-        return one.types == other.types and (first.identifier != "operator" or one.result == other.result)
+        return one.types == other.types and (
+            first.identifier != "operator" or one.result == other.result
+        )
     kinds = [[each.type is None for each in f.template_parameters or ()] for f in (first, second)]
     return kinds[0] == kinds[1] and (
         deduction.opaque_parameters(unit, first) == deduction.opaque_parameters(unit, second)
@@ -150,7 +183,9 @@ def _merge(earlier: Function, later: Function, overrides: bool) -> None:
         earlier.definition = later.definition
     if earlier.compiled and earlier.is_kernel != later.is_kernel:
         message = f"'{later.identifier}' was first declared without `__global__`"
-        raise error(codes.INVALID_KERNEL, later.span, message, "", Label(earlier.span, "declared here"))
+        raise error(
+            codes.INVALID_KERNEL, later.span, message, "", Label(earlier.span, "declared here")
+        )
     earlier.specifiers |= later.specifiers
     earlier.attributes = earlier.attributes + later.attributes
     if any(each.default for each in later.type.parameters):
@@ -167,15 +202,23 @@ def _specialized(
     explicit = templates.resolve_arguments(cx, declarator.name.parts[-1].arguments or [])
     declared = signature(cx.unit, written)
     wanted = cpp.Function(declared.result or cpp.VOID, declared.types)
-    found = (deduction.for_type(cx, each, explicit, wanted) for each in candidates if each.template_parameters)
+    found = (
+        deduction.for_type(cx, each, explicit, wanted)
+        for each in candidates
+        if each.template_parameters
+    )
     return next(filter(None, found), None)
 
 
-def instantiate_explicitly(cx: Context, node: tree.Declaration, declarator: tree.Declarator) -> None:
+def instantiate_explicitly(
+    cx: Context, node: tree.Declaration, declarator: tree.Declarator
+) -> None:
     assert declarator.name is not None
     found = lookup.resolve(cx, declarator.name)
     written = new_function(cx, node, declarator, None, None)
-    target = _specialized(cx, found.functions if isinstance(found, Overloads) else [], written, declarator)
+    target = _specialized(
+        cx, found.functions if isinstance(found, Overloads) else [], written, declarator
+    )
     if target is None:
         raise error(codes.TEMPLATE_ARGUMENT, written.span, "this matches no function template")
     cx.unit.unchecked.append(target)
@@ -206,7 +249,8 @@ def signature(unit: Unit, function: Function) -> Signature:
     if function.signature is None:
         cx = unit.context(Scope(function.scope)).unevaluated()
         parameters = typenames.parameters(cx, function.type)
-        written, result = function.type.inner, None
+        written = function.type.inner
+        result: cpp.Type | None = None
         if written is None:
             result = cpp.VOID
         elif typenames.find_auto(written) is None:
@@ -215,7 +259,12 @@ def signature(unit: Unit, function: Function) -> Signature:
             result = typenames.resolve(cx, written)
             if isinstance(result, cpp.Array | cpp.Function):
                 message = f"a function cannot return {cpp.quote(result)}"
-                raise error(codes.INVALID_DECLARATION, function.span, message, "return a pointer or a struct")
+                raise error(
+                    codes.INVALID_DECLARATION,
+                    function.span,
+                    message,
+                    "return a pointer or a struct",
+                )
         function.signature = Signature(parameters, result, function.type.variadic)
     return function.signature
 
@@ -228,16 +277,22 @@ def _declare_stand_ins(cx: Context, function: Function, parameters: list[Paramet
         return Object(type_, values.var(variable, function.span), function.span, builder=cx.builder)
 
     if function.type.inner is not None and function.type.inner.span.start > function.span.start:
-        bind_parameters(cx.scope, function.type, parameters, [stand_in(each.type) for each in parameters])
+        bind_parameters(
+            cx.scope, function.type, parameters, [stand_in(each.type) for each in parameters]
+        )
         if function.has_this:
             cx.builder.this = stand_in(this_type(function))
 
 
-def bind_parameters(scope: Scope, type_: tree.FunctionOf, parameters: list[Parameter], objects: list[Object]) -> None:
+def bind_parameters(
+    scope: Scope, type_: tree.FunctionOf, parameters: list[Parameter], objects: list[Object]
+) -> None:
     for index, written in enumerate(type_.parameters):
         own = tuple(o for o, each in zip(objects, parameters, strict=True) if each.source == index)
         if written.name in scope.names:
-            raise error(codes.REDEFINITION, written.span, f"two parameters are named '{written.name}'")
+            raise error(
+                codes.REDEFINITION, written.span, f"two parameters are named '{written.name}'"
+            )
         if written.name:
             scope.names[written.name] = Pack(own) if written.pack else own[0]
 
@@ -247,7 +302,9 @@ def this_type(function: Function) -> cpp.Class:
     return cpp.Class(function.owner, cpp.CONST * function.type.const)
 
 
-def result_type(unit: Unit, function: Function, span: Span, side: ir.Side = ir.Side.HOST) -> cpp.Type:
+def result_type(
+    unit: Unit, function: Function, span: Span, side: ir.Side = ir.Side.HOST
+) -> cpp.Type:
     found = signature(unit, function)
     if found.result is None:
         bodies.build(unit, instance(unit, function, side), span)
@@ -266,7 +323,11 @@ def type_of(unit: Unit, function: Function) -> cpp.Function:
 
 def describe(unit: Unit, function: Function) -> str:
     try:
-        types = [cpp.spell(each) for each in signature(unit, function).types if not function.template_parameters]
+        types = [
+            cpp.spell(each)
+            for each in signature(unit, function).types
+            if not function.template_parameters
+        ]
     except Rejected:
         types = []
     listed = types or [" ".join(each.span.text.split()) for each in function.type.parameters]
@@ -298,7 +359,9 @@ def instance(unit: Unit, function: Function, side: ir.Side) -> ir.Function:
         found, span = signature(unit, function), function.span
         parameters = [_variable(each, function.is_kernel) for each in found.parameters]
         if function.has_this:
-            parameters.insert(0, ir.Variable("this", ir.PointerType(cpp.lower(this_type(function))), span))
+            parameters.insert(
+                0, ir.Variable("this", ir.PointerType(cpp.lower(this_type(function))), span)
+            )
         if found.variadic:
             parameters.append(ir.Variable("variadic", ir.VOID_POINTER, span))
         compiled = ir.Function(function.name, side, tuple(parameters), ir.VOID, span)
@@ -325,10 +388,16 @@ def _check_kernel(unit: Unit, function: Function, compiled: ir.Function) -> None
     found = signature(unit, function)
     if found.result not in (cpp.VOID, None):
         message = f"the kernel '{function.identifier}' must return 'void'"
-        unit.report(codes.INVALID_KERNEL.error(function.span, message, "write results through a pointer argument"))
+        unit.report(
+            codes.INVALID_KERNEL.error(
+                function.span, message, "write results through a pointer argument"
+            )
+        )
     if function.has_this or found.variadic:
         message = "a kernel cannot be a member function or take '...'"
-        unit.report(codes.INVALID_KERNEL.error(function.span, message, "declare it outside the class"))
+        unit.report(
+            codes.INVALID_KERNEL.error(function.span, message, "declare it outside the class")
+        )
     for attribute in function.attributes:
         if attribute.name == "launch_bounds" and attribute.arguments:
             bound = templates.resolve_argument(unit.context(function.scope), attribute.arguments[0])
@@ -341,7 +410,9 @@ def callee(cx: Context, function: Function, span: Span) -> ir.Function:
         declared = [] if function.library else [Label(function.span, "declared here")]
         if cx.builder.on_host:
             message = f"host code cannot call the __device__ function '{name}'"
-            hint = "call it from a kernel" + ", or mark it `__host__ __device__`" * (not function.library)
+            hint = "call it from a kernel" + ", or mark it `__host__ __device__`" * (
+                not function.library
+            )
             found = codes.DEVICE_FUNCTION_IN_HOST.error(span, message, hint, declared)
         else:
             where = "device code"
@@ -359,5 +430,7 @@ def callee(cx: Context, function: Function, span: Span) -> ir.Function:
 def designator(cx: Context, function: Function, span: Span) -> Value:
     """A function as a value."""
     type_ = type_of(cx.unit, function)
-    address = ir.FunctionAddress(ir.VOID_POINTER, span, instance(cx.unit, function, cx.builder.side))
+    address = ir.FunctionAddress(
+        ir.VOID_POINTER, span, instance(cx.unit, function, cx.builder.side)
+    )
     return values.lvalue(type_, values.deref(address, span))

@@ -23,16 +23,13 @@ from bgc.frontend.sema import (
 )
 from bgc.frontend.sema.context import Context, error
 from bgc.frontend.sema.entities import Function, Special
-from bgc.frontend.sema.values import Argument, BracedList, Category, Value
+from bgc.frontend.sema.values import Argument, Arguments, BracedList, Category, Value
 from bgc.frontend.syntax import tree
 from bgc.ir import walk
 
-# None leaves a plain object unset; an empty list, as in `T()`, zeroes it.
-Arguments = list[Argument] | None
-
 
 def arguments_of(cx: Context, initializer: tree.Initializer | None) -> Arguments:
-    return initializer and expressions.arguments(cx, cx.parse(initializer.arguments))
+    return expressions.arguments(cx, cx.parse(initializer.arguments)) if initializer else None
 
 
 def is_direct(initializer: tree.Initializer | None) -> bool:
@@ -40,7 +37,12 @@ def is_direct(initializer: tree.Initializer | None) -> bool:
 
 
 def initialize(
-    cx: Context, place: ir.Place, type_: cpp.Type, arguments: Arguments, span: Span, explicit: bool = True
+    cx: Context,
+    place: ir.Place,
+    type_: cpp.Type,
+    arguments: Arguments,
+    span: Span,
+    explicit: bool = True,
 ) -> None:
     """`explicit` admits explicit constructors and conversions, as parentheses do."""
     if isinstance(type_, cpp.Class):
@@ -67,7 +69,9 @@ def sole_argument(type_: cpp.Type, arguments: Arguments, span: Span) -> Argument
     return arguments[0]
 
 
-def scalar(cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span, explicit: bool) -> ir.Expr:
+def scalar(
+    cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span, explicit: bool
+) -> ir.Expr:
     if not arguments:
         return values.const(cpp.lower(type_), 0, span)
     argument = sole_argument(type_, arguments, span)
@@ -82,7 +86,9 @@ def temporary(
     cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span, explicit: bool = False
 ) -> Value:
     if cpp.is_scalar(type_):
-        return Value(type_, span, Category.PRVALUE, known=scalar(cx, type_, arguments, span, explicit))
+        return Value(
+            type_, span, Category.PRVALUE, known=scalar(cx, type_, arguments, span, explicit)
+        )
     if len(arguments) == 1 and _is_fresh(arguments[0], type_):
         return expressions.evaluated(cx, arguments[0])
     if isinstance(type_, cpp.Reference):
@@ -126,7 +132,9 @@ def _class(
         construct(cx, place, type_, chosen, arguments or [], span, cx.builder.on_host)
 
 
-def _converted(cx: Context, place: ir.Place, type_: cpp.Class, source: Argument, span: Span) -> None:
+def _converted(
+    cx: Context, place: ir.Place, type_: cpp.Class, source: Argument, span: Span
+) -> None:
     found = ranking.rank(cx, source.operand, type_)
     if found is None or found.via is None:
         raise conversions.mismatch(source.operand, type_)
@@ -138,7 +146,9 @@ def _converted(cx: Context, place: ir.Place, type_: cpp.Class, source: Argument,
     _class(cx, place, type_, [Argument(result, effects)], span, explicit=True)
 
 
-def _from_list(cx: Context, place: ir.Place, type_: cpp.Class, source: BracedList, span: Span) -> None:
+def _from_list(
+    cx: Context, place: ir.Place, type_: cpp.Class, source: BracedList, span: Span
+) -> None:
     items = source.items
     if (element := ranking.list_element(type_)) is not None and not (
         len(items) == 1 and classes.base_path(items[0].type, type_) is not None
@@ -197,7 +207,9 @@ def _elide(cx: Context, place: ir.Place, source: Argument) -> bool:
             def redirect(node: Any, target: ir.Place = target) -> Any:
                 if isinstance(node, ir.Var) and node.variable is built.variable:
                     return target
-                return values.address(node.place, node.span) if isinstance(node, ir.Address) else node
+                return (
+                    values.address(node.place, node.span) if isinstance(node, ir.Address) else node
+                )
 
             cx.builder.emit(*source.effects[:index])
             cx.builder.emit(*(walk.rewrite(each, redirect) for each in source.effects[index + 1 :]))

@@ -48,7 +48,9 @@ def _format(type_: ir.Type) -> str:
 
 
 def scalar_in(variable: ir.Variable) -> Number:
-    value: Number = struct.unpack(_format(variable.type), variable.initial.ljust(variable.type.size, b"\0"))[0]
+    value: Number = struct.unpack(
+        _format(variable.type), variable.initial.ljust(variable.type.size, b"\0")
+    )[0]
     return value
 
 
@@ -61,7 +63,9 @@ def evaluate(unit: Unit, effects: Sequence[ir.Stmt], value: ir.Expr) -> Number |
         return None
 
 
-def initialize(unit: Unit, variable: ir.Variable, effects: Sequence[ir.Stmt], any_function: bool) -> bool:
+def initialize(
+    unit: Unit, variable: ir.Variable, effects: Sequence[ir.Stmt], any_function: bool
+) -> bool:
     """Sets the variable's initial bytes, if these statements give it a constant value."""
     machine = _Machine(unit, any_function)
     memory = machine.statics[variable] = _Memory(variable)
@@ -90,7 +94,9 @@ def _number(value: _Value | None) -> Number:
 def _read(memory: _Memory, offset: int, type_: ir.Type) -> _Value:
     data = memory.data[offset : offset + type_.size]
     if ir.is_aggregate(type_):
-        inside = {at - offset: p for at, p in memory.pointers.items() if 0 <= at - offset < type_.size}
+        inside = {
+            at - offset: p for at, p in memory.pointers.items() if 0 <= at - offset < type_.size
+        }
         return _Memory(None, data, inside)
     if offset in memory.pointers:
         return memory.pointers[offset]
@@ -130,10 +136,18 @@ class _Machine:
         found = self.frame.get(variable) or self.statics.get(variable)
         if found is None:
             state = self.unit.exceptions
-            readable = variable.space is ir.Space.LITERAL or (state is not None and variable is state.flying)
-            found = self.statics[variable] = _Memory(variable, bytearray(variable.initial), {}, readable)
+            readable = variable.space is ir.Space.LITERAL or (
+                state is not None and variable is state.flying
+            )
+            found = self.statics[variable] = _Memory(
+                variable, bytearray(variable.initial), {}, readable
+            )
             for each in variable.relocations:
-                target = each.target if isinstance(each.target, ir.Function) else self._memory(each.target)
+                target = (
+                    each.target
+                    if isinstance(each.target, ir.Function)
+                    else self._memory(each.target)
+                )
                 found.pointers[each.offset] = _Pointer(target, each.addend)
         return found
 
@@ -144,7 +158,9 @@ class _Machine:
             return self._moved(self.value(place.pointer), 0)
         if isinstance(place, ir.Member):
             return self._moved(self._address(place.base), place.field.offset)
-        return self._moved(self._address(place.base), int(_number(self.value(place.index))) * place.type.size)
+        return self._moved(
+            self._address(place.base), int(_number(self.value(place.index))) * place.type.size
+        )
 
     def _moved(self, pointer: _Value, distance: int) -> _Pointer | int:
         if isinstance(pointer, _Pointer):
@@ -174,9 +190,13 @@ class _Machine:
             case ir.FunctionAddress():
                 return _Pointer(node.function)
             case ir.Offset(type=ir.PointerType(pointee)):
-                return self._moved(self.value(node.pointer), int(_number(self.value(node.index))) * pointee.size)
+                return self._moved(
+                    self.value(node.pointer), int(_number(self.value(node.index))) * pointee.size
+                )
             case ir.Unary():
-                return operators.evaluate_unary(node.op, _number(self.value(node.operand)), node.type)
+                return operators.evaluate_unary(
+                    node.op, _number(self.value(node.operand)), node.type
+                )
             case ir.Binary():
                 result = self._binary(node)
             case ir.Convert():
@@ -198,7 +218,11 @@ class _Machine:
         if node.op in ("&&", "||") and bool(left) == (node.op == "||"):
             return _number(left)
         right = self.value(node.right)
-        if isinstance(left, _Pointer) and isinstance(right, _Pointer) and left.target is right.target:
+        if (
+            isinstance(left, _Pointer)
+            and isinstance(right, _Pointer)
+            and left.target is right.target
+        ):
             left, right = left.offset, right.offset
         elif isinstance(left, _Pointer) and node.op in ("==", "!="):
             return int(node.op == "!=")
@@ -218,7 +242,7 @@ class _Machine:
     def _statement(self, node: ir.Stmt) -> _Jump:
         match node:
             case ir.Declare():
-                self._declare(node.variable, node.value and self.value(node.value))
+                self._declare(node.variable, self.value(node.value) if node.value else None)
             case ir.Store():
                 value, (memory, offset) = self.value(node.value), self._locate(node.place)
                 if memory.variable is not None and memory.variable.space is ir.Space.LITERAL:
@@ -230,7 +254,11 @@ class _Machine:
                 return self.run(node.then if self.value(node.condition) else node.otherwise)
             case ir.Switch():
                 key = self.value(node.value)
-                chosen = (body for cases, body in zip(node.cases, node.bodies, strict=True) if key in cases)
+                chosen = (
+                    body
+                    for cases, body in zip(node.cases, node.bodies, strict=True)
+                    if key in cases
+                )
                 return self.run(next(chosen, node.default))
             case ir.Block():
                 jump = self.run(node.body)
@@ -238,7 +266,7 @@ class _Machine:
             case ir.Loop():
                 return self._loop(node)
             case ir.Return():
-                self.returned = node.value and self.value(node.value)
+                self.returned = self.value(node.value) if node.value else None
                 return node
             case ir.Break() | ir.Continue():
                 return node
@@ -263,7 +291,9 @@ class _Machine:
 
     def _callee(self, node: ir.Call | ir.CallIndirect) -> ir.Function:
         pointer = _Pointer(node.function) if isinstance(node, ir.Call) else self.value(node.pointer)
-        if not isinstance(pointer, _Pointer) or not isinstance(callee := pointer.target, ir.Function):
+        if not isinstance(pointer, _Pointer) or not isinstance(
+            callee := pointer.target, ir.Function
+        ):
             raise _NotConstant
         instance = self.unit.instances.get(callee)
         if instance is None or not (self.any_function or instance.function.may_be_constant):

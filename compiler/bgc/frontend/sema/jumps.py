@@ -173,7 +173,9 @@ def _dispatch(body: list[ir.Stmt], labels: list[ir.Label]) -> list[ir.Stmt]:
     def enter(statement: ir.Stmt) -> ir.Stmt:
         """A statement that holds labels, made to take the way to the wanted one."""
         if isinstance(statement, ir.If):
-            taken = values.select(wants(0), statement.condition, wants(*inside(statement.then)), span)
+            taken = values.select(
+                wants(0), statement.condition, wants(*inside(statement.then)), span
+            )
             statement = walk.replace(statement, condition=taken)
         elif isinstance(statement, ir.Loop):
             skipping = values.unary("!", wants(0), span)
@@ -233,7 +235,10 @@ def declared_across(bodies: Iterable[Sequence[ir.Stmt]]) -> bool:
     """Whether one of these bodies uses a variable that an earlier one declares."""
     earlier: set[ir.Variable | None] = set()
     for body in bodies:
-        if any(isinstance(node, ir.Var) and node.variable in earlier for node in walk.descendants(*body)):
+        if any(
+            isinstance(node, ir.Var) and node.variable in earlier
+            for node in walk.descendants(*body)
+        ):
             return True
         earlier.update(each.variable for each in body if isinstance(each, ir.Declare))
         earlier.update(each.result for each in body if isinstance(each, ir.Call | ir.Perform))

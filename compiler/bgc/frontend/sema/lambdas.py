@@ -22,7 +22,15 @@ from bgc.frontend.sema import (
     values,
 )
 from bgc.frontend.sema.context import Context, error
-from bgc.frontend.sema.entities import ClassInfo, Definition, Field, Function, Object, Overloads, Scope
+from bgc.frontend.sema.entities import (
+    ClassInfo,
+    Definition,
+    Field,
+    Function,
+    Object,
+    Overloads,
+    Scope,
+)
 from bgc.frontend.sema.values import Argument, Category, Value
 from bgc.frontend.syntax import tree
 
@@ -91,13 +99,18 @@ def _captures(cx: Context, node: tree.Lambda) -> _Captured:
     for capture in node.captures:
         if capture.name.endswith("this"):
             if this is None:
-                raise error(codes.UNDECLARED_NAME, capture.span, "there is no 'this' to capture here")
+                raise error(
+                    codes.UNDECLARED_NAME, capture.span, "there is no 'this' to capture here"
+                )
             source = Argument(values.lvalue(this.type, this.place))
             captured["this"] = _capture(cx, source, by_reference=capture.name == "this")
         elif capture.value is not None:
             source = expressions.argument(cx, capture.value)
             type_ = expressions.as_value(cx, source.operand).type
-            captured[capture.name] = source, cpp.Reference(type_) if capture.by_reference else cpp.decayed(type_)
+            captured[capture.name] = (
+                source,
+                cpp.Reference(type_) if capture.by_reference else cpp.decayed(type_),
+            )
         else:
             name = tree.Name(capture.span, [tree.NamePart(capture.name)])
             source = expressions.argument(cx, tree.NameExpr(capture.span, name))
@@ -106,7 +119,11 @@ def _captures(cx: Context, node: tree.Lambda) -> _Captured:
         return captured
     parameters = {parameter.name for parameter in node.type.parameters}
     for identifier in dict.fromkeys(node.body.identifiers):
-        entity = None if identifier in captured or identifier in parameters else lookup.find(cx, identifier)
+        entity = (
+            None
+            if identifier in captured or identifier in parameters
+            else lookup.find(cx, identifier)
+        )
         if isinstance(entity, Object) and entity.builder is cx.builder and entity.known is None:
             source = Argument(expressions.object_value(cx, entity, identifier, span))
             captured[identifier] = _capture(cx, source, node.default_capture == "&")
@@ -153,7 +170,17 @@ def as_plain_function(cx: Context, info: ClassInfo, target: cpp.Type) -> Functio
     if len(operators.functions) == 1:
         info.scope.names.setdefault(
             "plain function",
-            Overloads([replace(operators.functions[0], owner=None, signature=None, compiled={}, specializations={})]),
+            Overloads(
+                [
+                    replace(
+                        operators.functions[0],
+                        owner=None,
+                        signature=None,
+                        compiled={},
+                        specializations={},
+                    )
+                ]
+            ),
         )
     plain = info.scope.names["plain function"]
     assert isinstance(plain, Overloads)

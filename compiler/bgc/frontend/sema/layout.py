@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 from bgc import ir
 from bgc.frontend.sema import cpp
 from bgc.frontend.sema.entities import Bits, ClassInfo, Field, Special
@@ -52,7 +54,8 @@ def lay_out(info: ClassInfo, slots: list[Slot], align: int = 0) -> None:
     struct = info.struct
     struct.fields, struct.align, struct.size = tuple(fields), align, _round_up(max(used, 1), align)
     struct.overlapping = any(
-        first.offset + first.type.size > second.offset for first, second in zip(fields, fields[1:], strict=False)
+        first.offset + first.type.size > second.offset
+        for first, second in itertools.pairwise(fields)
     )
     # A derived class may use the tail padding of one that is not plain data.
     plain = info.aggregate and not info.bases and not info.nontrivial

@@ -33,7 +33,9 @@ def _array_destructor(cx: Context, type_: cpp.Type, span: Span) -> ir.Function:
     if key not in cx.unit.array_destructors:
         inner = cx.unit.context(cx.scope, cx.builder.side)
         array = ir.Variable("array", ir.PointerType(cpp.lower(type_)), span)
-        first = values.element(values.deref(values.read(array, span), span), values.const(ir.I32, 0, span), span)
+        first = values.element(
+            values.deref(values.read(array, span), span), values.const(ir.I32, 0, span), span
+        )
         count = values.const(ir.U64, type_.count, span)
         destroy_run(inner, type_.element, values.address(first, span), count, span)
         name, body = f"destroy {cpp.spell(type_)}", tuple(inner.builder.statements)
@@ -82,6 +84,8 @@ def counting(cx: Context, start: ir.Expr, stop: ir.Expr, span: Span) -> Iterator
     index = values.load(counter)
     with cx.builder.capture() as body, cx.builder.lifetime():
         yield index
-    step = ir.Store(span, counter, values.binary("+", index, values.const(start.type, 1, span), span))
+    step = ir.Store(
+        span, counter, values.binary("+", index, values.const(start.type, 1, span), span)
+    )
     condition = values.binary("<", index, stop, span)
     cx.builder.emit(ir.Loop(span, ir.Label(), condition, tuple(body), (step,)))

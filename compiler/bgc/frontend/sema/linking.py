@@ -26,7 +26,7 @@ class Linker:
         self._visit({root: root.span for root in roots})
 
     def require_statements(self, body: Iterable[ir.Stmt]) -> None:
-        self._visit(_referenced(body))
+        self._visit(referenced(body))
 
     def _visit(self, first: dict[Item, Span]) -> None:
         pending = list(first.items())
@@ -38,8 +38,10 @@ class Linker:
                 self.uses[item] = {each.target: origin for each in item.relocations}
             else:
                 self._compile(item, origin)
-                self.uses[item] = _referenced(item.body or ())
-            pending += [(used, origin if at.file.library else at) for used, at in self.uses[item].items()]
+                self.uses[item] = referenced(item.body or ())
+            pending += [
+                (used, origin if at.file.library else at) for used, at in self.uses[item].items()
+            ]
 
     def _compile(self, function: ir.Function, origin: Span) -> None:
         unit, instance = self.unit, self.unit.instances.get(function)
@@ -66,15 +68,19 @@ class Linker:
                 missing = item in self.unit.undefined
             else:
                 supplied = item.span.file.library and item.side is ir.Side.HOST
-                missing = item.body is None and not supplied and not self.unit.instances[item].started
+                missing = (
+                    item.body is None and not supplied and not self.unit.instances[item].started
+                )
             if missing:
                 message = f"'{item.name}' is declared but never defined"
                 hint = "add its definition, and check that the two agree"
                 declared = [Label(item.span, "declared here")]
-                self.unit.report(codes.UNDEFINED_REFERENCE.error(self.origins[item], message, hint, declared))
+                self.unit.report(
+                    codes.UNDEFINED_REFERENCE.error(self.origins[item], message, hint, declared)
+                )
 
 
-def _referenced(body: Iterable[ir.Stmt]) -> dict[Item, Span]:
+def referenced(body: Iterable[ir.Stmt]) -> dict[Item, Span]:
     found: dict[Item, Span] = {}
     for node in walk.descendants(*body):
         if isinstance(node, ir.Var):
@@ -93,8 +99,14 @@ def _main(unit: Unit) -> ir.Function | None:
     compiled = main.compiled.get(ir.Side.HOST)
     expected = [ir.I32, ir.PointerType(ir.PointerType(ir.I8))]
     types = [each.type for each in compiled.parameters] if compiled else None
-    if types is None or types != expected[: len(types)] or functions.signature(unit, main).result not in (cpp.INT, cpp.VOID):
-        message = "'main' must be a host function: `int main()` or `int main(int argc, char **argv)`"
+    if (
+        types is None
+        or types != expected[: len(types)]
+        or functions.signature(unit, main).result not in (cpp.INT, cpp.VOID)
+    ):
+        message = (
+            "'main' must be a host function: `int main()` or `int main(int argc, char **argv)`"
+        )
         unit.report(codes.INVALID_DECLARATION.error(main.span, message))
         return None
     return compiled
@@ -107,7 +119,10 @@ def entry(linker: Linker) -> ir.Function | None:
         return None
     span, builder = main.span, unit.startup
     cx = Context(unit, unit.globals, builder)
-    parameters = ir.Variable("argc", ir.I32, span), ir.Variable("argv", ir.PointerType(ir.PointerType(ir.I8)), span)
+    parameters = (
+        ir.Variable("argc", ir.I32, span),
+        ir.Variable("argv", ir.PointerType(ir.PointerType(ir.I8)), span),
+    )
     status = builder.result(main.result, span)
     with builder.capture() as call:
         operands = tuple(values.read(each, span) for each in parameters[: len(main.parameters)])
@@ -119,7 +134,9 @@ def entry(linker: Linker) -> ir.Function | None:
     result = ir.Return(span, values.read(status, span) if status else values.const(ir.I32, 0, span))
     body: list[ir.Stmt] = []
     # Compiling a function may declare more globals that need constructing.
-    while len(body) < len(latest := [*unit.library_startup, *unit.user_startup, *call, *unit.shutdown, result]):
+    while len(body) < len(
+        latest := [*unit.library_startup, *unit.user_startup, *call, *unit.shutdown, result]
+    ):
         body = latest
         linker.require_statements([*body, *uncaught])
     for diagnostic in builder.side_errors:

@@ -52,7 +52,9 @@ def _integer(digits: str, suffix: str, span: Span) -> Value:
     octal = digits.startswith("0") and digits.isdigit()
     value = int(digits, 8 if octal else 0)
     signs = ["unsigned "] if "u" in suffix else ["", "unsigned "] if digits[0] == "0" else [""]
-    names = [sign + name for name in ("int", "long", "long long")[suffix.count("l") :] for sign in signs]
+    names = [
+        sign + name for name in ("int", "long", "long long")[suffix.count("l") :] for sign in signs
+    ]
     for type_ in map(cpp.Arithmetic, [*names, "unsigned long long"]):
         if fit(value, cpp.lower(type_)) == value:
             result = values.number(type_, value, span)
@@ -78,6 +80,8 @@ def string(cx: Context, text: bytes, span: Span) -> Value:
 def string_bytes(operand: values.Operand) -> bytes | None:
     """The text of a string literal, without its closing zero."""
     match operand:
-        case Value(cpp.Array(), place=ir.Var(variable=ir.Variable("", space=ir.Space.LITERAL) as v)):
+        case Value(
+            cpp.Array(), place=ir.Var(variable=ir.Variable("", space=ir.Space.LITERAL) as v)
+        ):
             return v.initial
     return None

@@ -209,7 +209,9 @@ def _associated(type_: cpp.Type | None) -> Iterator[Scope]:
             for base in info.bases:
                 yield from _associated(cpp.Class(base.info))
             for argument in info.arguments:
-                if isinstance(argument, TypeName) and isinstance(argument.type, cpp.Class | cpp.Enum):
+                if isinstance(argument, TypeName) and isinstance(
+                    argument.type, cpp.Class | cpp.Enum
+                ):
                     yield argument.type.info.scope.namespace
 
 
@@ -218,14 +220,20 @@ def add(cx: Context, scope: Scope, identifier: str, entity: Entity, span: Span) 
     old = scope.names.get(identifier)
     hides_tag = identifier in scope.tags and not isinstance(entity, TypeName)
     if old is not None and old != entity and not hides_tag and not isinstance(old, Poisoned):
-        earlier = [Label(old.span, "first declared here")] if isinstance(old, Object | Field) else []
+        earlier = (
+            [Label(old.span, "first declared here")] if isinstance(old, Object | Field) else []
+        )
         hint = "give it another name, or leave out the type to assign to the first one"
         raise error(codes.REDEFINITION, span, f"redefinition of '{identifier}'", hint, *earlier)
     scope.names[identifier] = entity
 
 
 def not_found(
-    cx: Context, scope: Scope | None, identifier: str, span: Span, code: Code = codes.UNDECLARED_NAME
+    cx: Context,
+    scope: Scope | None,
+    identifier: str,
+    span: Span,
+    code: Code = codes.UNDECLARED_NAME,
 ) -> Rejected:
     if scope is not None and scope.prefix:
         where = "namespace " * (scope.owner is None) + f"'{scope.prefix.removesuffix('::')}'"

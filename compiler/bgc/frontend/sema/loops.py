@@ -46,9 +46,13 @@ def _inside(cx: Context, label: ir.Label) -> Iterator[None]:
 
 def _unroll(cx: Context, pragma: tree.Unroll | None) -> int | None:
     if pragma is None or pragma.count is None:
-        return pragma and 0
+        return 0 if pragma else None
     count = cx.parse(pragma.count)
-    return max(1, constants.integer(cx, count, "the count")) if constants.is_constant(cx, count) else None
+    return (
+        max(1, constants.integer(cx, count, "the count"))
+        if constants.is_constant(cx, count)
+        else None
+    )
 
 
 def _break_unless(cx: Context, test: ir.Expr) -> None:
@@ -74,7 +78,9 @@ def for_loop(cx: Context, node: tree.For) -> None:
         with builder.capture() as step, statements.full_expression(cx):
             if node.step is not None:
                 expressions.discard(cx, cx.parse(node.step))
-        builder.emit(ir.Loop(node.span, label, test, tuple(body), tuple(step), _unroll(cx, node.unroll)))
+        builder.emit(
+            ir.Loop(node.span, label, test, tuple(body), tuple(step), _unroll(cx, node.unroll))
+        )
 
 
 def do_while(cx: Context, node: tree.DoWhile) -> None:
@@ -89,7 +95,9 @@ def do_while(cx: Context, node: tree.DoWhile) -> None:
         builder.emit(*jumps.block(label, body, node.span))
     else:
         always = values.const(ir.BOOL, True, node.span)
-        builder.emit(ir.Loop(node.span, label, always, tuple(body), tuple(step), _unroll(cx, node.unroll)))
+        builder.emit(
+            ir.Loop(node.span, label, always, tuple(body), tuple(step), _unroll(cx, node.unroll))
+        )
 
 
 def range_for(cx: Context, node: tree.RangeFor) -> None:
@@ -102,7 +110,9 @@ def range_for(cx: Context, node: tree.RangeFor) -> None:
             cleanup.temporary = False
         with _inside(cx, label), builder.capture() as body, builder.lifetime():
             different = "<" if position.type == cpp.INT else "!="
-            test = conversions.condition(cx, operators.combine(cx, different, Argument(position), Argument(end), span))
+            test = conversions.condition(
+                cx, operators.combine(cx, different, Argument(position), Argument(end), span)
+            )
             if body:
                 _break_unless(cx, test)
                 test = values.const(ir.BOOL, True, span)
@@ -112,9 +122,13 @@ def range_for(cx: Context, node: tree.RangeFor) -> None:
             builder.emit(*statements.body(cx, node.body))
         with builder.capture() as step, statements.full_expression(cx):
             if overloads.operator(cx, "++", [Argument(position)], span) is None:
-                following = operators.builtin(cx, "+", position, values.number(cpp.INT, 1, span), span)
+                following = operators.builtin(
+                    cx, "+", position, values.number(cpp.INT, 1, span), span
+                )
                 builder.emit(ir.Store(span, position.location, conversions.read(cx, following)))
-        builder.emit(ir.Loop(node.span, label, test, tuple(body), tuple(step), _unroll(cx, node.unroll)))
+        builder.emit(
+            ir.Loop(node.span, label, test, tuple(body), tuple(step), _unroll(cx, node.unroll))
+        )
 
 
 def _range(cx: Context, node: tree.Expr) -> Value:
@@ -137,7 +151,11 @@ def _bounds(cx: Context, whole: Value) -> tuple[Value, Value]:
     span = whole.span
     if isinstance(whole.type, cpp.Array):
         count = whole.type.count
-        stop = values.read(count, span) if isinstance(count, ir.Variable) else values.const(ir.I32, count or 0, span)
+        stop = (
+            values.read(count, span)
+            if isinstance(count, ir.Variable)
+            else values.const(ir.I32, count or 0, span)
+        )
         index = cx.builder.declare(ir.I32, span, values.const(ir.I32, 0, span))
         return values.lvalue(cpp.INT, index), values.scalar(cpp.INT, values.convert(stop, ir.I32))
     return _iterator(cx, whole, "begin", span), _iterator(cx, whole, "end", span)
@@ -148,10 +166,14 @@ def _iterator(cx: Context, whole: Value, name: str, span: Span) -> Value:
     members = lookup.in_scope(cx.unit, whole.type.info.scope, name)
     with cx.builder.capture() as effects:
         if isinstance(members, Overloads):
-            found = calls.by_name(cx, FunctionSet(span, name, members.functions, receiver=whole), [], span)
+            found = calls.by_name(
+                cx, FunctionSet(span, name, members.functions, receiver=whole), [], span
+            )
         else:
             found = calls.by_name(cx, FunctionSet(span, name, []), [Argument(whole)], span)
-    entity = variables.local_from(cx.nested(), name, cpp.decayed(found.type), [Argument(found, effects)], span)
+    entity = variables.local_from(
+        cx.nested(), name, cpp.decayed(found.type), [Argument(found, effects)], span
+    )
     return values.lvalue(entity.type, entity.place)
 
 
@@ -162,4 +184,6 @@ def _current(cx: Context, whole: Value, position: Value) -> Value:
         return overloaded or operators.dereference(cx, position, span)
     if cpp.is_variable_length(whole.type):
         return operators.dereference(cx, operators.builtin(cx, "+", whole, position, span), span)
-    return values.lvalue(whole.type.element, values.element(whole.location, values.load(position.location), span))
+    return values.lvalue(
+        whole.type.element, values.element(whole.location, values.load(position.location), span)
+    )

@@ -33,7 +33,11 @@ class Matcher:
             return key if key in self.unknown else None
         if isinstance(pattern, tree.NamedType | tree.NameExpr) and len(pattern.name.parts) == 1:
             part = pattern.name.parts[0]
-            return part.identifier if part.identifier in self.unknown and part.arguments is None else None
+            return (
+                part.identifier
+                if part.identifier in self.unknown and part.arguments is None
+                else None
+            )
         return None
 
     def bind(self, name: str, argument: Entity) -> bool:
@@ -59,7 +63,9 @@ class Matcher:
                 return isinstance(actual, cpp.Array) and self._array(pattern, actual)
             case tree.FunctionOf():
                 return isinstance(actual, cpp.Function) and self._function(pattern, actual)
-            case tree.NamedType() if all(part.arguments is None for part in pattern.name.parts[:-1]):
+            case tree.NamedType() if all(
+                part.arguments is None for part in pattern.name.parts[:-1]
+            ):
                 return self._instance(pattern.name, actual)
         return True
 
@@ -71,24 +77,32 @@ class Matcher:
 
     def _array(self, pattern: tree.ArrayOf, actual: cpp.Array) -> bool:
         if pattern.count is not None:
-            if not isinstance(actual.count, int) or not self.argument(pattern.count, Constant(cpp.SIZE, actual.count)):
+            if not isinstance(actual.count, int) or not self.argument(
+                pattern.count, Constant(cpp.SIZE, actual.count)
+            ):
                 return False
         elif actual.count is not None:
             return False
         return self.type(pattern.inner, actual.element)
 
     def _function(self, pattern: tree.FunctionOf, actual: cpp.Function) -> bool:
-        parameters = [tree.PackExpansion(p.span, p.type) if p.pack else p.type for p in pattern.parameters]
-        if len(parameters) != len(actual.parameters) and not any(p.pack for p in pattern.parameters):
+        parameters = [
+            tree.PackExpansion(p.span, p.type) if p.pack else p.type for p in pattern.parameters
+        ]
+        if len(parameters) != len(actual.parameters) and not any(
+            p.pack for p in pattern.parameters
+        ):
             return False
-        return (pattern.inner is None or self.type(pattern.inner, actual.result)) and self.arguments(
-            parameters, [TypeName(each) for each in actual.parameters]
-        )
+        return (
+            pattern.inner is None or self.type(pattern.inner, actual.result)
+        ) and self.arguments(parameters, [TypeName(each) for each in actual.parameters])
 
     def _instance(self, name: tree.Name, actual: cpp.Type) -> bool:
         """Matches `A<T, N>`."""
         last = name.parts[-1]
-        if last.arguments is None or (len(name.parts) > 1 and name.parts[0].identifier in self.unknown):
+        if last.arguments is None or (
+            len(name.parts) > 1 and name.parts[0].identifier in self.unknown
+        ):
             return True
         is_parameter = len(name.parts) == 1 and last.identifier in self.unknown
         template = None if is_parameter else lookup.maybe(self.cx, name)
@@ -98,11 +112,16 @@ class Matcher:
             return self._alias(template, last.arguments, actual)
         for info in self._candidates(actual):
             before = dict(self.found)
-            if info.template is not None and (
-                self.bind(last.identifier, info.template) if is_parameter else info.template is template
+            if (
+                info.template is not None
+                and (
+                    self.bind(last.identifier, info.template)
+                    if is_parameter
+                    else info.template is template
+                )
+                and self.arguments(last.arguments, templates.flattened(info.arguments))
             ):
-                if self.arguments(last.arguments, templates.flattened(info.arguments)):
-                    return True
+                return True
             self.found = before
         return False
 
@@ -119,7 +138,9 @@ class Matcher:
         inner = Matcher(self.cx.within(alias.scope), (each.name for each in alias.parameters))
         if not inner.type(alias.declaration.declarators[0].type, actual):
             return False
-        pairs = zip(patterns, (inner.found.get(each.name) for each in alias.parameters), strict=False)
+        pairs = zip(
+            patterns, (inner.found.get(each.name) for each in alias.parameters), strict=False
+        )
         return all(found is None or self.argument(pattern, found) for pattern, found in pairs)
 
     def argument(self, pattern: packs.Pattern, actual: Entity) -> bool:

@@ -52,7 +52,9 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
         special_members.declare(cx, info)
         packed = any(attribute.name == "packed" for attribute in node.attributes)
         if packed:
-            raise unsupported(node.span, "packed structs", "order the fields from largest to smallest")
+            raise unsupported(
+                node.span, "packed structs", "order the fields from largest to smallest"
+            )
     with unit.recovering(node.span):
         align = 0
         try:
@@ -114,7 +116,9 @@ def _declaration(cx: Context, body: _Body, node: tree.Declaration) -> None:
             _field(cx, body, node, declarator)
 
 
-def _static(cx: Context, info: ClassInfo, node: tree.Declaration, declarator: tree.Declarator) -> None:
+def _static(
+    cx: Context, info: ClassInfo, node: tree.Declaration, declarator: tree.Declarator
+) -> None:
     def declare() -> None:
         with cx.unit.recovering(declarator.span):
             try:
@@ -201,7 +205,10 @@ def _method(
 
 
 def _friend(
-    cx: Context, info: ClassInfo, node: tree.Declaration, template_parameters: list[tree.TemplateParameter] | None
+    cx: Context,
+    info: ClassInfo,
+    node: tree.Declaration,
+    template_parameters: list[tree.TemplateParameter] | None,
 ) -> None:
     """A friend that is defined here is found only through its arguments."""
     info.has_friends = True
@@ -219,7 +226,9 @@ def _using(cx: Context, info: ClassInfo, node: tree.Using) -> None:
     if base and parts[-1].identifier in (base.identifier, parts[-2].identifier):
         classes.define(base)
         kinds = (Special.DEFAULT, Special.COPY, Special.MOVE)
-        info.constructors += [c for c in base.constructors if special_members.kind_of(cx.unit, c) not in kinds]
+        info.constructors += [
+            c for c in base.constructors if special_members.kind_of(cx.unit, c) not in kinds
+        ]
         info.aggregate = False
     elif isinstance(entity := lookup.resolve(cx, node.name), Overloads):
         for function in entity.functions:

@@ -66,7 +66,11 @@ def dereference(cx: Context, pointer: Value, span: Span) -> Value:
     type_ = cpp.decayed(pointer.type)
     if not isinstance(type_, cpp.Pointer) or isinstance(type_.target, cpp.Void):
         message = f"cannot read through {cpp.quote(pointer.type)}"
-        hint = "cast it to a typed pointer" if isinstance(type_, cpp.Pointer) else "it is not a pointer"
+        hint = (
+            "cast it to a typed pointer"
+            if isinstance(type_, cpp.Pointer)
+            else "it is not a pointer"
+        )
         raise error(codes.INVALID_OPERANDS, span, message, hint)
     place = values.deref(conversions.read(cx, pointer), span)
     return Value(type_.target, span, Category.LVALUE, place)
@@ -138,7 +142,9 @@ def builtin(cx: Context, op: str, left: Value, right: Value, span: Span) -> Valu
     raise _invalid(op, left, right, span)
 
 
-def _arithmetic(cx: Context, op: str, left: Value, right: Value, type_: cpp.Type, span: Span) -> Value:
+def _arithmetic(
+    cx: Context, op: str, left: Value, right: Value, type_: cpp.Type, span: Span
+) -> Value:
     first = conversions.change_type(cx, left, type_)
     second = conversions.change_type(cx, right, cpp.UNSIGNED if op in ("<<", ">>") else type_)
     result = values.binary(op, first, second, span)
@@ -163,7 +169,11 @@ def common_pointer(left: Value, right: Value) -> cpp.Type | None:
                 return one
             if isinstance(one, cpp.Pointer) and isinstance(other, cpp.Pointer):
                 same = cpp.lower(one) == cpp.lower(other) and _alike(one.target, other.target)
-                if same or isinstance(one.target, cpp.Void) or classes.base_path(other.target, one.target):
+                if (
+                    same
+                    or isinstance(one.target, cpp.Void)
+                    or classes.base_path(other.target, one.target)
+                ):
                     return cpp.Pointer(cpp.qualified(one.target, other.target.cv))
     return None
 
@@ -196,7 +206,9 @@ def fold(cx: Context, node: tree.Fold) -> Value:
             terms += [(inner, side) for inner in (packs.each(cx, side) if is_pack else [cx])]
     if not terms:
         if op not in ("&&", "||", ","):
-            raise error(codes.TEMPLATE_ARGUMENT, span, f"an empty pack cannot be folded with '{op}'")
+            raise error(
+                codes.TEMPLATE_ARGUMENT, span, f"an empty pack cannot be folded with '{op}'"
+            )
         return values.nothing(span) if op == "," else values.number(cpp.BOOL, op == "&&", span)
     if from_left or op in ("&&", "||", ","):
         result = expressions.argument(*terms[0])

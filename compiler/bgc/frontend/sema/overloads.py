@@ -66,9 +66,13 @@ def _consider(
     if receiver is not None:
         found = ranking.receiver_rank(receiver, function)
         if found is None:
-            return _Failure(f"it is not marked `const`, and the object is {cpp.quote(receiver.type)}")
+            return _Failure(
+                f"it is not marked `const`, and the object is {cpp.quote(receiver.type)}"
+            )
         ranks.append(found)
-    for index, (argument, parameter) in enumerate(zip(arguments, signature.parameters, strict=False)):
+    for index, (argument, parameter) in enumerate(
+        zip(arguments, signature.parameters, strict=False)
+    ):
         found = ranking.rank(cx, argument.operand, parameter.type, user)
         if found is None:
             given, wanted = conversions.describe(argument.operand), cpp.quote(parameter.type)
@@ -101,7 +105,6 @@ def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
     if any(order):
         return max(order) <= 0
     for prefer in (
-        lambda f: f.is_kernel or f.runs_on(cx.builder.side),
         lambda f: not f.library,
         lambda f: f.template is None,
     ):
@@ -117,10 +120,9 @@ def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
 
 def _winners(cx: Context, candidates: list[_Candidate]) -> list[Function]:
     """The best candidate, or all those between which the call is ambiguous."""
-    if not cx.builder.on_host:
-        # Device code is better served by a conversion than by a host function.
-        callable_ = [c for c in candidates if c.function.is_kernel or c.function.runs_on(cx.builder.side)]
-        candidates = callable_ or candidates
+    # The library has some functions once for each side.
+    here = [c for c in candidates if c.function.is_kernel or c.function.runs_on(cx.builder.side)]
+    candidates = here or candidates
     if len(candidates) <= 1:
         return [candidate.function for candidate in candidates]
     leader = candidates[0]
@@ -142,9 +144,7 @@ def best(
     return _winners(cx, [each for each in considered if isinstance(each, _Candidate)])
 
 
-def choose(
-    cx: Context, callee: FunctionSet, arguments: list[Argument], span: Span
-) -> Function:
+def choose(cx: Context, callee: FunctionSet, arguments: list[Argument], span: Span) -> Function:
     explicit = _explicit_arguments(cx, callee)
     found = best(cx, callee.functions, arguments, callee.receiver, explicit)
     if len(found) > 1:
@@ -246,7 +246,11 @@ def _loses_to_builtin(candidate: _Candidate, types: list[cpp.Type | None]) -> bo
 
 def _free_operators(cx: Context, name: str, types: list[cpp.Type | None]) -> list[Function]:
     outside_classes = next(
-        (s for s in cx.scope.outward() if s.owner is None and (s.prefix is not None or s.used_namespaces)),
+        (
+            s
+            for s in cx.scope.outward()
+            if s.owner is None and (s.prefix is not None or s.used_namespaces)
+        ),
         cx.scope,
     )
     visible = lookup.find(cx.within(outside_classes), name)
@@ -271,7 +275,9 @@ def list_constructor(
             return found[0], whole
     nested = len(source.items) == 1 and isinstance(source.items[0].operand, BracedList)
     usable = [
-        each for each in info.constructors if not (nested and each.special in (Special.COPY, Special.MOVE))
+        each
+        for each in info.constructors
+        if not (nested and each.special in (Special.COPY, Special.MOVE))
     ]
     found = best(cx, usable, source.items)
     return (found[0], source.items) if found else None
@@ -292,7 +298,9 @@ def only_function(cx: Context, named: FunctionSet) -> Function:
         for function in named.functions
         if (found := deduction.for_arguments(cx, function, explicit)) is not None
     ]
-    options = [each for each in options if each.is_kernel or each.runs_on(cx.builder.side)] or options
+    options = [
+        each for each in options if each.is_kernel or each.runs_on(cx.builder.side)
+    ] or options
     options = [each for each in options if not each.library] or options
     if len(options) != 1 or options[0].has_this:
         message = f"'{named.identifier}' must be called here"

@@ -79,7 +79,7 @@ def rank(
 def stand_in(type_: cpp.Type, like: Operand, category: Category = Category.PRVALUE) -> Value:
     """A value of this type, only to be ranked."""
     if isinstance(type_, cpp.Reference):
-        type_, category = type_.target, Category.XVALUE if type_.rvalue else Category.LVALUE
+        category, type_ = Category.XVALUE if type_.rvalue else Category.LVALUE, type_.target
     place = values.var(ir.Variable("", cpp.lower(type_)), like.span)
     return Value(type_, like.span, category, place)
 
@@ -122,7 +122,11 @@ def _similar(source: cpp.Type, target: cpp.Type) -> bool:
     """Equal but for qualifiers that it is safe to add."""
     if cpp.unqualified(source) == cpp.unqualified(target):
         return True
-    if isinstance(source, cpp.Pointer) and isinstance(target, cpp.Pointer) and target.cv & cpp.CONST:
+    if (
+        isinstance(source, cpp.Pointer)
+        and isinstance(target, cpp.Pointer)
+        and target.cv & cpp.CONST
+    ):
         return not source.target.cv & ~target.target.cv and _similar(source.target, target.target)
     return False
 
@@ -211,7 +215,7 @@ def _conversion_function(
     options = []
     for declared in _conversions(source.type.info):
         function = deduction.for_conversion(cx, declared, target)
-        receiver = function and receiver_rank(source, function)
+        receiver = receiver_rank(source, function) if function else None
         if function is None or receiver is None:
             continue
         result = functions.result_type(cx.unit, function, source.span)
@@ -244,7 +248,11 @@ def scalar_conversion(cx: Context, value: Value) -> Function | None:
     options = []
     for function in _conversions(value.type.info):
         receiver = receiver_rank(value, function)
-        if receiver and function.template_parameters is None and "explicit" not in function.specifiers:
+        if (
+            receiver
+            and function.template_parameters is None
+            and "explicit" not in function.specifiers
+        ):
             result = cpp.without_reference(functions.result_type(cx.unit, function, value.span))
             if cpp.is_scalar(result):
                 options.append(((receiver.binding, result != cpp.FLOAT), function))

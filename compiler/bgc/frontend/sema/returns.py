@@ -34,7 +34,11 @@ def return_statement(cx: Context, node: tree.Return) -> None:
     result = None
     if isinstance(type_, cpp.Void):
         if given is not None and given.type != cpp.VOID:
-            hint = "a kernel gives its results through pointers" if function.is_kernel else "change its type"
+            hint = (
+                "a kernel gives its results through pointers"
+                if function.is_kernel
+                else "change its type"
+            )
             message = f"'{function.identifier}' is 'void', so it cannot return a value"
             raise error(codes.INVALID_JUMP, given.span, message, hint)
         builder.emit(*given.effects if given else ())
@@ -50,7 +54,9 @@ def return_statement(cx: Context, node: tree.Return) -> None:
     del builder.cleanups[depth:]
 
 
-def _result_type(cx: Context, function: Function, node: tree.Return, given: Argument | None) -> cpp.Type:
+def _result_type(
+    cx: Context, function: Function, node: tree.Return, given: Argument | None
+) -> cpp.Type:
     signature = functions.signature(cx.unit, function)
     written = function.type.inner
     auto = typenames.find_auto(written)
@@ -77,20 +83,28 @@ def settle(cx: Context, function: Function) -> None:
     assert compiled is not None
     if functions.fit_result(cx.unit, function, compiled):
         cx.builder.settled.add(compiled.parameters[0])
-        cx.builder.result_place = values.deref(values.read(compiled.parameters[0], compiled.span), compiled.span)
+        cx.builder.result_place = values.deref(
+            values.read(compiled.parameters[0], compiled.span), compiled.span
+        )
 
 
 def _returned_local(cx: Context, node: tree.Expr | None) -> Object | None:
     while isinstance(node, tree.Parenthesized):
         node = node.inner
     entity = lookup.maybe(cx, node.name) if isinstance(node, tree.NameExpr) else None
-    if isinstance(entity, Object) and entity.builder is cx.builder and isinstance(entity.type, cpp.Class):
+    if (
+        isinstance(entity, Object)
+        and entity.builder is cx.builder
+        and isinstance(entity.type, cpp.Class)
+    ):
         captures = cx.builder.function and cx.builder.function.captures
         return None if captures and isinstance(entity.place, ir.Member | ir.Deref) else entity
     return None
 
 
-def _result(cx: Context, type_: cpp.Type, given: Argument, local: Object | None, span: Span) -> ir.Expr | None:
+def _result(
+    cx: Context, type_: cpp.Type, given: Argument, local: Object | None, span: Span
+) -> ir.Expr | None:
     builder = cx.builder
     if isinstance(type_, cpp.Reference):
         return values.address(conversions.bind(cx, given, type_), span)
@@ -103,7 +117,9 @@ def _result(cx: Context, type_: cpp.Type, given: Argument, local: Object | None,
     assert builder.result_place is not None
     if local is not None and local.place is builder.result_place:
         return None
-    is_candidate = local and isinstance(local.place, ir.Var) and cpp.unqualified(local.type) == type_
+    is_candidate = (
+        local and isinstance(local.place, ir.Var) and cpp.unqualified(local.type) == type_
+    )
     builder.returned.append(local.span if local and is_candidate else None)
     if local is not None and isinstance(given.operand, Value):
         moved = values.moved(given.operand)

@@ -90,7 +90,10 @@ def declare(cx: Context, info: ClassInfo) -> None:
         has_no_move = kind in _MOVES and declared - {Special.DEFAULT}
         if kind not in declared and not has_no_move and not (kind is Special.DEFAULT and own):
             function = _add(cx, info, kind)
-            function.deleted = kind in (Special.COPY, Special.COPY_ASSIGN) and not declared.isdisjoint(_MOVES)
+            function.deleted = kind in (
+                Special.COPY,
+                Special.COPY_ASSIGN,
+            ) and not declared.isdisjoint(_MOVES)
     virtuals.override_destructor(info)
 
 
@@ -101,8 +104,12 @@ def _add(cx: Context, info: ClassInfo, kind: Special) -> Function:
         source = type_ if kind in _MOVES else cpp.qualified(type_, cpp.CONST)
         parameters.append(Parameter("other", cpp.Reference(source, kind in _MOVES), span))
     result = cpp.Reference(type_) if kind in _ASSIGNMENTS else cpp.VOID
-    identifier = "operator=" if kind in _ASSIGNMENTS else "~" * (kind is Special.DESTROY) + info.identifier
-    function = Function(identifier, f"{info.name}::{identifier}", span, info.scope, tree.FunctionOf(span, None, []))
+    identifier = (
+        "operator=" if kind in _ASSIGNMENTS else "~" * (kind is Special.DESTROY) + info.identifier
+    )
+    function = Function(
+        identifier, f"{info.name}::{identifier}", span, info.scope, tree.FunctionOf(span, None, [])
+    )
     function.owner, function.special, function.signature = info, kind, Signature(parameters, result)
     if kind is Special.DESTROY:
         info.destructor = function
@@ -118,7 +125,9 @@ def storage(whole: Value, field: Field) -> Value:
     place = whole.location
     for step in field.path:
         place = values.member(place, step, whole.span)
-    return Value(cpp.qualified(field.type, whole.type.cv), whole.span, whole.category, place, bits=field.bits)
+    return Value(
+        cpp.qualified(field.type, whole.type.cv), whole.span, whole.category, place, bits=field.bits
+    )
 
 
 def _this(cx: Context, span: Span) -> tuple[Value, ClassInfo]:
@@ -135,7 +144,9 @@ def initialize_members(cx: Context, written: list[tree.MemberInitializer], span:
     def run(target: Value, initializer: tree.Initializer | None) -> None:
         with statements.full_expression(cx):
             arguments = initialization.arguments_of(cx, initializer)
-            aggregates.set_subobject(cx, target, arguments, initializer.span if initializer else span, True)
+            aggregates.set_subobject(
+                cx, target, arguments, initializer.span if initializer else span, True
+            )
 
     if info in given:
         run(whole, given[info])
@@ -168,7 +179,10 @@ def _initialized(cx: Context, info: ClassInfo, name: tree.Name) -> Field | Class
 
 def default_member(cx: Context, whole: Value, field: Field, span: Span) -> None:
     """Runs a field's default initialiser."""
-    outer, cx.builder.this = cx.builder.this, Object(cpp.unqualified(whole.type), whole.location, span)
+    outer, cx.builder.this = (
+        cx.builder.this,
+        Object(cpp.unqualified(whole.type), whole.location, span),
+    )
     inner = cx.within(field.owner.scope)
     try:
         with statements.full_expression(inner):
@@ -243,7 +257,12 @@ def copy_into(cx: Context, target: Value, source: Value, assign: bool) -> None:
         bounds = (values.const(ir.I32, bound, span) for bound in (0, target.type.count))
         with lifetimes.counting(cx, next(bounds), next(bounds), span) as index:
             to = values.lvalue(target.type.element, values.element(target.location, index, span))
-            origin = Value(source.type.element, span, source.category, values.element(source.location, index, span))
+            origin = Value(
+                source.type.element,
+                span,
+                source.category,
+                values.element(source.location, index, span),
+            )
             copy_into(cx, to, origin, assign)
     elif assign:
         assignment.apply(cx, "=", Argument(target), Argument(source), span, used=False)

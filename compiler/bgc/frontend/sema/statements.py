@@ -106,7 +106,9 @@ def controlling_value(cx: Context, deferred: tree.Deferred[tree.Expr | tree.Decl
         declarations.declare(cx, node)
         name = node.declarators[0].name if node.declarators else None
         if name is None:
-            raise error(codes.INVALID_DECLARATION, node.span, "a condition must declare one variable")
+            raise error(
+                codes.INVALID_DECLARATION, node.span, "a condition must declare one variable"
+            )
         node = tree.NameExpr(name.span, name)
     return expressions.value(cx, node)
 
@@ -156,7 +158,9 @@ def _jump(cx: Context, node: tree.Jump) -> None:
     targets = builder.breaks if node.keyword == "break" else builder.continues
     if not targets:
         message = f"'{node.keyword}' is not inside a loop"
-        raise error(codes.INVALID_JUMP, span, message, "use `return` to end this thread or function")
+        raise error(
+            codes.INVALID_JUMP, span, message, "use `return` to end this thread or function"
+        )
     kind = ir.Break if node.keyword == "break" else ir.Continue
     leave(cx, targets[-1], kind(span, targets[-1].label))
 
@@ -177,7 +181,9 @@ def statement_expression(cx: Context, node: tree.StatementExpr) -> Value:
     inner, result = cx.nested(), values.nothing(node.span)
     depth = len(cx.builder.cleanups)
     for each in node.body.statements:
-        if each is node.body.statements[-1] and isinstance(last := inner.parse(each), tree.ExprStatement):
+        if each is node.body.statements[-1] and isinstance(
+            last := inner.parse(each), tree.ExprStatement
+        ):
             held = expressions.argument(inner, last.expression)
             type_ = cpp.decayed(expressions.as_value(inner, held.operand).type)
             if isinstance(type_, cpp.Void):

@@ -46,7 +46,11 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
     entity, variable = _declare(cx, scope, declarator.name.parts[-1].identifier, type_, space, span)
     variable.align = max(variable.align, typenames.alignment(cx, node.attributes))
     entity.constexpr = "constexpr" in node.specifiers
-    in_class = scope.owner is not None and len(declarator.name.parts) == 1 and "inline" not in node.specifiers
+    in_class = (
+        scope.owner is not None
+        and len(declarator.name.parts) == 1
+        and "inline" not in node.specifiers
+    )
     if space is ir.Space.DYNAMIC_SHARED:
         cx.unit.undefined.discard(variable)
     if initializer is None and ("extern" in node.specifiers or in_class):
@@ -55,7 +59,13 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
         if initializer is None and scope.owner is not None:
             return
         message = f"redefinition of '{declarator.name.parts[-1].identifier}'"
-        raise error(codes.REDEFINITION, span, message, "rename one", Label(entity.span, "first declared here"))
+        raise error(
+            codes.REDEFINITION,
+            span,
+            message,
+            "rename one",
+            Label(entity.span, "first declared here"),
+        )
     cx.unit.undefined.discard(variable)
     if not isinstance(type_, cpp.Reference):
         typenames.require_complete(type_, span)
@@ -63,12 +73,16 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
         with cx.builder.capture() as effects:
             arguments = arguments if early else initialization.arguments_of(cx, initializer)
             place = values.var(variable, span)
-            initialization.initialize(cx, place, type_, arguments, span, initialization.is_direct(initializer))
+            initialization.initialize(
+                cx, place, type_, arguments, span, initialization.is_direct(initializer)
+            )
             cx.builder.destroy_temporaries(depth)
         _initialize(cx, entity, variable, effects, is_plain="__" not in "".join(node.specifiers))
 
 
-def _check(cx: Context, node: tree.Declaration, space: ir.Space, declarator: tree.Declarator, span: Span) -> None:
+def _check(
+    cx: Context, node: tree.Declaration, space: ir.Space, declarator: tree.Declarator, span: Span
+) -> None:
     if space in _SHARED and declarator.initializer is not None:
         message = "a __shared__ variable cannot have an initialiser"
         hint = "have the threads set it, then call `__syncthreads()`"
@@ -84,7 +98,9 @@ def _check(cx: Context, node: tree.Declaration, space: ir.Space, declarator: tre
         raise error(codes.INVALID_DECLARATION, span, message, "move it outside")
 
 
-def _placed(cx: Context, name: tree.Name, node: tree.Declaration, space: ir.Space) -> tuple[Context, Scope]:
+def _placed(
+    cx: Context, name: tree.Name, node: tree.Declaration, space: ir.Space
+) -> tuple[Context, Scope]:
     """The context for its initialiser, and the scope that it belongs to."""
     if cx.builder.function is not None:
         is_global = "extern" in node.specifiers and space is ir.Space.HOST
@@ -100,8 +116,16 @@ def _declare(
     cx: Context, scope: Scope, identifier: str, type_: cpp.Type, space: ir.Space, span: Span
 ) -> tuple[Object, ir.Variable]:
     earlier = lookup.declared(cx.unit, scope, identifier)
-    if isinstance(earlier, Object) and earlier.builder is None and (variable := lookup.root_variable(earlier.place)):
-        if isinstance(earlier.type, cpp.Array) and earlier.type.count is None and isinstance(type_, cpp.Array):
+    if (
+        isinstance(earlier, Object)
+        and earlier.builder is None
+        and (variable := lookup.root_variable(earlier.place))
+    ):
+        if (
+            isinstance(earlier.type, cpp.Array)
+            and earlier.type.count is None
+            and isinstance(type_, cpp.Array)
+        ):
             earlier.type, variable.type = type_, cpp.lower(type_)
             earlier.place = values.var(variable, span)
         if cpp.lower(earlier.type) == cpp.lower(type_):
@@ -119,12 +143,20 @@ def _declare(
     return entity, variable
 
 
-def _initialize(cx: Context, entity: Object, variable: ir.Variable, effects: list[ir.Stmt], is_plain: bool) -> None:
+def _initialize(
+    cx: Context, entity: Object, variable: ir.Variable, effects: list[ir.Stmt], is_plain: bool
+) -> None:
     """At compile time if it can be, else when the program starts or first passes here."""
     type_, span = entity.type, entity.span
     place = values.var(variable, span)
-    is_constant = interpreter.initialize(cx.unit, variable, effects, any_function=not cx.builder.on_host)
-    if is_constant and cpp.innermost(type_).cv == cpp.CONST and classes.is_trivial(type_, Special.DESTROY):
+    is_constant = interpreter.initialize(
+        cx.unit, variable, effects, any_function=not cx.builder.on_host
+    )
+    if (
+        is_constant
+        and cpp.innermost(type_).cv == cpp.CONST
+        and classes.is_trivial(type_, Special.DESTROY)
+    ):
         if is_plain:
             variable.space = ir.Space.LITERAL
             entity.constexpr |= not cx.builder.on_host or isinstance(type_, cpp.Pointer)
@@ -133,13 +165,20 @@ def _initialize(cx: Context, entity: Object, variable: ir.Variable, effects: lis
     elif not is_constant and (entity.constexpr or not cx.builder.on_host):
         what = "constexpr" if entity.constexpr else f"__{variable.space.value}__"
         message = f"a {what} variable must be initialised with constants"
-        raise error(codes.NOT_CONSTANT, span, message, "or set it later, with `cudaMemcpyToSymbol`" * (not entity.constexpr))
+        raise error(
+            codes.NOT_CONSTANT,
+            span,
+            message,
+            "or set it later, with `cudaMemcpyToSymbol`" * (not entity.constexpr),
+        )
     if not cx.builder.on_host:
         return
     startup = [] if is_constant else effects
     destruction = lifetimes.destruction(cx, type_, place)
     if cx.builder.function is not None and (startup or destruction):
-        done = values.var(ir.Variable(f"{variable.name} is initialised", ir.BOOL, span, ir.Space.HOST), span)
+        done = values.var(
+            ir.Variable(f"{variable.name} is initialised", ir.BOOL, span, ir.Space.HOST), span
+        )
         once = [ir.Store(span, done, values.const(ir.BOOL, True, span)), *startup]
         cx.builder.emit(values.branch(values.unary("!", values.load(done), span), once))
         destruction = destruction and values.branch(values.load(done), [destruction])

@@ -57,7 +57,9 @@ def parse(cx: Context, node: tree.Template) -> tuple[list[Parameters], tree.Decl
         for deferred in declaration.parameters or ():
             parameters.append(parameter := inner.parse(deferred))
             kind = NameKind.TYPE_TEMPLATE if parameter.is_template else NameKind.TYPE
-            inner.scope.names[parameter.name] = Placeholder(NameKind.VALUE if parameter.type else kind)
+            inner.scope.names[parameter.name] = Placeholder(
+                NameKind.VALUE if parameter.type else kind
+            )
         headers.append(parameters)
         declaration = inner.parse(declaration.declaration)
     return headers, declaration
@@ -69,7 +71,13 @@ def declare(cx: Context, node: tree.Template) -> None:
         raise error(codes.INVALID_DECLARATION, node.span, "this cannot be a template")
     declarator = declaration.declarators[0] if declaration.declarators else None
     base = declaration.base
-    name = declarator.name if declarator else base.name if isinstance(base, tree.ClassSpecifier) else None
+    name = (
+        declarator.name
+        if declarator
+        else base.name
+        if isinstance(base, tree.ClassSpecifier)
+        else None
+    )
     if name is None:
         raise error(codes.INVALID_DECLARATION, node.span, "a template needs a name")
     if node.parameters is None:
@@ -87,7 +95,9 @@ def declare(cx: Context, node: tree.Template) -> None:
             raise error(codes.TEMPLATE_ARGUMENT, name.span, "only a template can be specialised")
         primary.specializations.append(Specialization(headers[-1], pattern, declaration, cx.scope))
     elif len(name.parts) > 1:
-        raise unsupported(name.span, "defining a nested template outside its class", "move it inside")
+        raise unsupported(
+            name.span, "defining a nested template outside its class", "move it inside"
+        )
     else:
         _primary(cx, name, headers[-1], declaration)
 
@@ -104,7 +114,9 @@ def with_defaults_of(parameters: Parameters, earlier: Parameters) -> Parameters:
     return [replace(new, default=new.default or old.default) for new, old in pairs]
 
 
-def _primary(cx: Context, name: tree.Name, parameters: Parameters, declaration: tree.Declaration) -> None:
+def _primary(
+    cx: Context, name: tree.Name, parameters: Parameters, declaration: tree.Declaration
+) -> None:
     identifier = name.parts[-1].identifier
     earlier = cx.scope.names.get(identifier)
     if not isinstance(earlier, Template) or len(earlier.parameters) != len(parameters):
@@ -119,7 +131,11 @@ def _primary(cx: Context, name: tree.Name, parameters: Parameters, declaration: 
 
 def _is_forward(declaration: tree.Declaration) -> bool:
     base = declaration.base
-    return not declaration.declarators and isinstance(base, tree.ClassSpecifier) and base.members is None
+    return (
+        not declaration.declarators
+        and isinstance(base, tree.ClassSpecifier)
+        and base.members is None
+    )
 
 
 def bind(parameters: Parameters, arguments: Iterable[Entity], parent: Scope) -> Scope:
@@ -136,7 +152,9 @@ def spell(arguments: Iterable[Entity]) -> str:
 
 
 def flattened(arguments: Iterable[Entity]) -> list[Entity]:
-    return [one for each in arguments for one in (each.elements if isinstance(each, Pack) else [each])]
+    return [
+        one for each in arguments for one in (each.elements if isinstance(each, Pack) else [each])
+    ]
 
 
 def _spell(argument: Entity) -> str:
@@ -215,7 +233,11 @@ def _fitted(cx: Context, parameter: tree.TemplateParameter, argument: Entity, sp
         what = {Template: "template", Constant: "constant", TypeName: "type"}[wanted]
         message = f"the template parameter '{parameter.name}' needs a {what}"
         raise error(codes.TEMPLATE_ARGUMENT, span, message)
-    if isinstance(argument, Constant) and parameter.type and not typenames.find_auto(parameter.type):
+    if (
+        isinstance(argument, Constant)
+        and parameter.type
+        and not typenames.find_auto(parameter.type)
+    ):
         type_ = cpp.unqualified(typenames.resolve(cx, parameter.type))
         if isinstance(argument.value, Function):
             return argument
@@ -251,10 +273,14 @@ def instance(cx: Context, template: Template, given: Sequence[Entity | None], sp
     return template.instances[arguments]
 
 
-def _instantiate(unit: Unit, template: Template, arguments: tuple[Entity, ...], span: Span) -> Entity:
+def _instantiate(
+    unit: Unit, template: Template, arguments: tuple[Entity, ...], span: Span
+) -> Entity:
     name = template.scope.qualify(template.identifier) + spell(arguments)
     if template.is_class:
-        info = classes.new_class(unit.context(template.scope), name, template.identifier, template.span)
+        info = classes.new_class(
+            unit.context(template.scope), name, template.identifier, template.span
+        )
         info.template, info.arguments = template, arguments
         info.define = lambda: _define_class(unit, info, span)
         return TypeName(cpp.Class(info))
@@ -278,19 +304,25 @@ def _define_class(unit: Unit, info: ClassInfo, span: Span) -> None:
             members.define(unit, info, declaration.base)
 
 
-def _choose(unit: Unit, template: Template, arguments: tuple[Entity, ...]) -> tuple[tree.Declaration, Scope]:
+def _choose(
+    unit: Unit, template: Template, arguments: tuple[Entity, ...]
+) -> tuple[tree.Declaration, Scope]:
     """The most specialised declaration that fits, and the scope that binds its parameters."""
     best: tuple[Specialization, tuple[Entity, ...]] | None = None
     for each in template.specializations:
         found = deduction.for_specialization(unit, template, each, arguments)
-        if found is not None and (best is None or deduction.is_narrower(unit, template, each, best[0])):
+        if found is not None and (
+            best is None or deduction.is_narrower(unit, template, each, best[0])
+        ):
             best = each, found
     if best is None:
         return template.declaration, bind(template.parameters, arguments, template.scope)
     return best[0].declaration, bind(best[0].parameters, best[1], best[0].scope)
 
 
-def outside_definitions(unit: Unit, info: ClassInfo, identifier: str) -> list[tuple[Outside, Scope]]:
+def outside_definitions(
+    unit: Unit, info: ClassInfo, identifier: str
+) -> list[tuple[Outside, Scope]]:
     """The definitions of a member outside its class template, each with its parameters bound."""
     found = []
     for outside in info.template.outside if info.template else ():
@@ -298,7 +330,9 @@ def outside_definitions(unit: Unit, info: ClassInfo, identifier: str) -> list[tu
         *_, owner, member = outside.declarator.name.parts
         if member.identifier == identifier:
             header = outside.template_parameters[0]
-            pattern = Specialization(header, owner.arguments or [], outside.declaration, info.template.scope)
+            pattern = Specialization(
+                header, owner.arguments or [], outside.declaration, info.template.scope
+            )
             arguments = deduction.for_specialization(unit, info.template, pattern, info.arguments)
             if arguments is not None:
                 found.append((outside, bind(header, arguments, info.scope)))

@@ -143,7 +143,9 @@ def parameters(cx: Context, node: tree.FunctionOf) -> list[Parameter]:
                 type_ = cpp.decayed(type_)
             if isinstance(type_, cpp.Void):
                 raise _invalid(parameter.span, "a parameter cannot have type 'void'")
-            result.append(Parameter(parameter.name, type_, parameter.span, parameter.default, index))
+            result.append(
+                Parameter(parameter.name, type_, parameter.span, parameter.default, index)
+            )
     return result
 
 

@@ -83,6 +83,11 @@ class Argument:
         return self.operand.type if isinstance(self.operand, Value) else None
 
 
+# What initialises an object.
+# None leaves a plain object unset; an empty list, as in `T()`, zeroes it.
+Arguments = list[Argument] | None
+
+
 def scalar(type_: cpp.Type, value: ir.Expr) -> Value:
     return Value(type_, value.span, Category.PRVALUE, known=value)
 

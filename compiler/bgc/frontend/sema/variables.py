@@ -23,8 +23,7 @@ from bgc.frontend.sema import (
 )
 from bgc.frontend.sema.context import Context, error
 from bgc.frontend.sema.entities import Object
-from bgc.frontend.sema.initialization import Arguments
-from bgc.frontend.sema.values import Argument, BracedList
+from bgc.frontend.sema.values import Argument, Arguments, BracedList
 from bgc.frontend.syntax import tree
 from bgc.ir import walk
 
@@ -50,7 +49,11 @@ def needs_initializer_first(cx: Context, written: tree.TypeExpr) -> bool:
 
 
 def declared_type(
-    cx: Context, node: tree.Declaration, declarator: tree.Declarator, arguments: Arguments, variable_length: bool = False
+    cx: Context,
+    node: tree.Declaration,
+    declarator: tree.Declarator,
+    arguments: Arguments,
+    variable_length: bool = False,
 ) -> cpp.Type:
     written = declarator.type
     if typenames.find_auto(written) is not None and arguments:
@@ -59,15 +62,21 @@ def declared_type(
         if in_braces and isinstance(source.operand, BracedList) and len(source.operand.items) == 1:
             source = source.operand.items[0]
         type_ = deduction.for_auto(cx, written, source)
-    elif isinstance(written, tree.Qualified) and (deduced := deduction.for_class(cx, written.inner, arguments)):
+    elif isinstance(written, tree.Qualified) and (
+        deduced := deduction.for_class(cx, written.inner, arguments)
+    ):
         type_ = cpp.qualified(deduced, cpp.CONST * written.const)
     else:
-        type_ = deduction.for_class(cx, written, arguments) or typenames.resolve(cx, written, variable_length)
+        type_ = deduction.for_class(cx, written, arguments) or typenames.resolve(
+            cx, written, variable_length
+        )
     type_ = aggregates.sized(cx, type_, arguments)
     return cpp.qualified(type_, cpp.CONST) if "constexpr" in node.specifiers else type_
 
 
-def declare_with(cx: Context, node: tree.Declaration, declarator: tree.Declarator, arguments: Arguments) -> None:
+def declare_with(
+    cx: Context, node: tree.Declaration, declarator: tree.Declarator, arguments: Arguments
+) -> None:
     """A local. `arguments` stand for its initialiser, in a range-based `for`."""
     depth, initializer = len(cx.builder.cleanups), declarator.initializer
     span = declarator.name.span if declarator.name else declarator.span
@@ -75,12 +84,25 @@ def declare_with(cx: Context, node: tree.Declaration, declarator: tree.Declarato
     if initializer is not None and needs_initializer_first(cx, declarator.type):
         arguments, initializer = initialization.arguments_of(cx, initializer), None
     type_ = declared_type(cx, node, declarator, arguments, variable_length=cx.builder.on_host)
-    if "constexpr" in node.specifiers and isinstance(type_, cpp.Class | cpp.Array) and arguments is None:
+    if (
+        "constexpr" in node.specifiers
+        and isinstance(type_, cpp.Class | cpp.Array)
+        and arguments is None
+    ):
         statics.declare(cx, node, declarator)
         return
     align = typenames.alignment(cx, node.attributes)
     direct = initialization.is_direct(declarator.initializer)
-    entity = _local(cx, name, type_, initializer or arguments, span, direct, align, "constexpr" in node.specifiers)
+    entity = _local(
+        cx,
+        name,
+        type_,
+        initializer or arguments,
+        span,
+        direct,
+        align,
+        "constexpr" in node.specifiers,
+    )
     if ranking.list_element(type_) is not None:
         for cleanup in cx.builder.cleanups[depth:]:
             cleanup.temporary = False
@@ -89,7 +111,9 @@ def declare_with(cx: Context, node: tree.Declaration, declarator: tree.Declarato
         bindings.declare(cx, entity, declarator.bindings, declarator.span)
 
 
-def local_from(cx: Context, name: str, type_: cpp.Type, arguments: list[Argument], span: Span) -> Object:
+def local_from(
+    cx: Context, name: str, type_: cpp.Type, arguments: list[Argument], span: Span
+) -> Object:
     return _local(cx, name, type_, arguments, span, direct=True)
 
 
@@ -115,7 +139,9 @@ def _local(
     # The name is in scope in its own initialiser, as in `int *p = malloc(sizeof *p)`.
     if name:
         lookup.add(cx, cx.scope, name, entity, span)
-    arguments = initialization.arguments_of(cx, source) if isinstance(source, tree.Initializer) else source
+    arguments = (
+        initialization.arguments_of(cx, source) if isinstance(source, tree.Initializer) else source
+    )
     if isinstance(type_, cpp.Reference):
         _bind(cx, entity, variable, type_, initialization.sole_argument(type_, arguments, span))
     elif isinstance(type_, cpp.Array) and cpp.is_variable_length(type_):
@@ -124,7 +150,12 @@ def _local(
         initialization.initialize(cx, entity.place, type_, arguments, span, direct)
     else:
         if arguments is None and cpp.is_scalar(type_) and type_.cv & cpp.CONST:
-            raise error(codes.INVALID_DECLARATION, span, f"the constant '{name}' has no value", "add `= ...`")
+            raise error(
+                codes.INVALID_DECLARATION,
+                span,
+                f"the constant '{name}' has no value",
+                "add `= ...`",
+            )
         with builder.capture() as effects:
             initialization.initialize(cx, entity.place, type_, arguments, span, direct)
         if cpp.is_scalar(type_) and type_.cv == cpp.CONST:
@@ -140,31 +171,45 @@ def _known(cx: Context, type_: cpp.Type, effects: list[ir.Stmt], constexpr: bool
         return None
     value = store.value
     if constexpr:
-        return ir.Const(value.type, value.span, constants.require(cx, before, value, "a 'constexpr' variable"))
+        return ir.Const(
+            value.type, value.span, constants.require(cx, before, value, "a 'constexpr' variable")
+        )
     if cpp.is_floating(type_) and (before or not isinstance(value, ir.Const)):
         return None
     number = constants.attempt(cx, before, value)
     return None if number is None else ir.Const(value.type, value.span, number)
 
 
-def _declaration(variable: ir.Variable, effects: list[ir.Stmt], known: ir.Expr | None) -> list[ir.Stmt]:
+def _declaration(
+    variable: ir.Variable, effects: list[ir.Stmt], known: ir.Expr | None
+) -> list[ir.Stmt]:
     """Declares the variable with its value where it can, as the source does."""
     span, last = variable.span, effects[-1] if effects else None
     if known is not None:
         return [ir.Declare(span, variable, known)]
-    if not (isinstance(last, ir.Store) and isinstance(last.place, ir.Var) and last.place.variable is variable):
+    if not (
+        isinstance(last, ir.Store)
+        and isinstance(last.place, ir.Var)
+        and last.place.variable is variable
+    ):
         return [ir.Declare(span, variable), *effects]
     before, value = effects[:-1], last.value
-    if any(isinstance(n, ir.Var) and n.variable is variable for n in walk.descendants(*before, value)):
+    if any(
+        isinstance(n, ir.Var) and n.variable is variable for n in walk.descendants(*before, value)
+    ):
         return [ir.Declare(span, variable), *effects]
     match before[-1] if before else None, value:
-        case ir.Call(result=result) | ir.Perform(result=result) as call, ir.Load(place=ir.Var(variable=read)):
+        case ir.Call(result=result) | ir.Perform(result=result) as call, ir.Load(
+            place=ir.Var(variable=read)
+        ):
             if result is read and not read.name:
                 return [*before[:-1], walk.replace(call, result=variable)]
     return [*before, ir.Declare(span.to(value.span), variable, value)]
 
 
-def _bind(cx: Context, entity: Object, variable: ir.Variable, type_: cpp.Reference, source: Argument) -> None:
+def _bind(
+    cx: Context, entity: Object, variable: ir.Variable, type_: cpp.Reference, source: Argument
+) -> None:
     """A reference to a variable, or to a fixed part of one, is only another name for it."""
     target = conversions.bind(cx, source, type_, extend=True)
     if lookup.root_variable(target) is not None:

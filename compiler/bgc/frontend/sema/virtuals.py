@@ -52,7 +52,9 @@ def _table_pointer(this: ir.Expr, span: Span) -> ir.Place:
 
 def entry(this: ir.Expr, index: int, span: Span) -> ir.Expr:
     table = values.load(_table_pointer(this, span))
-    return values.load(values.deref(values.offset(table, values.const(ir.I32, index, span), span), span))
+    return values.load(
+        values.deref(values.offset(table, values.const(ir.I32, index, span), span), span)
+    )
 
 
 def install_table(cx: Context, whole: Value) -> None:
@@ -70,6 +72,8 @@ def install_table(cx: Context, whole: Value) -> None:
         type_ = ir.ArrayType(ir.VOID_POINTER, len(info.virtuals))
         table = ir.Variable(f"virtual table of {info.name}", type_, span, ir.Space.LITERAL)
         table.relocations, cx.unit.virtual_tables[key] = relocations, table
-    first = values.element(values.var(cx.unit.virtual_tables[key], span), values.const(ir.I32, 0, span), span)
+    first = values.element(
+        values.var(cx.unit.virtual_tables[key], span), values.const(ir.I32, 0, span), span
+    )
     target = _table_pointer(values.address(whole.location, span), span)
     cx.builder.emit(ir.Store(span, target, values.address(first, span)))

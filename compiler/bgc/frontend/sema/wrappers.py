@@ -56,7 +56,9 @@ def substitute(
     given: dict[ir.Variable, ir.Expr] = {}
     for parameter, operand in zip(callee.parameters, operands, strict=True):
         repeated = uses[parameter] > 1 and _reads(operand) is None
-        given[parameter] = cx.builder.spill(operand) if repeated or parameter in after_effects else operand
+        given[parameter] = (
+            cx.builder.spill(operand) if repeated or parameter in after_effects else operand
+        )
 
     def copy(node: Any) -> Any:
         if (variable := _reads(node)) is not None:

@@ -1,0 +1,74 @@
+"""Joins the two compilations of a source that tests `__CUDA_ARCH__`."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+from bgc import ir
+from bgc.frontend.sema.linking import Item, referenced
+from bgc.ir import walk
+
+
+def _key(item: Item) -> Hashable:
+    """What identifies a device function or variable in both compilations."""
+    if isinstance(item, ir.Function):
+        return item.name, item.side, tuple(parameter.spelling for parameter in item.parameters)
+    return item.name, item.space, item.type, item.span[:3]
+
+
+def _is_for_device(item: Item) -> bool:
+    if isinstance(item, ir.Function):
+        return item.side is not ir.Side.HOST
+    return item.space not in (ir.Space.HOST, ir.Space.LITERAL)
+
+
+def join_sides(host: ir.Module, device: ir.Module) -> ir.Module:
+    """The host code of one module, made to use the device code and variables of the other."""
+    items: list[Item] = [*device.functions, *device.globals]
+    twins = {_key(item): item for item in items if _is_for_device(item)}
+
+    def twin(item: Any) -> Any:
+        return twins.get(_key(item), item) if _is_for_device(item) else item
+
+    def redirect(node: Any) -> Any:
+        if isinstance(node, ir.FunctionAddress):
+            return walk.replace(node, function=twin(node.function))
+        return walk.replace(node, variable=twin(node.variable)) if _is_global(node) else node
+
+    for function in host.functions:
+        if function.side is ir.Side.HOST and function.body is not None:
+            function.body = tuple(walk.rewrite(each, redirect) for each in function.body)
+    for variable in host.globals:
+        variable.relocations = tuple(
+            replace(each, target=twin(each.target)) for each in variable.relocations
+        )
+    used = _reached([*twins.values(), *filter(None, [host.entry])])
+    warnings = {(each.code, each.span[:3]): each for each in host.warnings + device.warnings}
+    return replace(
+        device,
+        functions=[item for item in used if isinstance(item, ir.Function)],
+        globals=[item for item in used if isinstance(item, ir.Variable)],
+        entry=host.entry,
+        warnings=list(warnings.values()),
+        included=host.included | device.included,
+    )
+
+
+def _is_global(node: ir.Node) -> bool:
+    return isinstance(node, ir.Var) and node.variable.space is not ir.Space.LOCAL
+
+
+def _reached(roots: list[Item]) -> list[Item]:
+    seen = set(roots)
+    for item in roots:
+        if isinstance(item, ir.Function):
+            used = list(referenced(item.body or ()))
+        else:
+            used = [each.target for each in item.relocations]
+        for each in used:
+            if each not in seen:
+                seen.add(each)
+                roots.append(each)
+    return roots
