@@ -2,8 +2,17 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+
 from bgc import ir
 from bgc.analysis.affine import Range
+from bgc.ir.evaluate import evaluate_binary
+
+# Floats are followed only as far as an f32 holds every integer, and with room for a GPU's errors.
+_LARGEST_FLOAT = 2.0**23
+_FLOAT_ERROR = 2.0**-20
+_ROUNDINGS: dict[str, Callable[[float], int]] = {"ceil": math.ceil, "floor": math.floor}
 
 
 def type_range(type_: ir.Type) -> Range:
@@ -44,3 +53,25 @@ def _exact(op: str, left: Range, right: Range, bits: int) -> Range | None:
 
 def _spanning(values: list[int]) -> Range:
     return Range(min(values), max(values))
+
+
+def float_range(node: ir.Expr, integer: Callable[[ir.Expr], Range]) -> tuple[float, float] | None:
+    """Bounds on a float made from integers, such as the loop bound `ceil(n / 16.0)`."""
+    ends: list[float] = []
+    match node:
+        case ir.Const(value=value):
+            ends = [value]
+        case ir.Convert(operand=operand):
+            is_float = isinstance(operand.type, ir.FloatType)
+            ends = list((float_range(operand, integer) or ()) if is_float else integer(operand))
+        case ir.Intrinsic(builtin=builtin, arguments=(operand,)) if builtin.name in _ROUNDINGS:
+            if bounds := float_range(operand, integer):
+                return _ROUNDINGS[builtin.name](bounds[0]), _ROUNDINGS[builtin.name](bounds[1])
+        case ir.Binary(op=op):
+            left, right = float_range(node.left, integer), float_range(node.right, integer)
+            if left and right and (op != "/" or right[0] > 0):
+                ends = [evaluate_binary(op, a, b, ir.F64) or 0 for a in left for b in right]
+    if not ends or not all(abs(end) < _LARGEST_FLOAT for end in ends):
+        return None
+    error = _FLOAT_ERROR * max(1, *map(abs, ends))
+    return min(ends) - error, max(ends) + error

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from math import prod
+from math import ceil, floor, prod, trunc
 from typing import NamedTuple
 
 from bgc import ir
 from bgc.analysis.affine import Form, Knowledge, Range
-from bgc.analysis.intervals import binary_range, type_range
+from bgc.analysis.intervals import binary_range, float_range, type_range
 from bgc.analysis.journal import Journal
 from bgc.ir.walk import operands
 
@@ -152,6 +152,11 @@ class Evaluator:
             case ir.Convert(operand=operand) if operand.type == ir.BOOL:
                 self.truth(operand)
                 return self._unknown(Range(0, 1))
+            case ir.Convert(operand=operand) if isinstance(operand.type, ir.FloatType):
+                rounded = self._rounded(operand, trunc)
+                if rounded and rounded.range.within(*type_range(type_)):
+                    return rounded
+                return self._unknown(type_range(type_))
             case ir.Select():
                 condition = self.truth(node.condition)
                 with self.supposing(condition.if_true):
@@ -169,6 +174,11 @@ class Evaluator:
 
     def _unknown(self, possible: Range) -> Integer:
         return Integer(self.knowledge.symbol(possible), possible)
+
+    def _rounded(self, real: ir.Expr, rounding: Callable[[float], int]) -> Integer | None:
+        self.visit((real,))
+        bounds = float_range(real, lambda each: self.seen.get(each) or type_range(each.type))
+        return self._unknown(Range(*map(rounding, bounds))) if bounds else None
 
     def _result(self, key: Hashable, possible: Range, type_: ir.Type) -> Integer:
         """The same operation on the same values gives the same symbol, and so the same facts."""
@@ -240,6 +250,12 @@ class Evaluator:
                 return self._logical(node)
             case ir.Binary() if isinstance(node.left.type, ir.IntType):
                 return self._comparison(node.op, self.exact(node.left), self.exact(node.right))
+            case ir.Binary(op="<" | "<=" | ">" | ">=", left=ir.Convert(operand=whole)) if (
+                isinstance(whole.type, ir.IntType)
+            ):
+                left = self.exact(whole)
+                right = self._rounded(node.right, ceil if node.op in ("<", ">=") else floor)
+                return self._comparison(node.op, left, right) if right else Truth()
         self.visit(operands(node))
         return Truth()
 

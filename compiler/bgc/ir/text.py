@@ -15,6 +15,7 @@ from bgc import ir
 from bgc.diagnostics import NOWHERE, Span
 from bgc.ir.evaluate import fit
 from bgc.ir.walk import descendants
+from bgc.recursion import deep_recursion
 
 _BINARY_LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
 _PRECEDENCE = {op: level for level, ops in enumerate(_BINARY_LEVELS, 1) for op in ops.split()}
@@ -115,6 +116,7 @@ class _Printer:
     def declared(self, variable: ir.Variable) -> str:
         return f"{self.name(variable)}: {variable.type}"
 
+    @deep_recursion()
     def program(
         self, variables: Iterable[ir.Variable], functions: Sequence[ir.Function]
     ) -> list[Line]:
@@ -136,7 +138,8 @@ class _Printer:
         more = "..." if len(data) > _SHOWN_BYTES else ""
         if isinstance(variable.type, ir.ArrayType) and variable.type.element == ir.I8:
             return f" = {data[:_SHOWN_BYTES].decode(errors='replace')!r}{more}"
-        return f" = bytes {variable.initial[:_SHOWN_BYTES].hex(' ', -4)}{more}"
+        data = data.ljust(min(variable.type.size, -(-len(data) // 4) * 4), b"\0")
+        return f" = bytes {data[:_SHOWN_BYTES].hex(' ', -4)}{more}"
 
     def function(self, function: ir.Function) -> None:
         parameters = ", ".join(map(self.declared, function.parameters))

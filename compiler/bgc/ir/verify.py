@@ -16,6 +16,7 @@ from bgc.ir.evaluate import COMPARISONS, fit
 from bgc.ir.flow import falls_through
 from bgc.ir.text import format_expr, format_statement
 from bgc.ir.walk import descendants, operands
+from bgc.recursion import deep_recursion
 
 P = ParamSpec("P")
 
@@ -50,6 +51,7 @@ def verify(module: ir.Module) -> None:
                 _require(node.variable in variables, f"the module lacks {node.variable.name!r}")
 
 
+@deep_recursion()
 def verify_function(function: ir.Function) -> None:
     verifier = _Verifier(function)
     try:

@@ -13,7 +13,14 @@ from typing import Any
 from bgc import ir
 from bgc.analysis.effects import reads_volatile
 from bgc.analysis.places import locate
-from bgc.ir.evaluate import Number, evaluate_binary, evaluate_convert, evaluate_unary, fit
+from bgc.ir.evaluate import (
+    Number,
+    evaluate_binary,
+    evaluate_builtin,
+    evaluate_convert,
+    evaluate_unary,
+    fit,
+)
 from bgc.ir.walk import replace
 
 _OPPOSITES: dict[str, ir.BinaryOp] = {
@@ -27,13 +34,6 @@ _OPPOSITES: dict[str, ir.BinaryOp] = {
 _IDENTITIES = {"+": 0, "-": 0, "|": 0, "^": 0, "<<": 0, ">>": 0, "*": 1, "/": 1}
 _COMMUTATIVE = ("+", "*", "&", "|", "^")
 _FLOAT_FORMATS = {4: "<f", 8: "<d"}
-_INTEGER_BUILTINS: dict[str, Callable[..., int]] = {
-    "min": lambda _, a, b: min(a, b),
-    "max": lambda _, a, b: max(a, b),
-    "popcount": lambda bits, a: (a % 2**bits).bit_count(),
-    "clz": lambda bits, a: bits - (a % 2**bits).bit_length(),
-    "ctz": lambda bits, a: (a & -a).bit_length() - 1 if a else bits,
-}
 
 
 def fold(node: Any) -> Any:
@@ -176,14 +176,9 @@ def _intrinsic(node: ir.Intrinsic) -> ir.Expr:
     values = [each.value for each in node.arguments if type(each) is ir.Const]
     if not values or len(values) < len(node.arguments):
         return node
-    name, width = node.builtin.name, node.type.size
-    if name in _INTEGER_BUILTINS:
-        return _constant(node, _INTEGER_BUILTINS[name](8 * width, *values))
-    if name.endswith("_from_bits"):
-        return _from_bytes(node, int(values[0]).to_bytes(width, "little"))
-    if name.endswith("_bits") and not math.isnan(values[0]):
-        return _from_bytes(node, struct.pack(_FLOAT_FORMATS[width], values[0]))
-    return node
+    value = evaluate_builtin(node.builtin.name, values, node.type)
+    # A `Const` would lose a NaN's bits.
+    return node if value is None or math.isnan(value) else _constant(node, value)
 
 
 def _from_bytes(node: ir.Expr, data: bytes) -> ir.Expr:

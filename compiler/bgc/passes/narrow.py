@@ -142,8 +142,8 @@ class _Narrower:
                 return operands_as(exact)
             case ir.Binary(op="/" | "%", left=left, right=right) if self.facts.range(right).low > 0:
                 exact = self.fitting(left, right)
-                return exact and operands_as(exact)
+                return operands_as(exact) if exact else None
             case ir.Intrinsic(arguments=arguments) if node.builtin.name in ("min", "max"):
                 exact = self.fitting(*arguments)
-                return exact and operands_as(exact)
+                return operands_as(exact) if exact else None
         return None

@@ -17,6 +17,7 @@ from bgc.passes.scalarize import scalarize
 from bgc.passes.specialize import specialize_block
 from bgc.passes.tidy import tidy
 from bgc.passes.unroll import MAX_GROWTH, unroll_loops
+from bgc.recursion import deep_recursion
 
 # Each round of simplifying removes one level of references to references; each round of unrolling,
 # one level of loops whose bounds depend on an enclosing loop.
@@ -24,6 +25,7 @@ _SIMPLIFY_ROUNDS = 12
 _UNROLL_ROUNDS = 3
 
 
+@deep_recursion()
 def optimize(kernel: ir.Function, block: Sequence[int] | None = None) -> ir.Function:
     """The kernel, ready to be lowered.
 
@@ -47,6 +49,7 @@ def optimize(kernel: ir.Function, block: Sequence[int] | None = None) -> ir.Func
     return copies[kernel]
 
 
+@deep_recursion()
 def simplify(function: ir.Function) -> ir.Function:
     """Folds, propagates, splits and prunes, until none of these opens the way for another."""
     return tidy(_reduce(function))

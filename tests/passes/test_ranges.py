@@ -1,0 +1,108 @@
+import pytest
+
+from bgc import ir
+from bgc.analysis.ranges import Assumptions, analyze_ranges
+from bgc.passes import narrow_integers, simplify
+from passes.helpers import body_text, kernel, nodes
+
+BLOCK, GRID = (16, 16, 1), (7, 7, 1)
+INT = (ir.I32.min, ir.I32.max)
+
+
+def launched(statements, **values):
+    function = kernel(f"""
+        __global__ void k(int *p, const int *q, int n, size_t m) {{
+          int tx = threadIdx.x, ty = threadIdx.y;
+          int row = blockIdx.y * 16 + ty, col = blockIdx.x * 16 + tx;
+          {statements}
+        }}""")
+    known = {each: values[each.name] for each in function.parameters if each.name in values}
+    return function, Assumptions(BLOCK, GRID, known)
+
+
+@pytest.mark.parametrize(
+    ("statements", "expected"),
+    [
+        ("p[ty * 16 + tx] = 0;", (0, 255)),
+        ("p[row * n + col] = 0;", (0, 111 * 101)),
+        ("if (row < n && col < n) p[row * n + col] = 0;", (0, 9999)),
+        ("if (row >= n || col >= n) return; p[row * n + col] = 0;", (0, 9999)),
+        ("bool inside = col < n; if (inside) p[col] = 0;", (0, 99)),
+        ("bool live = true; if (col >= n) live = false; if (live) p[col] = 0;", (0, 99)),
+        ("int x = blockIdx.x * 16 + threadIdx.x - 1; if (x >= 0) p[x] = 0;", (0, 110)),
+        ("unsigned x = col - 1; if (x < n) p[x] = 0;", (0, 99)),
+        ("int x = q[0]; if (x < 0) x = 0; if (x >= n) x = n - 1; p[x] = 0;", (0, 99)),
+        ("p[min(max(q[0], 2), n)] = 0;", (2, 100)),
+        ("p[(unsigned)q[0] % n / 10 + (q[1] & 3)] = 0;", (0, 12)),
+        (
+            "for (int t = 0; t < 7; ++t) if (t * 16 + tx < n) p[ty * n + t * 16 + tx] = 0;",
+            (0, 1599),
+        ),
+        ("for (int k = 0, at = tx; k < n; k += 10, at += 16) p[at] = 0;", (0, 159)),
+        ("for (int s = 8; s > 0; s /= 2) if (tx < s) p[tx + s] = 0;", (1, 15)),
+        ("for (int i = n - 1; i >= 0; --i) p[i] = 0;", (0, 99)),
+        ("for (int t = 0; t < ceil(n / 16.0); ++t) p[t] = 0;", (0, 6)),
+        ("int i = 0; for (; i < n; ++i) {} p[i] = 0;", (100, 100)),
+        # What must not be concluded.
+        ("if (row < n || col < n) p[col] = 0;", (0, 111)),
+        ("p[col * 100000000] = 0;", INT),
+        ("int x = col; if (x < n) { x = q[0]; p[x] = 0; }", INT),
+        ("int x = 0, *y = &x; *y = q[0]; p[x] = 0;", INT),
+        ("int x = 0; for (int i = 0; i < n; ++i) { p[x] = 0; x = q[i]; }", INT),
+        ("int x = 0; for (int i = 0; i < n; ++i) { x = q[i]; if (x) break; } p[x] = 0;", INT),
+    ],
+)
+def test_the_range_of_an_index(statements, expected):
+    function, assumptions = launched(statements, n=100)
+    (store,) = (
+        each.place.pointer
+        for each in nodes(function, ir.Store)
+        if isinstance(getattr(each.place, "pointer", None), ir.Offset)
+    )
+    assert analyze_ranges(function, assumptions).range(store.index) == expected
+
+
+@pytest.mark.parametrize(
+    ("loop", "ends"),
+    [
+        ("for (int i = 0; i < n; ++i) {}", True),
+        ("for (int i = q[0]; i < q[1]; ++i) { if (p[i]) continue; }", True),
+        ("for (unsigned s = n; s; s >>= 1) {}", True),
+        ("for (int s = 1; s < blockDim.x; s *= 2) {}", True),
+        ("for (int i = 0; i <= n; ++i) {}", False),
+        ("for (int i = 0; i < n; i += 2) {}", False),
+        ("for (int s = 0; s < 8; s *= 2) {}", False),
+        ("for (int s = -8; s < 0; s >>= 1) {}", False),
+        ("for (unsigned i = 9; i >= 0; --i) {}", False),
+        ("for (unsigned char i = 0; i < 300; ++i) {}", False),
+        ("for (int i = 0; i < 9; i += q[0]) {}", False),
+        ("for (int i = 0; i < 9; ++i) { if (*p) i = 0; }", False),
+        ("int i = 0; while (i < 9) { if (*p) continue; ++i; }", False),
+        ("int d = 1; for (int i = 0; i < 9 && d > 0 && d < 2; i += d - 1) {}", False),
+    ],
+)
+def test_which_loops_are_proved_to_end(loop, ends):
+    function, assumptions = launched(loop)
+    assert analyze_ranges(function, assumptions).ends(nodes(function, ir.Loop)[0]) is ends
+
+
+GRID_STRIDE = "for (size_t i = col; i < m; i += (size_t)gridDim.x * 16) p[i * 2 + m] = i / 3;"
+
+
+def wide_operations(statements, **values):
+    function = simplify(narrow_integers(*launched(statements, **values)))
+    return [each for each in nodes(function, ir.Binary) if each.left.type in (ir.I64, ir.U64)]
+
+
+def test_indices_that_fit_are_computed_in_32_bits():
+    assert not wide_operations(GRID_STRIDE, m=10**9)
+
+
+def test_indices_that_may_not_fit_stay_wide():
+    assert {each.op for each in wide_operations(GRID_STRIDE, m=2**31)} == {"+"}
+    assert {each.op for each in wide_operations(GRID_STRIDE)} >= {"<", "+", "*", "/"}
+
+
+def test_a_low_word_needs_no_ranges():
+    function = simplify(narrow_integers(*launched("*p = m * m + 1;")))
+    assert body_text(function) == ["*p = i32(m) * i32(m) + 1"]
