@@ -10,6 +10,7 @@ from typing import NamedTuple
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Span
 from bgc.diagnostics.codes import execution as codes
+from bgc.recursion import deep_recursion
 from bgc.reference import explain
 from bgc.reference.layout import (
     FENCED_BLOCKS,
@@ -61,10 +62,11 @@ class Settings(NamedTuple):
 def compile_kernel(
     module: ir.Module, kernel: ir.Function, check: bool, profile: bool
 ) -> CompiledKernel:
-    compiled: CompiledKernel = UNITS.get(
-        (kernel, check, profile),
-        lambda: KernelUnit(module, ResumableWriter, kernel, check, profile).compile_kernel(),
-    )
+    def build() -> CompiledKernel:
+        with deep_recursion():
+            return KernelUnit(module, ResumableWriter, kernel, check, profile).compile_kernel()
+
+    compiled: CompiledKernel = UNITS.get((kernel, check, profile), build)
     return compiled
 
 

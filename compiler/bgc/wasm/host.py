@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import execution as codes
+from bgc.recursion import deep_recursion
 from bgc.wasm.allocation import Fault
 from bgc.wasm.layout import ARGUMENTS, FIRST_STACK_ID, HOST_STACK, HOST_STACK_SIZE, Kind, Request
 from bgc.wasm.loader import Loaded
@@ -53,7 +54,8 @@ def run(
     module, entry = loaded.module, loaded.module.entry
     if not entry:
         raise ValueError("the module has no main()")
-    compiled = UNITS.get(entry, lambda: Unit(module, FunctionWriter).compile(entry))
+    with deep_recursion():
+        compiled = UNITS.get(entry, lambda: Unit(module, FunctionWriter).compile(entry))
     return _Program(loaded, compiled, functions, on_launch).run(argv, on_idle)
 
 
