@@ -31,7 +31,7 @@ class Level(IntEnum):
 
 
 class Target(NamedTuple):
-    """Where a jump goes: past a loop or block, to a loop's step, or (no label) out of the kernel."""
+    """Where a jump goes: past a loop or block, to a loop's step, or out of the kernel."""
 
     label: ir.Label | None
     continues: bool = False

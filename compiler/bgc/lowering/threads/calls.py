@@ -6,6 +6,7 @@ import dataclasses
 import functools
 
 from bgc import ir
+from bgc.analysis.effects import call_graph, callees, recursive_functions
 from bgc.diagnostics import NOWHERE
 from bgc.ir import walk
 from bgc.ir.pointers import FUNCTION_ALLOCATION, make_pointer
@@ -24,58 +25,53 @@ MOST_FRAMES = 256
 
 def remove_recursion(kernel: ir.Function, module: ir.Module) -> tuple[ir.Function, list[Use]]:
     """A copy of the kernel that, at any depth, makes only direct calls and none in a circle."""
-    calls = _Calls(module)
-    return calls.without_recursion(kernel), calls.uses
+    direct = _DirectCalls(module)
+    root, uses = direct.copy(kernel), direct.uses
+    recursive = recursive_functions(root)
+    reached = {function: call_graph(function) for function in recursive}
+    bodies = {function: function.body or () for function in recursive}
+    pending, seen = [root], {root}
+    while pending:
+        function = pending.pop()
+        if function in recursive:
+            circle = [each for each in reached[function] if function in reached.get(each, ())]
+            function.body = _Stack({each: bodies[each] for each in circle}).body(function)
+            uses.append(use("recursion", function.span))
+        new = [each for each in dict.fromkeys(callees(checked(function))) if each not in seen]
+        seen.update(new)
+        pending += new
+    return root, uses
 
 
-class _Calls:
+class _DirectCalls:
+    """Copies functions, with a number in place of each function's address."""
+
     def __init__(self, module: ir.Module) -> None:
         self.module = module
         self.uses: list[Use] = []
-        self._direct: dict[ir.Function, ir.Body] = {}
-        self._reached: dict[ir.Function, list[ir.Function]] = {}
         self._copies: dict[ir.Function, ir.Function] = {}
+        self._pending: list[ir.Function] = []
 
-    def without_recursion(self, function: ir.Function) -> ir.Function:
+    def copy(self, root: ir.Function) -> ir.Function:
+        copy = self._copy_of(root)
+        while self._pending:
+            function = self._pending.pop()
+            body = (walk.rewrite(each, self._number) for each in function.body or ())
+            function.body = expand(body, self._redirect)
+        return copy
+
+    def _copy_of(self, function: ir.Function) -> ir.Function:
         if function not in self._copies:
-            circle = [each for each in self._reach(function) if function in self._reach(each)]
-            bodies = {each: self._call_copies(each, circle) for each in circle or [function]}
-            if circle:
-                self.uses.append(use("recursion", function.span))
-                copy = _Stack(bodies).function(function)
-            else:
-                copy = dataclasses.replace(function, body=bodies[function])
-            self._copies[function] = checked(copy)
+            self._copies[function] = dataclasses.replace(function)
+            self._pending.append(self._copies[function])
         return self._copies[function]
 
-    def _call_copies(self, function: ir.Function, circle: list[ir.Function]) -> ir.Body:
-        def change(statement: ir.Stmt) -> list[ir.Stmt]:
-            if isinstance(statement, ir.Call) and statement.function not in circle:
-                return [
-                    walk.replace(statement, function=self.without_recursion(statement.function))
-                ]
-            return [statement]
-
-        return expand(self._direct_body(function), change)
-
-    def _reach(self, function: ir.Function) -> list[ir.Function]:
-        """What the function calls, at any depth."""
-        if function not in self._reached:
-            found: dict[ir.Function, None] = {}
-            pending = [function]
-            while pending:
-                for statement in walk.statements(self._direct_body(pending.pop())):
-                    if isinstance(statement, ir.Call) and statement.function not in found:
-                        found[statement.function] = None
-                        pending.append(statement.function)
-            self._reached[function] = list(found)
-        return self._reached[function]
-
-    def _direct_body(self, function: ir.Function) -> ir.Body:
-        if function not in self._direct:
-            body = tuple(walk.rewrite(each, self._number) for each in function.body or ())
-            self._direct[function] = expand(body, self._choose_callee)
-        return self._direct[function]
+    def _redirect(self, statement: ir.Stmt) -> list[ir.Stmt]:
+        if isinstance(statement, ir.Call):
+            return [walk.replace(statement, function=self._copy_of(statement.function))]
+        if isinstance(statement, ir.CallIndirect):
+            return self._choose_callee(statement)
+        return [statement]
 
     def _number(self, node: ir.Expr | ir.Place) -> ir.Expr | ir.Place:
         if isinstance(node, ir.FunctionAddress) and node.function.side is ir.Side.DEVICE:
@@ -86,16 +82,14 @@ class _Calls:
         index = self.module.functions.index(function)
         return ir.Const(ir.U64, NOWHERE, make_pointer(FUNCTION_ALLOCATION, index))
 
-    def _choose_callee(self, call: ir.Stmt) -> list[ir.Stmt]:
+    def _choose_callee(self, call: ir.CallIndirect) -> list[ir.Stmt]:
         """Compares the pointer with each function that it could name."""
-        if not isinstance(call, ir.CallIndirect):
-            return [call]
         self.uses.append(use("function pointer", call.span))
         bits = ir.Variable("callee", ir.U64)
         choice: ir.Body = (build.perform("fail", Failure.WILD_CALL, span=call.span),)
         for function in self._pointed_to:
             if _accepts(function, call):
-                direct = ir.Call(call.span, call.result, function, call.arguments)
+                direct = ir.Call(call.span, call.result, self._copy_of(function), call.arguments)
                 chosen = build.binary(bits, "==", self._bits(function))
                 choice = (ir.If(call.span, chosen, undeclare([direct], {call.result}), choice),)
         results = [build.declare(call.result, build.zero(call.result.type))] if call.result else []
@@ -129,7 +123,7 @@ class _Stack:
             leave = functools.partial(self._return, function)
             self.segments.add(self.starts[function], body, self._is_call, self._call, leave)
 
-    def function(self, entry: ir.Function) -> ir.Function:
+    def body(self, entry: ir.Function) -> ir.Body:
         end = self.segments.new_point()
         self.segments.code[end].append(self.segments.stop())
         lasting = self.segments.lasting_variables()
@@ -138,23 +132,23 @@ class _Stack:
         frames = min(max(fitting, FEWEST_FRAMES), MOST_FRAMES)
         arrays = {variable: array_of(variable, frames + 1) for variable in frame}
 
-        parameters = tuple(dataclasses.replace(each) for each in entry.parameters)
+        arguments = tuple(ir.Variable("", each.type) for each in entry.parameters)
         run = (
             build.store(self.return_point, end),
-            *self._push(entry, parameters),
+            *self._push(entry, arguments),
             self.segments.machine(lasting),
         )
         result = self.results.get(entry)
-        body = (
+        return (
+            *map(build.declare, arguments, entry.parameters),
             *(build.declare(array) for array in arrays.values()),
             *(build.declare(each, build.zero(each.type)) for each in self.results.values()),
             build.declare(self.frames, frames),
             build.declare(self.depth, 0),
             build.declare(self.segments.point, self.starts[entry]),
             *index_variables(run, arrays, self.depth),
-            ir.Return(entry.span, result and build.value(result)),
+            ir.Return(entry.span, build.value(result) if result else None),
         )
-        return dataclasses.replace(entry, parameters=parameters, body=body)
 
     def _is_call(self, statement: ir.Stmt) -> bool:
         return isinstance(statement, ir.Call) and statement.function in self.starts

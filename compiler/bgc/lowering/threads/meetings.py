@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from bgc import ir
-from bgc.analysis.uniformity import EXIT, Level, Target, Uniformity, target_of
+from bgc.analysis.uniformity import EXIT, Level, Subject, Target, Uniformity, target_of
 from bgc.ir import walk
 from bgc.ir.builtins import LOWERED
 from bgc.lowering.threads.editing import holders, performs
@@ -49,10 +49,14 @@ class _Strays:
         together: Level,
     ) -> None:
         self.found = False
-        self._splits = lambda subject: uniformity.of(subject) > together
+        self._uniformity = uniformity
+        self._together = together
         self._holders = holders(body, wanted)
         self._ahead_of = {EXIT: False}
         self._body(body, ahead=False)
+
+    def _splits(self, subject: Subject) -> bool:
+        return self._uniformity.of(subject) > self._together
 
     def _body(self, body: ir.Body, ahead: bool) -> bool:
         """Given whether a meeting may come next after the body, says the same of its start."""
