@@ -75,7 +75,15 @@ class Generator:
         self.names = (f"v{number}" for number in range(10**6))
 
     def kernel(self):
-        shapes = [(32, 1, 1), (45, 1, 1), (8, 3, 4), (32, 5, 1), (1, 1, 64), (300, 1, 1), (64, 8, 1)]
+        shapes = [
+            (32, 1, 1),
+            (45, 1, 1),
+            (8, 3, 4),
+            (32, 5, 1),
+            (1, 1, 64),
+            (300, 1, 1),
+            (64, 8, 1),
+        ]
         block = self.random.choice(shapes)
         text, run = self.body(Context(), 5)
         apart = "if (t & 1) __syncwarp(); else __syncwarp();" * (self.random.random() < 0.3)
@@ -97,7 +105,9 @@ class Generator:
         kinds = [self.assignment, self.warp_operation, self.jump]
         kinds += [self.barrier] * 2 * (context.level == BLOCK)
         kinds += [self.branch, self.loop] * (context.depth < 3)
-        parts = [self.random.choice(kinds)(context) for _ in range(count or self.random.randint(1, 3))]
+        parts = [
+            self.random.choice(kinds)(context) for _ in range(count or self.random.randint(1, 3))
+        ]
 
         def run(state, active):
             for _, part in parts:

@@ -79,7 +79,9 @@ def test_matches_compare_all_the_bits(run_smallest):
 
 
 def test_the_legacy_forms_act_on_the_active_lanes(run_smallest):
-    source = kernel("if (t % 4 < 2) out[t] = __shfl_xor(t, 1) + __ballot(t < 8) + __all(t % 4 < 2);")
+    source = kernel(
+        "if (t % 4 < 2) out[t] = __shfl_xor(t, 1) + __ballot(t < 8) + __all(t % 4 < 2);"
+    )
     assert run_smallest.ints(source, 1, 32) == [(t % 4 < 2) * ((t ^ 1) + 0x34) for t in range(32)]
 
 

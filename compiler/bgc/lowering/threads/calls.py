@@ -11,10 +11,11 @@ from bgc.diagnostics import NOWHERE
 from bgc.ir import walk
 from bgc.ir.pointers import FUNCTION_ALLOCATION, make_pointer
 from bgc.ir.verify import checked
+from bgc.lowering.build import expand
 from bgc.lowering.features import Use, use
 from bgc.lowering.status import Failure
 from bgc.lowering.threads import build
-from bgc.lowering.threads.editing import array_of, expand, index_variables, undeclare
+from bgc.lowering.threads.editing import array_of, index_variables, undeclare
 from bgc.lowering.threads.segments import Code, Segments
 
 # A recursion gets as many frames as fit in its stack, within these bounds.
@@ -56,7 +57,7 @@ class _DirectCalls:
         copy = self._copy_of(root)
         while self._pending:
             function = self._pending.pop()
-            body = (walk.rewrite(each, self._number) for each in function.body or ())
+            body = tuple(walk.rewrite(each, self._number) for each in function.body or ())
             function.body = expand(body, self._redirect)
         return copy
 

@@ -8,16 +8,8 @@ from bgc import ir
 from bgc.analysis.effects import declared_variable
 from bgc.analysis.uniformity import Jump, mentioned_variables, target_of
 from bgc.ir import walk
+from bgc.lowering.build import expand
 from bgc.lowering.threads import build
-
-
-def expand(body: Iterable[ir.Stmt], change: Callable[[ir.Stmt], Iterable[ir.Stmt]]) -> ir.Body:
-    """Replaces each statement at any depth, innermost first, with any number of statements."""
-    return tuple(
-        new
-        for statement in body
-        for new in change(walk.map_bodies(statement, lambda inner: expand(inner, change)))
-    )
 
 
 def unshare(body: ir.Body) -> ir.Body:
@@ -68,7 +60,7 @@ def undeclare(body: Iterable[ir.Stmt], variables: Container[ir.Variable | None])
             build.store(variable, result, statement.span),
         ]
 
-    return expand(body, assign)
+    return expand(tuple(body), assign)
 
 
 def index_variables(

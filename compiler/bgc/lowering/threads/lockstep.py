@@ -30,14 +30,10 @@ from bgc.analysis.uniformity import (
 )
 from bgc.diagnostics import NOWHERE
 from bgc.ir import walk
+from bgc.lowering.build import expand
 from bgc.lowering.threads import build
 from bgc.lowering.threads.crew import Crew
-from bgc.lowering.threads.editing import (
-    escaping_jumps,
-    expand,
-    mentions,
-    undeclare,
-)
+from bgc.lowering.threads.editing import escaping_jumps, mentions, undeclare
 from bgc.lowering.threads.exchange import Exchange, Script
 from bgc.lowering.threads.meetings import is_meeting
 

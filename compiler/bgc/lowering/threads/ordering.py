@@ -25,9 +25,10 @@ from bgc.analysis.uniformity import (
 from bgc.diagnostics import Span
 from bgc.ir import walk
 from bgc.ir.flow import falls_through
+from bgc.lowering.build import expand
 from bgc.lowering.features import Use, use
 from bgc.lowering.threads import build
-from bgc.lowering.threads.editing import escaping_jumps, expand, performs
+from bgc.lowering.threads.editing import escaping_jumps, performs
 
 
 def _marker(name: str, effect: ir.Effect) -> ir.Builtin:
@@ -240,4 +241,4 @@ class _Pauses:
             return [mark(PROGRESS, loop.span), statement] if leaves else [statement]
 
         polling = walk.replace(loop, body=(mark(POLL, loop.span), *loop.body))
-        return [*expand([polling], report_exit), mark(PROGRESS, loop.span)]
+        return [*expand((polling,), report_exit), mark(PROGRESS, loop.span)]

@@ -11,8 +11,9 @@ from bgc.analysis.uniformity import Jump, Target, target_of
 from bgc.diagnostics import NOWHERE
 from bgc.ir import walk
 from bgc.ir.flow import falls_through
+from bgc.lowering.build import expand
 from bgc.lowering.threads import build
-from bgc.lowering.threads.editing import expand, holders, mentions, undeclare
+from bgc.lowering.threads.editing import holders, mentions, undeclare
 
 Code = list[ir.Stmt]
 
@@ -91,7 +92,7 @@ class _Cutter:
         """Appends to `code`, and gives the code that control goes on in."""
         for statement in body:
             if statement not in self.cut_inside:
-                code += expand([statement], self.redirect)
+                code += expand((statement,), self.redirect)
             elif isinstance(statement, ir.If | ir.Switch):
                 code = self.branch(statement, code)
             elif isinstance(statement, ir.Loop):

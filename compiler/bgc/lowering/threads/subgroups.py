@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from bgc import ir
 from bgc.analysis.uniformity import EXIT, Level, Subject, Target, Uniformity
 from bgc.ir import walk
+from bgc.lowering.build import expand
 from bgc.lowering.features import Use, use
 from bgc.lowering.threads import build
-from bgc.lowering.threads.editing import expand, performs
+from bgc.lowering.threads.editing import performs
 
 
 def use_subgroups(body: ir.Body, uniformity: Uniformity, padded: bool) -> tuple[ir.Body, list[Use]]:
