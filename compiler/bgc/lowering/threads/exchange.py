@@ -7,6 +7,7 @@ from collections.abc import Callable
 from bgc import ir
 from bgc.analysis.uniformity import WARP_SIZE
 from bgc.diagnostics import NOWHERE, Span
+from bgc.ir import walk
 from bgc.lowering.threads import build
 from bgc.lowering.threads.crew import INVOCATION, THREAD, WARP, Crew
 from bgc.lowering.threads.editing import performs
@@ -114,17 +115,20 @@ class Exchange:
     def _warp_result(
         self, operation: ir.Perform, active: ir.Variable | None, script: Script
     ) -> build.Value:
-        def held(operand: ir.Expr) -> ir.Variable:
-            # Others may change what an operand reads as soon as they have passed the barrier.
-            return script.keep("", build.select(active, operand, 0) if active else operand)
+        def masked(operand: ir.Expr) -> ir.Expr:
+            return build.select(active, operand, 0) if active else operand
+
+        def held(operand: ir.Expr) -> build.Value:
+            # Others may change the memory that it reads as soon as they have passed the barrier.
+            return script.keep("", masked(operand)) if self._reads_memory(operand) else operand
 
         name, span = operation.builtin.name, operation.span
         if name == "active_mask":
             return self._ballot(active or build.TRUE, script, span)
         mask, offered, *lane = operation.arguments
         if name == "shuffle":
-            source = held(lane[0])
-            self._publish(build.select(active, offered, 0) if active else offered, script, span)
+            source = build.binary(held(lane[0]), "%", WARP_SIZE)
+            self._publish(masked(offered), script, span)
             return build.element(self._lanes, build.binary(FIRST_LANE, "+", source))
         members = held(mask)
         if name == "ballot":
@@ -134,10 +138,15 @@ class Exchange:
         key = held(offered)
         if active:
             present = self._ballot(active, script, span)
-            script.each(build.store(members, build.binary(members, "&", present)))
+            members = script.keep("members", build.binary(members, "&", present))
             script.barrier(span)
         self._publish(key, script, span)
         return build.binary(members, "&", self._lanes_holding(key, script))
+
+    @staticmethod
+    def _reads_memory(operand: ir.Expr) -> bool:
+        places = (node.place for node in walk.descendants(operand) if isinstance(node, ir.Load))
+        return not all(isinstance(p, ir.Var) and p.variable.space is ir.Space.LOCAL for p in places)
 
     def _ballot(self, vote: build.Value, script: Script, span: Span) -> ir.Variable:
         self._publish(build.convert(vote, ir.U32), script, span)

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from bgc import ir
 from bgc.analysis.effects import addressed_variables, declared_variable
@@ -202,10 +202,11 @@ class _Lockstep:
 
     def own_code(self, code: ir.Body, script: Script) -> None:
         """Statements that each thread runs by itself."""
+        if not self.active and self.crew.slots == 1:
+            unguarded = tuple(takewhile(lambda statement: not escaping_jumps(statement), code))
+            script.each(*unguarded)
+            code = code[len(unguarded) :]
         jumps = set(escaping_jumps(*code))
-        if not (jumps or self.active or self.crew.slots > 1):
-            script.each(*code)
-            return
         here = Counter(mentions(code))
         declared = filter(None, map(declared_variable, code))
         lasting = [v for v in declared if v in self.addressed or self.mentions[v] > here[v]]

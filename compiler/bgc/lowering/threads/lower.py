@@ -19,6 +19,7 @@ from bgc.lowering.threads.exchange import Exchange
 from bgc.lowering.threads.lockstep import run_in_lockstep
 from bgc.lowering.threads.meetings import can_run_in_lockstep, is_barrier, is_meeting, names_lanes
 from bgc.lowering.threads.ordering import order_memory
+from bgc.lowering.threads.recompute import recompute_cheap_values
 from bgc.lowering.threads.resumable import run_resumably
 from bgc.lowering.threads.subgroups import use_subgroups
 from bgc.lowering.threads.wide_atomics import lower_wide_atomics
@@ -80,10 +81,14 @@ class _Lowering:
         )
         if crew.slots > 1:
             self.uses.append(use("large block", self.kernel.span))
-        if crew.size == self.block and not any(map(is_meeting, statements)):
+        meets = any(map(is_meeting, statements))
+        if crew.size == self.block and not meets:
             return body, crew
 
-        body = unshare(self._own_parameters(body))
+        body = self._own_parameters(body)
+        if (crew.slots > 1 and meets) or persistent:
+            body = recompute_cheap_values(body, self.kernel.parameters)
+        body = unshare(body)
         uniformity = Uniformity(body, self.block)
         if not can_run_in_lockstep(body, uniformity):
             self._note_meetings(body, "resumable barrier", "resumable warp operation")
