@@ -12,7 +12,10 @@ from typing import Any, Generic, TypeVar
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
-_caches: dict[str, Cache[Any, Any]] = {}
+# A cache comes into being when its stage is first imported, which may be after its size is set.
+NAMES = ("modules", "cpu-code", "wasm", "kernels", "shaders", "pipelines")
+caches: dict[str, Cache[Any, Any]] = {}
+_chosen_sizes: dict[str, int] = {}
 
 
 class Cache(Generic[K, V]):
@@ -20,11 +23,11 @@ class Cache(Generic[K, V]):
 
     def __init__(self, name: str, size: int) -> None:
         self.name = name
-        self.size = _size_from_environment(name, size)
-        self.hits = self.misses = 0
+        self.size = _chosen_sizes.get(name, _size_from_environment(name, size))
+        self.misses = 0
         self._values: OrderedDict[K, V] = OrderedDict()
         self._lock = threading.RLock()
-        _caches[name] = self
+        caches[name] = self
 
     def __len__(self) -> int:
         return len(self._values)
@@ -33,7 +36,6 @@ class Cache(Generic[K, V]):
         """The value kept for `key`, or a new one if there is none or `fresh` rejects it."""
         with self._lock:
             if key in self._values and (fresh is None or fresh(self._values[key])):
-                self.hits += 1
                 self._values.move_to_end(key)
                 return self._values[key]
             self.misses += 1
@@ -58,12 +60,12 @@ def set_cache_size(name: str, size: int) -> None:
     """Sets how many entries a cache keeps; `name` may be "all". 0 turns it off."""
     if not isinstance(size, int) or size < 0:
         raise ValueError(f"a cache's size is a whole number from 0 up, not {size!r}")
-    if name != "all" and name not in _caches:
-        known = ", ".join(["all", *sorted(_caches)])
-        raise ValueError(f"there is no cache {name!r}; choose from {known}")
-    for cache in _caches.values():
-        if name in ("all", cache.name):
-            cache.resize(size)
+    if name not in ("all", *NAMES):
+        raise ValueError(f"there is no cache {name!r}; choose from all, {', '.join(NAMES)}")
+    for each in NAMES if name == "all" else [name]:
+        _chosen_sizes[each] = size
+        if each in caches:
+            caches[each].resize(size)
 
 
 def digest(*parts: object) -> str:

@@ -3,27 +3,19 @@
 from __future__ import annotations
 
 import os
-import struct
 import threading
 from dataclasses import dataclass, field, replace
 
 from bgc.diagnostics import NOWHERE, KernelError
 from bgc.diagnostics.codes import runtime as codes
+from bgc.gpu import probes
 from bgc.gpu.adapters import Adapter, choose
 from bgc.gpu.process import Worker
 from bgc.gpu.session import Gpu
-from bgc.plan import steps
-from bgc.plan.plan import Plan
+from bgc.lowering import Target
 
-_PROBE_TURNS = 100_000
-_LOOP_PROBE = """
-@group(0) @binding(0) var<storage, read_write> words: array<u32>;
-@compute @workgroup_size(1) fn main() {
-    var turns = 0u;
-    for (var x = words[1]; x != words[0]; x = x * 5u + 1u) { turns++; }
-    words[1] = turns;
-}
-"""
+
+_FIXED_SUBGROUP_VENDORS = ("nvidia", "apple")
 
 
 @dataclass(frozen=True)
@@ -81,9 +73,20 @@ def find_adapters() -> Survey:
         return _state.found
 
 
-def dismiss_spare_worker() -> None:
-    """Gives back its memory, where launches go to the reference."""
-    _state.spare = None
+def open_hardware_gpu(limits: str) -> Gpu | None:
+    """The reference is several times faster than a software adapter."""
+    if find_adapters().auto == "wgpu":
+        return open_gpu(limits)
+    _state.spare = None  # Gives back the worker's memory.
+    return None
+
+
+def adapter_target(limits: str) -> Target | None:
+    """None if there is no adapter. A software adapter's device need not be opened for it."""
+    if gpu := open_hardware_gpu(limits):
+        return gpu.target
+    chosen = find_adapters().chosen
+    return chosen.target(limits) if chosen else None
 
 
 def open_gpu(limits: str) -> Gpu:
@@ -98,7 +101,16 @@ def open_gpu(limits: str) -> Gpu:
             worker = _spare_worker()
             _state.spare = None
             gpu = _state.gpus[limits] = Gpu(worker, found.chosen, limits)
+            if _may_have_warps(gpu) and probes.subgroups_are_warps(gpu):
+                gpu.target = replace(gpu.target, subgroup_size=32)
         return gpu
+
+
+def _may_have_warps(gpu: Gpu) -> bool:
+    """A trial holds only where the size is fixed. Other drivers choose it for each shader."""
+    return "subgroups" in gpu.target.features and any(
+        vendor in gpu.adapter.name.lower() for vendor in _FIXED_SUBGROUP_VENDORS
+    )
 
 
 def _spare_worker() -> Worker:
@@ -107,34 +119,13 @@ def _spare_worker() -> Worker:
     return _state.spare
 
 
-def wgpu_available() -> bool:
-    return find_adapters().chosen is not None
-
-
 def survey() -> Survey:
     """The adapters, after a trial of the chosen one."""
     found = find_adapters()
     if found.chosen is None:
         return found
     try:
-        tried = replace(found.chosen, cuts_loops=_cuts_loops(open_gpu("adapter")))
+        tried = replace(found.chosen, cuts_loops=probes.cuts_loops(open_gpu("adapter")))
     except KernelError as error:
         return Survey(found.adapters, None, error.diagnostics[0].message)
     return Survey([tried if each is found.chosen else each for each in found.adapters], tried, "")
-
-
-def _cuts_loops(gpu: Gpu) -> bool:
-    # The loop follows a sequence, so that no optimiser can work out its length.
-    last = (pow(5, _PROBE_TURNS, 2**34) - 1) // 4
-    plan = Plan(
-        "probe",
-        buffers=(steps.Buffer("words", 16, "scratch"),),
-        pipelines=(steps.Pipeline("probe", _LOOP_PROBE, "main", ("storage",)),),
-        steps=(
-            steps.Write(steps.Word(0, 0), struct.pack("<I", last)),
-            steps.Dispatch(0, (1, 1, 1), (steps.View(0, 0, 16),)),
-        ),
-    )
-    loaded = gpu.load(plan, [])
-    loaded.run()
-    return gpu.gather([(loaded.buffers[0], 4, 4)]) != struct.pack("<I", _PROBE_TURNS)

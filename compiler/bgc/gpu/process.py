@@ -45,7 +45,7 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=self._log,
             env={**os.environ, "PYTHONPATH": search_path},
-            start_new_session=True,  # Ctrl-C goes to the whole group, and is the parent's to handle.
+            start_new_session=True,  # Ctrl-C goes to the whole group, and is ours to handle.
         )
         self._end = weakref.finalize(self, _end, self._process, self._log, os.getpid())
 
@@ -83,9 +83,14 @@ class Worker:
             raise KernelError(_REFUSALS[reply["error"]].error(NOWHERE, reply["message"].strip()))
         return reply["value"], payload
 
-    def stop(self, reason: str) -> None:
-        self.failure = self.failure or codes.GPU_LOST.error(NOWHERE, reason, _RESTARTS)
-        self._end()
+    def flush(self) -> None:
+        """Sends what is queued, and word of what has been released. A dead worker needs neither."""
+        with suppress(KernelError), self._lock, self._exchange():
+            self._send()
+
+    def kill(self) -> None:
+        """May be called from any thread."""
+        self._process.kill()
 
     def _send(self, request: str = "null", payload: bytes | memoryview = b"") -> None:
         while self.released:
@@ -106,7 +111,8 @@ class Worker:
             self._end()
             raise KernelError(self.failure) from None
         except BaseException:  # Running work can be stopped in no other way.
-            self.stop("the GPU was stopped by an interrupt")
+            self.failure = codes.GPU_LOST.error(NOWHERE, "the GPU was interrupted", _RESTARTS)
+            self._end()
             raise
 
     def _cause_of_death(self) -> Diagnostic:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import itertools
 import json
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from bgc.cache import Cache
 from bgc.diagnostics import NOWHERE, KernelError
@@ -17,6 +19,7 @@ from bgc.plan.plan import Plan
 
 # Smaller buffers are made with no round trip: a GPU without room for them counts as lost.
 _CONFIRMED_BYTES = 1 << 20
+_GRACE_SECONDS = 0.5
 _numbers = itertools.count(1)
 
 
@@ -43,6 +46,7 @@ class Gpu:
         self.target = adapter.target(limits)
         self.has_timestamps = TIMESTAMPS in adapter.features
         self._number = next(_numbers)
+        self._logs: dict[int, Handle] = {}
         worker.request("open", adapter.index, *adapter.device_request(limits))
 
     def create_buffer(self, size: int) -> Handle:
@@ -85,14 +89,19 @@ class Gpu:
     def wait(self) -> None:
         self.worker.request("wait")
 
+    def settle(self) -> None:
+        """Gives queued work a moment to end, and then stops it by ending the worker."""
+        timer = threading.Timer(_GRACE_SECONDS, self.worker.kill)
+        timer.start()
+        with suppress(KernelError):
+            self.wait()
+        timer.cancel()
+
     def load(self, plan: Plan, memory: Sequence[Handle]) -> LoadedPlan:
         """`memory` has a buffer for each of the plan's with that role."""
         pipelines = [self._pipeline(pipeline) for pipeline in plan.pipelines]
         given = iter(memory)
-        buffers = [
-            next(given) if buffer.role == "memory" else self.create_buffer(buffer.size)
-            for buffer in plan.buffers
-        ]
+        buffers = [next(given) if b.role == "memory" else self._own(b) for b in plan.buffers]
         loaded = LoadedPlan(self.worker, buffers)
         self._post(
             "load",
@@ -102,6 +111,14 @@ class Gpu:
             steps.to_json(plan.steps),
         )
         return loaded
+
+    def _own(self, buffer: steps.Buffer) -> Handle:
+        """A large status buffer is a log, read and cleared after each run, so one serves all."""
+        if buffer.role != "status" or buffer.size < _CONFIRMED_BYTES:
+            return self.create_buffer(buffer.size)
+        if buffer.size not in self._logs:
+            self._logs[buffer.size] = self.create_buffer(buffer.size)
+        return self._logs[buffer.size]
 
     def _pipeline(self, pipeline: steps.Pipeline) -> Handle:
         def create() -> Handle:

@@ -31,6 +31,14 @@ class Resident(ABC):
     def address(self) -> int:
         """Raises KernelError once it is closed."""
 
+    @property
+    @abstractmethod
+    def backend(self) -> str:
+        """The backend that it was made for."""
+
+    def require_open(self) -> None:
+        _ = self.address
+
     @abstractmethod
     def mismatch(self, pointee: ir.Type) -> str:
         """What it is, if a pointer to `pointee` cannot point to it; else an empty string."""
@@ -175,7 +183,7 @@ class _Slot:
             return
         target: NDArray[Any] | Resident | Value
         if isinstance(given, Resident):
-            given.address  # noqa: B018 (refuses one that is closed)
+            given.require_open()
             if what := given.mismatch(pointee):
                 self._refuse(codes.ARGUMENT_TYPE, f"and was given {what}", _dtype_hint(pointee))
             target = given
@@ -244,6 +252,8 @@ def _dtype_hint(pointee: ir.Type) -> str:
     dtype = dtypes.dtype_of(pointee).base
     if isinstance(pointee, ir.PointerType):
         return "pass a list of arrays"
+    if isinstance(pointee, ir.StructType) and pointee.name == dtypes.POOL:
+        return "pass a `bgc.Pool`"
     if isinstance(pointee, ir.VoidType):
         return "pass a NumPy array of numbers"
     if isinstance(pointee, ir.ArrayType):

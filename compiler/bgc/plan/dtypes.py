@@ -12,7 +12,7 @@ from bgc import ir
 
 DType = np.dtype[Any]
 
-HALF, BFLOAT16 = "__half", "__nv_bfloat16"
+HALF, BFLOAT16, POOL = "__half", "__nv_bfloat16", "DevicePool"
 
 
 def dtype_of(type_: ir.Type) -> DType:

@@ -62,7 +62,7 @@ class Plan:
             return f"{self.name}: blocked by {first['code']}: {first['message'].splitlines()[0]}"
         ready = f"{self.name}: ready as {self.kind} on {self.backend}"
         if not self.steps:
-            return ready
+            return "; ".join([ready, *self.notes])
         dispatches = sum(isinstance(step, Dispatch) for step in flatten(self.steps))
         counts = f"{dispatches} dispatch{'es' * (dispatches != 1)}, {len(self.buffers)} buffers"
         return "; ".join([f"{ready} ({counts})", *self.notes])

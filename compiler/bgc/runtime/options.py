@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, TypedDict, get_args
 
@@ -18,6 +19,7 @@ class OptionChanges(TypedDict, total=False):
     check: bool | None
     profile: bool
     f64: F64
+    strict: bool
 
 
 _CHOICES: dict[str, tuple[object, ...]] = {
@@ -26,18 +28,23 @@ _CHOICES: dict[str, tuple[object, ...]] = {
     "check": (None, True, False),
     "profile": (True, False),
     "f64": get_args(F64),
+    "strict": (True, False),
 }
 
 
 @dataclass(frozen=True)
 class Options:
-    """With `check=None` small launches are checked, and their findings only shown."""
+    """With `check=None` small launches are checked, and their findings only shown.
+
+    `strict` refuses a launch that takes anything but one direct dispatch.
+    """
 
     backend: Backend = "auto"
     limits: Limits = "adapter"
     check: bool | None = None
     profile: bool = False
     f64: F64 = "exact"
+    strict: bool = False
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -52,3 +59,10 @@ class Options:
                 raise TypeError(f"there is no option {name!r}; choose from {', '.join(_CHOICES)}")
         values: dict[str, Any] = dict(changes)
         return replace(self, **values) if values else self
+
+    def following(self, backends: Iterable[str]) -> Options:
+        """`auto` goes to the backend that a launch's resident arrays were made for."""
+        asked = set(backends)
+        if self.backend == "auto" and asked & {"wgpu", "reference"}:
+            return replace(self, backend="wgpu" if "wgpu" in asked else "reference")
+        return self

@@ -1,0 +1,1 @@
+"""What `import bgc` offers."""

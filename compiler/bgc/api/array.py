@@ -1,0 +1,189 @@
+"""Arrays that stay in device memory between launches."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from bgc import ir
+from bgc.api.session import Session, closed, session
+from bgc.api.staging import bytes_of
+from bgc.diagnostics import NOWHERE, KernelError
+from bgc.diagnostics.codes import runtime as codes
+from bgc.ir.pointers import split_pointer
+from bgc.plan import dtypes
+from bgc.plan.arguments import Resident, as_array
+from bgc.runtime.backends import choose_gpu
+from bgc.runtime.options import Backend, Limits, Options
+
+
+class Storage:
+    """An allocation, which an array and its views share. `backend` is the one asked for."""
+
+    def __init__(self, device: Session, size: int, name: str, backend: Backend) -> None:
+        pointer = self.pointer = device.allocate(size, name)
+        self.backend = backend
+        self.closed = False
+        self._free = device.on_collection(self, lambda: device.free(pointer))
+
+    def close(self) -> None:
+        self.closed = True
+        self._free()
+
+
+class DeviceArray(Resident):
+    """A C-contiguous array in device memory. Indexing gives a view, and reads nothing."""
+
+    def __init__(
+        self, storage: Storage, offset: int, shape: tuple[int, ...], dtype: dtypes.DType
+    ) -> None:
+        self._storage = storage
+        self._offset = offset
+        self.shape = shape
+        self.dtype = dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+    @property
+    def backend(self) -> Backend:
+        return self._storage.backend
+
+    @property
+    def address(self) -> int:
+        """The pointer that kernels see, for storing in device memory."""
+        if self._storage.closed:
+            raise closed("array")
+        return self._storage.pointer + self._offset
+
+    def mismatch(self, pointee: ir.Type) -> str:
+        fits = dtypes.holds(self.dtype, self.nbytes, pointee)
+        return "" if fits else f"a device array of {self.size:,} {self.dtype}"
+
+    def numpy(self) -> NDArray[Any]:
+        """A copy, once the launches before it have ended. Only these bytes leave the GPU."""
+        with session() as device:
+            return read_array(device, self.address, self.shape, self.dtype)
+
+    def item(self) -> Any:
+        return self.numpy().item()
+
+    def reshape(self, *shape: Any) -> DeviceArray:
+        new_shape = self._stand_in().reshape(*shape).shape
+        return DeviceArray(self._storage, self._offset, new_shape, self.dtype)
+
+    def close(self) -> None:
+        """Frees the memory of the array and of all its views."""
+        self._storage.close()
+
+    def __enter__(self) -> DeviceArray:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return len(self._stand_in())
+
+    def __iter__(self) -> Iterator[DeviceArray]:
+        return (self[index] for index in range(len(self)))
+
+    def __bool__(self) -> bool:
+        return bool(self.numpy())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __getitem__(self, key: Any) -> DeviceArray:
+        parts = key if isinstance(key, tuple) else (key,)
+        whole = self._stand_in()
+        if all(map(_is_basic_index, parts)):
+            view = whole[parts if ... in parts else (*parts, ...)]
+            if view.flags.c_contiguous:
+                offset = view.ctypes.data - whole.ctypes.data if view.size else 0
+                return DeviceArray(self._storage, self._offset + offset, view.shape, self.dtype)
+        raise IndexError("a view of a device array must be contiguous; index `.numpy()` instead")
+
+    def __setitem__(self, key: Any, value: ArrayLike | DeviceArray) -> None:
+        view = self[key]
+        with session() as device:
+            if isinstance(value, DeviceArray) and (value.shape, value.dtype) == (
+                view.shape,
+                view.dtype,
+            ):
+                device.memory.copy(view.address, value.address, view.nbytes)
+                return
+            data = np.empty(view.shape, view.dtype)
+            data[...] = value
+            device.memory.write(view.address, bytes_of(data).data)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a device array cannot be read without a copy")
+        return np.asarray(self.numpy(), dtype)
+
+    def __dlpack__(self, **options: Any) -> Any:
+        if options.get("copy") is False:
+            raise BufferError("a device array cannot be read without a copy")
+        return self.numpy().__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return np.empty(0).__dlpack_device__()
+
+    def __repr__(self) -> str:
+        state = "closed" if self._storage.closed else f"backend={self.backend!r}"
+        return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, {state})"
+
+    def _stand_in(self) -> NDArray[Any]:
+        """For NumPy to work out shapes and offsets with. Its contents may be stale."""
+        return np.ndarray(self.shape, self.dtype, session().machine.view(self.address, self.nbytes))
+
+
+def _is_basic_index(part: object) -> bool:
+    if isinstance(part, bool):
+        return False
+    return isinstance(part, int | np.integer | slice) or part is ... or part is None
+
+
+def read_array(
+    device: Session, address: int, shape: tuple[int, ...], dtype: dtypes.DType
+) -> NDArray[Any]:
+    device.before_readback()
+    array = np.empty(shape, dtype)
+    bytes_of(array)[:] = device.memory.read(address, array.nbytes)
+    return array
+
+
+def to_device(
+    array: ArrayLike, backend: Backend = "auto", *, limits: Limits = "adapter", name: str = ""
+) -> DeviceArray:
+    """Copies an array or CPU tensor to the device. Findings call it `name`."""
+    view = as_array(array)
+    host = np.asarray(array) if view is None else view
+    if host.dtype.hasobject or hasattr(array, "mask"):
+        message = "only an array of numbers or records, with no mask, can go to the device"
+        raise KernelError(codes.ARGUMENT_TYPE.error(NOWHERE, message))
+    host = np.asarray(host, host.dtype.newbyteorder("="), order="C")
+    gpu = choose_gpu(Options(backend, limits))
+    with session() as device:
+        storage = Storage(device, host.nbytes, name, backend)
+        device.memory.write(storage.pointer, bytes_of(host).data)
+        if gpu:
+            device.memory.to_gpu(gpu, [split_pointer(storage.pointer)[0]])
+    return DeviceArray(storage, 0, host.shape, host.dtype)

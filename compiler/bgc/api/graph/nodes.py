@@ -1,0 +1,69 @@
+"""What a graph records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from bgc.api.array import DeviceArray
+from bgc.api.invocation import Invocation
+
+
+@dataclass(eq=False)
+class LaunchNode:
+    """`counters` has the loop whose count each such argument takes, by the argument's position."""
+
+    invocation: Invocation
+    counters: dict[int, Loop] = field(default_factory=dict)
+    after: tuple[Node, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<launch of {self.invocation.function.name}>"
+
+
+@dataclass(eq=False)
+class CopyNode:
+    """Whole words, between two allocations, under no condition."""
+
+    destination: DeviceArray
+    source: DeviceArray
+
+
+@dataclass(eq=False, repr=False)
+class Group:
+    name: str
+    body: list[Node] = field(default_factory=list)
+
+
+@dataclass(eq=False, repr=False)
+class Loop:
+    """Inside the loop, pass it to a launch as an integer argument: it counts from 0."""
+
+    count: int
+    depth: int
+    body: list[Node] = field(default_factory=list)
+
+
+@dataclass(eq=False, repr=False)
+class Condition:
+    """`state` is two words: whether the body is running, and how often it ran in this replay."""
+
+    flag: DeviceArray
+    state: DeviceArray
+    body: list[Node] = field(default_factory=list)
+
+    @property
+    def turns(self) -> int:
+        """How many times the body ran in the last replay."""
+        return int(self.state[1])
+
+
+Block = Group | Loop | Condition
+Node = LaunchNode | CopyNode | Block
+
+
+def every_node(nodes: Iterable[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        if isinstance(node, Block):
+            yield from every_node(node.body)

@@ -1,0 +1,149 @@
+"""A kernel, and the ways to launch it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Unpack
+
+from bgc import ir
+from bgc.api.invocation import Invocation
+from bgc.api.prepared import PreparedLaunch
+from bgc.api.session import session
+from bgc.diagnostics import KernelError
+from bgc.diagnostics.codes import runtime as codes
+from bgc.plan.arguments import Value, validate_arguments
+from bgc.plan.geometry import validate_geometry
+from bgc.plan.plan import Plan, blocker, kind_of
+from bgc.runtime.backends import target_for
+from bgc.runtime.launch import Launch
+from bgc.runtime.options import Limits, OptionChanges, Options
+
+if TYPE_CHECKING:
+    from bgc.api.module import Module
+    from bgc.lowering import Target
+    from bgc.runtime.inspection import Inspection
+
+Size = int | Sequence[int]
+_INSPECTED_BLOCK = 256
+
+
+class Kernel:
+    """`kernel[grid, block](*arguments)` launches it; a third index is dynamic shared bytes."""
+
+    def __init__(self, module: Module, code: ir.Module, overloads: Sequence[ir.Function]) -> None:
+        self.module = module
+        self.function = overloads[0]
+        self.name = self.function.name
+        self._code = code
+        self._overloads = overloads
+
+    def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:
+        if not isinstance(configuration, tuple) or len(configuration) not in (2, 3):
+            message = f"launch it as `{self.name}[grid, block](...)`; a third index is shared bytes"
+            raise KernelError(codes.INVALID_GRID.error(self.function.span, message))
+        grid, block, shared_bytes = (*configuration, 0)[:3]
+
+        def launch(*arguments: object) -> None:
+            self.launch(grid, block, arguments, shared_bytes)
+
+        return launch
+
+    def __call__(self, *arguments: object) -> None:
+        message = f"`{self.name}` is a kernel, and needs a grid and a block"
+        hint = f"write `{self.name}[grid, block](...)`"
+        raise KernelError(codes.INVALID_GRID.error(self.function.span, message, hint))
+
+    def __repr__(self) -> str:
+        parameters = ", ".join(f"{each.spelling} {each.name}" for each in self.function.parameters)
+        return f"<Kernel {self.name}({parameters.replace('* ', '*')})>"
+
+    def launch(
+        self,
+        grid: Size,
+        block: Size,
+        args: Sequence[object] = (),
+        shared_bytes: int = 0,
+        **options: Unpack[OptionChanges],
+    ) -> Launch:
+        """Runs it and waits. NumPy arrays change in place, unless it raises KernelError."""
+        chosen = self._options(options)
+        with session(), self.invocation(grid, block, args, shared_bytes, chosen) as invocation:
+            return invocation.run(wait=True)
+
+    def prepare(
+        self,
+        grid: Size,
+        block: Size,
+        args: Sequence[object] = (),
+        shared_bytes: int = 0,
+        **options: Unpack[OptionChanges],
+    ) -> PreparedLaunch:
+        """Builds all that the launch needs, to be run many times."""
+        with session() as device:
+            invocation = self.invocation(grid, block, args, shared_bytes, self._options(options))
+            return PreparedLaunch(device, invocation)
+
+    def plan(
+        self,
+        grid: Size,
+        block: Size,
+        args: Sequence[object] = (),
+        shared_bytes: int = 0,
+        **options: Unpack[OptionChanges],
+    ) -> Plan:
+        """What the launch would do, without doing it. A bad launch gives a plan with blockers."""
+        chosen = self._options(options)
+        try:
+            with session(), self.invocation(grid, block, args, shared_bytes, chosen) as invocation:
+                return invocation.plan()
+        except KernelError as error:
+            blockers = tuple(map(blocker, error.diagnostics))
+            return Plan(self.name, kind_of(self.function), chosen.backend, blockers=blockers)
+
+    def inspect(
+        self,
+        block: Size | None = None,
+        *,
+        limits: Limits | None = None,
+        features: Iterable[str] | None = None,
+        target: Target | None = None,
+    ) -> Inspection:
+        """Its IR, WGSL, bindings and lowering plan. `features` replace those of the target."""
+        from bgc.runtime.inspection import inspect_kernel
+
+        function = self.function
+        if block is None:
+            block = min(function.max_threads or _INSPECTED_BLOCK, _INSPECTED_BLOCK)
+        target = target or target_for(self._options({"limits": limits} if limits else {}))
+        if features is not None:
+            target = replace(target, features=frozenset(features))
+        geometry = validate_geometry(function, 1, block, 0, function.span)
+        return inspect_kernel(self._code, function, geometry, target)
+
+    def invocation(
+        self, grid: object, block: object, args: object, shared_bytes: object, options: Options
+    ) -> Invocation:
+        """A validated launch, whose arguments have their places in device memory."""
+        function, values = self._choose(args)
+        geometry = validate_geometry(function, grid, block, shared_bytes, function.span)
+        return Invocation(self.module, self._code, function, geometry, values, options)
+
+    def _options(self, changes: OptionChanges) -> Options:
+        return self.module.options.updated(changes)
+
+    def _choose(self, args: object) -> tuple[ir.Function, list[Value]]:
+        """The one overload that takes these arguments."""
+        fitting, refusals = [], []
+        for function in self._overloads:
+            try:
+                fitting.append((function, validate_arguments(function, args)))
+            except KernelError as error:
+                refusals += error.diagnostics
+        if len(fitting) > 1:
+            message = f"these arguments fit {len(fitting)} overloads of `{self.name}`"
+            hint = "give the kernels different names"
+            raise KernelError(codes.ARGUMENT_TYPE.error(fitting[1][0].span, message, hint))
+        if not fitting:
+            raise KernelError(*refusals)
+        return fitting[0]

@@ -1,0 +1,140 @@
+"""Compiled source: its kernels and its variables."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+import bgc
+from bgc import ir
+from bgc.api.build import Build
+from bgc.api.session import forget_shown_findings, session
+from bgc.diagnostics import Diagnostic, SourceFile
+from bgc.runtime.image import DEVICE_SPACES, Image
+from bgc.runtime.options import OptionChanges, Options
+
+if TYPE_CHECKING:
+    from bgc.api.kernel import Kernel
+    from bgc.api.variables import Variables
+
+Code = ir.Module  # Inside `Module`, the name `ir` is an attribute.
+
+
+def compile(
+    source: str | Sequence[SourceFile],
+    *,
+    name: str = "<cell>",
+    defines: Mapping[str, object] | None = None,
+    include_dirs: Sequence[str | os.PathLike[str]] = (),
+    headers: Mapping[str, str] | None = None,
+    **options: Unpack[OptionChanges],
+) -> Module:
+    """Compiles CUDA C++, or raises CompileError. `options` become the kernels' defaults.
+
+    `headers` gives the text of files to `#include`, by name.
+    """
+    if not isinstance(source, str) and not (
+        isinstance(source, Sequence) and source and all(isinstance(f, SourceFile) for f in source)
+    ):
+        raise TypeError(f"the source must be a str, not {type(source).__name__}")
+    if isinstance(include_dirs, str | os.PathLike):
+        raise TypeError("include_dirs must be a list of folders")
+    defaults = Options().updated(options)
+    forget_shown_findings()
+    build = Build(
+        source if isinstance(source, str) else tuple(source),
+        name,
+        {key: str(int(v) if isinstance(v, bool) else v) for key, v in (defines or {}).items()},
+        tuple(Path(folder).absolute() for folder in include_dirs),
+        dict(headers or {}),
+    )
+    return Module(build, defaults)
+
+
+class Module:
+    """`module[name]` is a kernel, such as `module["reduce<float, 256>"]`."""
+
+    def __init__(self, build: Build, options: Options) -> None:
+        self._build = build
+        self.options = options
+        self.ir = build.compile()
+        self._instances: dict[str, Kernel] = {}
+        self._images: dict[Code, Image] = {}
+
+    @cached_property
+    def kernels(self) -> dict[str, Kernel]:
+        """Those that the source defines, or instantiates itself."""
+        overloads: dict[str, list[ir.Function]] = {}
+        for function in self.ir.kernels:
+            if not function.span.file.library:
+                overloads.setdefault(function.name, []).append(function)
+        return {name: bgc.Kernel(self, self.ir, each) for name, each in overloads.items()}
+
+    @cached_property
+    def variables(self) -> Variables:
+        from bgc.api.variables import Variables
+
+        return Variables(self)
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return list(self.ir.warnings)
+
+    @property
+    def has_main(self) -> bool:
+        return self.ir.entry is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.kernels)
+
+    def __getitem__(self, name: str) -> Kernel:
+        if not isinstance(name, str):
+            raise TypeError(f"a kernel's name is a str, not {type(name).__name__}")
+        if name in self.kernels:
+            return self.kernels[name]
+        if "<" not in name:
+            raise KeyError(self._missing(name))
+        if name not in self._instances:
+            code = self._build.compile(name)
+            self._instances[name] = bgc.Kernel(self, code, code.requested)
+        return self._instances[name]
+
+    def __repr__(self) -> str:
+        return f"<Module with kernels: {', '.join(self.kernels) or 'none'}>"
+
+    def image(self, code: Code) -> Image:
+        """Template instances are compiled apart, and share the variables of the first."""
+        with session() as device:
+            if code not in self._images:
+                placed = {} if code is self.ir else _shared_variables(code, self.image(self.ir))
+                self._images[code] = device.load(self, code, placed)
+            return self._images[code]
+
+    def _missing(self, name: str) -> str:
+        known = list(self.kernels)
+        if close := difflib.get_close_matches(name, known, 1):
+            return f"there is no kernel {name!r}; did you mean {close[0]!r}?"
+        return (
+            f"there is no kernel {name!r}, only: {', '.join(known) or 'none'}. "
+            f"Name a template with its arguments, as in '{name}<float>'"
+        )
+
+
+def _shared_variables(code: Code, first: Image) -> dict[ir.Variable, int]:
+    """A table of functions is left out, as a function's address holds only in its own module."""
+
+    def identity(variable: ir.Variable) -> object:
+        return variable.name, variable.span.file.name, variable.span.start, variable.type
+
+    known = {identity(variable): address for variable, address in first.addresses.items()}
+    return {
+        variable: known[identity(variable)]
+        for variable in code.globals
+        if variable.space in DEVICE_SPACES
+        and identity(variable) in known
+        and not any(isinstance(each.target, ir.Function) for each in variable.relocations)
+    }

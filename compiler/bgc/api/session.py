@@ -1,0 +1,141 @@
+"""The one device that all modules and arrays of a Python process share."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from types import TracebackType
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span, render
+from bgc.diagnostics.codes import runtime as codes
+from bgc.runtime.image import Image
+from bgc.runtime.launcher import Launcher
+from bgc.wasm import Kind, Machine
+
+_shown: set[tuple[str, Span]] = set()
+_recording_loop = ContextVar("recording_loop", default=False)
+
+
+def forget_shown_findings() -> None:
+    """A finding is printed once, so that a loop of launches cannot flood the output."""
+    _shown.clear()
+
+
+class Session:
+    """Use it in a `with`, which takes turns among threads and prints the findings at the end."""
+
+    def __init__(self) -> None:
+        self.machine = Machine()
+        self._findings: list[Diagnostic] = []
+        self.launcher = Launcher(self.machine, _print, self._findings.append)
+        self.memory = self.launcher.memory
+        self._lock = threading.RLock()
+        self._depth = 0
+        self._garbage: deque[Callable[[], object]] = deque()
+
+    def __enter__(self) -> Session:
+        with self._lock:
+            while self._garbage and self._depth == 0:
+                self._garbage.popleft()()
+            self._lock.acquire()
+            self._depth += 1
+        return self
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        try:
+            if self._findings and self._depth == 1:
+                self._show(error.diagnostics if isinstance(error, KernelError) else [])
+        finally:
+            self._depth -= 1
+            self._lock.release()
+
+    def allocate(self, size: int, name: str) -> int:
+        try:
+            return self.memory.allocate(size, Kind.DEVICE, name)
+        except MemoryError:
+            message = f"there is no room for the {size:,} bytes of `{name or 'the array'}`"
+            raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None
+
+    def free(self, pointer: int) -> None:
+        self.memory.free(pointer)
+        self.launcher.release()
+
+    def load(self, owner: object, code: ir.Module, placed: Mapping[ir.Variable, int]) -> Image:
+        """Its variables, but for those already `placed`, live as long as `owner` does."""
+        try:
+            image = Image(self.machine.load(code, placed))
+        except MemoryError:
+            message = "there is no room for the module's variables"
+            raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None
+
+        def unload() -> None:
+            for number in image.sizes:
+                self.memory.forget(number)
+            self.launcher.release()
+            image.loaded.unload()
+
+        self.on_collection(owner, unload)
+        return image
+
+    @contextmanager
+    def refusing_readbacks(self, refuse: bool) -> Iterator[None]:
+        token = _recording_loop.set(refuse or _recording_loop.get())
+        try:
+            yield
+        finally:
+            _recording_loop.reset(token)
+
+    def before_readback(self) -> None:
+        if _recording_loop.get():
+            message = "device memory is read inside a graph's loop or condition, which has not run"
+            hint = "read it after `run()`; to decide on the device, use `when` or `while_`"
+            raise KernelError(codes.READBACK_IN_GRAPH.error(NOWHERE, message, hint))
+        self.launcher.synchronize()
+
+    def on_collection(self, owner: object, release: Callable[[], object]) -> Callable[[], None]:
+        """Calls `release` once `owner` is garbage, but never in the middle of a launch.
+
+        Returns a function that does it at once.
+        """
+        finalizer = weakref.finalize(owner, self._garbage.append, release)
+
+        def release_now() -> None:
+            with self:
+                if finalizer.detach():
+                    release()
+
+        return release_now
+
+    def _show(self, raised: list[Diagnostic]) -> None:
+        findings = [finding for finding in self._findings if finding not in raised]
+        self._findings.clear()
+        for finding in findings:
+            if (finding.code, finding.span) not in _shown:
+                _shown.add((finding.code, finding.span))
+                print(render(finding))  # Never to stderr, which fails a graded cell.
+
+
+def _print(output: bytes) -> None:
+    sys.stdout.write(output.decode(errors="replace"))
+
+
+_creation = threading.Lock()
+_create = cache(Session)
+
+
+def session() -> Session:
+    with _creation:
+        return _create()
+
+
+def closed(what: str) -> KernelError:
+    return KernelError(codes.CLOSED.error(NOWHERE, f"this {what} has been closed"))

@@ -1,0 +1,61 @@
+"""Finds out by trial what an adapter does not report truly."""
+
+from __future__ import annotations
+
+import struct
+
+from bgc.gpu.session import Gpu
+from bgc.plan import steps
+from bgc.plan.plan import Plan
+
+_WORDS = "@group(0) @binding(0) var<storage, read_write> words: array<atomic<u32>>;"
+
+_TURNS = 100_000
+_LOOP = """
+@compute @workgroup_size(1) fn main() {
+    let last = atomicLoad(&words[0]);
+    var turns = 0u;
+    for (var x = 0u; x != last; x = x * 5u + 1u) { turns++; }
+    atomicStore(&words[1], turns);
+}
+"""
+
+_INVOCATIONS = 256
+_SUBGROUPS = f"""
+@compute @workgroup_size({_INVOCATIONS}) fn main(
+    @builtin(local_invocation_index) index: u32,
+    @builtin(subgroup_size) size: u32,
+    @builtin(subgroup_invocation_id) lane: u32,
+) {{
+    if size == 32u && lane == index % 32u && subgroupBroadcastFirst(index) == index - lane {{
+        atomicAdd(&words[1], 1u);
+    }}
+}}
+"""
+
+
+def cuts_loops(gpu: Gpu) -> bool:
+    """The loop follows a sequence, so that no optimiser can work out its length."""
+    last = (pow(5, _TURNS, 2**34) - 1) // 4
+    return _try(gpu, _LOOP, last) != _TURNS
+
+
+def subgroups_are_warps(gpu: Gpu) -> bool:
+    """Whether each subgroup is 32 neighbouring invocations, in order."""
+    return _try(gpu, _SUBGROUPS) == _INVOCATIONS
+
+
+def _try(gpu: Gpu, code: str, given: int = 0) -> int:
+    """The shader is given word 0, and answers in word 1."""
+    plan = Plan(
+        "probe",
+        buffers=(steps.Buffer("words", 16, "scratch"),),
+        pipelines=(steps.Pipeline("probe", _WORDS + code, "main", ("storage",)),),
+        steps=(
+            steps.Write(steps.Word(0, 0), struct.pack("<I", given)),
+            steps.Dispatch(0, (1, 1, 1), (steps.View(0, 0, 16),)),
+        ),
+    )
+    loaded = gpu.load(plan, [])
+    loaded.run()
+    return int.from_bytes(gpu.gather([(loaded.buffers[0], 4, 4)]), "little")

@@ -1,0 +1,83 @@
+"""Chooses the shader for a launch, and lowers each only once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from bgc import ir
+from bgc.cache import Cache
+from bgc.diagnostics import CompileError, Diagnostic, KernelError
+from bgc.lowering import Arguments, Bound, GpuKernel, Shader, Shape, Target
+from bgc.plan.call import Call
+
+# A large launch repays a shader of its own, free of the guards that its sizes make needless. A
+# kernel whose sizes keep changing soon goes back to the general shader.
+_EXACT_THREADS = 1 << 16
+_EXACT_SHAPES = 8
+
+
+@dataclass
+class _Kernel:
+    lowering: GpuKernel
+    exact_shapes: set[tuple[Target, Shape]] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class BoundShader:
+    """A shader, and how one launch drives it."""
+
+    call: Call
+    target: Target
+    shader: Shader
+    arguments: Arguments
+    bound: Bound
+
+
+_KERNELS: Cache[ir.Function, _Kernel] = Cache("kernels", 64)
+_SHADERS: Cache[tuple[ir.Function, Target, Shape], Shader | list[Diagnostic]] = Cache(
+    "shaders", 256
+)
+
+
+def lower(module: ir.Module, kernel: ir.Function, target: Target, shape: Shape) -> Shader:
+    """Raises KernelError for a kernel that WebGPU cannot run."""
+
+    def build() -> Shader | list[Diagnostic]:
+        try:
+            return _kernel(module, kernel).lowering.lower(target, shape)
+        except CompileError as error:
+            return error.diagnostics
+
+    shader = _SHADERS.get((kernel, target, shape), build)
+    if isinstance(shader, list):
+        raise KernelError(*shader)
+    return shader
+
+
+def bind(call: Call, target: Target, *, general: bool = False) -> BoundShader:
+    """With `general`, the shader serves any value of the scalar arguments."""
+    kernel = _kernel(call.module, call.kernel)
+    arguments = Arguments(*call.geometry, call.packed(), call.addresses, call.sizes)
+    shape = None
+    if call.geometry.threads >= _EXACT_THREADS and not general:
+        exact = kernel.lowering.shape(target, arguments, exact=True)
+        if (target, exact) in kernel.exact_shapes or len(kernel.exact_shapes) < _EXACT_SHAPES:
+            kernel.exact_shapes.add((target, exact))
+            shape = exact
+    shape = shape or kernel.lowering.shape(target, arguments)
+    shader = lower(call.module, call.kernel, target, shape)
+    return BoundShader(call, target, shader, arguments, shader.bind(arguments))
+
+
+def parameter_offset(launch: BoundShader, index: int) -> int | None:
+    """Where the low word of an integer argument lies among the parameters, if it is used."""
+    arguments = list(launch.call.arguments)
+    arguments[index] = bytes([arguments[index][0] ^ 1]) + arguments[index][1:]
+    data = replace(launch.call, arguments=tuple(arguments)).packed()
+    changed = launch.shader.bind(replace(launch.arguments, data=data)).dispatches[0].parameters
+    pairs = enumerate(zip(launch.bound.dispatches[0].parameters, changed, strict=True))
+    return next((offset for offset, (old, new) in pairs if old != new), None)
+
+
+def _kernel(module: ir.Module, kernel: ir.Function) -> _Kernel:
+    return _KERNELS.get(kernel, lambda: _Kernel(GpuKernel(module, kernel)))

@@ -1,0 +1,67 @@
+"""Which backend a launch goes to. The reference never loads what WebGPU needs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from bgc.diagnostics import NOWHERE, KernelError
+from bgc.diagnostics.codes import runtime as codes
+from bgc.runtime.options import Options
+
+if TYPE_CHECKING:
+    from bgc.gpu.discovery import Survey
+    from bgc.gpu.session import Gpu
+    from bgc.lowering import Target
+
+
+def choose_gpu(options: Options) -> Gpu | None:
+    """None is the reference. Raises KernelError if the backend asked for cannot run."""
+    if options.backend == "reference":
+        return None
+    if options.backend == "browser":
+        message = "the browser backend is not available in this version of bgc"
+        hint = "use backend='auto', 'wgpu' or 'reference'"
+        raise KernelError(codes.BACKEND_UNAVAILABLE.error(NOWHERE, message, hint))
+    from bgc.gpu import discovery
+
+    if options.backend == "auto":
+        return discovery.open_hardware_gpu(options.limits)
+    return discovery.open_gpu(options.limits)
+
+
+def falls_back(options: Options, error: KernelError) -> bool:
+    """Whether a launch that WebGPU cannot run goes to the reference."""
+    return options.backend == "auto" and error.diagnostics[0].code == "reference-only"
+
+
+def start_early(options: Options) -> None:
+    """Lets the driver load in its own process while this one compiles."""
+    if options.backend in ("auto", "wgpu"):
+        from bgc.gpu import discovery
+
+        discovery.start_early()
+
+
+def target_for(options: Options) -> Target:
+    """What shaders are compiled for: the adapter, if these options could use one."""
+    from bgc.gpu import discovery
+    from bgc.lowering import BASELINE, COMPAT
+
+    target = COMPAT if options.limits == "compat" else BASELINE
+    if options.backend in ("auto", "wgpu"):
+        target = discovery.adapter_target(options.limits) or target
+    return replace(target, f64=options.f64)
+
+
+def survey() -> Survey:
+    """The adapters, the one that `wgpu` uses, and what `auto` picks."""
+    from bgc.gpu import discovery
+
+    return discovery.survey()
+
+
+def wgpu_available() -> bool:
+    from bgc.gpu import discovery
+
+    return discovery.find_adapters().chosen is not None

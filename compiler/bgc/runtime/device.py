@@ -1,0 +1,126 @@
+"""The GPU as one program sees it, on whichever backend."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
+from bgc.plan.geometry import validate_geometry
+from bgc.runtime import backends
+from bgc.runtime.image import Image
+from bgc.runtime.launch import Launch
+from bgc.runtime.launcher import Launcher, same_problem
+from bgc.runtime.options import Options
+from bgc.wasm import Kind, Loaded, Machine
+
+
+class Device:
+    """Device memory may be newest on the GPU, so it must be reached through this class.
+
+    Managed and pinned memory is current in the machine whenever a method returns. Launches are
+    queued: any method that waits raises KernelError for an earlier one that was stopped. Ranges
+    must be valid.
+    """
+
+    def __init__(
+        self,
+        machine: Machine,
+        options: Options,
+        on_output: Callable[[bytes], object],
+        on_finding: Callable[[Diagnostic], object] = lambda finding: None,
+    ) -> None:
+        if options.backend == "auto":
+            backends.start_early(options)
+        else:
+            backends.choose_gpu(options)
+        self.options = options
+        self.launches: list[Launch] = []
+        self.findings: list[Diagnostic] = []
+        self._on_finding = on_finding
+        self._launcher = Launcher(machine, on_output, self._found)
+        self._memory = self._launcher.memory
+        self._images: dict[Loaded, Image] = {}
+
+    def __enter__(self) -> Device:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def allocate(self, size: int, kind: Kind, name: str = "", span: Span = NOWHERE) -> int:
+        """Null when there is no room."""
+        try:
+            return self._memory.allocate(size, kind, name, span)
+        except MemoryError:
+            return 0
+
+    def free(self, pointer: int, span: Span = NOWHERE) -> None:
+        self._memory.free(pointer, span)
+        self._launcher.release()
+
+    def copy(self, destination: int, source: int, size: int) -> None:
+        allocation = self._memory.machine.allocation(destination)
+        with self._reporting():
+            if allocation is None or allocation.kind.on_host:
+                self._launcher.synchronize()
+            self._memory.copy(destination, source, size)
+
+    def fill(self, pointer: int, byte: int, size: int) -> None:
+        with self._reporting():
+            self._memory.fill(pointer, byte & 0xFF, size)
+
+    def read(self, pointer: int, size: int) -> bytes:
+        with self._reporting():
+            self._launcher.synchronize()
+            return bytes(self._memory.read(pointer, size))
+
+    def write(self, pointer: int, data: bytes) -> None:
+        with self._reporting():
+            self._memory.write(pointer, data)
+
+    def launch(
+        self,
+        loaded: Loaded,
+        kernel: ir.Function,
+        grid: Sequence[int],
+        block: Sequence[int],
+        shared_bytes: int,
+        arguments: Sequence[bytes],
+        span: Span = NOWHERE,
+    ) -> Launch:
+        """A launch that CUDA would refuse raises a code in `REFUSALS`, and leaves no record."""
+        geometry = validate_geometry(kernel, grid, block, shared_bytes, span)
+        if loaded not in self._images:
+            self._images[loaded] = Image(loaded)
+        image = self._images[loaded]
+        call = image.call(kernel, geometry, arguments, self._memory.sizes, span)
+        with self._reporting():
+            job = self._launcher.job_for(call, self.options)
+            launch = Launch.begin(call, self.options, job)
+        self.launches.append(launch)
+        self._launcher.launch(image, launch, job)
+        return launch
+
+    def synchronize(self) -> None:
+        with self._reporting():
+            self._launcher.synchronize()
+
+    def close(self) -> None:
+        """Lets go of all GPU memory. The machine's is its owner's to free."""
+        self._launcher.close()
+        self._images.clear()
+
+    def _found(self, finding: Diagnostic) -> None:
+        if not any(same_problem(finding, known) for known in self.findings):
+            self.findings.append(finding)
+            self._on_finding(finding)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except KernelError as error:
+            self._launcher.heard(None, error.diagnostics, b"")
+            raise

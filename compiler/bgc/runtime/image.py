@@ -1,0 +1,52 @@
+"""A module whose globals have their places in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE, Span
+from bgc.ir.pointers import split_pointer
+from bgc.plan.call import Call
+from bgc.plan.geometry import Geometry
+from bgc.wasm import Loaded
+
+DEVICE_SPACES = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
+
+
+class Image:
+    """`addresses` and `sizes` cover the globals that device code can reach."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        variables = [each for each in loaded.module.globals if each.space in DEVICE_SPACES]
+        for variable in variables:
+            targets = (relocation.target for relocation in variable.relocations)
+            variables += [t for t in targets if isinstance(t, ir.Variable) and t not in variables]
+        self.addresses = {variable: loaded.address(variable) for variable in variables}
+        self.sizes = {
+            split_pointer(pointer)[0]: variable.type.size
+            for variable, pointer in self.addresses.items()
+        }
+        self._others: Mapping[int, int] | None = None
+        self._all_sizes = self.sizes
+
+    def is_current(self, call: Call, sizes: Mapping[int, int]) -> bool:
+        """Whether no allocation has come or gone since the call was made."""
+        return sizes is self._others and call.sizes is self._all_sizes
+
+    def call(
+        self,
+        kernel: ir.Function,
+        geometry: Geometry,
+        arguments: Sequence[bytes],
+        sizes: Mapping[int, int],
+        span: Span = NOWHERE,
+    ) -> Call:
+        """`sizes` has the other allocations. Calls share one table while it stays the same."""
+        if sizes is not self._others:
+            self._others, self._all_sizes = sizes, {**self.sizes, **sizes}
+        module = self.loaded.module
+        return Call(
+            module, kernel, geometry, tuple(arguments), self.addresses, self._all_sizes, span
+        )

@@ -1,0 +1,130 @@
+"""Everything that the inspector and `bgc compile` show of a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
+
+from bgc import ir
+from bgc.diagnostics import Diagnostic, KernelError, SourceFile, Span, to_json
+from bgc.ir import walk
+from bgc.ir.text import function_lines
+from bgc.lowering import Shader, Shape, Target
+from bgc.plan import shaders
+from bgc.plan.builder import plan_launch
+from bgc.plan.geometry import Geometry
+from bgc.plan.plan import Plan, blocker, kind_of
+from bgc.plan.steps import Dim3
+from bgc.runtime.backends import target_for
+from bgc.runtime.launch import Launch
+
+
+class Listing(NamedTuple):
+    """`lines[i]` is the line of the source, counted from 1, that line `i` of the text came from."""
+
+    text: str = ""
+    lines: tuple[int | None, ...] = ()
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """A kernel that WebGPU cannot run has `blockers` in place of a shader."""
+
+    kernel: str
+    block: Dim3
+    target: str
+    source: str
+    source_name: str
+    ir: Listing
+    barriers: int
+    plan: dict[str, Any]
+    wgsl: Listing = field(default_factory=Listing)
+    bindings: list[dict[str, Any]] = field(default_factory=list)
+    lowering: list[dict[str, Any]] = field(default_factory=list)
+    workgroup_size: Dim3 | None = None
+    workgroup_bytes: int = 0
+    warnings: list[Diagnostic] = field(default_factory=list)
+    blockers: list[Diagnostic] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **asdict(replace(self, warnings=[], blockers=[])),
+            "ir": self.ir._asdict(),
+            "wgsl": self.wgsl._asdict(),
+            "warnings": list(map(to_json, self.warnings)),
+            "blockers": list(map(to_json, self.blockers)),
+        }
+
+
+def inspect_kernel(
+    module: ir.Module, kernel: ir.Function, geometry: Geometry, target: Target
+) -> Inspection:
+    """As if every pointer had an array of its own."""
+    inspection = _describe(kernel, geometry.block, target)
+    try:
+        shader = shaders.lower(module, kernel, target, Shape(geometry.block, geometry.shared_bytes))
+    except KernelError as error:
+        return replace(inspection, blockers=error.diagnostics)
+    return _with_shader(inspection, kernel.span.file, shader)
+
+
+def inspect_launch(launch: Launch, target: Target | None) -> Inspection:
+    kernel = launch.function
+    if launch.bound and target is None:
+        bound, plan = launch.bound, launch.plan
+        inspection = _describe(kernel, launch.block, bound.target)
+    else:
+        wanted = target or target_for(launch.options)
+        inspection = _describe(kernel, launch.block, wanted)
+        try:
+            bound = shaders.bind(launch.call, wanted)
+        except KernelError as error:
+            blocked = Plan(
+                kernel.name, kind_of(kernel), blockers=tuple(map(blocker, error.diagnostics))
+            )
+            plan = blocked if target else launch.plan
+            return replace(inspection, plan=plan.to_json(), blockers=error.diagnostics)
+        plan = plan_launch(bound).plan if target else launch.plan
+    return replace(_with_shader(inspection, kernel.span.file, bound.shader), plan=plan.to_json())
+
+
+def _describe(kernel: ir.Function, block: Dim3, target: Target) -> Inspection:
+    file, functions = kernel.span.file, walk.reachable_functions(kernel)
+    lines = function_lines(*functions)
+    text = "".join(line.text + "\n" for line in lines)
+    barriers = sum(
+        isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.BARRIER
+        for function in functions
+        for statement in walk.statements(function.body or ())
+    )
+    listing = _listing(text, (line.span for line in lines), file)
+    return Inspection(
+        kernel.name, block, _sentence(target), file.text, file.name, listing, barriers, {}
+    )
+
+
+def _with_shader(inspection: Inspection, file: SourceFile, shader: Shader) -> Inspection:
+    return replace(
+        inspection,
+        wgsl=_listing(shader.source, shader.spans, file),
+        bindings=[binding.to_json() for binding in shader.bindings],
+        lowering=[use.to_json() for use in shader.uses],
+        workgroup_size=shader.workgroup_size,
+        workgroup_bytes=shader.workgroup_bytes,
+        warnings=list(shader.warnings),
+    )
+
+
+def _listing(text: str, spans: Iterable[Span | None], file: SourceFile) -> Listing:
+    return Listing(text, tuple(s.line if s is not None and s.file is file else None for s in spans))
+
+
+def _sentence(target: Target) -> str:
+    limits = target.limits
+    return (
+        f"WebGPU{' in compatibility mode' * target.compatibility} with "
+        f"{limits.max_compute_invocations_per_workgroup:,} invocations, "
+        f"{limits.max_compute_workgroup_storage_size // 1024} KiB of workgroup memory and "
+        f"{', '.join(sorted(target.features)) or 'no optional feature'}"
+    )

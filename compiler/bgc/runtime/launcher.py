@@ -1,0 +1,159 @@
+"""Takes a valid launch to its backend, with the check beside it and the work that it asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from bgc.diagnostics import Diagnostic, KernelError
+from bgc.plan import plan as plans
+from bgc.plan.call import Call
+from bgc.reference import Outcome
+from bgc.runtime import on_cpu
+from bgc.runtime.backends import choose_gpu, falls_back
+from bgc.runtime.image import Image
+from bgc.runtime.launch import Launch, announce
+from bgc.runtime.memory import Memory
+from bgc.runtime.options import Options
+from bgc.wasm import Machine
+
+if TYPE_CHECKING:
+    from bgc.lowering.log import Request
+    from bgc.runtime.job import Job
+    from bgc.runtime.on_gpu import GpuRunner
+
+_MAX_BYTES_FETCHED_TO_CHECK = 32 << 20
+
+
+class Launcher:
+    """Every finding goes to `on_finding`. One that stops a launch is raised as well."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        on_output: Callable[[bytes], object],
+        on_finding: Callable[[Diagnostic], object],
+    ) -> None:
+        self.memory = Memory(machine)
+        self._on_output = on_output
+        self._on_finding = on_finding
+        self._reference = on_cpu.Reference()
+        self._runner: GpuRunner | None = None
+
+    @property
+    def runner(self) -> GpuRunner:
+        if self._runner is None:
+            from bgc.runtime.on_gpu import GpuRunner
+
+            self._runner = GpuRunner(self.memory, self.heard)
+        return self._runner
+
+    def launch(
+        self, image: Image, launch: Launch, job: Job | None, wait: bool = False, timed: bool = False
+    ) -> None:
+        """Runs or queues it, filling in its record. With no `job` it goes to the reference."""
+        try:
+            requests = self.run(image, launch, job, timed or launch.options.profile)
+            if requests:
+                from bgc.runtime.children import Family
+
+                Family(self, image, launch).serve(requests)
+            if wait:
+                self.synchronize()
+        except KernelError as error:
+            self.heard(launch, error.diagnostics, b"")
+            raise
+        finally:
+            announce(launch)
+
+    def run(
+        self, image: Image, launch: Launch, job: Job | None, timed: bool = False
+    ) -> list[Request]:
+        """Gives the launches and copies that a kernel on the GPU has asked for."""
+        if job is None:
+            self.synchronize()
+            self.memory.hand_to_reference(launch.call.sizes)
+            self._conclude(launch, self._reference.run(image, launch), prints=True)
+            return []
+        shader = job.launch.shader
+        self.heard(launch, shader.warnings, b"")
+        if self._wants_rehearsal(launch, job):
+            job.load()
+            self._rehearse(image, launch, job)
+        launch.gpu_time = self.runner.run(job, launch, timed)
+        reports = self.runner.synchronize() if shader.logs else []
+        return [request for report in reports for request in report.requests]
+
+    def job_for(self, call: Call, options: Options, last: Job | None = None) -> Job | None:
+        """None where the launch goes to the reference. Parts of `last` are reused."""
+        gpu = choose_gpu(options)
+        if gpu is None:
+            return None
+        try:
+            if last:
+                return self.runner.renew(last, gpu, call, options)
+            return self.runner.job(gpu, call, options)
+        except KernelError as error:
+            if falls_back(options, error):
+                return None
+            raise
+
+    def synchronize(self) -> None:
+        if self._runner:
+            self._runner.synchronize()
+
+    def release(self) -> None:
+        """After an allocation is freed, so that its copy on the GPU goes too."""
+        if self._runner:
+            self._runner.drop_jobs()
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.abandon()
+        self.memory.drop_gpu_copies()
+
+    def heard(self, launch: Launch | None, findings: Iterable[Diagnostic], output: bytes) -> None:
+        launch = launch and (launch.root or launch)
+        if output:
+            self._on_output(output)
+            if launch:
+                launch.output += output.decode(errors="replace")
+        for finding in findings:
+            if launch is None or not any(same_problem(finding, f) for f in launch.findings):
+                self._on_finding(finding)
+                if launch:
+                    launch.findings.append(finding)
+
+    def _wants_rehearsal(self, launch: Launch, job: Job) -> bool:
+        if launch.options.check or launch.options.profile:
+            return True
+        return (
+            self._reference.wants_check(launch)
+            and on_cpu.could_finish_check(launch)
+            and self.memory.bytes_only_on_gpu(job.work.used) <= _MAX_BYTES_FETCHED_TO_CHECK
+        )
+
+    def _rehearse(self, image: Image, launch: Launch, job: Job) -> None:
+        """The GPU has its inputs already, so the reference may spoil the CPU's copies."""
+        used, written = job.work.used, job.work.written
+        if {plans.HOST_DYNAMIC_LAUNCH, plans.HOST_COPY} & {*plans.kinds_in_source(launch.function)}:
+            used = written = frozenset(launch.call.sizes)
+            self.memory.to_gpu(job.gpu, used)
+        self.synchronize()
+        self.memory.to_cpu(used)
+        with self.memory.spoiling(written):
+            outcome = self._reference.rehearse(image, launch)
+        self._conclude(launch, outcome, prints=outcome.stopped is not None)
+
+    def _conclude(self, launch: Launch, outcome: Outcome, prints: bool) -> None:
+        launch.checked, launch.counters = outcome.checked, outcome.counters
+        launch.lines, launch.advice = outcome.lines, outcome.advice
+        output = on_cpu.printed_text(self.memory.machine, outcome) if prints else b""
+        self.heard(launch, outcome.findings, output)
+        if outcome.stopped:
+            raise KernelError(outcome.stopped)
+
+
+def same_problem(one: Diagnostic, other: Diagnostic) -> bool:
+    """The reference and the GPU word one fault differently."""
+    return (one.code, one.span.file, one.line) == (other.code, other.span.file, other.line)

@@ -1,0 +1,259 @@
+"""Device memory, whose home is the CPU's machine and whose copies on the GPU are made lazily."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from bgc.diagnostics import NOWHERE, KernelError, Span
+from bgc.diagnostics.codes import runtime as codes
+from bgc.ir.pointers import make_pointer, split_pointer
+from bgc.plan.pages import padded, paired_pieces, pieces
+from bgc.wasm import Kind, Machine
+
+if TYPE_CHECKING:
+    from bgc.gpu.session import Gpu, Handle
+
+
+@dataclass
+class _Mirror:
+    """An allocation's copy on a GPU."""
+
+    gpu: Gpu
+    pages: list[Handle]
+    size: int
+    name: str
+    host_visible: bool  # Host code may write to it at any time, unseen.
+    newest: Literal["cpu", "gpu", "both"]
+
+
+class Memory:
+    """Allocations go by their numbers.
+
+    `sizes` is replaced, never changed, when one comes or goes. `epoch` counts the GPU copies that
+    have been dropped, so that whoever has bound one knows to look again.
+    """
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.epoch = 0
+        self._sizes: dict[int, int] = {}
+        self._snapshot: dict[int, int] | None = None
+        self._mirrors: dict[int, _Mirror] = {}
+        self._blank: set[int] = set()  # Still all zeros, as a new GPU buffer is.
+
+    @property
+    def sizes(self) -> dict[int, int]:
+        if self._snapshot is None:
+            self._snapshot = dict(self._sizes)
+        return self._snapshot
+
+    def allocate(self, size: int, kind: Kind, name: str = "", span: Span = NOWHERE) -> int:
+        """Raises MemoryError."""
+        pointer = self.machine.allocate(size, kind, name, span, initialized=False)
+        number, _ = split_pointer(pointer)
+        self._sizes[number], self._snapshot = size, None
+        if not kind.on_host:
+            self._blank.add(number)
+        return pointer
+
+    def free(self, pointer: int, span: Span = NOWHERE) -> None:
+        self.machine.free(pointer, span)
+        number, _ = split_pointer(pointer)
+        self._sizes.pop(number, None)
+        self._snapshot = None
+        self.forget(number)
+
+    def forget(self, number: int) -> None:
+        self._blank.discard(number)
+        if self._mirrors.pop(number, None):
+            self.epoch += 1
+
+    def drop_gpu_copies(self) -> None:
+        gpus = {mirror.gpu for mirror in self._mirrors.values()}
+        self._mirrors.clear()
+        self.epoch += 1
+        for gpu in gpus:
+            gpu.worker.flush()
+
+    def read(self, pointer: int, size: int) -> memoryview:
+        """A view that holds until the next launch or write."""
+        self._pull(*split_pointer(pointer), size)
+        return self.machine.view(pointer, size)
+
+    def write(self, pointer: int, data: bytes | memoryview) -> None:
+        with self._changing(pointer, len(data)):
+            self.machine.write(pointer, data)
+
+    def fill(self, pointer: int, byte: int, size: int) -> None:
+        number, offset = split_pointer(pointer)
+        mirror = self._only_on_gpu(number)
+        if byte == 0 and mirror and (offset | size) % 4 == 0:
+            for piece in pieces(offset, size, mirror.gpu.target.page_size):
+                mirror.gpu.clear(mirror.pages[piece.page], piece.offset, piece.size)
+        elif byte or number not in self._blank:
+            with self._changing(pointer, size):
+                self.machine.fill(pointer, byte, size)
+        self.machine.mark_written(pointer, size)
+
+    def copy(self, destination: int, source: int, size: int) -> None:
+        if not self._copy_on_gpu(destination, source, size):
+            self._pull(*split_pointer(source), size)
+            with self._changing(destination, size):
+                self.machine.copy(destination, source, size)
+
+    def to_gpu(self, gpu: Gpu, numbers: Iterable[int]) -> None:
+        """Brings these allocations up to date on `gpu`."""
+        for number in numbers:
+            mirror = self._mirrors.get(number)
+            if mirror is None or mirror.gpu is not gpu:
+                mirror = self._mirror(gpu, number)
+            if mirror.newest == "cpu":
+                self._push(number, mirror, 0, mirror.size)
+                mirror.newest = "cpu" if mirror.host_visible else "both"
+
+    def page(self, number: int, offset: int) -> Handle:
+        mirror = self._mirrors[number]
+        return mirror.pages[offset // mirror.gpu.target.page_size]
+
+    def wrote_on_gpu(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            self._mirrors[number].newest = "gpu"
+            self._blank.discard(number)
+
+    def host_visible(self, numbers: Iterable[int]) -> list[int]:
+        return [number for number in numbers if self._mirrors[number].host_visible]
+
+    def bytes_only_on_gpu(self, numbers: Iterable[int]) -> int:
+        return sum(mirror.size for mirror in map(self._only_on_gpu, numbers) if mirror)
+
+    def to_cpu(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            if mirror := self._only_on_gpu(number):
+                self._pull(number, 0, mirror.size)
+
+    def hand_to_reference(self, numbers: Iterable[int]) -> None:
+        """For a run that may change these. One that is lost stays lost."""
+        if self._mirrors or self._blank:
+            for number in numbers:
+                self._blank.discard(number)
+                if number in self._mirrors and not self.is_lost(number):
+                    self.to_cpu([number])
+                    self._mirrors[number].newest = "cpu"
+
+    @contextmanager
+    def spoiling(self, numbers: Collection[int]) -> Iterator[None]:
+        """Around a run that leaves rubbish in the CPU's copies of these. The GPU's are current."""
+        visible = [
+            self.machine.view(make_pointer(n), self._mirrors[n].size)
+            for n in self.host_visible(numbers)
+        ]
+        saved = [bytes(view) for view in visible]
+        self.wrote_on_gpu(number for number in numbers if not self._mirrors[number].host_visible)
+        try:
+            yield
+        finally:
+            for view, data in zip(visible, saved, strict=True):
+                view[:] = data
+
+    def is_lost(self, number: int) -> bool:
+        mirror = self._only_on_gpu(number)
+        return mirror is not None and not mirror.gpu.worker.alive
+
+    def require(self, number: int) -> None:
+        """Raises KernelError if the allocation's only copy went with a GPU."""
+        if self.is_lost(number):
+            name = self._mirrors[number].name
+            message = (
+                f"the contents of {f'`{name}`' if name else 'an array'} were lost with the GPU"
+            )
+            raise KernelError(codes.GPU_LOST.error(NOWHERE, message, "assign all of it again"))
+
+    def _only_on_gpu(self, number: int) -> _Mirror | None:
+        mirror = self._mirrors.get(number)
+        return mirror if mirror and mirror.newest == "gpu" else None
+
+    def _mirror(self, gpu: Gpu, number: int) -> _Mirror:
+        self.to_cpu([number])
+        blank = number in self._blank
+        if self._mirrors.pop(number, None):
+            self.epoch += 1
+        allocation = self.machine.allocation(make_pointer(number))
+        assert allocation is not None
+        parts = pieces(0, padded(allocation.size), gpu.target.page_size)
+        mirror = self._mirrors[number] = _Mirror(
+            gpu,
+            [gpu.create_buffer(piece.size) for piece in parts],
+            allocation.size,
+            allocation.name,
+            allocation.kind in (Kind.MANAGED, Kind.PINNED),
+            "both" if blank else "cpu",
+        )
+        return mirror
+
+    def _pull(self, number: int, offset: int, size: int) -> None:
+        """Brings the words around a range up to date on the CPU."""
+        mirror = self._only_on_gpu(number)
+        if mirror is None or size == 0:
+            return
+        self.require(number)
+        start, view = self._words(number, mirror, offset, size)
+        for piece in pieces(start, len(view), mirror.gpu.target.page_size):
+            part = view[piece.done : piece.done + piece.size]
+            mirror.gpu.read_into(part, mirror.pages[piece.page], piece.offset)
+        if len(view) == mirror.size:
+            mirror.newest = "cpu" if mirror.host_visible else "both"
+
+    def _push(self, number: int, mirror: _Mirror, offset: int, size: int) -> None:
+        start, view = self._words(number, mirror, offset, size)
+        for piece in pieces(start, len(view), mirror.gpu.target.page_size):
+            part = view[piece.done : piece.done + piece.size]
+            mirror.gpu.write(mirror.pages[piece.page], piece.offset, part)
+
+    def _words(
+        self, number: int, mirror: _Mirror, offset: int, size: int
+    ) -> tuple[int, memoryview]:
+        """A range widened to whole words, since the GPU moves nothing smaller."""
+        start, end = offset - offset % 4, min(offset + size + -(offset + size) % 4, mirror.size)
+        return start, self.machine.view(make_pointer(number, start), end - start)
+
+    @contextmanager
+    def _changing(self, pointer: int, size: int) -> Iterator[None]:
+        """Around a write to the CPU's copy."""
+        number, offset = split_pointer(pointer)
+        self._blank.discard(number)
+        mirror = self._mirrors.get(number)
+        if mirror and (
+            size == mirror.size or (mirror.newest == "both" and not mirror.gpu.worker.alive)
+        ):
+            mirror.newest = "cpu"
+        if mirror is None or mirror.newest == "cpu" or size == 0:
+            yield
+            return
+        self.require(number)
+        for edge in (offset, offset + size):
+            if edge % 4 and edge < mirror.size:
+                self._pull(number, edge, 1)
+        yield
+        self._push(number, mirror, offset, size)
+
+    def _copy_on_gpu(self, destination: int, source: int, size: int) -> bool:
+        """Whether it could be done there, and was."""
+        (to, to_offset), (number, offset) = split_pointer(destination), split_pointer(source)
+        mirror, allocation = self._only_on_gpu(number), self.machine.allocation(destination)
+        if mirror is None or allocation is None or allocation.kind.on_host:
+            return False
+        if to == number or (to_offset | offset | size) % 4:
+            return False
+        self.require(number)
+        self.to_gpu(mirror.gpu, [to])
+        pages = self._mirrors[to].pages
+        for here, there in paired_pieces(to_offset, offset, size, mirror.gpu.target.page_size):
+            mirror.gpu.copy(
+                pages[here.page], here.offset, mirror.pages[there.page], there.offset, here.size
+            )
+        self.wrote_on_gpu([to])
+        self.machine.mark_written(destination, size)
+        return True

@@ -1,0 +1,92 @@
+"""Launches on the reference: for their result, or to check one that the GPU will run."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from bgc import reference
+from bgc.diagnostics import NOWHERE, KernelError
+from bgc.diagnostics.codes import runtime as codes
+from bgc.ir.pointers import split_pointer
+from bgc.printf import format_c
+from bgc.reference import Outcome
+from bgc.runtime.image import Image
+from bgc.runtime.launch import Launch
+from bgc.wasm import Fault, Machine
+
+_STEP_LIMIT = "step-limit"
+_REMEMBERED = 1024
+
+
+class Reference:
+    """Remembers the launches that proved too long for the default check, to spare their repeats."""
+
+    def __init__(self) -> None:
+        self._too_long: set[object] = set()
+
+    def wants_check(self, launch: Launch) -> bool:
+        check = launch.options.check
+        return _likeness(launch) not in self._too_long if check is None else check
+
+    def run(self, image: Image, launch: Launch) -> Outcome:
+        """To the end, checked for as long as the options say."""
+        check = self.wants_check(launch)
+        budget = reference.DEFAULT_CHECK_STEPS if launch.options.check is None else None
+        outcome = _launch(image, launch, check=check, check_steps=budget)
+        if check and not outcome.checked and not outcome.stopped:
+            self._remember(launch)
+        return outcome
+
+    def rehearse(self, image: Image, launch: Launch) -> Outcome:
+        """Only for what it finds. A default check gives up, leaving memory half changed."""
+        if launch.options.check or launch.options.profile:
+            return self.run(image, launch)
+        outcome = _launch(image, launch, check=True, max_steps=reference.DEFAULT_CHECK_STEPS)
+        if outcome.stopped and outcome.stopped.code == _STEP_LIMIT:
+            self._remember(launch)
+            outcome.findings.remove(outcome.stopped)
+            outcome.stopped, outcome.checked = None, False
+        return outcome
+
+    def _remember(self, launch: Launch) -> None:
+        if len(self._too_long) >= _REMEMBERED:
+            self._too_long.clear()
+        self._too_long.add(_likeness(launch))
+
+
+def could_finish_check(launch: Launch) -> bool:
+    """Each thread takes a step at the least."""
+    return launch.call.geometry.threads <= reference.DEFAULT_CHECK_STEPS
+
+
+def _likeness(launch: Launch) -> object:
+    call = launch.call
+    sizes = tuple(call.sizes.get(split_pointer(pointer)[0]) for pointer in call.pointers)
+    return call.kernel.name, call.kernel.span, call.geometry, sizes
+
+
+def _launch(image: Image, launch: Launch, **how: Any) -> Outcome:
+    call = launch.call
+    try:
+        return reference.launch(
+            image.loaded,
+            call.kernel,
+            *call.geometry,
+            call.arguments,
+            profile=launch.options.profile,
+            span=call.span,
+            **how,
+        )
+    except MemoryError:
+        message = f"there is not enough memory to run `{call.kernel.name}` on the reference"
+        raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None
+
+
+def printed_text(machine: Machine, outcome: Outcome) -> bytes:
+    def string(pointer: int) -> bytes:
+        with suppress(Fault):
+            return machine.string(pointer)
+        return b"(null)"
+
+    return b"".join(format_c(string(each.format), each.values, string) for each in outcome.printed)

@@ -1,0 +1,96 @@
+"""Launches on a GPU: queued without waiting, unless their output or their memory is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from bgc.diagnostics import Diagnostic, KernelError
+from bgc.gpu.session import Gpu
+from bgc.ir.pointers import make_pointer
+from bgc.lowering import Report, Target
+from bgc.plan import shaders
+from bgc.plan.builder import plan_launch
+from bgc.plan.call import Call
+from bgc.printf import format_c
+from bgc.runtime.job import Job, Queue
+from bgc.runtime.launch import Launch
+from bgc.runtime.memory import Memory
+from bgc.runtime.options import Options
+
+_KEPT_JOBS = 64
+_MAX_UNREAD = 1024
+
+Heard = Callable[[Launch | None, Iterable[Diagnostic], bytes], None]
+
+
+def gpu_target(gpu: Gpu, options: Options) -> Target:
+    return gpu.target if options.f64 == gpu.target.f64 else replace(gpu.target, f64=options.f64)
+
+
+class GpuRunner:
+    """`heard` is given the findings and output of each launch, when they arrive."""
+
+    def __init__(self, memory: Memory, heard: Heard) -> None:
+        self._memory = memory
+        self._heard = heard
+        self._queue: Queue | None = None
+        self._jobs: dict[object, Job] = {}
+
+    def job(self, gpu: Gpu, call: Call, options: Options) -> Job:
+        """Programs launch one kernel on the same arrays over and over, so recent jobs are kept."""
+        key = (gpu, call.kernel, call.geometry, call.pointers, options.f64)
+        job = self._jobs[key] = self.renew(self._jobs.pop(key, None), gpu, call, options)
+        if len(self._jobs) > _KEPT_JOBS:
+            del self._jobs[next(iter(self._jobs))]
+        return job
+
+    def renew(self, job: Job | None, gpu: Gpu, call: Call, options: Options) -> Job:
+        """A job for `call`, which reuses as much of `job` as it can."""
+        if job and job.gpu is gpu:
+            last = job.launch.call
+            if last.arguments == call.arguments and last.sizes is call.sizes:
+                return job
+        work = plan_launch(shaders.bind(call, gpu_target(gpu, options)))
+        return job if job and job.gpu is gpu and job.adopt(work) else Job(gpu, self._memory, work)
+
+    def drop_jobs(self) -> None:
+        """They hold the GPU's copies of allocations."""
+        self._jobs.clear()
+
+    def abandon(self) -> None:
+        """Stops whatever is still queued, which would otherwise hold up the next program."""
+        queue, self._queue = self._queue, None
+        self.drop_jobs()
+        if queue is not None:
+            queue.gpu.settle()
+
+    def run(self, job: Job, launch: Launch | None, timed: bool = False) -> float | None:
+        if self._queue is not None and (
+            self._queue.gpu is not job.gpu or len(self._queue) >= _MAX_UNREAD
+        ):
+            self.synchronize()
+        seconds = job.run(timed)
+        if self._queue is None:
+            self._queue = Queue(job.gpu)
+        self._queue.add(job, launch)
+        if launch is None or not launch.checked:
+            for number in job.work.written:
+                self._memory.machine.mark_written(make_pointer(number))
+        self._memory.to_cpu(self._memory.host_visible(job.work.written))
+        return seconds
+
+    def synchronize(self) -> list[Report]:
+        """Waits for all that is queued, and raises KernelError if any of it was stopped."""
+        queue, self._queue = self._queue, None
+        if queue is None:
+            return []
+        reports = queue.finish()
+        for report, launch in reports:
+            text = b"".join(
+                format_c(p.format, p.values, lambda _: b"(null)") for p in report.printed
+            )
+            self._heard(launch, report.findings, text)
+            if report.stopped:
+                raise KernelError(report.stopped)
+        return [report for report, _ in reports]

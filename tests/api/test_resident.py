@@ -1,0 +1,170 @@
+import gc
+import random
+
+import numpy as np
+import pytest
+
+import bgc
+from bgc.api.session import session
+
+SOURCE = """
+__global__ void saxpy(const float *x, float *y, float a, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = a * x[i] + y[i];
+}
+__global__ void bump(unsigned char *bytes, int n) { if (threadIdx.x < n) bytes[threadIdx.x]++; }
+__global__ void insist(int value) { assert(value); }
+__device__ DevicePool g_pool;
+__device__ int *g_target;
+__global__ void take(DevicePool *pool, int *got) {
+  int *mine = (int *)deviceAllocate(pool, 12);
+  got[threadIdx.x] = mine != nullptr;
+  if (mine) *mine = 7;
+}
+__global__ void take_named() { *(int *)deviceAllocate(&g_pool, 4) = 9; }
+__global__ void follow() { *g_target += 1; }
+"""
+
+
+@pytest.fixture
+def module(backend):
+    return bgc.compile(SOURCE, backend=backend)
+
+
+def resident_pair(backend, count=100):
+    x = np.arange(count, dtype=np.float32)
+    return x, bgc.to_device(x, backend), bgc.to_device(np.zeros_like(x), backend)
+
+
+def test_array_stays_resident_between_launches(module, backend):
+    x, xd, yd = resident_pair(backend)
+    for _ in range(3):
+        module["saxpy"][1, 128](xd, yd, 1, 100)
+    np.testing.assert_array_equal(yd, 3 * x)
+    np.testing.assert_array_equal(np.from_dlpack(yd[10:12]), [30, 33])
+    assert float(yd.reshape(10, 10)[2, 1]) == 63
+    with pytest.raises(IndexError, match="contiguous"):
+        yd[::2]
+
+
+def test_auto_follows_the_arrays(backend):
+    _, xd, yd = resident_pair(backend)
+    assert bgc.compile(SOURCE)["saxpy"].launch(1, 128, (xd, yd, 1, 100)).backend == backend
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_traffic_keeps_every_copy_coherent(adapter, seed):
+    chance, bump = random.Random(seed), bgc.compile(SOURCE)["bump"]
+    models = [np.zeros(size, np.uint8) for size in (37, 64)]
+    arrays = [bgc.to_device(model, "wgpu") for model in models]
+
+    def place(size):
+        which = chance.randrange(2)
+        start = chance.choice([0, 4, chance.randrange(38 - size)]) if size < 33 else 0
+        return models[which][start : start + size], arrays[which][start : start + size]
+
+    for _ in range(150):
+        size = chance.choice([37, 8, chance.randrange(33)])
+        (model, array), action = place(size), chance.randrange(5)
+        if action < 2:
+            backend = chance.choice(["wgpu", "wgpu", "reference"])
+            bump.launch(1, 64, (array, size), backend=backend, check=chance.choice([None, False]))
+            model += 1
+        elif action == 2:
+            model[:] = array[:] = np.frombuffer(chance.randbytes(size), np.uint8)
+        elif action == 3:
+            model[:], array[:] = place(size)
+        else:
+            np.testing.assert_array_equal(array, model)
+    for model, array in zip(models, arrays, strict=True):
+        np.testing.assert_array_equal(array, model)
+
+
+def test_prepared_launch_takes_new_scalars_and_arrays(module, backend):
+    x, xd, yd = resident_pair(backend)
+    with module["saxpy"].prepare(1, 128, (xd, yd, 2.0, 100)) as step:
+        assert step.run().checked and not step.run(a=4.0).checked
+        step.run(n=50, wait=True)
+        np.testing.assert_array_equal(yd, np.where(x < 50, 10, 6) * x)
+        other = np.zeros(100, np.float32)
+        step.run(y=other)
+        np.testing.assert_array_equal(other, np.where(x < 50, 4, 0) * x)
+        with pytest.raises(bgc.KernelError, match="no parameter `b`"):
+            step.run(b=1)
+
+
+def test_large_prepared_launch_is_replanned_for_a_new_bound(module, backend):
+    count = 1 << 16
+    _, xd, yd = resident_pair(backend, count)
+    step = module["saxpy"].prepare(count // 256 + 1, 256, (xd, yd, 1, count), check=False)
+    assert not step.run(wait=True).findings
+    assert step.run(n=count + 1, wait=True).findings[0].code == "out-of-bounds"
+
+
+def test_queued_fault_is_raised_by_the_next_wait(adapter):
+    step = bgc.compile(SOURCE)["insist"].prepare(1, 1, (1,), backend="wgpu", check=False)
+    step.run(value=0)
+    step.run(value=1)
+    with pytest.raises(bgc.KernelError, match="assert"):
+        step.wait()
+    assert not step.run(wait=True).findings
+
+
+def test_time_runs_the_kernel(adapter):
+    x, xd, yd = resident_pair("wgpu")
+    seconds = bgc.compile(SOURCE)["saxpy"].prepare(1, 128, (xd, yd, 1, 100)).time(3)
+    assert len(seconds) == 3 and min(seconds) > 0
+    np.testing.assert_array_equal(yd, 3 * x)
+
+
+def test_closed_things_say_so(module, backend):
+    _, xd, yd = resident_pair(backend)
+    view, step = xd[1:], module["saxpy"].prepare(1, 128, (xd, yd, 1, 100))
+    xd.close()
+    xd.close()
+    for use in (view.numpy, step.run, lambda: module["saxpy"][1, 1](xd, yd, 1, 1)):
+        with pytest.raises(bgc.KernelError, match="array has been closed"):
+            use()
+    step.close()
+    with pytest.raises(bgc.KernelError, match="prepared launch has been closed"):
+        step.run()
+
+
+def test_garbage_gives_its_memory_back(backend):
+    def used():
+        gc.collect()
+        with session():
+            pass
+        with session() as device:
+            return device.machine.used
+
+    before = used()
+    _, xd, yd = resident_pair(backend)
+    launch = bgc.compile(SOURCE)["saxpy"].prepare(1, 128, (xd, np.ones(100, "f"), 1, 100)).run()
+    assert used() > before
+    del xd, yd
+    assert used() == before and launch.backend == backend
+
+
+def test_pool_runs_out_with_null(module, backend):
+    pool, got = bgc.Pool(64, backend), np.zeros(6, np.int32)
+    module["take"][1, 6](pool, got)
+    assert (got.sum(), pool.offset) == (4, 64)
+    assert pool.data.numpy().view(np.int32)[::4].tolist() == [7] * 4
+    pool.reset()
+    assert pool.offset == 0
+
+
+def test_pool_by_its_name_in_the_source(module):
+    module.variables["g_pool"] = bgc.Pool(256)
+    module["take_named"][1, 3]()
+    pool = module.variables["g_pool"]
+    assert pool.offset == 48 and pool.data.numpy().view(np.int32)[:12:4].tolist() == [9] * 3
+
+
+def test_pointer_variable_takes_only_a_resident_array(module, backend):
+    with pytest.raises(bgc.KernelError, match="outlives a launch"):
+        module.variables["g_target"] = np.zeros(1, np.int32)
+    target = module.variables["g_target"] = bgc.to_device(np.array([4], np.int32), backend)
+    module["follow"][1, 1]()
+    assert int(target) == 5

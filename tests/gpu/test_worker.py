@@ -1,0 +1,162 @@
+"""The ways in which a driver fails, each followed by a launch that must work."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bgc
+from bgc.gpu import discovery, probes
+from bgc.plan import steps
+from bgc.plan.plan import Plan
+
+pytestmark = pytest.mark.usefixtures("adapter")
+
+SOURCE = """
+__global__ void bump(int *x) { x[0]++; }
+__global__ void spin(unsigned *x) {
+  unsigned v = x[0];
+  for (int i = 0; i < 2000000000; i++)
+    for (int j = 0; j < 2000000000; j++) v = v * 5 + (v >> 7) + 1;
+  x[0] = v;
+}
+"""
+SCRIPT = f"""
+import bgc, numpy as np
+bgc.compile({SOURCE!r})["bump"].launch(1, 1, (np.zeros(1, np.int32),), backend="wgpu")
+"""
+
+
+def launch(name, array):
+    return bgc.compile(SOURCE)[name].launch(1, 1, (array,), backend="wgpu", check=False)
+
+
+def assert_next_launch_works():
+    x = np.zeros(1, np.int32)
+    assert launch("bump", x).backend == "wgpu" and x[0] == 1
+
+
+def end_worker():
+    worker = discovery.open_gpu("adapter").worker
+    worker.kill()
+    while worker.alive:
+        time.sleep(0.01)
+
+
+def python(script, **environment):
+    command = [sys.executable, "-c", script]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+@pytest.fixture
+def software_adapter():
+    chosen = discovery.survey().chosen
+    if chosen.hardware or chosen.cuts_loops:
+        pytest.skip("hangs the adapter, so it needs a recent lavapipe")
+
+
+def test_starting_prints_nothing():
+    ran = python(SCRIPT)
+    assert (ran.returncode, ran.stdout, ran.stderr) == (0, "", "")
+
+
+def test_missing_adapter_is_an_error_for_wgpu_and_the_reference_for_auto():
+    ran = python(SCRIPT, BGC_ADAPTER="no such adapter")
+    assert "backend-unavailable" in ran.stderr and "no such adapter" in ran.stderr
+    assert python(SCRIPT.replace('"wgpu"', '"auto"'), BGC_ADAPTER="no such adapter").returncode == 0
+
+
+def test_lost_device_loses_only_what_was_only_there():
+    kept, lost = (
+        bgc.to_device(np.zeros(1, np.int32), "wgpu", name=name) for name in ("kept", "lost")
+    )
+    step = bgc.compile(SOURCE)["bump"].prepare(1, 1, (kept,), check=False)
+    launch("bump", lost)
+    end_worker()
+    with pytest.raises(bgc.KernelError, match="`lost` were lost with the GPU"):
+        lost.numpy()
+    step.run()
+    lost[:] = 5
+    launch("bump", lost)
+    assert (int(kept), int(lost)) == (1, 6)
+
+
+def test_abort_during_a_launch(software_adapter):
+    worker = discovery.open_gpu("adapter").worker
+    threading.Timer(1, worker.kill).start()
+    with pytest.raises(bgc.KernelError, match="gpu-lost"):
+        launch("spin", np.ones(1, np.uint32))
+    assert_next_launch_works()
+
+
+def test_interrupt_stops_a_hung_launch(software_adapter):
+    step = bgc.compile(SOURCE)["spin"].prepare(
+        1, 1, (np.ones(1, np.uint32),), backend="wgpu", check=False
+    )
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        step.run()
+    assert_next_launch_works()
+
+
+def test_hang_times_out(software_adapter):
+    script = SCRIPT.replace('"bump"', '"spin"').replace("int32),)", "uint32),), check=False")
+    ran = python(script, BGC_GPU_TIMEOUT="3")
+    assert "gpu-timeout" in ran.stderr and "within 3 s" in ran.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_busy_worker_dies_with_its_parent(software_adapter):
+    script = f"""
+import bgc, numpy as np, os
+from bgc.gpu.discovery import open_gpu
+x = bgc.to_device(np.ones(1, np.uint32), "wgpu")
+step = bgc.compile({SOURCE!r})["spin"].prepare(1, 1, (x,), check=False)
+print(open_gpu("adapter").worker.pid, flush=True)
+__import__("threading").Timer(0.3, os._exit, (0,)).start()
+step.run(wait=True)
+"""
+    status = Path("/proc", python(script).stdout.strip(), "stat")
+
+    def running():
+        try:
+            return status.read_text().rpartition(") ")[2][0] != "Z"
+        except OSError:
+            return False
+
+    deadline = time.monotonic() + 20
+    while running() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert status.parent.name.isdigit() and not running()
+
+
+def test_buffer_that_does_not_fit_leaves_the_device_sound():
+    gpu = discovery.open_gpu("adapter")
+    with pytest.raises(bgc.KernelError, match="gpu-out-of-memory"):
+        gpu.create_buffer(1 << 50)
+    assert_next_launch_works()
+    assert discovery.open_gpu("adapter") is gpu
+
+
+@pytest.mark.parametrize(
+    ("limits", "code"),
+    [
+        ("baseline", "@compute @workgroup_size(32, 16) fn main() {}"),
+        ("baseline", "@compute @workgroup_size(1) fn main() { var wide: u64; }"),
+        ("compat", "@compute @workgroup_size(16, 16) fn main() {}"),
+    ],
+)
+def test_device_is_really_held_to_the_limits(limits, code):
+    plan = Plan("beyond", pipelines=(steps.Pipeline("beyond", code, "main", ()),))
+    with pytest.raises(bgc.KernelError, match="shader-rejected"):
+        discovery.open_gpu(limits).load(plan, [])
+
+
+def test_lavapipe_subgroups_are_not_warps(software_adapter):
+    assert not probes.subgroups_are_warps(discovery.open_gpu("adapter"))
