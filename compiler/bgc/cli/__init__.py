@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from bgc.cli import doctor, emit, run
 from bgc.cli.terminal import exit_status
+from bgc.version import VERSION
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,17 +20,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     return exit_status(lambda: arguments.command(arguments))
 
 
-class _Version(argparse.Action):
-    """Looks the version up only when asked, since that is slow."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        print(doctor.version())
-        parser.exit()
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bgc", description="Run CUDA without an NVIDIA card.")
-    parser.add_argument("--version", action=_Version, nargs=0, help="show bgc's version and exit")
+    parser.add_argument("--version", action="version", version=f"bgc {VERSION}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, module in {"run": run, "compile": emit, "doctor": doctor}.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)

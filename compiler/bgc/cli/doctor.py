@@ -11,9 +11,10 @@ from bgc.cli.tables import format_table
 from bgc.cli.terminal import FAILED
 from bgc.diagnostics import KernelError
 from bgc.runtime import survey
+from bgc.version import VERSION
 
 if TYPE_CHECKING:
-    from bgc.runtime import Adapter
+    from bgc.gpu.adapters import Adapter
     from bgc.runtime.options import Backend
 
 _ADVICE = {
@@ -33,12 +34,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(command=_doctor)
 
 
-def version() -> str:
-    from importlib import metadata
-
-    return f"bgc {metadata.version('bgc-cuda')}"
-
-
 def _doctor(_: argparse.Namespace) -> int:
     found = survey()
     faults = {"reference": _fault("reference"), "wgpu": _fault("wgpu") if found.chosen else ""}
@@ -48,7 +43,7 @@ def _doctor(_: argparse.Namespace) -> int:
         ("wgpu", faults["wgpu"] or on_wgpu),
         ("auto", f"chooses {found.auto}"),
     ]
-    print(f"{version()}, Python {platform.python_version()}, {platform.platform(terse=True)}")
+    print(f"bgc {VERSION}, Python {platform.python_version()}, {platform.platform(terse=True)}")
     print(f"\nBackends\n{format_table(backends, '  ')}")
     for adapter in found.adapters:
         print(f"\nAdapter {adapter.name}\n{_describe(adapter)}")

@@ -13,6 +13,7 @@ from bgc.cli.terminal import NOT_COMPILED, UsageError, show
 from bgc.diagnostics import CompileError, KernelError
 from bgc.ir.text import function_lines
 from bgc.ir.walk import reachable_functions
+from bgc.recursion import deep_recursion
 
 if TYPE_CHECKING:
     from bgc import Kernel, Module
@@ -88,6 +89,7 @@ def _kernels(module: Module, name: str | None) -> list[Kernel]:
     return list(module.kernels.values())
 
 
+@deep_recursion()
 def _ir(kernel: ir.Function) -> str:
     return "\n".join(line.text for line in function_lines(*reachable_functions(kernel)))
 

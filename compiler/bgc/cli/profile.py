@@ -11,6 +11,8 @@ from bgc.cli.tables import format_table
 if TYPE_CHECKING:
     from bgc.runtime import Launch
 
+_MOST_ADVICE = 8
+
 
 def format_profile(launches: Iterable[Launch]) -> str:
     """One table for each kernel, summed over its launches."""
@@ -30,4 +32,6 @@ def _kernel_profile(launches: Sequence[Launch]) -> str:
     width = max((len(value) for _, value, _ in rows), default=0)
     table = format_table(((name, value.rjust(width), how) for name, value, how in rows), "  ")
     count = "1 launch" if len(launches) == 1 else f"{len(launches):,} launches"
-    return f"{launches[0].kernel}: {count} on {launches[0].backend}\n{table}".rstrip()
+    advice = list(dict.fromkeys(text for launch in launches for text in launch.advice))
+    heading = f"{launches[0].kernel}: {count} on {launches[0].backend}"
+    return "\n".join(filter(None, [heading, table, *(f"  {a}" for a in advice[:_MOST_ADVICE])]))

@@ -17,10 +17,10 @@ from bgc.cli.terminal import UsageError, internal_error, show
 from bgc.diagnostics import NOWHERE, CompileError, KernelError
 from bgc.diagnostics.codes.notebook import NO_MAIN
 from bgc.program import ProgramResult, Streams, compile_error_report, run_program
+from bgc.runtime import Options, start_early
 
 if TYPE_CHECKING:
     from bgc import Module
-    from bgc.runtime import Options
 
 BACKENDS = ("auto", "reference", "wgpu")
 
@@ -45,15 +45,13 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.report and arguments.report.resolve() in map(Path.resolve, arguments.files):
         raise UsageError(f"the report would overwrite the source {arguments.report}")
     with _report_file(arguments.report) as write_report:
+        options = Options(
+            arguments.backend, arguments.limits, arguments.check, arguments.profile, arguments.f64
+        )
+        start_early(options)
         module = compile_sources(arguments)
         show(module.warnings)
         require_main(module)
-        options = replace(
-            module.options,
-            backend=arguments.backend,
-            check=arguments.check,
-            profile=arguments.profile,
-        )
         argv = [arguments.files[0].stem, *arguments.program_arguments]
         result = run_in_terminal(module, options, argv)
         write_report(replace(result, findings=[*module.warnings, *result.findings]).report())

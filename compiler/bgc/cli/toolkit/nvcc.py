@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from os.path import abspath
 from pathlib import Path
 
-from bgc.cli.doctor import version
 from bgc.cli.run import require_main
 from bgc.cli.terminal import UsageError, show
 from bgc.cli.toolkit.build import Build
 from bgc.cli.toolkit.flags import Flags, parse_flags
 from bgc.frontend.preprocess import read_source
+from bgc.version import VERSION
 
 _OBJECT_SUFFIXES = (".o", ".obj")
 
@@ -19,7 +19,7 @@ _OBJECT_SUFFIXES = (".o", ".obj")
 def nvcc(words: Sequence[str]) -> int:
     flags = parse_flags(words)
     if flags.switches & {"V", "h"}:
-        print(f"nvcc: this is {version()}, which runs CUDA without NVIDIA's toolkit or card")
+        print(f"nvcc: this is bgc {VERSION}, which runs CUDA without NVIDIA's toolkit or card")
         print("It reads CUDA as of release 13.0, for compute capability 9.0")
         return 0
     if not flags.inputs:
