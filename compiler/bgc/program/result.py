@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bgc.diagnostics import Diagnostic
+from bgc.diagnostics import Diagnostic, to_json
 from bgc.runtime import Launch
 
 Outcome = Literal["ok", "finding", "failed"]
@@ -33,10 +33,9 @@ def compile_error_report(diagnostics: Iterable[Diagnostic]) -> dict[str, Any]:
 def _report(
     outcome: str, findings: Iterable[Diagnostic], launches: Iterable[Launch]
 ) -> dict[str, Any]:
-    fields = ("code", "severity", "line", "column", "message", "hint")
     return {
         "version": 1,
         "outcome": outcome,
-        "findings": [{name: getattr(finding, name) for name in fields} for finding in findings],
+        "findings": [to_json(finding) for finding in findings],
         "launches": [launch.report() for launch in launches],
     }
