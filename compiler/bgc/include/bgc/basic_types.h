@@ -31,3 +31,6 @@ typedef unsigned short u_int16_t;
 typedef unsigned int u_int32_t;
 typedef unsigned long u_int64_t;
 typedef long off_t;
+
+// The front end finds the C library through this namespace too.
+namespace std {}
