@@ -77,6 +77,6 @@ def test_keys_are_the_same_in_every_process():
 
 def test_environment_sets_sizes(monkeypatch):
     monkeypatch.setenv("BGC_CACHE", "3,shaders=0")
-    code = "from bgc.cache import Cache; print(Cache('modules').size, Cache('shaders').size)"
+    code = "from bgc.cache import Cache; print(Cache('modules', 9).size, Cache('shaders', 9).size)"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert printed.split() == ["3", "0"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bgc import frontend, ir
 from bgc.cache import Cache, digest
-from bgc.diagnostics import SourceFile
+from bgc.diagnostics import SourceFile, source_file
 
 _MODULES: Cache[str, ir.Module] = Cache("modules", 64)
 
@@ -49,6 +49,7 @@ class Build:
 def _includes_unchanged(module: ir.Module) -> bool:
     with suppress(OSError):
         return all(
-            path.read_text(errors="replace") == text for path, text in module.included.items()
+            source_file("", path.read_text("utf-8", "replace")).text == text
+            for path, text in module.included.items()
         )
     return False

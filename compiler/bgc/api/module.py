@@ -7,17 +7,19 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import bgc
 from bgc import ir
 from bgc.api.build import Build
+from bgc.api.precision import FLOATS_AS_DOUBLES
 from bgc.api.session import forget_shown_findings, session
 from bgc.diagnostics import Diagnostic, SourceFile
 from bgc.runtime.image import DEVICE_SPACES, Image
 from bgc.runtime.options import OptionChanges, Options
 
 if TYPE_CHECKING:
+    from bgc.api.function import DeviceFunction
     from bgc.api.kernel import Kernel
     from bgc.api.variables import Variables
 
@@ -31,11 +33,13 @@ def compile(
     defines: Mapping[str, object] | None = None,
     include_dirs: Sequence[str | os.PathLike[str]] = (),
     headers: Mapping[str, str] | None = None,
+    precision: Literal["f32", "f64"] = "f32",
     **options: Unpack[OptionChanges],
 ) -> Module:
     """Compiles CUDA C++, or raises CompileError. `options` become the kernels' defaults.
 
-    `headers` gives the text of files to `#include`, by name.
+    `headers` gives the text of files to `#include`, by name. With `precision="f64"`, every `float`
+    in the source is a `double`.
     """
     if not isinstance(source, str) and not (
         isinstance(source, Sequence) and source and all(isinstance(f, SourceFile) for f in source)
@@ -43,12 +47,15 @@ def compile(
         raise TypeError(f"the source must be a str, not {type(source).__name__}")
     if isinstance(include_dirs, str | os.PathLike):
         raise TypeError("include_dirs must be a list of folders")
+    if precision not in ("f32", "f64"):
+        raise ValueError(f"precision must be 'f32' or 'f64', not {precision!r}")
+    macros = {key: str(int(v) if isinstance(v, bool) else v) for key, v in (defines or {}).items()}
     defaults = Options().updated(options)
     forget_shown_findings()
     build = Build(
         source if isinstance(source, str) else tuple(source),
         name,
-        {key: str(int(v) if isinstance(v, bool) else v) for key, v in (defines or {}).items()},
+        FLOATS_AS_DOUBLES | macros if precision == "f64" else macros,
         tuple(Path(folder).absolute() for folder in include_dirs),
         dict(headers or {}),
     )
@@ -100,11 +107,22 @@ class Module:
             raise KeyError(self._missing(name))
         if name not in self._instances:
             code = self._build.compile(name)
+            if code.requested[0].side is not ir.Side.KERNEL:
+                raise KeyError(f"{name!r} is not a kernel; call it with `module.function(...)`")
             self._instances[name] = bgc.Kernel(self, code, code.requested)
         return self._instances[name]
 
     def __repr__(self) -> str:
         return f"<Module with kernels: {', '.join(self.kernels) or 'none'}>"
+
+    def function(self, name: str) -> DeviceFunction:
+        """A `__device__` function or an instance of such a template, to call from Python."""
+        from bgc.api.function import DeviceFunction
+
+        code = self._build.compile(name)
+        if code.requested[0].side is not ir.Side.DEVICE:
+            raise KeyError(f"{name!r} is not a `__device__` function")
+        return DeviceFunction(self, code, code.requested[0])
 
     def image(self, code: Code) -> Image:
         """Template instances are compiled apart, and share the variables of the first."""
@@ -116,12 +134,11 @@ class Module:
 
     def _missing(self, name: str) -> str:
         known = list(self.kernels)
+        if name in self.ir.kernel_templates:
+            return f"{name!r} is a template; name it with its arguments, as in '{name}<float>'"
         if close := difflib.get_close_matches(name, known, 1):
             return f"there is no kernel {name!r}; did you mean {close[0]!r}?"
-        return (
-            f"there is no kernel {name!r}, only: {', '.join(known) or 'none'}. "
-            f"Name a template with its arguments, as in '{name}<float>'"
-        )
+        return f"there is no kernel {name!r}, only: {', '.join(known) or 'none'}"
 
 
 def _shared_variables(code: Code, first: Image) -> dict[ir.Variable, int]:

@@ -48,6 +48,7 @@ class Adapter:
             _KINDS.get(info["adapter_type"], "unknown"),
             info["backend_type"],
             info["description"],
+            # wgpu has subgroups only as a feature of its own.
             frozenset("subgroups" if name == "subgroup" else name for name in reply["features"]),
             reply["limits"],
         )
@@ -64,7 +65,8 @@ class Adapter:
     def device_request(self, limits: str) -> tuple[list[str], dict[str, int]]:
         """The features and limits of a device that accepts no more than the target allows."""
         target = self.target(limits)
-        features = sorted(target.features | self.features & {TIMESTAMPS})
+        wanted = target.features | self.features & {TIMESTAMPS}
+        features = sorted("subgroup" if name == "subgroups" else name for name in wanted)
         if limits == "adapter":
             return features, {}
         return features, {**asdict(target.limits), "max_buffer_size": _DEFAULT_BUFFER_SIZE}

@@ -9,6 +9,7 @@ from bgc.cache import Cache
 from bgc.diagnostics import CompileError, Diagnostic, KernelError
 from bgc.lowering import Arguments, Bound, GpuKernel, Shader, Shape, Target
 from bgc.plan.call import Call
+from bgc.recursion import deep_recursion
 
 # A large launch repays a shader of its own, free of the guards that its sizes make needless. A
 # kernel whose sizes keep changing soon goes back to the general shader.
@@ -44,7 +45,8 @@ def lower(module: ir.Module, kernel: ir.Function, target: Target, shape: Shape) 
 
     def build() -> Shader | list[Diagnostic]:
         try:
-            return _kernel(module, kernel).lowering.lower(target, shape)
+            with deep_recursion():
+                return _kernel(module, kernel).lowering.lower(target, shape)
         except CompileError as error:
             return error.diagnostics
 

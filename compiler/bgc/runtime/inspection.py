@@ -16,6 +16,7 @@ from bgc.plan.builder import plan_launch
 from bgc.plan.geometry import Geometry
 from bgc.plan.plan import Plan, blocker, kind_of
 from bgc.plan.steps import Dim3
+from bgc.recursion import deep_recursion
 from bgc.runtime.backends import target_for
 from bgc.runtime.launch import Launch
 
@@ -91,7 +92,8 @@ def inspect_launch(launch: Launch, target: Target | None) -> Inspection:
 
 def _describe(kernel: ir.Function, block: Dim3, target: Target) -> Inspection:
     file, functions = kernel.span.file, walk.reachable_functions(kernel)
-    lines = function_lines(*functions)
+    with deep_recursion():
+        lines = function_lines(*functions)
     text = "".join(line.text + "\n" for line in lines)
     barriers = sum(
         isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.BARRIER

@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from bgc import reference
-from bgc.diagnostics import NOWHERE, KernelError
+from bgc.diagnostics import NOWHERE, CompileError, KernelError
 from bgc.diagnostics.codes import runtime as codes
 from bgc.ir.pointers import split_pointer
 from bgc.printf import format_c
+from bgc.recursion import deep_recursion
 from bgc.reference import Outcome
 from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
@@ -33,7 +34,9 @@ class Reference:
         """To the end, checked for as long as the options say."""
         check = self.wants_check(launch)
         budget = reference.DEFAULT_CHECK_STEPS if launch.options.check is None else None
-        outcome = _launch(image, launch, check=check, check_steps=budget)
+        outcome = _launch(
+            image, launch, check=check, check_steps=budget, max_steps=launch.options.max_steps
+        )
         if check and not outcome.checked and not outcome.stopped:
             self._remember(launch)
         return outcome
@@ -69,15 +72,18 @@ def _likeness(launch: Launch) -> object:
 def _launch(image: Image, launch: Launch, **how: Any) -> Outcome:
     call = launch.call
     try:
-        return reference.launch(
-            image.loaded,
-            call.kernel,
-            *call.geometry,
-            call.arguments,
-            profile=launch.options.profile,
-            span=call.span,
-            **how,
-        )
+        with deep_recursion():
+            return reference.launch(
+                image.loaded,
+                call.kernel,
+                *call.geometry,
+                call.arguments,
+                profile=launch.options.profile,
+                span=call.span,
+                **how,
+            )
+    except CompileError as error:
+        raise KernelError(*error.diagnostics) from None
     except MemoryError:
         message = f"there is not enough memory to run `{call.kernel.name}` on the reference"
         raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypedDict, get_args
 
 Backend = Literal["auto", "reference", "wgpu", "browser"]
@@ -20,6 +20,7 @@ class OptionChanges(TypedDict, total=False):
     profile: bool
     f64: F64
     strict: bool
+    max_steps: int | None
 
 
 _CHOICES: dict[str, tuple[object, ...]] = {
@@ -36,7 +37,8 @@ _CHOICES: dict[str, tuple[object, ...]] = {
 class Options:
     """With `check=None` small launches are checked, and their findings only shown.
 
-    `strict` refuses a launch that takes anything but one direct dispatch.
+    `strict` refuses a launch that takes anything but one direct dispatch. `max_steps` stops a
+    launch on the reference after that many steps, which are the same on every machine.
     """
 
     backend: Backend = "auto"
@@ -45,18 +47,21 @@ class Options:
     profile: bool = False
     f64: F64 = "exact"
     strict: bool = False
+    max_steps: int | None = None
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value, choices = getattr(self, field.name), _CHOICES[field.name]
+        if self.max_steps is not None and (type(self.max_steps) is not int or self.max_steps < 1):
+            raise ValueError(f"max_steps must be a positive integer, not {self.max_steps!r}")
+        for name, choices in _CHOICES.items():
+            value = getattr(self, name)
             if not any(type(value) is type(choice) and value == choice for choice in choices):
                 listed = ", ".join(map(repr, choices))
-                raise ValueError(f"{field.name} must be one of {listed}, not {value!r}")
+                raise ValueError(f"{name} must be one of {listed}, not {value!r}")
 
     def updated(self, changes: OptionChanges) -> Options:
         for name in changes:
-            if name not in _CHOICES:
-                raise TypeError(f"there is no option {name!r}; choose from {', '.join(_CHOICES)}")
+            if name not in vars(self):
+                raise TypeError(f"there is no option {name!r}; choose from {', '.join(vars(self))}")
         values: dict[str, Any] = dict(changes)
         return replace(self, **values) if values else self
 

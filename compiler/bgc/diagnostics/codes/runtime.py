@@ -18,6 +18,9 @@ CLOSED = Code("closed", "launch", "An array, prepared launch or graph is used af
 NOT_SINGLE_DISPATCH = Code(
     "not-single-dispatch", "launch", "A strict launch needs more than one direct dispatch."
 )
+NEEDS_LAUNCH = Code(
+    "needs-launch", "launch", "A function called from Python uses what only a launch gives."
+)
 INVALID_GRAPH = Code("invalid-graph", "launch", "A graph is given a step that it cannot record.")
 READBACK_IN_GRAPH = Code(
     "readback-in-graph", "launch", "Device memory is read while a graph's loop is being recorded."

@@ -1,0 +1,80 @@
+"""A `__device__` function, called from Python on the reference."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bgc import ir
+from bgc.api.invocation import Invocation
+from bgc.api.session import session
+from bgc.plan.arguments import Pointer, Value, validate_arguments
+from bgc.plan.dtypes import dtype_of
+from bgc.plan.geometry import validate_geometry
+from bgc.plan.stand_ins import as_kernel
+from bgc.plan.steps import Dim3
+from bgc.recursion import deep_recursion
+
+if TYPE_CHECKING:
+    from bgc.api.module import Module
+
+_MISSING_AXIS = {"threadIdx": 0, "blockIdx": 0, "blockDim": 1, "gridDim": 1}
+
+
+class DeviceFunction:
+    """Made by `Module.function`. A pointer or reference takes an array, which changes in place."""
+
+    def __init__(self, module: Module, code: ir.Module, function: ir.Function) -> None:
+        self._module = module
+        self._code = code
+        self._function = function
+
+    def __call__(self, *args: object, uniform: bool = False, **indices: int | Sequence[int]) -> Any:
+        """Gives the result as a NumPy value. Every call is checked, and errors raise.
+
+        `threadIdx`, `blockIdx`, `blockDim` and `gridDim` stand in for a launch's. With `uniform`,
+        barriers and warp operations act as if all threads held this one's values.
+        """
+        function = self._function
+        values = validate_arguments(function, args)
+        given = tuple((name, _axes(name, value)) for name, value in sorted(indices.items()))
+        kernel = _kernel(function, given, uniform)
+        result = np.zeros((), dtype_of(function.result))
+        if function.result != ir.VOID:
+            values.append(
+                Value(bytearray(8), [Pointer(0, result, "result", function.result.align)])
+            )
+        geometry = validate_geometry(kernel, 1, 1, 0, function.span)
+        options = replace(self._module.options, backend="reference", check=True)
+        with (
+            session(),
+            Invocation(self._module, self._code, kernel, geometry, values, options) as call,
+        ):
+            call.run(wait=True)
+        return None if function.result == ir.VOID else result[()]
+
+    def __repr__(self) -> str:
+        return f"<DeviceFunction {self._function.name}>"
+
+
+@lru_cache(maxsize=64)
+def _kernel(
+    function: ir.Function, given: tuple[tuple[str, Dim3], ...], uniform: bool
+) -> ir.Function:
+    with deep_recursion():
+        return as_kernel(function, dict(given), uniform)
+
+
+def _axes(name: str, value: int | Sequence[int]) -> Dim3:
+    if name not in _MISSING_AXIS:
+        raise TypeError(f"there is no stand-in {name!r}; choose from {', '.join(_MISSING_AXIS)}")
+    parts = list(map(operator.index, value if isinstance(value, Sequence) else [value]))
+    if not 1 <= len(parts) <= 3 or not all(0 <= part < 2**32 for part in parts):
+        raise ValueError(f"{name} must be up to three unsigned integers, not {value!r}")
+    x, y, z = (*parts, _MISSING_AXIS[name], _MISSING_AXIS[name])[:3]
+    return x, y, z
