@@ -173,5 +173,5 @@ class Expressions:
     def through_float(self, depth):
         """Small enough to be exact, however the operations are fused."""
         a, b = masked(self.any(depth), 1023), masked(self.any(depth), 1023)
-        real = self.random.choice(["float", "float", "double"])
+        real = self.random.choice(["float"] * 19 + ["double"])
         return value(f"(int)(({real}){a.text} * 0.25f - ({real}){b.text})", INT, -1023, 255)
