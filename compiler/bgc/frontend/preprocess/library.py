@@ -20,6 +20,8 @@ from bgc.frontend.preprocess.tokens import Token
 
 _DIRECTORY = Path(__file__).parents[2] / "include"
 _PRELUDE = "bgc/prelude.h"
+# nvcc's own headers bring std::min, std::swap and the like. Only programs that say `std` pay here.
+IMPLICIT_STD = "bgc/std/core.h"
 
 
 @dataclass(frozen=True, eq=False)

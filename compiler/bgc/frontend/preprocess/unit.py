@@ -47,8 +47,10 @@ def preprocess(
         reader.errors += error.diagnostics
     if reader.errors:
         raise CompileError(*reader.errors)
-    uses_arch = reader.expander.uses_cuda_arch
-    uses_arch = uses_arch or any(token.text == "__CUDA_ARCH__" for token in reader.output)
+    words = {token.text for token in reader.output}
+    if "std" in words:
+        reader.passages |= library.header(library.IMPLICIT_STD).passages
+    uses_arch = reader.expander.uses_cuda_arch or "__CUDA_ARCH__" in words
     included = {path: file.text for path, file in reader.files.items()}
     return Preprocessed(list(reader.passages), reader.output, reader.warnings, uses_arch, included)
 

@@ -1,0 +1,70 @@
+// The part of the C++ library that nvcc's own headers give every program. It is included for any
+// program that mentions `std`.
+#pragma once
+#include <bgc/std/exceptions.h>
+#include <bgc/std/iterators.h>
+#include <bgc/std/operators.h>
+#include <limits>
+
+namespace std {
+template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
+template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
+template <class T, class Less> constexpr const T &min(const T &a, const T &b, Less less) { return less(b, a) ? b : a; }
+template <class T, class Less> constexpr const T &max(const T &a, const T &b, Less less) { return less(a, b) ? b : a; }
+
+template <class A, class B> void iter_swap(A a, B b) { std::swap(*a, *b); }
+
+template <class It, class Out> Out copy(It first, It last, Out out) {
+    for (; first != last; ++first, ++out) *out = *first;
+    return out;
+}
+template <class It, class Out> Out copy_backward(It first, It last, Out out) {
+    while (first != last) *--out = *--last;
+    return out;
+}
+template <class It, class Out> Out move(It first, It last, Out out) {
+    for (; first != last; ++first, ++out) *out = std::move(*first);
+    return out;
+}
+template <class It, class Out> Out move_backward(It first, It last, Out out) {
+    while (first != last) *--out = std::move(*--last);
+    return out;
+}
+template <class It, class T> void fill(It first, It last, const T &value) {
+    for (; first != last; ++first) *first = value;
+}
+template <class It, class T> It fill_n(It first, ptrdiff_t count, const T &value) {
+    for (; count > 0; count--, ++first) *first = value;
+    return first;
+}
+template <class It> void reverse(It first, It last) {
+    for (; first != last && first != --last; ++first) std::swap(*first, *last);
+}
+template <class It> It rotate(It first, It middle, It last) {
+    std::reverse(first, middle);
+    std::reverse(middle, last);
+    std::reverse(first, last);
+    return std::next(first, std::distance(middle, last));
+}
+
+template <class A, class B, class Same = equal_to<>> pair<A, B> mismatch(A a, A last, B b, Same same = Same()) {
+    while (a != last && same(*a, *b)) ++a, ++b;
+    return pair<A, B>(a, b);
+}
+template <class A, class B, class Same = equal_to<>> bool equal(A a, A last, B b, Same same = Same()) {
+    for (; a != last; ++a, ++b)
+        if (!same(*a, *b)) return false;
+    return true;
+}
+template <class A, class B> bool equal(A a, A a_last, B b, B b_last) {
+    return std::distance(a, a_last) == std::distance(b, b_last) && std::equal(a, a_last, b);
+}
+template <class A, class B, class Less = less<>>
+bool lexicographical_compare(A a, A a_last, B b, B b_last, Less less = Less()) {
+    for (; a != a_last && b != b_last; ++a, ++b) {
+        if (less(*a, *b)) return true;
+        if (less(*b, *a)) return false;
+    }
+    return b != b_last;
+}
+}

@@ -1,0 +1,59 @@
+// There are no virtual functions, so the base class holds the message of every exception.
+#pragma once
+
+namespace std {
+class exception {
+    char *message_;
+
+protected:
+    __host__ explicit exception(const char *message) : message_(strdup(message)) {}
+
+public:
+    __host__ exception() : message_(strdup("std::exception")) {}
+    __host__ exception(const exception &other) : message_(strdup(other.message_)) {}
+    __host__ exception &operator=(const exception &other) {
+        char *copy = strdup(other.message_);
+        free(message_);
+        message_ = copy;
+        return *this;
+    }
+    __host__ ~exception() { free(message_); }
+    __host__ const char *what() const { return message_; }
+};
+
+struct bad_alloc : exception {
+    __host__ bad_alloc() : exception("std::bad_alloc") {}
+};
+
+#define __BGC_EXCEPTION(name, base)                                                               \
+    struct name : base {                                                                          \
+        __host__ explicit name(const char *message) : base(message) {}                            \
+        template <class String, class = decltype(((String *)0)->c_str())>                         \
+        __host__ explicit name(const String &message) : base(message.c_str()) {}                  \
+    };
+__BGC_EXCEPTION(logic_error, exception)
+__BGC_EXCEPTION(invalid_argument, logic_error)
+__BGC_EXCEPTION(domain_error, logic_error)
+__BGC_EXCEPTION(length_error, logic_error)
+__BGC_EXCEPTION(out_of_range, logic_error)
+__BGC_EXCEPTION(runtime_error, exception)
+__BGC_EXCEPTION(range_error, runtime_error)
+__BGC_EXCEPTION(overflow_error, runtime_error)
+__BGC_EXCEPTION(underflow_error, runtime_error)
+#undef __BGC_EXCEPTION
+
+__host__ inline void terminate() { abort(); }
+
+// `format` has libstdc++'s words, since programs print them.
+__host__ inline void __throw_out_of_range(const char *format, size_t index, size_t size) {
+    char message[160];
+    snprintf(message, sizeof message, format, index, size);
+    throw out_of_range(message);
+}
+
+__host__ inline void *__allocate(size_t count, size_t size) {
+    void *memory = count <= (size_t)-1 / size ? malloc(count * size) : nullptr;
+    if (!memory) throw bad_alloc();
+    return memory;
+}
+}

@@ -1,0 +1,36 @@
+// The operators as function objects. With `void` for their type they take any operands.
+#pragma once
+
+namespace std {
+#define __BGC_OPERATOR(name, op, Result)                                                            \
+    template <class T = void> struct name {                                                         \
+        constexpr Result operator()(const T &a, const T &b) const { return a op b; }                \
+    };                                                                                              \
+    template <> struct name<void> {                                                                 \
+        template <class A, class B> constexpr auto operator()(const A &a, const B &b) const { return a op b; } \
+    };
+__BGC_OPERATOR(plus, +, T)
+__BGC_OPERATOR(minus, -, T)
+__BGC_OPERATOR(multiplies, *, T)
+__BGC_OPERATOR(divides, /, T)
+__BGC_OPERATOR(modulus, %, T)
+__BGC_OPERATOR(bit_and, &, T)
+__BGC_OPERATOR(bit_or, |, T)
+__BGC_OPERATOR(bit_xor, ^, T)
+__BGC_OPERATOR(equal_to, ==, bool)
+__BGC_OPERATOR(not_equal_to, !=, bool)
+__BGC_OPERATOR(less, <, bool)
+__BGC_OPERATOR(less_equal, <=, bool)
+__BGC_OPERATOR(greater, >, bool)
+__BGC_OPERATOR(greater_equal, >=, bool)
+__BGC_OPERATOR(logical_and, &&, bool)
+__BGC_OPERATOR(logical_or, ||, bool)
+#undef __BGC_OPERATOR
+
+template <class T> struct negate {
+    constexpr T operator()(const T &value) const { return -value; }
+};
+template <class T> struct logical_not {
+    constexpr bool operator()(const T &value) const { return !value; }
+};
+}

@@ -1,0 +1,50 @@
+#pragma once
+#include <bgc/std/core.h>
+
+namespace thrust {
+using std::bit_and;
+using std::bit_or;
+using std::bit_xor;
+using std::divides;
+using std::equal_to;
+using std::greater;
+using std::greater_equal;
+using std::less;
+using std::less_equal;
+using std::logical_and;
+using std::logical_not;
+using std::logical_or;
+using std::max;
+using std::min;
+using std::minus;
+using std::modulus;
+using std::multiplies;
+using std::negate;
+using std::not_equal_to;
+using std::plus;
+using std::swap;
+
+template <class T = void> struct maximum {
+    template <class U> U operator()(const U &a, const U &b) const { return a < b ? b : a; }
+};
+template <class T = void> struct minimum {
+    template <class U> U operator()(const U &a, const U &b) const { return a < b ? a : b; }
+};
+template <class T> struct identity {
+    T operator()(const T &value) const { return value; }
+};
+template <class T> struct square {
+    T operator()(const T &value) const { return value * value; }
+};
+
+// CUDA 13 dropped these two, but lessons still derive from them.
+template <class Argument, class Result> struct unary_function {
+    typedef Argument argument_type;
+    typedef Result result_type;
+};
+template <class First, class Second, class Result> struct binary_function {
+    typedef First first_argument_type;
+    typedef Second second_argument_type;
+    typedef Result result_type;
+};
+}
