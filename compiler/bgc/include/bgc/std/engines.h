@@ -1,8 +1,6 @@
 // Random number engines, with the parameters that the C++ standard gives them.
 #pragma once
 
-__host__ unsigned __bgc_entropy();
-
 namespace std {
 // How many whole bits a value from 0 to `most` holds.
 constexpr size_t __whole_bits(unsigned long most) { return most == ~0UL ? 64 : most ? 1 + __whole_bits((most - 1) / 2) : 0; }
@@ -11,7 +9,16 @@ struct random_device {
     typedef unsigned result_type;
     static constexpr unsigned min() { return 0; }
     static constexpr unsigned max() { return ~0U; }
-    __host__ unsigned operator()() { return __bgc_entropy(); }
+    __host__ unsigned operator()() {
+        // The clock's noise, through SplitMix64's mixer. It seeds simulations, and is no secret.
+        unsigned long bits = state_ += __bgc_nanoseconds(CLOCK_REALTIME);
+        bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+        bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+        return bits >> 32;
+    }
+
+private:
+    unsigned long state_ = 0;
 };
 
 template <class T, unsigned long Multiplier> class __minimal_standard {

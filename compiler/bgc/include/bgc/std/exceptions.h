@@ -1,28 +1,30 @@
-// There are no virtual functions, so the base class holds the message of every exception.
+// The standard exceptions.
 #pragma once
 
 namespace std {
-class exception {
+struct exception {
+    __host__ virtual ~exception() {}
+    __host__ virtual const char *what() const { return "std::exception"; }
+};
+
+struct bad_alloc : exception {
+    __host__ const char *what() const override { return "std::bad_alloc"; }
+};
+
+class __described : public exception {
     char *message_;
 
-protected:
-    __host__ explicit exception(const char *message) : message_(strdup(message)) {}
-
 public:
-    __host__ exception() : message_(strdup("std::exception")) {}
-    __host__ exception(const exception &other) : message_(strdup(other.message_)) {}
-    __host__ exception &operator=(const exception &other) {
+    __host__ explicit __described(const char *message) : message_(strdup(message)) {}
+    __host__ __described(const __described &other) : message_(strdup(other.message_)) {}
+    __host__ __described &operator=(const __described &other) {
         char *copy = strdup(other.message_);
         free(message_);
         message_ = copy;
         return *this;
     }
-    __host__ ~exception() { free(message_); }
-    __host__ const char *what() const { return message_; }
-};
-
-struct bad_alloc : exception {
-    __host__ bad_alloc() : exception("std::bad_alloc") {}
+    __host__ ~__described() override { free(message_); }
+    __host__ const char *what() const override { return message_; }
 };
 
 #define __BGC_EXCEPTION(name, base)                                                               \
@@ -31,12 +33,12 @@ struct bad_alloc : exception {
         template <class String, class = decltype(((String *)0)->c_str())>                         \
         __host__ explicit name(const String &message) : base(message.c_str()) {}                  \
     };
-__BGC_EXCEPTION(logic_error, exception)
+__BGC_EXCEPTION(logic_error, __described)
 __BGC_EXCEPTION(invalid_argument, logic_error)
 __BGC_EXCEPTION(domain_error, logic_error)
 __BGC_EXCEPTION(length_error, logic_error)
 __BGC_EXCEPTION(out_of_range, logic_error)
-__BGC_EXCEPTION(runtime_error, exception)
+__BGC_EXCEPTION(runtime_error, __described)
 __BGC_EXCEPTION(range_error, runtime_error)
 __BGC_EXCEPTION(overflow_error, runtime_error)
 __BGC_EXCEPTION(underflow_error, runtime_error)
