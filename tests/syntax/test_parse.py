@@ -80,6 +80,7 @@ STATEMENTS = {
 
 DECLARES = {
     "int a = get<1>(2), *b[3], c{1};": ("a", "b", "c"),
+    "static T stream(&a);": ("stream",),
     "typedef void (*handler)(int code);": ("handler",),
     "typedef struct __align__(8) tag { int x; } A, *B;": ("tag", "A", "B"),
     "enum class E : int { one = f(1, 2), two };": ("E", "one", "two"),

@@ -187,7 +187,8 @@ class _Scan:
     def _punctuator(self, index: int) -> int:
         stream, texts = self._stream, self._stream.texts
         text = texts[index]
-        if text == "(" and texts[index + 1] in ("*", "&") and not self._named:
+        grouped = text == "(" and texts[index + 1] in ("*", "&") and not self._named
+        if grouped and (not self._candidate or texts[stream.after(index)] in ("(", "[", "=")):
             inner = range(index, stream.partner[index])
             self._candidate = next((texts[i] for i in inner if stream.is_identifier(i)), "")
         if text in ("(", "=", ",", ":", "{") or (text == "[" and texts[index + 1] != "["):

@@ -40,7 +40,7 @@ inline int __split_budget(ptrdiff_t count) {
 // Gathers the least items before `middle`, as a heap.
 template <class It, class Less> void __select(It first, It middle, It last, Less &less) {
     std::make_heap(first, middle, less);
-    for (It it = middle; it != last && first != middle; ++it)
+    for (It it = middle; it != last; ++it)
         if (less(*it, *first)) std::__trade_top(first, middle, it, less);
 }
 
