@@ -82,14 +82,18 @@ def evaluate_binary(op: str, left: Number, right: Number, type_: Type) -> Number
     return fit(quotient if op == "/" else left - quotient * right, type_)
 
 
+def _zeros_apart(value: float) -> tuple[float, float]:
+    return value, math.copysign(1, value)
+
+
 _BUILTINS: dict[str, Callable[..., Number]] = {
     "min": min,
     "max": max,
     "fabs": abs,
     "copysign": math.copysign,
     "sqrt": math.sqrt,
-    "fmin": min,
-    "fmax": max,
+    "fmin": lambda *pair: min(pair, key=_zeros_apart),
+    "fmax": lambda *pair: max(pair, key=_zeros_apart),
     "floor": lambda x: math.copysign(math.floor(x), x),
     "ceil": lambda x: math.copysign(math.ceil(x), x),
     "trunc": lambda x: math.copysign(math.trunc(x), x),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any, TypeVar, get_args
 
 from bgc.ir import nodes
@@ -18,8 +19,14 @@ def _fields_typed(*annotations: str) -> dict[type, tuple[str, ...]]:
     return {kind: tuple(f.name for f in fields(kind) if f.type in annotations) for kind in _FIELDS}
 
 
-_OPERANDS = _fields_typed("Expr", "Expr | None", "Place", "tuple[Expr, ...]")
+_OPERAND_TYPES = ("Expr", "Expr | None", "Place", "tuple[Expr, ...]")
+_OPERANDS = _fields_typed(*_OPERAND_TYPES)
 _BODIES = _fields_typed("Body")
+# Each gives a node, None, or tuples of those. Half of all the time in passes goes through these.
+_CHILDREN = {
+    kind: attrgetter(*names) if names else None
+    for kind, names in _fields_typed(*_OPERAND_TYPES, "Body", "tuple[Body, ...]").items()
+}
 
 
 def replace(node: N, **changes: Any) -> N:
@@ -54,19 +61,22 @@ def statements(body: Iterable[Stmt]) -> Iterator[Stmt]:
     while pending:
         statement = pending.pop()
         yield statement
-        for inner in reversed(bodies(statement)):
-            pending += reversed(inner)
+        if _BODIES[type(statement)]:
+            for inner in reversed(bodies(statement)):
+                pending += reversed(inner)
 
 
 def descendants(*roots: Node) -> Iterator[Node]:
     """The roots and every node under them, parents first."""
-    pending = list(roots)[::-1]
+    pending: list[Any] = [roots]
     while pending:
         node = pending.pop()
-        yield node
-        for inner in reversed(bodies(node)):
-            pending += reversed(inner)
-        pending += reversed(operands(node))
+        if type(node) is tuple:
+            pending += node[::-1]
+        elif node is not None:
+            yield node
+            if (children := _CHILDREN[type(node)]) is not None:
+                pending.append(children(node))
 
 
 def map_operands(node: N, change: Callable[[Any], Expr | Place]) -> N:

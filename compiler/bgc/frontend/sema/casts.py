@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
     aggregates,
     classes,
+    constants,
     conversions,
     cpp,
     deduction,
@@ -66,6 +68,10 @@ def _convert(cx: Context, source: Argument, type_: cpp.Type, keyword: str, span:
         possible = keyword == "static_cast" and _is_allowed(given, type_, "")
         raise error(codes.TYPE_MISMATCH, span, message, "use `reinterpret_cast`" * possible)
     result = conversions.read(cx, value)
+    if isinstance(result, ir.Address) and cpp.is_integral(type_):
+        # `offsetof` takes the address of a field of a null pointer.
+        distance = constants.attempt(cx, [], result)
+        result = result if distance is None else values.const(ir.U64, distance, span)
     if (
         keyword != "reinterpret_cast"
         and isinstance(given, cpp.Pointer)

@@ -7,4 +7,4 @@ __host__ inline void __bgc_terminate(const char *type, const char *what) {
     abort();
 }
 
-inline void *operator new(size_t, void *place) { return place; }
+#define __builtin_offsetof(type, member) ((size_t)&((type *)0)->member)

@@ -1,0 +1,32 @@
+// CUDA's device intrinsics.
+#pragma once
+#include <bgc/intrinsics/floats.h>
+#include <bgc/intrinsics/integers.h>
+#include <bgc/intrinsics/packed.h>
+
+// Loads and stores with a hint for the cache, which changes no result.
+template <class T> __device__ T __ldg(const T *p) { return *p; }
+template <class T> __device__ T __ldca(const T *p) { return *p; }
+template <class T> __device__ T __ldcg(const T *p) { return *p; }
+template <class T> __device__ T __ldcs(const T *p) { return *p; }
+template <class T> __device__ T __ldlu(const T *p) { return *p; }
+template <class T> __device__ T __ldcv(const T *p) { return *p; }
+template <class T> struct __bgc_same { typedef T type; };
+template <class T> __device__ void __stwb(T *p, typename __bgc_same<T>::type value) { *p = value; }
+template <class T> __device__ void __stcg(T *p, typename __bgc_same<T>::type value) { *p = value; }
+template <class T> __device__ void __stcs(T *p, typename __bgc_same<T>::type value) { *p = value; }
+template <class T> __device__ void __stwt(T *p, typename __bgc_same<T>::type value) { *p = value; }
+
+__device__ inline void __trap() { __bgc_trap(); }
+__device__ inline void __brkpt() { __bgc_trap(); }
+inline void __builtin_trap() { __bgc_trap(); }
+inline void __builtin_unreachable() { __bgc_trap(); }
+inline void __builtin_assume(bool) {}
+inline long __builtin_expect(long value, long) { return value; }
+inline void *__builtin_assume_aligned(const void *p, size_t, size_t = 0) { return (void *)p; }
+
+__device__ inline long long clock64() {
+    __bgc_unsupported("bgc does not support clock() or clock64() in device code: time kernels with cudaEventElapsedTime");
+    return 0;
+}
+__device__ inline clock_t clock() { return clock64(); }

@@ -1,0 +1,210 @@
+// The C and CUDA math libraries: their names and overloads. The algorithms are in math/.
+#pragma once
+#include <bgc/math/exact.h>
+#include <bgc/math/soft.h>
+#include <bgc/math/special.h>
+
+#define INFINITY (1.0f / 0.0f)
+#define NAN (__bgc_math::quiet_nan)
+#define HUGE_VALF INFINITY
+#define HUGE_VAL (1.0 / 0.0)
+#define MAXFLOAT 3.40282347e+38f
+#define M_E 2.718281828459045
+#define M_LOG2E 1.4426950408889634
+#define M_LOG10E 0.4342944819032518
+#define M_LN2 0.6931471805599453
+#define M_LN10 2.302585092994046
+#define M_PI 3.141592653589793
+#define M_PI_2 1.5707963267948966
+#define M_PI_4 0.7853981633974483
+#define M_1_PI 0.3183098861837907
+#define M_2_PI 0.6366197723675814
+#define M_2_SQRTPI 1.1283791670955126
+#define M_SQRT2 1.4142135623730951
+#define M_SQRT1_2 0.7071067811865476
+
+enum { FP_NAN, FP_INFINITE, FP_ZERO, FP_SUBNORMAL, FP_NORMAL };
+typedef float float_t;
+typedef double double_t;
+
+namespace __bgc_math {
+
+constexpr float quiet_nan = not_a_number<float>();
+
+// The host works a float function out in double, and so agrees with glibc to the last digit.
+template <bool on_device> struct working { typedef double type; };
+template <> struct working<true> { typedef float type; };
+
+// Any other mix of numbers is computed in double.
+template <bool is_class> struct numbers { typedef double type; };
+template <> struct numbers<true> {};
+template <class A, class B = A> using real = typename numbers<__bgc_is_class<A> || __bgc_is_class<B>>::type;
+
+template <class T> T rsqrt(T x) {
+    if (!has_finite_log(x)) return is_zero(x) ? __bgc_copysign(infinity<T>(), x) : bits(x) == format<T>::infinity ? T(0) : not_a_number<T>();
+    if constexpr (sizeof(T) == 4) return __bgc_approx_rsqrt(x);
+    else return 1 / __bgc_sqrt(x);
+}
+
+template <class T> int fpclassify(T x) {
+    return is_nan(x) ? FP_NAN : is_infinite(x) ? FP_INFINITE : is_zero(x) ? FP_ZERO : is_normal(x) ? FP_NORMAL : FP_SUBNORMAL;
+}
+
+}  // namespace __bgc_math
+
+#define __BGC_UNARY(NAME, FLOAT, DOUBLE)                                                     \
+    inline float NAME##f(float x) { return FLOAT(x); }                                       \
+    inline float NAME(float x) { return FLOAT(x); }                                          \
+    inline double NAME(double x) { return DOUBLE(x); }                                       \
+    template <class T> __bgc_math::real<T> NAME(T x) { return DOUBLE(double(x)); }
+#define __BGC_BINARY(NAME, FLOAT, DOUBLE)                                                    \
+    inline float NAME##f(float x, float y) { return FLOAT(x, y); }                           \
+    inline float NAME(float x, float y) { return FLOAT(x, y); }                              \
+    inline double NAME(double x, double y) { return DOUBLE(x, y); }                          \
+    template <class A, class B> __bgc_math::real<A, B> NAME(A x, B y) { return DOUBLE(double(x), double(y)); }
+#define __BGC_WORKING(NAME) __bgc_math::NAME<__bgc_math::working<__bgc_on_device>::type>
+#define __BGC_ROUNDED(KIND, NAME) KIND(NAME, __BGC_WORKING(NAME), __bgc_math::NAME)
+#define __BGC_EXACT(KIND, NAME) KIND(NAME, __bgc_math::NAME, __bgc_math::NAME)
+#define __BGC_BUILTIN(KIND, NAME) KIND(NAME, __bgc_##NAME, __bgc_##NAME)
+
+__BGC_BUILTIN(__BGC_UNARY, sqrt)
+__BGC_BUILTIN(__BGC_UNARY, fabs)
+__BGC_BUILTIN(__BGC_UNARY, floor)
+__BGC_BUILTIN(__BGC_UNARY, ceil)
+__BGC_BUILTIN(__BGC_UNARY, trunc)
+__BGC_BUILTIN(__BGC_UNARY, rint)
+__BGC_BUILTIN(__BGC_BINARY, fmin)
+__BGC_BUILTIN(__BGC_BINARY, fmax)
+__BGC_BUILTIN(__BGC_BINARY, copysign)
+__BGC_UNARY(nearbyint, __bgc_rint, __bgc_rint)
+__BGC_EXACT(__BGC_UNARY, round)
+__BGC_EXACT(__BGC_UNARY, logb)
+__BGC_EXACT(__BGC_BINARY, fmod)
+__BGC_EXACT(__BGC_BINARY, remainder)
+__BGC_EXACT(__BGC_BINARY, fdim)
+__BGC_EXACT(__BGC_BINARY, nextafter)
+__BGC_ROUNDED(__BGC_UNARY, rsqrt)
+__BGC_ROUNDED(__BGC_UNARY, cbrt)
+__BGC_ROUNDED(__BGC_UNARY, rcbrt)
+__BGC_ROUNDED(__BGC_UNARY, exp)
+__BGC_ROUNDED(__BGC_UNARY, exp2)
+__BGC_ROUNDED(__BGC_UNARY, exp10)
+__BGC_ROUNDED(__BGC_UNARY, expm1)
+__BGC_ROUNDED(__BGC_UNARY, log)
+__BGC_ROUNDED(__BGC_UNARY, log2)
+__BGC_ROUNDED(__BGC_UNARY, log10)
+__BGC_ROUNDED(__BGC_UNARY, log1p)
+__BGC_ROUNDED(__BGC_UNARY, sin)
+__BGC_ROUNDED(__BGC_UNARY, cos)
+__BGC_ROUNDED(__BGC_UNARY, tan)
+__BGC_ROUNDED(__BGC_UNARY, sinpi)
+__BGC_ROUNDED(__BGC_UNARY, cospi)
+__BGC_ROUNDED(__BGC_UNARY, asin)
+__BGC_ROUNDED(__BGC_UNARY, acos)
+__BGC_ROUNDED(__BGC_UNARY, atan)
+__BGC_ROUNDED(__BGC_UNARY, sinh)
+__BGC_ROUNDED(__BGC_UNARY, cosh)
+__BGC_ROUNDED(__BGC_UNARY, tanh)
+__BGC_ROUNDED(__BGC_UNARY, asinh)
+__BGC_ROUNDED(__BGC_UNARY, acosh)
+__BGC_ROUNDED(__BGC_UNARY, atanh)
+__BGC_ROUNDED(__BGC_UNARY, erf)
+__BGC_ROUNDED(__BGC_UNARY, erfc)
+__BGC_ROUNDED(__BGC_UNARY, erfcx)
+__BGC_ROUNDED(__BGC_UNARY, erfinv)
+__BGC_ROUNDED(__BGC_UNARY, erfcinv)
+__BGC_ROUNDED(__BGC_UNARY, normcdf)
+__BGC_ROUNDED(__BGC_UNARY, normcdfinv)
+__BGC_ROUNDED(__BGC_UNARY, tgamma)
+__BGC_ROUNDED(__BGC_UNARY, lgamma)
+__BGC_ROUNDED(__BGC_UNARY, j0)
+__BGC_ROUNDED(__BGC_UNARY, j1)
+__BGC_ROUNDED(__BGC_UNARY, y0)
+__BGC_ROUNDED(__BGC_UNARY, y1)
+__BGC_ROUNDED(__BGC_UNARY, cyl_bessel_i0)
+__BGC_ROUNDED(__BGC_UNARY, cyl_bessel_i1)
+__BGC_ROUNDED(__BGC_BINARY, pow)
+__BGC_ROUNDED(__BGC_BINARY, atan2)
+__BGC_ROUNDED(__BGC_BINARY, hypot)
+__BGC_ROUNDED(__BGC_BINARY, rhypot)
+
+// Those with other parameters, under C's name for T and as C++ overloads.
+#define __BGC_OTHERS(T, F)                                                                                    \
+    inline T fma##F(T x, T y, T z) { return __bgc_fma(x, y, z); }                                             \
+    inline T ldexp##F(T x, int n) { return __bgc_math::ldexp(x, n); }                                         \
+    inline T scalbn##F(T x, int n) { return __bgc_math::ldexp(x, n); }                                        \
+    inline T scalbln##F(T x, long n) { return __bgc_math::ldexp(x, n); }                                      \
+    inline T frexp##F(T x, int *exponent) { return __bgc_math::frexp(x, exponent); }                          \
+    inline int ilogb##F(T x) { return __bgc_math::ilogb(x); }                                                 \
+    inline T modf##F(T x, T *whole) { return __bgc_math::modf(x, whole); }                                    \
+    inline T remquo##F(T x, T y, int *quotient) { return __bgc_math::remquo(x, y, quotient); }                \
+    inline long lrint##F(T x) { return long(__bgc_rint(x)); }                                                 \
+    inline long long llrint##F(T x) { return long(__bgc_rint(x)); }                                           \
+    inline long lround##F(T x) { return long(__bgc_math::round(x)); }                                         \
+    inline long long llround##F(T x) { return long(__bgc_math::round(x)); }                                   \
+    inline T jn##F(int n, T x) { return __bgc_math::jn(n, x); }                                               \
+    inline T yn##F(int n, T x) { return __bgc_math::yn(n, x); }                                               \
+    inline void sincos##F(T x, T *sine, T *cosine) { *sine = sin(x), *cosine = cos(x); }                      \
+    inline void sincospi##F(T x, T *sine, T *cosine) { *sine = sinpi(x), *cosine = cospi(x); }                \
+    inline T norm3d##F(T a, T b, T c) { return __bgc_math::length<T>(a, b, c, 0, false); }                    \
+    inline T rnorm3d##F(T a, T b, T c) { return __bgc_math::length<T>(a, b, c, 0, true); }                    \
+    inline T norm4d##F(T a, T b, T c, T d) { return __bgc_math::length(a, b, c, d, false); }                  \
+    inline T rnorm4d##F(T a, T b, T c, T d) { return __bgc_math::length(a, b, c, d, true); }                  \
+    inline T rnorm##F(int count, const T *p) { return 1 / __bgc_math::norm(count, p); }                       \
+    inline T norm##F(int count, const T *p) { return __bgc_math::norm(count, p); }
+__BGC_OTHERS(float, f)
+__BGC_OTHERS(double, )
+inline float fma(float x, float y, float z) { return __bgc_fma(x, y, z); }
+template <class A, class B, class C> __bgc_math::real<A, B> fma(A x, B y, C z) { return __bgc_fma(double(x), double(y), double(z)); }
+inline float ldexp(float x, int n) { return ldexpf(x, n); }
+inline float frexp(float x, int *exponent) { return frexpf(x, exponent); }
+template <class T> __bgc_math::real<T> ldexp(T x, int n) { return ldexp(double(x), n); }
+inline float modf(float x, float *whole) { return modff(x, whole); }
+inline float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
+inline void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
+inline void sincospi(float x, float *sine, float *cosine) { sincospif(x, sine, cosine); }
+inline double hypot(double a, double b, double c) { return norm3d(a, b, c); }
+inline float nanf(const char *) { return NAN; }
+inline double nan(const char *) { return NAN; }
+inline float fdividef(float x, float y) { return x / y; }
+
+#define __BGC_TEST(RESULT, NAME, TEST)                                                       \
+    inline RESULT NAME(float x) { return __bgc_math::TEST(x); }                              \
+    inline RESULT NAME(double x) { return __bgc_math::TEST(x); }                             \
+    template <class T, class = __bgc_math::real<T>> RESULT NAME(T x) { return __bgc_math::TEST(double(x)); }
+__BGC_TEST(bool, isnan, is_nan)
+__BGC_TEST(bool, isinf, is_infinite)
+__BGC_TEST(bool, isfinite, is_finite)
+__BGC_TEST(bool, isnormal, is_normal)
+__BGC_TEST(bool, signbit, is_negative)
+__BGC_TEST(int, fpclassify, fpclassify)
+inline int isnanf(float x) { return isnan(x); }
+inline int isinff(float x) { return isinf(x); }
+inline int __isnanf(float x) { return isnan(x); }
+inline int __isinff(float x) { return isinf(x); }
+inline int __finitef(float x) { return isfinite(x); }
+
+inline int abs(int x) { return __bgc_max(x, -x); }
+inline long abs(long x) { return __bgc_max(x, -x); }
+inline long long abs(long long x) { return __bgc_max(x, -x); }
+inline long labs(long x) { return abs(x); }
+inline long long llabs(long long x) { return abs(x); }
+inline float abs(float x) { return __bgc_fabs(x); }
+inline double abs(double x) { return __bgc_fabs(x); }
+
+// Mixed signs compare as unsigned, and float with double as double.
+#define __BGC_MIN_MAX(A, B, R, MIN, MAX)                   \
+    inline R min(A a, B b) { return MIN((R)a, (R)b); }     \
+    inline R max(A a, B b) { return MAX((R)a, (R)b); }
+#define __BGC_MIXED(S, U, MIN, MAX) \
+    __BGC_MIN_MAX(S, S, S, MIN, MAX) __BGC_MIN_MAX(U, U, U, MIN, MAX) __BGC_MIN_MAX(S, U, U, MIN, MAX) __BGC_MIN_MAX(U, S, U, MIN, MAX)
+__BGC_MIXED(int, unsigned, __bgc_min, __bgc_max)
+__BGC_MIXED(long, unsigned long, __bgc_min, __bgc_max)
+__BGC_MIXED(long long, unsigned long long, __bgc_min, __bgc_max)
+__BGC_MIXED(float, double, __bgc_fmin, __bgc_fmax)
+inline unsigned umin(unsigned a, unsigned b) { return __bgc_min(a, b); }
+inline unsigned umax(unsigned a, unsigned b) { return __bgc_max(a, b); }
+inline long long llmin(long long a, long long b) { return __bgc_min(a, b); }
+inline long long llmax(long long a, long long b) { return __bgc_max(a, b); }
+inline unsigned long long ullmin(unsigned long long a, unsigned long long b) { return __bgc_min(a, b); }
+inline unsigned long long ullmax(unsigned long long a, unsigned long long b) { return __bgc_max(a, b); }

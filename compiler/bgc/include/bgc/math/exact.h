@@ -1,0 +1,78 @@
+// The functions whose results are exact: rounding, remainders and exponents.
+#pragma once
+#include <bgc/math/parts.h>
+
+namespace __bgc_math {
+
+template <class T> T round(T x) {
+    T whole = __bgc_trunc(x);
+    return is_finite(x) && __bgc_fabs(keep(x - whole)) >= T(0.5) ? whole + __bgc_copysign(T(1), x) : whole;
+}
+
+template <class T> T fdim(T x, T y) { return is_nan(x) || is_nan(y) ? not_a_number<T>() : x > y ? x - y : T(0); }
+
+template <class T> T ldexp(T x, long n) {
+    if (is_zero(x) || !is_finite(x)) return x;
+    unpacked<T> parts = unpack(x);
+    return rounded<T>(is_negative(x), parts.digits, parts.exponent + int(__bgc_min(__bgc_max(n, -4096l), 4096l)));
+}
+
+template <class T> int ilogb(T x) {
+    if (is_zero(x) || !is_finite(x)) return is_infinite(x) ? 0x7fffffff : -0x7fffffff - 1;
+    return unpack(x).exponent + format<T>::mantissa;
+}
+
+template <class T> T logb(T x) { return is_zero(x) ? negate_if(true, infinity<T>()) : is_finite(x) ? T(ilogb(x)) : __bgc_fabs(x); }
+
+template <class T> T frexp(T x, int *exponent) {
+    int n = is_zero(x) || !is_finite(x) ? 0 : ilogb(x) + 1;
+    *exponent = n;
+    return ldexp(x, -n);
+}
+
+template <class T> T modf(T x, T *whole) {
+    *whole = __bgc_trunc(x);
+    return __bgc_copysign(is_infinite(x) ? T(0) : x - __bgc_trunc(x), x);
+}
+
+template <class T> T nextafter(T x, T toward) {
+    if (is_nan(x) || is_nan(toward)) return not_a_number<T>();
+    if (bits(x) == bits(toward) || (is_zero(x) && is_zero(toward))) return toward;
+    if (is_zero(x)) return from_bits((bits(toward) & format<T>::sign) | 1);
+    bool grows = is_negative(x) == is_negative(toward) && magnitude(toward) > magnitude(x);
+    return from_bits(grows ? bits(x) + 1 : bits(x) - 1);
+}
+
+template <class T> struct division {
+    T remainder;
+    u32 quotient;  // Its low bits.
+};
+
+// Long division, with the quotient rounded to nearest or toward zero.
+template <class T> division<T> divide(T x, T y, bool to_nearest) {
+    if (!is_finite(x) || is_nan(y) || is_zero(y)) return {not_a_number<T>(), 0};
+    if (is_zero(x) || is_infinite(y)) return {x, 0};
+    unpacked<T> a = unpack(x), b = unpack(y);
+    if (a.exponent < b.exponent - 1) return {x, 0};
+    // In halves of y's last place, so that half of y is whole.
+    auto rest = a.digits, divisor = b.digits << 1;
+    u32 quotient = 0;
+    for (int steps = a.exponent - b.exponent; steps >= 0; steps--) {
+        rest <<= 1;
+        quotient = quotient << 1 | (rest >= divisor);
+        rest = rest >= divisor ? rest - divisor : rest;
+    }
+    bool up = to_nearest && (rest > b.digits || (rest == b.digits && (quotient & 1)));
+    return {rounded<T>(is_negative(x) != up, up ? divisor - rest : rest, b.exponent - 1), quotient + up};
+}
+
+template <class T> T fmod(T x, T y) { return divide(x, y, false).remainder; }
+template <class T> T remainder(T x, T y) { return divide(x, y, true).remainder; }
+
+template <class T> T remquo(T x, T y, int *quotient) {
+    division<T> result = divide(x, y, true);
+    *quotient = is_negative(x) != is_negative(y) ? -int(result.quotient & 7) : int(result.quotient & 7);
+    return result.remainder;
+}
+
+}  // namespace __bgc_math

@@ -1,0 +1,211 @@
+// The error, gamma and Bessel functions, for float and double.
+#pragma once
+#include <bgc/math/exponential.h>
+#include <bgc/math/trigonometric.h>
+
+namespace __bgc_math {
+
+// For |x| up to 1. This and the next polynomial are Chebyshev fits.
+template <class T> T erf_small(T x) {
+    T z = x * x, series;
+    if constexpr (sizeof(T) == 4)
+        series = polynomial(z, 7.87587506e-5, -8.01686429e-4, 5.18908742e-3, -2.6854212e-2, 1.12835947e-1,
+                            -3.76126267e-1, 1.28379166e-1);
+    else
+        series = polynomial(z, 5.9571761477489114e-11, -1.13728488567916737e-9, 1.46597752740474358e-8,
+                            -1.6350312701054695e-7, 1.6461000484121368e-6, -1.49255952668311816e-5,
+                            1.20553311116427109e-4, -8.54832698083378991e-4, 5.22397762481801447e-3,
+                            -2.68661706450767932e-2, 1.12837916709548787e-1, -3.76126389031837481e-1,
+                            1.28379167095512574e-1);
+    return x + keep(x * series);
+}
+
+// e^(x^2) erfc(x), for x not negative.
+template <class T> T erfcx_positive(T x) {
+    if (magnitude(x) > bits(T(1e9))) return T(0.5641895835477563) / x;
+    T series = polynomial(
+        keep(x - 4) / (x + 4), -2.76412023373457802e-10, 9.2976252637096597e-10, 3.23239734450820326e-9,
+        -1.23387314037984437e-8, -2.07258024881819618e-8, 1.06318175938181482e-7, 7.77194324108691282e-8,
+        -8.21064793329733634e-7, 2.91734255730897332e-7, 5.70657829924074054e-6, -1.12211356659659071e-5,
+        -2.43977311430232924e-5, 1.50621426086519447e-4, -1.99257152472651783e-4, -7.57773243594257611e-4,
+        5.0319700691022558e-3, -1.61977340629347706e-2, 3.71675155263380036e-2, -6.63303658118605825e-2,
+        9.37328349991126395e-2, -1.01039066036318116e-1, 6.80970542546683824e-2, 1.53796521026199743e-2,
+        -1.39621116840562284e-1, 2.32995118625552509e-1);
+    return (1 + series) / (1 + 2 * x);
+}
+
+// erfc(x * sqrt(factor)), where the factor is a power of two and `root` is its square root.
+template <class T> T erfc_scaled(T x, T factor, T root) {
+    if (magnitude(x) > bits(T(40))) return is_nan(x) ? x : is_negative(x) ? T(2) : T(0);
+    if (magnitude(x) < bits(T(0.25))) return 1 - erf_small(x * root);
+    T tail = erfcx_positive(__bgc_fabs(x) * root) * exp_wide(exact_product(-factor * x, x));
+    return is_negative(x) ? 2 - tail : tail;
+}
+
+template <class T> T erfc(T x) { return erfc_scaled(x, T(1), T(1)); }
+template <class T> T normcdf(T x) { return erfc_scaled(negate_if(true, x), T(0.5), T(0.7071067811865476)) / 2; }
+
+template <class T> T erf(T x) {
+    if (magnitude(x) <= bits(T(1))) return erf_small(x);
+    if (magnitude(x) > bits(T(6))) return is_nan(x) ? x : __bgc_copysign(T(1), x);
+    return __bgc_copysign(1 - erfcx_positive(__bgc_fabs(x)) * exp(-x * x), x);
+}
+
+template <class T> T erfcx(T x) {
+    T tail = erfcx_positive(__bgc_fabs(x));
+    if (!is_negative(x) || is_nan(x)) return tail;
+    return magnitude(x) > bits(T(27)) ? infinity<T>() : 2 * exp_wide(exact_product(x, x)) - tail;
+}
+
+// The x with erf(x) = y and erfc(x) = complement, for y from 0 to below 1, by Newton's method.
+template <class T> T erf_root(T y, T complement) {
+    constexpr T half_root_pi = T(0.886226925452758);
+    bool in_tail = y > T(0.5);
+    T target = in_tail ? log(complement) : y, x = in_tail ? __bgc_sqrt(-target) : y;
+#pragma unroll 1
+    for (int step = 0; step < 6; step++) {
+        if (in_tail) {
+            T scaled = erfcx_positive(x);
+            x += (keep(-x * x - target) + log(scaled)) * scaled * half_root_pi;
+        } else {
+            x += keep(target - erf_small(x)) * exp(x * x) * half_root_pi;
+        }
+    }
+    return x;
+}
+
+template <class T> T erfinv(T y) {
+    if (magnitude(y) >= bits(T(1))) return magnitude(y) == bits(T(1)) ? __bgc_copysign(infinity<T>(), y) : not_a_number<T>();
+    return __bgc_copysign(erf_root(__bgc_fabs(y), keep(1 - __bgc_fabs(y))), y);
+}
+
+template <class T> T erfcinv(T c) { return has_finite_log(c) && c < T(0.5) ? erf_root(1 - c, c) : erfinv(keep(1 - c)); }
+template <class T> T normcdfinv(T p) { return T(-1.4142135623730951) * erfcinv(2 * p); }
+
+// The correction to Stirling's formula for log gamma, from 10 up.
+template <class T> T stirling(T x) {
+    T r = 1 / x;
+    return r * polynomial(r * r, -3617.0 / 122400, 1.0 / 156, -691.0 / 360360, 1.0 / 1188, -1.0 / 1680, 1.0 / 1260,
+                          -1.0 / 360, 1.0 / 12);
+}
+
+// gamma(x) is exp(logarithm) / divisor.
+template <class T> struct gamma_parts {
+    wide<T> logarithm;
+    T divisor;
+};
+
+// For positive x.
+template <class T> gamma_parts<T> split_gamma(T x) {
+    T divisor = 1, steps = 0;
+    for (int step = 0; step < 10 && x + steps < 10; step++) divisor *= x + steps, steps += 1;
+    wide<T> moved = steps > x ? exact_sum(steps, x) : exact_sum(x, steps), logarithm = log_wide(moved.high);
+    wide<T> power = times(logarithm, exact_sum(moved.high, T(-0.5)));
+    wide<T> rest = exact_sum(T(0.9189385332046728), keep(stirling(moved.high) + moved.low * logarithm.high));
+    return {plus(plus<T>(power, {-moved.high, 0}), rest), divisor};
+}
+
+template <class T> bool is_gamma_pole(T x) { return is_zero(x) || (is_negative(x) && __bgc_trunc(x) == x); }
+
+template <class T> T tgamma(T x) {
+    if (is_nan(x) || is_gamma_pole(x)) return is_zero(x) ? __bgc_copysign(infinity<T>(), x) : not_a_number<T>();
+    if (x > 200) return infinity<T>();
+    if (x <= either<T>(14, 23) && __bgc_trunc(x) == x) {
+        T factorial = 1;
+        for (int n = 2; n < int(x); n++) factorial *= n;
+        return factorial;
+    }
+    gamma_parts<T> parts = split_gamma(__bgc_fabs(x));
+    if (!is_negative(x)) return exp_wide(parts.logarithm) / parts.divisor;
+    T reciprocal = exp_wide<T>({-parts.logarithm.high, -parts.logarithm.low});
+    return keep(parts.divisor / -x) * keep(pi<T>().high / sinpi(x)) * reciprocal;
+}
+
+template <class T> T lgamma(T x) {
+    if (!is_finite(x) || is_gamma_pole(x)) return is_nan(x) ? x : infinity<T>();
+    if (x == 1 || x == 2) return 0;
+    if (x > T(1e18)) return x * (log(x) - 1);
+    gamma_parts<T> parts = split_gamma(__bgc_fabs(x));
+    wide<T> shift = log_wide(parts.divisor);
+    T positive = keep(parts.logarithm.high - shift.high) + keep(parts.logarithm.low - shift.low);
+    return is_negative(x) ? log(pi<T>().high / __bgc_fabs(sinpi(x))) - log(-x) - positive : positive;
+}
+
+// Hankel's expansion of J_n(x), or of Y_n(x) if `second`, for n of 0 or 1 and x from 20 up.
+template <class T> T bessel_large(int n, T x, bool second) {
+    T term = 1, even = 1, odd = 0;
+#pragma unroll 1
+    for (int k = 1; k < 30; k++) {
+        term *= T(4 * n * n - (2 * k - 1) * (2 * k - 1)) / (8 * k) / x;
+        (k & 1 ? odd : even) += k & 2 ? -term : term;
+    }
+    reduced<T> angle = reduce(x);
+    T sine = sin_turned(angle, -n - second), cosine = sin_turned(angle, 1 - n - second);
+    return (even * (cosine + sine) - odd * (sine - cosine)) * T(0.5641895835477563) / __bgc_sqrt(x);
+}
+
+// J_n(x), and Y_0(x) and Y_1(x) from Neumann's series over the same downward recurrence.
+template <class T> struct bessel_values {
+    T j, y0, y1;
+};
+
+template <class T> bessel_values<T> bessel_downward(int n, T x) {
+    T above = 0, value = T(1e-20), total = 0, wanted = 0, first = 0, second = 0;
+    int top = __bgc_max(n, int(x));
+    for (int k = top + 24 + 4 * int(__bgc_sqrt(float(top))); k > 0; k--) {
+        if (k == n) wanted = value;
+        T sign = k & 2 ? T(-1) : T(1);
+        if (k % 2 == 0) total += 2 * value, first += sign * value / (k / 2);
+        else if (k > 1) second += sign * value * k / (T(k / 2) * (k / 2 + 1));
+        T below = 2 * k / x * value - above, shrink = __bgc_fabs(below) > 1 ? 1 / __bgc_fabs(below) : T(1);
+        above = value * shrink, value = below * shrink;
+        total *= shrink, wanted *= shrink, first *= shrink, second *= shrink;
+    }
+    total += value;
+    T logarithm = log(x / 2) + T(0.5772156649015329), factor = T(0.6366197723675814) / total;
+    return {(n ? wanted : value) / total, factor * (logarithm * value - 2 * first),
+            factor * ((logarithm - 1) * above - value / x - second)};
+}
+
+template <class T> T bessel_upward(int n, T x, T zeroth, T first) {
+    for (int k = 1; k < n && is_finite(first); k++) {
+        T next = 2 * k / x * first - zeroth;
+        zeroth = first, first = next;
+    }
+    return n ? first : zeroth;
+}
+
+template <class T> T jn(int n, T x) {
+    if (n < 0 || is_nan(x)) return not_a_number<T>();
+    T a = __bgc_fabs(x), result;
+    if (is_infinite(x)) result = 0;
+    else if (a < T(1e-9)) result = pow(a / 2, T(n)) / tgamma(T(n + 1));
+    else if (a < 20 || a < n) result = bessel_downward(n, a).j;
+    else result = bessel_upward(n, a, bessel_large(0, a, false), bessel_large(1, a, false));
+    return negate_if(is_negative(x) && (n & 1), result);
+}
+
+template <class T> T yn(int n, T x) {
+    if (n < 0 || !has_finite_log(x)) return n < 0 ? not_a_number<T>() : is_infinite(x) && !is_negative(x) ? T(0) : log_extreme(x);
+    if (x >= 20) return bessel_upward(n, x, bessel_large(0, x, true), bessel_large(1, x, true));
+    bessel_values<T> values = bessel_downward(0, x);
+    return bessel_upward(n, x, values.y0, values.y1);
+}
+
+template <class T> T j0(T x) { return jn(0, x); }
+template <class T> T j1(T x) { return jn(1, x); }
+template <class T> T y0(T x) { return yn(0, x); }
+template <class T> T y1(T x) { return yn(1, x); }
+
+// I_n(x) for n of 0 or 1, by its series, whose terms are all positive.
+template <class T> T bessel_modified(int n, T x) {
+    if (magnitude(x) > bits(T(800))) return is_nan(x) ? x : negate_if(n && is_negative(x), infinity<T>());
+    T term = n ? x / 2 : T(1), sum = term;
+    for (int k = 1; k < 24 + int(__bgc_fabs(x)); k++) term *= x * x / (4 * k * (k + n)), sum += term;
+    return sum;
+}
+
+template <class T> T cyl_bessel_i0(T x) { return bessel_modified(0, x); }
+template <class T> T cyl_bessel_i1(T x) { return bessel_modified(1, x); }
+
+}  // namespace __bgc_math

@@ -1,0 +1,197 @@
+// What half and bfloat16 share. Each is a struct around its bits, and computes in float, which is
+// wide enough that rounding twice changes nothing.
+#pragma once
+
+namespace __bgc_math {
+
+// The bits of x in a 16-bit format with M mantissa bits.
+template <int M, class T> unsigned short narrow(T x, rounding mode = NEAREST) {
+    u32 sign = is_negative(x) ? 0x8000u : 0u;
+    if (is_nan(x)) return 0x7fff;
+    if (is_zero(x) || is_infinite(x)) return sign | (is_zero(x) ? 0u : 0x7fffu >> M << M);
+    if constexpr (M == 7 && sizeof(T) == 4)
+        if (mode == NEAREST) return (bits(x) + 0x7fffu + (bits(x) >> 16 & 1)) >> 16;
+    unpacked<T> parts = unpack(x);
+    return pack<M, 15 - M>(sign, parts.digits, parts.exponent, mode);
+}
+
+template <int M> unsigned short narrow_unsigned(u64 n, rounding mode) { return pack<M, 15 - M>(false, n, 0, mode); }
+template <int M> unsigned short narrow_integer(long long n, rounding mode) {
+    return pack<M, 15 - M>(n < 0, n < 0 ? 0 - u64(n) : u64(n), 0, mode);
+}
+
+template <int M> float widen(u32 word) {
+    if constexpr (M == 7) return from_bits(word << 16);
+    u32 rest = word & 0x7fffu, moved = (rest << 13) + (rest >= 0x7c00u ? 0x70000000u : 0x38000000u);
+    return from_bits((word & 0x8000u) << 16 | (rest < 0x400u ? bits(float(rest) * 0x1p-24f) : moved));
+}
+
+// a * b + c, rounded to odd, so that it can be rounded again. The product is exact.
+inline float odd_fma(float a, float b, float c) {
+    float product = keep(a * b);
+    wide<float> sum = magnitude(product) > magnitude(c) ? exact_sum(product, c) : exact_sum(c, product);
+    if (!is_finite(sum.high) || is_zero(sum.low) || (bits(sum.high) & 1)) return sum.high;
+    return from_bits(is_negative(sum.low) == is_negative(sum.high) ? bits(sum.high) + 1 : bits(sum.high) - 1);
+}
+
+inline float relu(float x) { return is_negative(x) && !is_nan(x) ? 0.0f : x; }
+inline float saturate(float x) { return __bgc_fmin(__bgc_fmax(x, 0.0f), 1.0f); }
+inline bool unordered(float a, float b) { return is_nan(a) || is_nan(b); }
+inline float greater(float a, float b) { return is_zero(a) && is_zero(b) ? from_bits(bits(a) & bits(b)) : __bgc_fmax(a, b); }
+inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_bits(bits(a) | bits(b)) : __bgc_fmin(a, b); }
+
+}  // namespace __bgc_math
+
+// H is the type, H2 its pair, N its name within function names, and M its mantissa bits.
+#define __BGC_NARROW_TYPES(H, H2, M)                                                              \
+    struct H##_raw { unsigned short x; };                                                         \
+    struct __align__(4) H2##_raw { unsigned short x, y; };                                        \
+    struct H {                                                                                    \
+        unsigned short __x;                                                                       \
+        H() = default;                                                                            \
+        constexpr H(H##_raw raw) : __x(raw.x) {}                                                  \
+        H(float x) : __x(__bgc_math::narrow<M>(x)) {}                                             \
+        H(double x) : __x(__bgc_math::narrow<M>(x)) {}                                            \
+        template <class I, class = decltype(I() % 2)>                                             \
+        H(I n) : __x(n < 0 ? __bgc_math::narrow_integer<M>(n, __bgc_math::NEAREST)                \
+                           : __bgc_math::narrow_unsigned<M>(n, __bgc_math::NEAREST)) {}           \
+        operator float() const { return __bgc_math::widen<M>(__x); }                              \
+        operator H##_raw() const { return {__x}; }                                                \
+    };                                                                                            \
+    struct __align__(4) H2 {                                                                      \
+        H x, y;                                                                                   \
+        H2() = default;                                                                           \
+        constexpr H2(H x, H y) : x(x), y(y) {}                                                    \
+        H2(H2##_raw raw) : x(H##_raw{raw.x}), y(H##_raw{raw.y}) {}                                \
+        operator H2##_raw() const { return {x.__x, y.__x}; }                                      \
+    };
+
+#define __BGC_NARROW_ROUNDING(H, N, M, R, MODE, WHOLE)                                                                   \
+    inline H __float2##N##_##R(float x) { return H##_raw{__bgc_math::narrow<M>(x, __bgc_math::MODE)}; }                  \
+    inline H __ll2##N##_##R(long long n) { return H##_raw{__bgc_math::narrow_integer<M>(n, __bgc_math::MODE)}; }         \
+    inline H __ull2##N##_##R(unsigned long long n) { return H##_raw{__bgc_math::narrow_unsigned<M>(n, __bgc_math::MODE)}; } \
+    inline H __int2##N##_##R(int n) { return __ll2##N##_##R(n); }                                                        \
+    inline H __uint2##N##_##R(unsigned n) { return __ull2##N##_##R(n); }                                                 \
+    inline H __short2##N##_##R(short n) { return __ll2##N##_##R(n); }                                                    \
+    inline H __ushort2##N##_##R(unsigned short n) { return __ull2##N##_##R(n); }                                         \
+    inline int __##N##2int_##R(H x) { return int(WHOLE(float(x))); }                                                     \
+    inline unsigned __##N##2uint_##R(H x) { return unsigned(WHOLE(float(x))); }                                          \
+    inline long long __##N##2ll_##R(H x) { return (long long)WHOLE(float(x)); }                                          \
+    inline unsigned long long __##N##2ull_##R(H x) { return (unsigned long long)WHOLE(float(x)); }                       \
+    inline short __##N##2short_##R(H x) { return __bgc_min(__bgc_max(__##N##2int_##R(x), -32768), 32767); }              \
+    inline unsigned short __##N##2ushort_##R(H x) { return __bgc_min(__##N##2uint_##R(x), 65535u); }
+
+#define __BGC_NARROW_CONVERSIONS(H, H2, N, M)                                                     \
+    __BGC_NARROW_ROUNDING(H, N, M, rn, NEAREST, __bgc_rint)                                       \
+    __BGC_NARROW_ROUNDING(H, N, M, rz, TOWARD_ZERO, __bgc_trunc)                                  \
+    __BGC_NARROW_ROUNDING(H, N, M, ru, UP, __bgc_ceil)                                            \
+    __BGC_NARROW_ROUNDING(H, N, M, rd, DOWN, __bgc_floor)                                         \
+    inline H __float2##N(float x) { return x; }                                                   \
+    inline H __double2##N(double x) { return x; }                                                 \
+    inline float __##N##2float(H x) { return x; }                                                 \
+    inline short __##N##_as_short(H x) { return x.__x; }                                          \
+    inline unsigned short __##N##_as_ushort(H x) { return x.__x; }                                \
+    inline H __short_as_##N(short n) { return H##_raw{(unsigned short)n}; }                       \
+    inline H __ushort_as_##N(unsigned short n) { return H##_raw{n}; }                             \
+    inline H2 make_##N##2(H x, H y) { return {x, y}; }                                            \
+    inline H2 __halves2##N##2(H x, H y) { return {x, y}; }                                        \
+    inline H2 __##N##2##N##2(H x) { return {x, x}; }                                              \
+    inline H2 __float2##N##2_rn(float x) { return {x, x}; }                                       \
+    inline H2 __floats2##N##2_rn(float x, float y) { return {x, y}; }                             \
+    inline H2 __float22##N##2_rn(float2 v) { return {v.x, v.y}; }                                 \
+    inline float2 __##N##22float2(H2 v) { return {v.x, v.y}; }                                    \
+    inline float __low2float(H2 v) { return v.x; }                                                \
+    inline float __high2float(H2 v) { return v.y; }                                               \
+    inline H __low2##N(H2 v) { return v.x; }                                                      \
+    inline H __high2##N(H2 v) { return v.y; }                                                     \
+    inline H2 __low2##N##2(H2 v) { return {v.x, v.x}; }                                           \
+    inline H2 __high2##N##2(H2 v) { return {v.y, v.y}; }                                          \
+    inline H2 __lows2##N##2(H2 a, H2 b) { return {a.x, b.x}; }                                    \
+    inline H2 __highs2##N##2(H2 a, H2 b) { return {a.y, b.y}; }                                   \
+    inline H2 __lowhigh2highlow(H2 v) { return {v.y, v.x}; }
+
+#define __BGC_NARROW_BINARY(H, H2, NAME, PAIR, VALUE)                                             \
+    inline H NAME(H x, H y) { float a = x, b = y; return VALUE; }                                 \
+    inline H2 PAIR(H2 a, H2 b) { return {NAME(a.x, b.x), NAME(a.y, b.y)}; }
+#define __BGC_NARROW_FUSED(H, H2, SUFFIX, FINISH)                                                 \
+    inline H __hfma##SUFFIX(H a, H b, H c) { return FINISH(__bgc_math::odd_fma(a, b, c)); }       \
+    inline H2 __hfma2##SUFFIX(H2 a, H2 b, H2 c) { return {__hfma##SUFFIX(a.x, b.x, c.x), __hfma##SUFFIX(a.y, b.y, c.y)}; }
+#define __BGC_NARROW_OPERATOR(H, H2, NAME, OP)                                                    \
+    __BGC_NARROW_BINARY(H, H2, __h##NAME, __h##NAME##2, a OP b)                                   \
+    __BGC_NARROW_BINARY(H, H2, __h##NAME##_rn, __h##NAME##2_rn, a OP b)                           \
+    __BGC_NARROW_BINARY(H, H2, __h##NAME##_sat, __h##NAME##2_sat, __bgc_math::saturate(a OP b))   \
+    inline H operator OP(H a, H b) { return __h##NAME(a, b); }                                    \
+    inline H2 operator OP(H2 a, H2 b) { return __h##NAME##2(a, b); }                              \
+    inline H &operator OP##=(H &a, H b) { return a = a OP b; }                                    \
+    inline H2 &operator OP##=(H2 &a, H2 b) { return a = a OP b; }
+#define __BGC_NARROW_TEST(H, H2, NAME, VALUE)                                                     \
+    inline bool __h##NAME(H x, H y) { float a = x, b = y; return VALUE; }                         \
+    inline bool __hb##NAME##2(H2 a, H2 b) { return __h##NAME(a.x, b.x) && __h##NAME(a.y, b.y); }  \
+    inline H2 __h##NAME##2(H2 a, H2 b) { return {float(__h##NAME(a.x, b.x)), float(__h##NAME(a.y, b.y))}; } \
+    inline unsigned __h##NAME##2_mask(H2 a, H2 b) { return __h##NAME(a.x, b.x) * 0xffffu | __h##NAME(a.y, b.y) * 0xffff0000u; }
+#define __BGC_NARROW_COMPARISON(H, H2, NAME, OP, OPERATOR_USES)                                   \
+    __BGC_NARROW_TEST(H, H2, NAME, !__bgc_math::unordered(a, b) && a OP b)                        \
+    __BGC_NARROW_TEST(H, H2, NAME##u, __bgc_math::unordered(a, b) || a OP b)                      \
+    inline bool operator OP(H a, H b) { return __h##OPERATOR_USES(a, b); }                        \
+    inline bool operator OP(H2 a, H2 b) { return __hb##OPERATOR_USES##2(a, b); }
+#define __BGC_NARROW_FUNCTION(H, H2, NAME)                                                        \
+    __device__ inline H h##NAME(H x) { return NAME##f(x); }                                       \
+    __device__ inline H2 h2##NAME(H2 v) { return {h##NAME(v.x), h##NAME(v.y)}; }
+#define __BGC_NARROW_SHUFFLE(H, H2, NAME)                                                         \
+    __device__ inline H NAME(unsigned mask, H x, int lane, int width = 32) {                      \
+        return H##_raw{(unsigned short)NAME(mask, unsigned(x.__x), lane, width)};                 \
+    }                                                                                             \
+    __device__ inline H2 NAME(unsigned mask, H2 v, int lane, int width = 32) {                    \
+        unsigned word = NAME(mask, v.x.__x | unsigned(v.y.__x) << 16, lane, width);               \
+        return H2##_raw{(unsigned short)word, (unsigned short)(word >> 16)};                      \
+    }
+
+#define __BGC_NARROW_ARITHMETIC(H, H2)                                                            \
+    __BGC_NARROW_OPERATOR(H, H2, add, +) __BGC_NARROW_OPERATOR(H, H2, sub, -)                     \
+    __BGC_NARROW_OPERATOR(H, H2, mul, *) __BGC_NARROW_OPERATOR(H, H2, div, /)                     \
+    __BGC_NARROW_FUSED(H, H2, , float) __BGC_NARROW_FUSED(H, H2, _sat, __bgc_math::saturate)      \
+    __BGC_NARROW_FUSED(H, H2, _relu, __bgc_math::relu)                                            \
+    __BGC_NARROW_BINARY(H, H2, __hmax, __hmax2, __bgc_math::greater(a, b))                        \
+    __BGC_NARROW_BINARY(H, H2, __hmin, __hmin2, __bgc_math::lesser(a, b))                         \
+    __BGC_NARROW_BINARY(H, H2, __hmax_nan, __hmax2_nan, __bgc_math::unordered(a, b) ? NAN : __bgc_math::greater(a, b)) \
+    __BGC_NARROW_BINARY(H, H2, __hmin_nan, __hmin2_nan, __bgc_math::unordered(a, b) ? NAN : __bgc_math::lesser(a, b))  \
+    __BGC_NARROW_COMPARISON(H, H2, eq, ==, eq) __BGC_NARROW_COMPARISON(H, H2, ne, !=, neu)        \
+    __BGC_NARROW_COMPARISON(H, H2, lt, <, lt) __BGC_NARROW_COMPARISON(H, H2, le, <=, le)          \
+    __BGC_NARROW_COMPARISON(H, H2, gt, >, gt) __BGC_NARROW_COMPARISON(H, H2, ge, >=, ge)          \
+    inline H2 __h2div(H2 a, H2 b) { return a / b; }                                               \
+    inline H __hneg(H x) { return __bgc_math::negate_if(true, float(x)); }                        \
+    inline H __habs(H x) { return __bgc_fabs(float(x)); }                                         \
+    inline H2 __hneg2(H2 v) { return {__hneg(v.x), __hneg(v.y)}; }                                \
+    inline H2 __habs2(H2 v) { return {__habs(v.x), __habs(v.y)}; }                                \
+    inline bool __hisnan(H x) { return isnan(float(x)); }                                         \
+    inline H2 __hisnan2(H2 v) { return {float(__hisnan(v.x)), float(__hisnan(v.y))}; }            \
+    inline int __hisinf(H x) { return !isinf(float(x)) ? 0 : x.__x >> 15 ? -1 : 1; }              \
+    inline H operator+(H x) { return x; }                                                         \
+    inline H operator-(H x) { return __hneg(x); }                                                 \
+    inline H2 operator+(H2 v) { return v; }                                                       \
+    inline H2 operator-(H2 v) { return __hneg2(v); }                                              \
+    inline H &operator++(H &x) { return x += H(1.0f); }                                           \
+    inline H &operator--(H &x) { return x -= H(1.0f); }                                           \
+    inline H operator++(H &x, int) { H old = x; return ++x, old; }                                \
+    inline H operator--(H &x, int) { H old = x; return --x, old; }                                \
+    __BGC_NARROW_FUNCTION(H, H2, sqrt) __BGC_NARROW_FUNCTION(H, H2, rsqrt)                        \
+    __BGC_NARROW_FUNCTION(H, H2, exp) __BGC_NARROW_FUNCTION(H, H2, exp2)                          \
+    __BGC_NARROW_FUNCTION(H, H2, exp10) __BGC_NARROW_FUNCTION(H, H2, log)                         \
+    __BGC_NARROW_FUNCTION(H, H2, log2) __BGC_NARROW_FUNCTION(H, H2, log10)                        \
+    __BGC_NARROW_FUNCTION(H, H2, sin) __BGC_NARROW_FUNCTION(H, H2, cos)                           \
+    __BGC_NARROW_FUNCTION(H, H2, tanh) __BGC_NARROW_FUNCTION(H, H2, floor)                        \
+    __BGC_NARROW_FUNCTION(H, H2, ceil) __BGC_NARROW_FUNCTION(H, H2, trunc)                        \
+    __BGC_NARROW_FUNCTION(H, H2, rint)                                                            \
+    __device__ inline H hrcp(H x) { return 1.0f / float(x); }                                     \
+    __device__ inline H2 h2rcp(H2 v) { return {hrcp(v.x), hrcp(v.y)}; }                           \
+    __BGC_NARROW_SHUFFLE(H, H2, __shfl_sync) __BGC_NARROW_SHUFFLE(H, H2, __shfl_up_sync)          \
+    __BGC_NARROW_SHUFFLE(H, H2, __shfl_down_sync) __BGC_NARROW_SHUFFLE(H, H2, __shfl_xor_sync)    \
+    __device__ inline H atomicAdd(H *address, H value) {                                          \
+        unsigned upper = (unsigned)(unsigned long)address >> 1 & 1u, shift = 16 * upper;          \
+        unsigned word = __bgc_atomic_update((unsigned *)(address - upper), [=](unsigned old) {    \
+            H sum = H(H##_raw{(unsigned short)(old >> shift)}) + value;                           \
+            return (old & ~(0xffffu << shift)) | unsigned(sum.__x) << shift;                      \
+        });                                                                                       \
+        return H##_raw{(unsigned short)(word >> shift)};                                          \
+    }                                                                                             \
+    __device__ inline H2 atomicAdd(H2 *address, H2 value) { return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)}; }
