@@ -132,6 +132,8 @@ def _with_constant(node: ir.Binary, other: ir.Expr, constant: int) -> ir.Expr:
         return other
     if (op, constant) in (("*", 0), ("&", 0), ("%", 1)) and not reads_volatile(other):
         return _constant(node, 0)
+    if op == "+" and ir.I32.min < constant < 0:
+        return _binary(replace(node, op="-", left=other, right=_constant(node, -constant)))
     match other:
         case ir.Convert(operand=flag) if flag.type == ir.BOOL and constant in (0, 1):
             if op in ("==", "!="):
