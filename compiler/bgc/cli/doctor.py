@@ -7,6 +7,7 @@ import platform
 from typing import TYPE_CHECKING
 
 import bgc
+from bgc.cli.emit import FEATURES
 from bgc.cli.tables import format_table
 from bgc.cli.terminal import FAILED
 from bgc.diagnostics import KernelError
@@ -71,7 +72,7 @@ def _describe(adapter: Adapter) -> str:
     from bgc.lowering import Limits
 
     limits = Limits.of(adapter.limits)
-    used = sorted(name for name in adapter.features if name.startswith(("shader-", "subgroup")))
+    used = sorted(name for name in adapter.features if name in FEATURES)
     rows = [
         ("kind", f"{adapter.kind}, through {adapter.api}"),
         ("driver", adapter.driver),

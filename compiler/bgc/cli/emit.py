@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bgc import Kernel, Module
     from bgc.runtime.inspection import Inspection
 
-_FEATURES = ("shader-f16", "shader-f64", "shader-float32-atomic", "shader-int64", "subgroups")
+FEATURES = ("shader-f16", "shader-f64", "shader-float32-atomic", "shader-int64", "subgroups")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--features",
         type=_features,
         metavar="A,B",
-        help=f"the target's optional features, from: {', '.join(_FEATURES)}",
+        help=f"the target's optional features, from: {', '.join(FEATURES)}",
     )
 
 
@@ -50,8 +50,8 @@ def _block(text: str) -> tuple[int, ...]:
 def _features(text: str) -> list[str]:
     names = text.replace(",", " ").split()
     for name in names:
-        if name not in _FEATURES:
-            raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(_FEATURES)}")
+        if name not in FEATURES:
+            raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(FEATURES)}")
     return names
 
 

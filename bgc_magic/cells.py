@@ -1,0 +1,63 @@
+"""What a cell leaves in the notebook, until it is run again."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from IPython.display import display
+
+import bgc
+from bgc.cli.profile import format_profile
+from bgc.runtime import Launch, add_observer
+
+if TYPE_CHECKING:
+    from bgc_widget import Inspector
+
+_WIDGET_MIME_TYPE = "application/vnd.jupyter.widget-view+json"
+
+
+class Cell:
+    def __init__(self, module: bgc.Module, namespace: dict[str, Any]) -> None:
+        self.module = module
+        self._namespace = namespace
+        self._bound: dict[str, object] = {}
+        self._inspector: Inspector | None = None
+        self._profiled: list[Launch] = []
+        self._stop_observing = add_observer(self._keep) if module.options.profile else None
+
+    def bind(self, name: str, value: object) -> None:
+        self._namespace[name] = self._bound[name] = value
+
+    def bind_kernels(self) -> None:
+        for name, kernel in self.module.kernels.items():
+            if name.isidentifier():
+                self.bind(name, kernel)
+
+    def open_inspector(self) -> None:
+        if self.module.kernels:
+            from bgc_widget import Inspector
+
+            self._inspector = Inspector(*self.module.kernels.values())
+
+    def show_inspector(self, live: bool) -> None:
+        if self._inspector:
+            display(self._inspector, exclude=None if live else [_WIDGET_MIME_TYPE])
+
+    def print_profile(self) -> None:
+        """Of the launches since the last call."""
+        if self._profiled:
+            print(format_profile(self._profiled))
+            self._profiled.clear()
+
+    def close(self) -> None:
+        for name, value in self._bound.items():
+            if self._namespace.get(name) is value:
+                del self._namespace[name]
+        if self._inspector:
+            self._inspector.close()
+        if self._stop_observing:
+            self._stop_observing()
+
+    def _keep(self, launch: Launch) -> None:
+        if launch.options.profile and launch.function in self.module.ir.functions:
+            self._profiled.append(launch)

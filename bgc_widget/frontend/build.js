@@ -1,0 +1,18 @@
+// Writes the bundles under ../static, which are committed so that installing bgc needs no node.
+import { build } from "esbuild";
+
+const common = { bundle: true, minify: true, target: "es2022", outdir: "../static" };
+
+await build({
+  ...common,
+  format: "esm",
+  entryPoints: [
+    { in: "src/inspector/index.ts", out: "inspector" },
+    { in: "src/inspector/style.css", out: "inspector" },
+  ],
+});
+await build({
+  ...common,
+  format: "iife",
+  entryPoints: [{ in: "src/highlighting/index.ts", out: "labextension/static/remoteEntry" }],
+});

@@ -1,0 +1,99 @@
+"""Cells with no main()."""
+
+from support.samples import SAXPY
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def putting(value, name="put"):
+    return f"__global__ void {name}(int *a) {{ a[threadIdx.x] = {value}; }}"
+
+
+def launch(notebook, kernel="put"):
+    return int(notebook.ok(f"a = np.zeros(1, np.int32); {kernel}[1, 1](a); print(a[0])"))
+
+
+def test_the_cells_options_are_its_kernels_defaults(notebook, backend):
+    notebook.ok(f"%%cuda --backend {backend} --no-check --quiet\n{SAXPY}")
+    use = """x, y = np.arange(3, dtype="f4"), np.ones(3, "f4")
+ran = saxpy.launch(1, 32, (x, y, 2.0, 3))
+print(y, ran.backend, ran.checked)"""
+    assert notebook.ok(use) == f"[1. 3. 5.] {backend} False\n"
+
+
+def test_config_sets_defaults_that_a_cell_can_override_and_a_reload_keeps(notebook):
+    notebook.ok("%config CudaMagics.check = True\n%reload_ext bgc_magic")
+    notebook.ok(f"%%cuda --quiet\n{putting(1, 'strict')}")
+    notebook.ok(f"%%cuda --quiet --no-check\n{putting(1, 'lax')}")
+    notebook.ok("%config CudaMagics.check = None")
+    assert (
+        notebook.ok("print(strict.module.options.check, lax.module.options.check)")
+        == "True False\n"
+    )
+
+
+def test_running_a_cell_again_replaces_its_kernels(notebook):
+    notebook.ok(f"%%cuda\n{putting(1)}{putting(1, 'gone')}{putting(1, 'taken')}", cell_id="a")
+    notebook.ok("taken = 'mine'")
+    notebook.ok(f"%%cuda\n{putting(2)}", cell_id="a")
+    assert launch(notebook) == 2
+    assert notebook.ok("print('gone' in globals(), taken)") == "False mine\n"
+
+
+def test_a_cell_that_does_not_compile_changes_nothing(notebook):
+    notebook.ok(f"%%cuda\n{putting(3)}", cell_id="a")
+    assert notebook.run(f"%%cuda\n{putting('oops')}", cell_id="a").error == "CompileError"
+    assert launch(notebook) == 3
+
+
+def test_running_again_leaves_no_widget_behind(notebook):
+    count = "from ipywidgets.widgets.widget import _instances; print(len(_instances))"
+    notebook.ok(f"%%cuda\n{putting(1)}", cell_id="a")
+    before = notebook.ok(count)
+    notebook.ok(f"%%cuda\n{putting(2)}", cell_id="a")
+    assert notebook.ok(count) == before
+
+
+def test_a_named_cell_can_be_included_and_its_edits_are_seen(notebook):
+    for value in (5, 6):
+        notebook.ok(f"%%cuda --name util.cuh\n__device__ int value() {{ return {value}; }}")
+        notebook.ok(f'%%cuda --quiet\n#include "util.cuh"\n{putting("value()")}')
+        assert launch(notebook) == value
+
+
+def test_a_header_on_disk_can_be_included_and_its_edits_are_seen(notebook):
+    for value in (7, 8):
+        notebook.ok(f"%%writefile disk.h\n#define VALUE {value}")
+        notebook.ok(f'%%cuda --quiet\n#include "disk.h"\n{putting("VALUE")}')
+        assert launch(notebook) == value
+
+
+def test_module_reaches_templates_and_namespaces(notebook):
+    source = f"template <int N> {putting('N')}\nnamespace inner {{ {putting(4, 'four')} }}"
+    notebook.ok(f"%%cuda --quiet --module m\n{source}")
+    assert (launch(notebook, "m['put<9>']"), launch(notebook, "m['inner::four']")) == (9, 4)
+
+
+def test_findings_of_a_launch_stay_off_stderr_and_errors_have_no_traceback(notebook):
+    notebook.ok(f"%%cuda\n{putting(1)}")
+    assert "out-of-bounds" in notebook.ok("put[1, 3](np.zeros(2, np.int32))")
+    output = notebook.run("put[1, 2](np.zeros(2, np.float64))")
+    assert output.error == "KernelError"
+    assert ".py" not in output.traceback
+
+
+def test_profile_follows_each_cell_that_launches(notebook):
+    notebook.ok(f"%%cuda --profile --quiet\n{putting(1, 'counted')}")
+    printed = notebook.ok("for _ in range(2): counted[1, 1](np.zeros(1, np.int32))")
+    assert printed.startswith("counted: 2 launches on")
+    assert notebook.ok("pass") == ""
+
+
+def test_the_inspector_is_shown_only_where_someone_can_see_it(notebook):
+    def shown(line, live):
+        return [set(data) for data in notebook.run(f"%%cuda {line}\n{SAXPY}", live=live).displays]
+
+    assert shown("", live=True) == [{WIDGET, "text/html", "text/plain"}]
+    assert shown("--quiet", live=True) == []
+    assert shown("", live=False) == []
+    assert shown("--inspect", live=False) == [{"text/html", "text/plain"}]
