@@ -1,0 +1,134 @@
+"""Every operator on corner and random values, against Python's exact integers and NumPy."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+
+INTEGERS = {"int": np.int32, "unsigned": np.uint32, "long": np.int64, "unsigned long": np.uint64}
+NARROW = {"signed char": np.int8, "unsigned char": np.uint8, "short": np.int16, "ushort": np.uint16}
+SPECIAL = [0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 3e38, math.inf, -math.inf, math.nan]
+
+
+def wrap(values, dtype):
+    return np.array([value % 2**64 for value in values], np.uint64).astype(dtype)
+
+
+def operands(dtype):
+    rng, info = random.Random(7), np.iinfo(dtype)
+    corners = [0, 1, -1, 2, 31, 32, 33, 63, 64, 65, info.min, info.max, 2**31, 2**32, 2**32 - 1]
+    pairs = [(a, b) for a in corners for b in corners]
+    for _ in range(512 - len(pairs)):
+        pairs.append(
+            [rng.choice((1, -1)) * rng.getrandbits(rng.randint(1, info.bits)) for _ in "ab"]
+        )
+    return [wrap(column, dtype) for column in zip(*pairs, strict=True)]
+
+
+def evaluate(gpu, expressions, inputs, spelling, out_spelling, out_dtype):
+    stores = "".join(f"out[{k} * n + i] = {text};\n" for k, text in enumerate(expressions))
+    kernel = gpu(f"""
+        typedef {spelling} T;
+        __global__ void run(const T *first, const T *second, {out_spelling} *out, int n) {{
+          int i = blockIdx.x * blockDim.x + threadIdx.x;
+          if (i >= n) return;
+          T a = first[i], b = second[i];
+          {stores}
+        }}""")["run"]
+    n = len(inputs[0])
+    out = np.zeros((len(expressions), n), out_dtype)
+    kernel[-(-n // 64), 64](*inputs, out, n)
+    return dict(zip(expressions, out, strict=True))
+
+
+def quotient(a, b):
+    return -1 if b == 0 else abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
+@pytest.mark.parametrize("spelling", INTEGERS)
+def test_integer_operators(gpu, spelling):
+    dtype = INTEGERS[spelling]
+    truths = {
+        "a + b": lambda a, b: a + b,
+        "a - b": lambda a, b: a - b,
+        "a * b": lambda a, b: a * b,
+        "a / b": quotient,
+        "a % b": lambda a, b: a - quotient(a, b) * b if b else -1,
+        "a % 7": lambda a, b: a - quotient(a, 7) * 7,
+        "-a ^ (~b & a | 5)": lambda a, b: -a ^ (~b & a | 5),
+        "a << (b & 127)": lambda a, b: a << (b & 127),
+        "a >> (b & 127)": lambda a, b: a >> (b & 127),
+        "(T)1 << (b & 31)": lambda a, b: 1 << (b & 31),
+        "(a < b) + 2 * (a <= b) + 4 * (a == b)": lambda a, b: (a < b) + 2 * (a <= b) + 4 * (a == b),
+        "(a > b) + 2 * (a >= b) + 4 * (a != b)": lambda a, b: (a > b) + 2 * (a >= b) + 4 * (a != b),
+        "min(a, b)": min,
+        "max(a, b)": max,
+        "__popcll(a)": lambda a, b: (a % 2**64).bit_count(),
+        "__clzll(a)": lambda a, b: 64 - (a % 2**64).bit_length(),
+    }
+    inputs = operands(dtype)
+    results = evaluate(gpu, truths, inputs, spelling, "T", dtype)
+    for text, truth in truths.items():
+        expected = wrap(map(truth, *(column.tolist() for column in inputs)), dtype)
+        np.testing.assert_array_equal(results[text], expected, text)
+
+
+@pytest.mark.parametrize("spelling", ["signed char", "ushort", *INTEGERS])
+def test_conversions_from_integers(gpu, spelling):
+    types = INTEGERS | NARROW
+    inputs = operands(types[spelling])
+    casts = [f"({to})a" for to in types] + ["__float_as_uint((float)a)"]
+    *integers, floats = evaluate(gpu, casts, inputs, spelling, "long", np.int64).values()
+    for result, dtype in zip(integers, types.values(), strict=True):
+        np.testing.assert_array_equal(result, inputs[0].astype(dtype).astype(np.int64))
+    np.testing.assert_array_equal(floats, inputs[0].astype(np.float32).view(np.uint32))
+
+
+def test_floats_saturate_to_integers(gpu):
+    edges = [sign * 2.0**power for power in (23, 31, 32, 40, 63, 64) for sign in (1, -1)]
+    values = np.array([*SPECIAL, *edges, *(edge * (1 - 2**-24) for edge in edges)], np.float32)
+    results = evaluate(
+        gpu, [f"({to})a" for to in INTEGERS], [values] * 2, "float", "long", np.int64
+    )
+    for result, dtype in zip(results.values(), INTEGERS.values(), strict=True):
+        info = np.iinfo(dtype)
+        expected = [
+            2**63 * (info.bits == 64) if math.isnan(x) else int(max(info.min, min(info.max, x)))
+            for x in values.tolist()
+        ]
+        np.testing.assert_array_equal(result, wrap(expected, np.int64))
+
+
+def test_floats_that_are_not_finite(gpu):
+    a, b = (column.ravel() for column in np.meshgrid(*[np.array(SPECIAL, np.float32)] * 2))
+    with np.errstate(all="ignore"):
+        truths = {
+            "a < b": a < b,
+            "!(a < b)": ~(a < b),
+            "!(a >= b)": ~(a >= b),
+            "a == b": a == b,
+            "a != b": a != b,
+            "a != a": np.isnan(a),
+            "a > b ? a : b": np.where(a > b, a, b),
+            "a <= b ? 1 : 2": np.where(a <= b, 1, 2),
+            "a / b": a / b,
+            "a / 0.0f": a / np.float32(0),
+            "a * 0.0f": a * 0,
+            "a - a": a - a,
+            "a + INFINITY": a + np.inf,
+            "fminf(a, b)": np.fmin(a, b),
+            "fmaxf(a, b)": np.fmax(a, b),
+            "copysignf(a, b)": np.copysign(a, b),
+            "sqrtf(a)": np.sqrt(a),
+        }
+    for text, result in evaluate(gpu, truths, [a, b], "float", "float", np.float32).items():
+        np.testing.assert_array_equal(result, truths[text].astype(np.float32), text)
+
+
+def test_sums_are_not_reassociated(gpu):
+    a, b = np.float32([1e8, 3.25, 1e-3]), np.float32([1.5, 1e9, 7])
+    magic = np.float32(12582912)
+    truths = {"(a + b) - a": (a + b) - a, "(a + 12582912.0f) - 12582912.0f": (a + magic) - magic}
+    for text, result in evaluate(gpu, truths, [a, b], "float", "float", np.float32).items():
+        np.testing.assert_array_equal(result, truths[text], text)
