@@ -14,6 +14,7 @@ from bgc.lowering.program import finish, prepare
 from bgc.lowering.shader import Shader
 from bgc.lowering.signature import Signature
 from bgc.lowering.target import Target
+from bgc.recursion import deep_recursion
 
 _REMEMBERED_BLOCK_SIZES = 4
 
@@ -35,6 +36,7 @@ class GpuKernel:
         """An `exact` shape also fixes the grid, the integers and the lengths, so that guards go."""
         return self._signature.shape(target, arguments, exact)
 
+    @deep_recursion()
     def lower(self, target: Target, shape: Shape) -> Shader:
         """Raises `CompileError` if the device cannot run the kernel."""
         prepared = self._prepare(target, shape.block)
