@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 import bgc
-from bgc.gpu import adapters
+from bgc.gpu import discovery
+from bgc.lowering import BASELINE
 
 
 @pytest.fixture(params=["adapter", "baseline"])
@@ -18,11 +19,11 @@ def small_gpu(adapter, monkeypatch):
 
     def compile_for(source, loop_budget=1 << 31, **limits):
         target = replace(
-            adapters.BASELINE,
-            limits=replace(adapters.BASELINE.limits, **limits),
+            BASELINE,
+            limits=replace(BASELINE.limits, **limits),
             loop_budget=loop_budget,
         )
-        monkeypatch.setattr("bgc.runtime.on_gpu.gpu_target", lambda gpu, options: target)
+        monkeypatch.setattr(discovery.open_gpu("baseline"), "target", target)
         return bgc.compile(source, backend="wgpu", limits="baseline", check=False)
 
     return compile_for

@@ -121,7 +121,7 @@ def test_pointers_hidden_in_unions_bytes_and_large_arguments(adapter, limits):
 
 def test_atomics_of_every_kind_in_one_struct(gpu):
     kernel = gpu("""
-        struct Totals { unsigned long wide; float mass; int least; unsigned most; int swaps; };
+        struct Totals { unsigned long long wide; float mass; int least; unsigned most; int swaps; };
         __global__ void run(Totals *totals) {
           int i = blockIdx.x * blockDim.x + threadIdx.x;
           atomicAdd(&totals->wide, 0x80000001ul);

@@ -115,10 +115,10 @@ class Cells:
             f"let old = {current};",
             *give_up,
             f"let outcome = {w.call('atomicCompareExchangeWeak', self._pointer(), seen, whole)};",
-            "if (outcome.exchanged) { return old; }",
+            "if (outcome.exchanged) { break; }",
             "seen = outcome.old_value;",
         ]
-        return [f"var seen = {self._get()};", "loop {", turn, "}"]
+        return [f"var seen = {self._get()};", "loop {", turn, "}", f"return {current};"]
 
     def _pointer(self, number: int = 0) -> w.Expr:
         return w.unary("&", self.reference(number))
