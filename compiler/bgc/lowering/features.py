@@ -89,6 +89,7 @@ _family(
     Support.POLYFILL,
     ("emulated 64-bit integer", "pairs of u32", "a few operations each; division is a loop"),
     ("emulated double", "IEEE 754 in integer arithmetic", "tens of operations each"),
+    ("emulated fma", "rounded once, where the adapter would round twice", "tens of operations"),
     ("double as float", 'f32, where `f64="f32"` asks for it', "29 bits of precision"),
 )
 _family("atomics", Support.NATIVE, ("atomic", "a WGSL atomic on a 32-bit integer", "none"))
@@ -145,5 +146,4 @@ _family(
     "language",
     Support.UNSUPPORTED,
     ("inline PTX", "refused at its line", "none"),
-    ("virtual call", "refused at its line", "none"),
 )

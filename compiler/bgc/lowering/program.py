@@ -14,6 +14,8 @@ from bgc.lowering.addresses import Addresses, lower_addresses
 from bgc.lowering.arguments import Dim3, Shape
 from bgc.lowering.census import Census
 from bgc.lowering.copies import split_copies
+from bgc.lowering.demotion import demote_doubles
+from bgc.lowering.doubles import lower_doubles
 from bgc.lowering.features import Use, use
 from bgc.lowering.layout import Home, Layout, lay_out
 from bgc.lowering.log import LogSite
@@ -60,11 +62,17 @@ class Program:
 
 def prepare(module: ir.Module, signature: Signature, target: Target, block: Dim3) -> Prepared:
     kernel, uses = remove_recursion(signature.kernel, module)
+    warnings: list[Diagnostic] = []
+    if target.f64 == "f32":
+        kernel, demoted, warnings = demote_doubles(kernel, module)
+        uses += demoted
     kernel, output = lower_output(optimize(kernel, block))
     threads = lower_threads(kernel, module, block, target)
-    uses = [*uses, *output.uses, *threads.uses]
-    kernel = build.map_functions(threads.kernel, partial(split_copies, uses=uses))
-    return Prepared(kernel, threads, output.sites, output.assertions, uses, [])
+    kernel, emulated, more_warnings = lower_doubles(threads.kernel, module, target)
+    uses = [*uses, *output.uses, *threads.uses, *emulated]
+    kernel = build.map_functions(kernel, partial(split_copies, uses=uses))
+    warnings += more_warnings
+    return Prepared(kernel, threads, output.sites, output.assertions, uses, warnings)
 
 
 def finish(

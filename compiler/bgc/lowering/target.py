@@ -50,7 +50,8 @@ class Target:
 
     `fused_fma` says that `fma` rounds once while division and `sqrt` are approximate, as on
     hardware GPUs. Software adapters are the other way round. `loop_budget` is how many times a loop
-    that is not proved to end may go round. `subgroup_size` is set only where it was measured.
+    that is not proved to end may go round. `subgroup_size` is set only where it was measured. A `browser` needs
+    directives for subgroups, which wgpu rejects.
     """
 
     features: frozenset[str] = frozenset()
@@ -60,6 +61,7 @@ class Target:
     fused_fma: bool = False
     loop_budget: int = 1 << 31
     subgroup_size: int | None = None
+    browser: bool = False
 
     @property
     def native_int64(self) -> bool:

@@ -28,7 +28,7 @@ def integer_binary(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -
     if op in ("<<", ">>") and not scope.within(node.right, 0, type_.bits - 1):
         name = "shift_left" if op == "<<" else "shift_right"
         return w.call(f"{name}_{type_}", left, right, w.u32(type_.bits))
-    if op in ("<<", ">>") and left.text.lstrip("-").isdigit():
+    if op in ("<<", ">>") and left.text.isdigit():
         left = w.literal(left.text + "i")
     if op in ("/", "%"):
         return _division(scope, node, left, right)

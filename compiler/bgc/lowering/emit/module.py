@@ -93,9 +93,7 @@ class _Writer:
         return Written(lines[:-1], self._names[kernel], bindings)
 
     def _directives(self, code: str) -> Code:
-        # Browsers need these lines and wgpu rejects them. Only wgpu spells the feature this way.
-        is_browser = "subgroup" not in self._context.target.features
-        if is_browser and re.search(r"\bsubgroup(?:Shuffle|Ballot)\(", code):
+        if self._context.target.browser and re.search(r"\bsubgroup(?:Shuffle|Ballot)\(", code):
             return ["enable subgroups;", "diagnostic(off, subgroup_uniformity);"]
         return []
 

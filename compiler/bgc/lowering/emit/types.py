@@ -108,7 +108,7 @@ class Types:
 
 def _typed(value: w.Expr) -> w.Expr:
     """An integer with no suffix takes its type from its use, which a bitcast cannot give."""
-    return w.literal(value.text + "i") if value.text.lstrip("-").isdigit() else value
+    return w.literal(value.text + "i") if value.text.isdigit() else value
 
 
 def _integer(value: int, type_: ir.IntType) -> w.Expr:
@@ -118,7 +118,10 @@ def _integer(value: int, type_: ir.IntType) -> w.Expr:
         return w.literal(f"i32({value})")
     if value == ir.I64.min:
         return w.literal(f"({value + 1}li - 1li)")
-    return w.literal(str(value) + ("" if type_.bits < 64 else "li" if type_.signed else "lu"))
+    if type_.bits == 64:
+        return w.literal(f"{value}{'li' if type_.signed else 'lu'}")
+    # Without its suffix, a negative number could not be converted to u32.
+    return w.literal(f"{value}i" if value < 0 else str(value))
 
 
 def _shortest(value: float, type_: ir.FloatType) -> str:
