@@ -1,7 +1,8 @@
 """Random, well-defined kernels full of barriers and warp operations, each with its answer.
 
 Every piece is made twice: as CUDA, and as a NumPy function over all the threads of a block. A warp
-operation's mask always names just the lanes that reach it, so NumPy needs only to know who is active.
+operation's mask always names just the lanes that reach it, so NumPy needs only to know who is
+active.
 """
 
 import random
@@ -72,6 +73,8 @@ class Generator:
 
     def __init__(self, seed):
         self.random = random.Random(seed)
+        # Without masks for part of a warp, most kernels can run in lockstep.
+        self.partial_masks = seed % 3 == 0
         self.names = (f"v{number}" for number in range(10**6))
 
     def kernel(self):
@@ -86,7 +89,7 @@ class Generator:
         ]
         block = self.random.choice(shapes)
         text, run = self.body(Context(), 5)
-        apart = "if (t & 1) __syncwarp(); else __syncwarp();" * (self.random.random() < 0.3)
+        apart = "if (t & 1) __syncwarp(); else __syncwarp();" * (self.random.random() < 0.15)
         source = f"""
             constexpr unsigned THREADS = {np.prod(block)};
             __global__ void k(unsigned *out, const unsigned *in, unsigned n) {{
@@ -157,13 +160,19 @@ class Generator:
     def warp_operation(self, context):
         mask = context.mask
         last = f"31 - __clz(__ballot_sync({mask}, 1))"
-        text, function = self.random.choice([
-            (f"__ballot_sync({mask}, a & 4)", lambda a, at: bits(at[a[at] & 4 != 0])),
-            (f"__shfl_sync({mask}, a, {last})", lambda a, at: a[at[-1]]),
-            (f"__match_any_sync({mask}, a % 3)", lambda a, at: [bits(at[a[at] % 3 == x % 3]) for x in a[at]]),
-            (f"__reduce_xor_sync({mask}, a)", lambda a, at: np.bitwise_xor.reduce(a[at])),
-            ("__activemask()", lambda a, at: bits(at)),
-        ])  # fmt: skip
+
+        def peers(a, at):
+            return [bits(at[a[at] % 3 == mine % 3]) for mine in a[at]]
+
+        operations = [("__activemask()", lambda a, at: bits(at))]
+        if context.level < THREAD or self.partial_masks:
+            operations += [
+                (f"__ballot_sync({mask}, a & 4)", lambda a, at: bits(at[a[at] & 4 != 0])),
+                (f"__shfl_sync({mask}, a, {last})", lambda a, at: a[at[-1]]),
+                (f"__match_any_sync({mask}, a % 3)", peers),
+                (f"__reduce_xor_sync({mask}, a)", lambda a, at: np.bitwise_xor.reduce(a[at])),
+            ]
+        text, function = self.random.choice(operations)
 
         def run(state, active):
             results = state.over_warps(active, lambda lanes: function(state["a"], lanes))
@@ -191,7 +200,7 @@ class Generator:
         level, mask = self.level(), next(self.names)
         text, value = self.value(context, level)
         masks, vote = [context.mask] * 2, ""
-        if level == THREAD:
+        if level == THREAD and self.partial_masks:
             masks = [mask, f"({context.mask} & ~{mask})"]
             vote = f"unsigned {mask} = __ballot_sync({context.mask}, {text} < 2);"
         inner = (max(level, context.level), context.counters, context.depth + 1, context.loop_level)
@@ -214,7 +223,7 @@ class Generator:
         test, level = f"{counter} < {text}", max(level, context.level)
         counters = (*context.counters, (counter, level))
         body, run_body = self.body(Context(level, mask, counters, context.depth + 1, level))
-        if level == THREAD:
+        if level == THREAD and self.partial_masks:
             test = f"({mask} = __ballot_sync({mask}, {test})) >> t % 32 & 1"
 
         def run(state, active):

@@ -95,7 +95,7 @@ def test_loops_that_wait_for_nobody_need_no_scheduler(run_smallest):
     source = """
     __global__ void k(int *out) {
         int seen = out[0], expected;
-        do { expected = seen; seen = atomicCAS(out, expected, expected + 2); } while (seen != expected);
+        do seen = atomicCAS(out, expected = seen, seen + 2); while (seen != expected);
         for (int job; (job = atomicAdd(out + 1, 1)) < 100;) atomicAdd(out + 2, job);
         int slot = threadIdx.x % 7;
         while (atomicCAS(out + 3 + slot, 0, 1) != 0) slot = (slot + 1) % 64;
@@ -122,7 +122,10 @@ def test_a_16_bit_exchange_leaves_its_neighbour_alone(run_smallest):
     source = """
     __global__ void k(unsigned short *out) {
         unsigned short *mine = out + threadIdx.x % 3, seen = 0, expected;
-        do { expected = seen; seen = atomicCAS(mine, expected, expected + 4000); } while (seen != expected);
+        do {
+            expected = seen;
+            seen = atomicCAS(mine, expected, expected + 4000);
+        } while (seen != expected);
     }"""
     assert run_smallest.ints(source, 1, 60, 4, np.uint16) == [80000 % 65536] * 3 + [0]
 

@@ -135,11 +135,12 @@ def test_one_function_serves_blocks_and_tiles(run_smallest):
 
 def test_tiles(run_smallest):
     body = """
-        cg::thread_block_tile<16, cg::thread_block> tile = cg::tiled_partition<16>(cg::this_thread_block());
+        auto block = cg::this_thread_block();
+        cg::thread_block_tile<16, cg::thread_block> tile = cg::tiled_partition<16>(block);
         out[t] = tile.ballot(t % 3 == 0);
         out[64 + t] = 10 * tile.meta_group_size() + tile.meta_group_rank();
-        out[128 + t] = cg::reduce(tile, Pair{float(t * 5 % 16), t},
-                                  [](Pair a, Pair b) { return a.value > b.value ? a : b; }).index;"""
+        auto larger = [](Pair a, Pair b) { return a.value > b.value ? a : b; };
+        out[128 + t] = cg::reduce(tile, Pair{float(t * 5 % 16), t}, larger).index;"""
     tiles = [range(t - t % 16, t - t % 16 + 16) for t in range(64)]
     votes = [sum(1 << t % 16 for t in tile if t % 3 == 0) for tile in tiles]
     largest = [max(tile, key=lambda t: t * 5 % 16) for tile in tiles]
