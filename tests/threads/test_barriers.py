@@ -111,3 +111,19 @@ def test_each_thread_of_a_large_block_keeps_its_own_locals(run):
     for turn in range(3):
         values = np.roll(values, -1) + t * (t % 3 + 1) + turn + 1
     assert run.ints(source, 1, 512) == values.tolist()
+
+
+def test_pipeline_copies(run_smallest):
+    source = """
+    #include <cuda_pipeline.h>
+    __global__ void k(unsigned *out, const unsigned *in) {
+        __shared__ __align__(8) unsigned tile[8];
+        int t = threadIdx.x;
+        __pipeline_memcpy_async(tile + 2 * t, in + 2 * t, 8, t);
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
+        __syncthreads();
+        out[t] = tile[7 - 2 * t];
+    }"""
+    out = run_smallest(source, 1, 4, np.zeros(4, np.uint32), np.full(8, 0x01020304, np.uint32))
+    assert out.tolist() == [0x04, 0x0304, 0x020304, 0x01020304]

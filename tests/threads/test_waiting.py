@@ -138,3 +138,23 @@ def test_scoped_and_float_atomics(run_smallest):
         atomicAdd(out + 1, atomicExch(out + 4, 3.0f));
     }"""
     assert run_smallest.ints(source, 1, 10, 5, np.float32) == [5, 27, 10, 20, 3]
+
+
+def test_the_atomics_of_libcudacxx(run_smallest):
+    source = """
+    #include <cuda/atomic>
+    __global__ void k(int *out) {
+        using Ref = cuda::atomic_ref<int, cuda::thread_scope_device>;
+        __shared__ cuda::atomic<float, cuda::thread_scope_block> largest;
+        if (threadIdx.x == 0) largest = -1.0f;
+        __syncthreads();
+        largest.fetch_max(threadIdx.x * 0.5f);
+        Ref(out[0]).fetch_sub(2, cuda::memory_order_relaxed);
+        Ref lock(out[1]);
+        for (int free = 0; !lock.compare_exchange_weak(free, 1, cuda::memory_order_acquire);) free = 0;
+        out[2] += 3;
+        lock.store(0, cuda::std::memory_order_release);
+        __syncthreads();
+        Ref(out[3]).fetch_max(largest);
+    }"""
+    assert run_smallest.ints(source, 2, 41, 4) == [-164, 0, 246, 20]

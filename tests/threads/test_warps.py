@@ -178,3 +178,17 @@ def test_subgroups_of_32_serve_where_a_warp_acts_as_one(tint):
     assert rows["emulated warp operation"] == rows["warp operation"] + 2
     assert shader.source.count("subgroupShuffle(") == 1
     tint.check(shader.source)
+
+
+def test_tiles_of_several_warps_go_their_own_ways(run):
+    body = """
+        auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+        for (int turn = 0; turn <= tile.meta_group_rank(); turn++)
+            out[t] += cg::reduce(tile, t, cg::plus<int>());
+        out[192 + t] = cg::exclusive_scan(tile, t) + 100000 * tile.shfl(t, 40);
+        out[384 + t] = cg::inclusive_scan(tile, t % 50, cg::greater<int>()) * tile.any(t != 70);"""
+    t = np.arange(192).reshape(3, 64)
+    sums = np.repeat(t.sum(1) * [1, 2, 3], 64)
+    scans = [t.cumsum(1) - t + 100000 * t[:, 40:41], np.maximum.accumulate(t % 50, 1)]
+    expected = [*sums, *np.ravel(scans)]
+    assert run.ints(kernel(body, headers=GROUPS), 1, 192, 576) == expected

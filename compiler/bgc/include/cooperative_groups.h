@@ -110,15 +110,11 @@ class __lane_group : public thread_group {
   unsigned meta_rank_, meta_size_;
 };
 
-template <unsigned Size, class Parent = void> class thread_block_tile : public __lane_group {
-  static_assert(Size != 0 && (Size & (Size - 1)) == 0, "a tile's size must be a power of two");
-
+// A tile of at most one warp.
+template <unsigned Size, bool Wide = (Size > 32)> class __tile : public __lane_group {
  public:
-  __device__ thread_block_tile(unsigned meta_rank, unsigned meta_size)
-      : __lane_group((unsigned)((1ull << (Size < 32 ? Size : 32)) - 1) << __bgc_segment_start(Size), meta_rank, meta_size) {
-    if constexpr (Size > 32) __bgc_unsupported("a tile of more than 32 threads");
-  }
-  template <class Other> __device__ thread_block_tile(const thread_block_tile<Size, Other> &tile) : __lane_group(tile) {}
+  template <class Parent> __device__ __tile(const Parent &parent, unsigned meta_size)
+      : __lane_group(0xffffffffu >> (32 - Size) << __bgc_segment_start(Size), parent.thread_rank() / Size, meta_size) {}
 
   __device__ static unsigned thread_rank() { return __bgc_thread_rank() & (Size - 1); }
   __device__ static constexpr unsigned num_threads() { return Size; }
@@ -143,6 +139,69 @@ template <unsigned Size, class Parent = void> class thread_block_tile : public _
   template <class T> __device__ unsigned match_all(T value, int &all_equal) const {
     return __match_all_sync(__mask, value, &all_equal) >> __bgc_segment_start(Size);
   }
+};
+
+// A tile of several warps, which meet by counting their arrivals in shared memory.
+template <unsigned Size> class __tile<Size, true> {
+ public:
+  static constexpr unsigned __warps = Size / 32;
+
+  template <class Parent> __device__ __tile(const Parent &parent, unsigned meta_size)
+      : meta_rank_(parent.thread_rank() / Size), meta_size_(meta_size) {
+    parent.sync();
+    if (thread_rank() == 0) *arrivals() = 0;
+    parent.sync();
+  }
+
+  __device__ static unsigned thread_rank() { return __bgc_thread_rank() & (Size - 1); }
+  __device__ static constexpr unsigned num_threads() { return Size; }
+  __device__ static constexpr unsigned size() { return Size; }
+  __device__ unsigned meta_group_rank() const { return meta_rank_; }
+  __device__ unsigned meta_group_size() const { return meta_size_; }
+
+  __device__ void sync() const {
+    __syncwarp();
+    if (__bgc_lane() == 0) {
+      __threadfence_block();
+      unsigned everyone = (atomicAdd(arrivals(), 1u) / __warps + 1) * __warps;
+      while ((int)(atomicAdd(arrivals(), 0u) - everyone) < 0) {}
+      __threadfence_block();
+    }
+    __syncwarp();
+  }
+  template <class T> __device__ T shfl(T value, unsigned rank) const {
+    return __fold(value, rank % 32, rank % Size / 32 + 1, [](T, T later) { return later; });
+  }
+  __device__ int any(int vote) const {
+    return __fold(__any_sync(0xffffffffu, vote), 0, __warps, [](int a, int b) { return a | b; });
+  }
+  __device__ int all(int vote) const { return !any(!vote); }
+
+  // Combines the values that `lane` holds in the first `count` warps, or in the first if none.
+  template <class T, class Combine> __device__ T __fold(T value, unsigned lane, unsigned count, Combine combine) const {
+    __shared__ T by_warp[32];
+    T *mine = by_warp + __bgc_thread_rank() / Size * __warps;
+    if (__bgc_lane() == lane) mine[thread_rank() / 32] = value;
+    sync();
+    value = mine[0];
+    for (unsigned warp = 1; warp < count; warp++) value = combine(value, mine[warp]);
+    sync();
+    return value;
+  }
+
+ private:
+  __device__ static unsigned *arrivals() {
+    __shared__ unsigned by_tile[1024 / Size];
+    return by_tile + __bgc_thread_rank() / Size;
+  }
+  unsigned meta_rank_, meta_size_;
+};
+
+template <unsigned Size, class Parent = void> class thread_block_tile : public __tile<Size> {
+  static_assert(Size != 0 && Size <= 1024 && (Size & (Size - 1)) == 0, "a tile's size must be a power of two");
+
+ public:
+  __device__ thread_block_tile(const __tile<Size> &tile) : __tile<Size>(tile) {}
 };
 
 class coalesced_group : public __lane_group {
@@ -189,7 +248,7 @@ template <unsigned MaxThreads> __device__ thread_block this_thread_block(block_t
 __device__ inline coalesced_group coalesced_threads() { return coalesced_group(__activemask(), 0, 1); }
 
 template <unsigned Size, class Parent> __device__ thread_block_tile<Size> tiled_partition(const Parent &parent) {
-  return thread_block_tile<Size>(parent.thread_rank() / Size, (parent.num_threads() + Size - 1) / Size);
+  return __tile<Size>(parent, (parent.num_threads() + Size - 1) / Size);
 }
 __device__ inline thread_block_tile<1> this_thread() { return tiled_partition<1>(this_thread_block()); }
 

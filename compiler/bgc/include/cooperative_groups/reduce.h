@@ -7,10 +7,15 @@
 namespace cooperative_groups {
 
 template <unsigned Size, class Parent, class T, class Combine>
-__device__ auto reduce(const thread_block_tile<Size, Parent> &tile, T value, Combine combine) {
+__device__ auto reduce(const thread_block_tile<Size, Parent> &tile, T value, Combine combine)
+    -> decltype(combine(value, value)) {
   decltype(combine(value, value)) result = value;
-  for (unsigned distance = Size / 2; distance > 0; distance /= 2)
-    result = combine(result, tile.shfl_xor(result, distance));
+  if constexpr (Size > 32) {
+    result = tile.__fold(reduce(tiled_partition<32>(tile), result, combine), 0, Size / 32, combine);
+  } else {
+    for (unsigned distance = Size / 2; distance > 0; distance /= 2)
+      result = combine(result, tile.shfl_xor(result, distance));
+  }
   return result;
 }
 

@@ -5,22 +5,44 @@
 
 namespace cooperative_groups {
 
-template <class Group, class T, class Combine>
-__device__ auto inclusive_scan(const Group &group, T value, Combine combine) {
-  decltype(combine(value, value)) result = value;
+// Both scans. The first thread's exclusive result is a zero, whatever the operator.
+template <class T> struct __scanned { T inclusive, exclusive; };
+
+template <class T, class Group, class Combine>
+__device__ __scanned<T> __scan_lanes(const Group &group, T value, Combine combine) {
   for (unsigned distance = 1; distance < group.num_threads(); distance *= 2) {
-    auto before = group.shfl_up(result, distance);
-    if (group.thread_rank() >= distance) result = combine(result, before);
+    T before = group.shfl_up(value, distance);
+    if (group.thread_rank() >= distance) value = combine(value, before);
   }
-  return result;
+  T before = group.shfl_up(value, 1);
+  return {value, group.thread_rank() == 0 ? T() : before};
 }
 
-// The first thread gets a zero, whatever the operator.
+template <class T, class Combine> __device__ __scanned<T> __scan(const coalesced_group &group, T value, Combine combine) {
+  return __scan_lanes(group, value, combine);
+}
+
+template <class T, unsigned Size, class Parent, class Combine>
+__device__ __scanned<T> __scan(const thread_block_tile<Size, Parent> &tile, T value, Combine combine) {
+  if constexpr (Size <= 32) {
+    return __scan_lanes(tile, value, combine);
+  } else {
+    __scanned<T> own = __scan_lanes(tiled_partition<32>(tile), value, combine);
+    unsigned warp = tile.thread_rank() / 32;
+    T before = tile.__fold(own.inclusive, 31, warp, combine);
+    if (warp == 0) return own;
+    return {combine(before, own.inclusive), __bgc_lane() == 0 ? before : combine(before, own.exclusive)};
+  }
+}
+
+template <class Group, class T, class Combine>
+__device__ auto inclusive_scan(const Group &group, T value, Combine combine) {
+  return __scan<decltype(combine(value, value))>(group, value, combine).inclusive;
+}
+
 template <class Group, class T, class Combine>
 __device__ auto exclusive_scan(const Group &group, T value, Combine combine) {
-  auto before = group.shfl_up(inclusive_scan(group, value, combine), 1);
-  if (group.thread_rank() == 0) before = {};
-  return before;
+  return __scan<decltype(combine(value, value))>(group, value, combine).exclusive;
 }
 
 template <class Group, class T> __device__ T inclusive_scan(const Group &group, T value) {
