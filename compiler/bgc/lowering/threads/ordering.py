@@ -140,7 +140,7 @@ class _Watched:
         inside = set(walk.statements([loop]))
         deciding = self._deciding([Target(loop.label), *escaping_jumps(loop)], inside)
         renewed = set(_renewed(loop.body)) | set(_renewed(loop.step))
-        renewed -= set(filter(None, map(declared_variable, inside)))
+        renewed -= {*filter(None, map(declared_variable, inside)), *_reset(inside)}
 
         def moves_on(operand: ir.Expr) -> bool:
             nodes = walk.descendants(operand)
@@ -189,6 +189,16 @@ def _renewed(body: ir.Body) -> Iterator[ir.Variable]:
         elif isinstance(statement, ir.If):
             arms = [set(_renewed(arm)) for arm in walk.bodies(statement) if falls_through(arm)]
             yield from set.intersection(*arms) if arms else ()
+
+
+def _reset(loop: set[ir.Stmt]) -> Iterator[ir.Variable]:
+    """Variables that a loop's statements may set to the same value at every turn."""
+    written = set(map(written_variable, loop))
+    for statement in loop:
+        if isinstance(statement, ir.Store) and isinstance(statement.place, ir.Var):
+            loads = (n for n in walk.descendants(statement.value) if isinstance(n, ir.Load))
+            if all(isinstance(n.place, ir.Var) and n.place.variable not in written for n in loads):
+                yield statement.place.variable
 
 
 class _Pauses:
