@@ -159,7 +159,7 @@ class Generator:
 
     def warp_operation(self, context):
         mask = context.mask
-        last = f"31 - __bgc_clz(__ballot_sync({mask}, 1))"
+        last = f"31 - __clz(__ballot_sync({mask}, 1))"
 
         def peers(a, at):
             return [bits(at[a[at] % 3 == mine % 3]) for mine in a[at]]
