@@ -66,7 +66,14 @@ __host__ inline int putc(int byte, FILE *file) { return fputc(byte, file); }
 __host__ inline int putchar(int byte) { return fputc(byte, stdout); }
 
 __host__ char *fgets(char *to, int size, FILE *file);
-__host__ ssize_t getdelim(char **line, size_t *capacity, int delimiter, FILE *file);
+__host__ inline ssize_t getdelim(char **line, size_t *capacity, int delimiter, FILE *file) {
+    size_t length = 0;
+    for (int byte = EOF; byte != delimiter && (byte = fgetc(file)) != EOF; (*line)[++length] = 0) {
+        if (!*line || length + 2 > *capacity) *line = (char *)realloc(*line, *capacity = 2 * length + 120);
+        (*line)[length] = byte;
+    }
+    return length ? length : -1;
+}
 __host__ inline ssize_t getline(char **line, size_t *capacity, FILE *file) {
     return getdelim(line, capacity, '\n', file);
 }

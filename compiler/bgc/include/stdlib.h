@@ -8,7 +8,13 @@
 
 __host__ inline void *malloc(size_t size) { return __bgc_malloc(size); }
 __host__ inline void free(void *pointer) { __bgc_free(pointer); }
-__host__ void *realloc(void *pointer, size_t size);
+__host__ size_t malloc_usable_size(void *pointer);
+__host__ inline void *realloc(void *old, size_t size) {
+    void *pointer = size || !old ? malloc(size) : nullptr;
+    if (pointer && old) __bgc_memmove(pointer, old, __bgc_min(size, malloc_usable_size(old)));
+    if (pointer || !size) free(old);
+    return pointer;
+}
 __host__ inline void *calloc(size_t count, size_t size) {
     if (size && count > (size_t)-1 / size) return nullptr;
     void *pointer = malloc(count * size);

@@ -53,11 +53,11 @@ class HostMemory:
         return self.limit - self.machine.used
 
     def read(self, pointer: int, size: int) -> bytes:
-        return self.machine.read(self.check(pointer, size), size) if size else b""
+        return self.machine.read(self._checked(pointer, size), size) if size else b""
 
     def write(self, pointer: int, data: bytes) -> None:
         if data:
-            self.machine.write(self.check(pointer, len(data)), data)
+            self.machine.write(self._checked(pointer, len(data)), data)
 
     def load(self, layout: str, pointer: int) -> tuple[Any, ...]:
         """`layout` is as the struct module spells it, little-endian and unpadded."""
@@ -68,7 +68,7 @@ class HostMemory:
 
     def string(self, pointer: int) -> bytes:
         """It ends at a zero byte, or else with its allocation."""
-        return self.machine.string(self.check(pointer, 1), self.room(pointer))
+        return self.machine.string(self._checked(pointer, 1), self.room(pointer))
 
     def room(self, pointer: int) -> int:
         """The bytes from here to the end of the allocation."""
@@ -89,7 +89,7 @@ class HostMemory:
             self.machine.write(self._constants[text], text)
         return self._constants[text]
 
-    def check(self, pointer: int, size: int) -> int:
+    def _checked(self, pointer: int, size: int) -> int:
         allocation = self.machine.allocation(pointer)
         if problem := range_problem(self.machine, pointer, size, "an argument of this call"):
             raise Fault(problem)

@@ -28,6 +28,7 @@ int main() {
     ungetc(fgetc(file) - 32, file);
     printf("%s ", fgets(line, sizeof line, file));
     printf("%zd ", getline(&whole, &capacity, file));
+    free(whole);
     long sum = 0;
     for (int c; (c = getc(file)) != EOF;) sum += c;
     printf("%ld %d\n", sum, feof(file));

@@ -7,8 +7,8 @@
 #include <assert.h>
 #include <ctype.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -20,24 +20,12 @@
 #include <bgc/runtime/kernels.h>
 #include <bgc/runtime/in_kernels.h>
 
-#if __has_include(<bgc/math.h>)
 #include <bgc/math.h>
-#endif
-#if __has_include(<bgc/intrinsics.h>)
 #include <bgc/intrinsics.h>
-#endif
-#if __has_include(<bgc/atomics.h>)
 #include <bgc/atomics.h>
-#endif
-#if __has_include(<bgc/warp.h>)
 #include <bgc/warp.h>
-#endif
-#if __has_include(<bgc/textures.h>)
-#include <bgc/textures.h>
-#endif
-#if __has_include(<bgc/language.h>)
+#include <bgc/textures/arrays.h>
+#include <bgc/textures/objects.h>
+#include <bgc/textures/sampling.h>
 #include <bgc/language.h>
-#endif
-#if __has_include(<bgc/pools.h>)
 #include <bgc/pools.h>
-#endif

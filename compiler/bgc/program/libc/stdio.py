@@ -7,12 +7,12 @@ import re
 import tempfile
 from typing import IO
 
-from bgc.program.files import FILE_BYTES, STDERR, STDOUT, File
+from bgc.program.files import FILE_BYTES, STDERR, STDOUT
 from bgc.program.libc.errors import setting_errno
-from bgc.program.libc.stdlib import realloc
 from bgc.program.process import Process, supplies
 
 EOF = -1
+_LINE = re.compile(rb"[^\n]*")
 
 
 def _path(process: Process, pointer: int) -> str:
@@ -169,30 +169,14 @@ def put_byte(process: Process, byte: int, file: int) -> int:
     return byte & 0xFF
 
 
-def _read_through(file: File, delimiter: int, most: int) -> bytes:
-    length = file.run_length(re.compile(rb"[^\x%02x]*" % (delimiter & 0xFF)), most)
-    return file.read(min(length + 1, most))
-
-
 @supplies("fgets")
 def fgets(process: Process, to: int, size: int, file: int) -> int:
-    line = _read_through(process.files.at(file), ord("\n"), max(size - 1, 0))
+    opened, most = process.files.at(file), max(size - 1, 0)
+    line = opened.read(min(opened.run_length(_LINE, most) + 1, most))
     if not line and size != 1:
         return 0
     process.memory.write(to, line + b"\0")
     return to
-
-
-@supplies("getdelim")
-def getdelim(process: Process, buffer: int, capacity: int, delimiter: int, file: int) -> int:
-    line = _read_through(process.files.at(file), delimiter, process.memory.left)
-    (to,), (room,) = process.memory.load("Q", buffer), process.memory.load("Q", capacity)
-    if not to or room <= len(line):
-        to = realloc(process, to, len(line) + 1)
-        process.memory.store("Q", buffer, to)
-        process.memory.store("Q", capacity, len(line) + 1)
-    process.memory.write(to, line + b"\0")
-    return len(line) or -1
 
 
 @supplies("fputs", quick=True)

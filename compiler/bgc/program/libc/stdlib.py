@@ -13,19 +13,9 @@ from bgc.wasm import Fault
 _COMMAND_NOT_FOUND = 127 << 8
 
 
-@supplies("realloc", quick=True)
-def realloc(process: Process, old: int, size: int) -> int:
-    memory, machine = process.memory, process.machine
-    if not old:
-        return memory.allocate(size)
-    kept = min(size, memory.room(old))
-    memory.check(old, kept)
-    new = memory.allocate(size) if size else 0
-    if new:
-        machine.copy(new, old, kept)
-    if new or not size:
-        machine.free(old, machine.caller)
-    return new
+@supplies("malloc_usable_size", quick=True)
+def usable_size(process: Process, pointer: int) -> int:
+    return process.memory.room(pointer)
 
 
 @supplies("_Exit")

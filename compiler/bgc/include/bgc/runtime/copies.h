@@ -40,43 +40,6 @@ __host__ inline cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *
     return cudaMemcpyPeerAsync(to, to_device, from, from_device, size);
 }
 
-// bgc/textures.h defines CUDA arrays, and gives the rows of one and the size of its elements.
-struct cudaArray;
-__host__ cudaPitchedPtr __bgc_array_rows(const cudaArray *array, size_t *element_size);
-
-struct cudaMemcpy3DParms {
-    cudaArray *srcArray;
-    cudaPos srcPos;
-    cudaPitchedPtr srcPtr;
-    cudaArray *dstArray;
-    cudaPos dstPos;
-    cudaPitchedPtr dstPtr;
-    cudaExtent extent;
-    cudaMemcpyKind kind;
-};
-
-__host__ inline char *__bgc_slice(cudaPitchedPtr volume, cudaPos corner, size_t element_size, size_t z) {
-    return (char *)volume.ptr + ((corner.z + z) * volume.ysize + corner.y) * volume.pitch + corner.x * element_size;
-}
-
-// Positions in an array count its elements, and so does the width if an array takes part.
-__host__ inline cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cudaStream_t stream = 0) {
-    size_t to_size = 1, from_size = 1;
-    cudaPitchedPtr to = copy->dstArray ? __bgc_array_rows(copy->dstArray, &to_size) : copy->dstPtr;
-    cudaPitchedPtr from = copy->srcArray ? __bgc_array_rows(copy->srcArray, &from_size) : copy->srcPtr;
-    size_t width = copy->extent.width * (copy->dstArray ? to_size : from_size);
-    cudaError_t status = cudaSuccess;
-    for (size_t z = 0; z < copy->extent.depth && !status; z++)
-        status = cudaMemcpy2DAsync(__bgc_slice(to, copy->dstPos, to_size, z), to.pitch,
-                                   __bgc_slice(from, copy->srcPos, from_size, z), from.pitch, width,
-                                   copy->extent.height, copy->kind, stream);
-    return status;
-}
-__host__ inline cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) {
-    cudaError_t status = cudaMemcpy3DAsync(copy);
-    return status ? status : cudaDeviceSynchronize();
-}
-
 // As in CUDA, a symbol is the variable itself, or else its address as a `const void *`.
 __host__ cudaError_t cudaGetSymbolAddress(void **address, const void *symbol);
 __host__ cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol);

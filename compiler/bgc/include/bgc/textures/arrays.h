@@ -1,0 +1,137 @@
+// Channel formats, and CUDA arrays, which here are rows of elements with no gaps.
+#pragma once
+
+#define cudaArrayDefault 0
+#define cudaArrayLayered 1
+#define cudaArraySurfaceLoadStore 2
+
+enum cudaChannelFormatKind {
+    cudaChannelFormatKindSigned,
+    cudaChannelFormatKindUnsigned,
+    cudaChannelFormatKindFloat,
+    cudaChannelFormatKindNone,
+};
+struct cudaChannelFormatDesc { int x, y, z, w; cudaChannelFormatKind f; };
+
+// The scalar in each channel of a texel's type: `float` for `float4`.
+template <class T> auto __bgc_first_channel(T texel) {
+    if constexpr (__bgc_is_class<T>) return texel.x;
+    else return texel;
+}
+template <class T> using __bgc_channel = decltype(__bgc_first_channel(T()));
+
+__host__ inline cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
+    return {x, y, z, w, kind};
+}
+__host__ inline cudaChannelFormatDesc cudaCreateChannelDescHalf() { return {16, 0, 0, 0, cudaChannelFormatKindFloat}; }
+template <class T> __host__ cudaChannelFormatDesc cudaCreateChannelDesc() {
+    typedef __bgc_channel<T> Channel;
+    int bits = 8 * sizeof(Channel), count = sizeof(T) / sizeof(Channel);
+    cudaChannelFormatKind kind = (Channel)0.5 ? cudaChannelFormatKindFloat
+                               : (Channel)-1 < 0 ? cudaChannelFormatKindSigned : cudaChannelFormatKindUnsigned;
+    return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 3 ? bits : 0, kind};
+}
+
+inline int __bgc_texel_bytes(const cudaChannelFormatDesc &format) {
+    return (format.x + format.y + format.z + format.w) / 8;
+}
+// One, two or four channels of one width.
+__host__ inline bool __bgc_is_valid(const cudaChannelFormatDesc &format) {
+    bool bytes = format.x == 8 && format.f != cudaChannelFormatKindFloat;
+    return (bytes || format.x == 16 || format.x == 32) && format.f != cudaChannelFormatKindNone &&
+           (format.y == format.x || !format.y) && format.z == format.w && (format.z == format.y || !format.z);
+}
+
+struct cudaArray {
+    char *data;
+    cudaChannelFormatDesc format;
+    cudaExtent extent;  // As given: a dimension that the array lacks is zero.
+    unsigned flags;
+
+    __host__ size_t pitch() const { return extent.width * __bgc_texel_bytes(format); }
+    __host__ size_t rows() const { return extent.height ? extent.height : 1; }
+    __host__ size_t slices() const { return extent.depth ? extent.depth : 1; }
+    __host__ cudaPitchedPtr volume() const { return {data, pitch(), pitch(), rows()}; }
+    __host__ char *at(size_t byte, size_t row) const { return data + row * pitch() + byte; }
+};
+typedef cudaArray *cudaArray_t;
+typedef const cudaArray *cudaArray_const_t;
+
+__host__ inline cudaError_t cudaMalloc3DArray(cudaArray_t *result, const cudaChannelFormatDesc *format,
+                                              cudaExtent extent, unsigned flags = 0) {
+    if (!__bgc_is_valid(*format)) return __bgc_cuda_error(cudaErrorInvalidChannelDescriptor);
+    cudaArray array = {nullptr, *format, extent, flags};
+    cudaError_t status = cudaMalloc(&array.data, array.pitch() * array.rows() * array.slices());
+    *result = status ? nullptr : new cudaArray(array);
+    return status;
+}
+__host__ inline cudaError_t cudaMallocArray(cudaArray_t *result, const cudaChannelFormatDesc *format, size_t width,
+                                            size_t height = 0, unsigned flags = 0) {
+    return cudaMalloc3DArray(result, format, {width, height, 0}, flags);
+}
+__host__ inline cudaError_t cudaFreeArray(cudaArray_t array) {
+    cudaError_t status = cudaFree(array ? array->data : nullptr);
+    delete array;
+    return status;
+}
+__host__ inline cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *format, cudaArray_const_t array) {
+    return *format = array->format, __bgc_cuda_error();
+}
+
+__host__ inline cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t byte, size_t row, const void *from,
+                                                     size_t pitch, size_t width, size_t height, cudaMemcpyKind kind,
+                                                     cudaStream_t stream = 0) {
+    if (byte + width > to->pitch()) return __bgc_cuda_error(cudaErrorInvalidValue);
+    return cudaMemcpy2DAsync(to->at(byte, row), to->pitch(), from, pitch, width, height, kind, stream);
+}
+__host__ inline cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t byte, size_t row, const void *from, size_t pitch,
+                                                size_t width, size_t height, cudaMemcpyKind kind) {
+    return cudaMemcpy2DToArrayAsync(to, byte, row, from, pitch, width, height, kind);
+}
+__host__ inline cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t byte, size_t row,
+                                                  size_t width, size_t height, cudaMemcpyKind kind) {
+    if (byte + width > from->pitch()) return __bgc_cuda_error(cudaErrorInvalidValue);
+    return cudaMemcpy2D(to, pitch, from->at(byte, row), from->pitch(), width, height, kind);
+}
+__host__ inline cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t byte, size_t row, const void *from, size_t size,
+                                              cudaMemcpyKind kind) {
+    return cudaMemcpy(to->at(byte, row), from, size, kind);
+}
+__host__ inline cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t byte, size_t row, size_t size,
+                                                cudaMemcpyKind kind) {
+    return cudaMemcpy(to, from->at(byte, row), size, kind);
+}
+
+struct cudaMemcpy3DParms {
+    cudaArray *srcArray;
+    cudaPos srcPos;
+    cudaPitchedPtr srcPtr;
+    cudaArray *dstArray;
+    cudaPos dstPos;
+    cudaPitchedPtr dstPtr;
+    cudaExtent extent;
+    cudaMemcpyKind kind;
+};
+
+__host__ inline char *__bgc_slice(cudaPitchedPtr volume, cudaPos corner, size_t element_size, size_t z) {
+    return (char *)volume.ptr + ((corner.z + z) * volume.ysize + corner.y) * volume.pitch + corner.x * element_size;
+}
+
+// Positions in an array count its elements, and so does the width if an array takes part.
+__host__ inline cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cudaStream_t stream = 0) {
+    size_t to_size = copy->dstArray ? __bgc_texel_bytes(copy->dstArray->format) : 1;
+    size_t from_size = copy->srcArray ? __bgc_texel_bytes(copy->srcArray->format) : 1;
+    cudaPitchedPtr to = copy->dstArray ? copy->dstArray->volume() : copy->dstPtr;
+    cudaPitchedPtr from = copy->srcArray ? copy->srcArray->volume() : copy->srcPtr;
+    size_t width = copy->extent.width * (copy->dstArray ? to_size : from_size);
+    cudaError_t status = cudaSuccess;
+    for (size_t z = 0; z < copy->extent.depth && !status; z++)
+        status = cudaMemcpy2DAsync(__bgc_slice(to, copy->dstPos, to_size, z), to.pitch,
+                                   __bgc_slice(from, copy->srcPos, from_size, z), from.pitch, width,
+                                   copy->extent.height, copy->kind, stream);
+    return status;
+}
+__host__ inline cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) {
+    cudaError_t status = cudaMemcpy3DAsync(copy);
+    return status ? status : cudaDeviceSynchronize();
+}

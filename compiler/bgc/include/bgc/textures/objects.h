@@ -1,0 +1,140 @@
+// Making textures and surfaces. An object is a description of its memory, passed by value, so that
+// the compiler sees which buffer a kernel reads. bgc/api/texture.py makes the same from an array.
+#pragma once
+
+enum cudaTextureAddressMode { cudaAddressModeWrap, cudaAddressModeClamp, cudaAddressModeMirror, cudaAddressModeBorder };
+enum cudaTextureFilterMode { cudaFilterModePoint, cudaFilterModeLinear };
+enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
+enum cudaResourceType {
+    cudaResourceTypeArray,
+    cudaResourceTypeMipmappedArray,
+    cudaResourceTypeLinear,
+    cudaResourceTypePitch2D,
+};
+
+struct cudaResourceDesc {
+    cudaResourceType resType;
+    union {
+        struct { cudaArray_t array; } array;
+        struct { void *devPtr; cudaChannelFormatDesc desc; size_t sizeInBytes; } linear;
+        struct { void *devPtr; cudaChannelFormatDesc desc; size_t width, height, pitchInBytes; } pitch2D;
+    } res;
+};
+
+struct cudaTextureDesc {
+    cudaTextureAddressMode addressMode[3];
+    cudaTextureFilterMode filterMode;
+    cudaTextureReadMode readMode;
+    int sRGB;
+    float borderColor[4];
+    int normalizedCoords;
+    unsigned maxAnisotropy;
+    cudaTextureFilterMode mipmapFilterMode;
+    float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
+    int disableTrilinearOptimization, seamlessCubemap;
+};
+
+// Its settings have the names that programs use for those of a texture reference.
+struct cudaTextureObject_t {
+    void *data;
+    int size[3], pitch;
+    cudaChannelFormatDesc channelDesc;
+    cudaTextureAddressMode addressMode[3];
+    cudaTextureFilterMode filterMode;
+    cudaTextureReadMode readMode;
+    int normalized;
+    float borderColor[4];
+
+    // In CUDA it is an integer, which programs set to zero and test.
+    cudaTextureObject_t() = default;
+    cudaTextureObject_t(int) : data(nullptr) {}
+    explicit operator bool() const { return data != nullptr; }
+    bool operator==(const cudaTextureObject_t &other) const { return data == other.data; }
+    bool operator!=(const cudaTextureObject_t &other) const { return data != other.data; }
+
+    __host__ cudaError_t bind(const void *memory, cudaChannelFormatDesc format, size_t width, size_t height,
+                              size_t depth, size_t row_bytes) {
+        if (!__bgc_is_valid(format)) return __bgc_cuda_error(cudaErrorInvalidChannelDescriptor);
+        if (!__bgc_memory_type(memory) || !width) return __bgc_cuda_error(cudaErrorInvalidValue);
+        bool floats = format.f == cudaChannelFormatKindFloat;
+        if (readMode == cudaReadModeNormalizedFloat && format.x == 32) return __bgc_cuda_error(cudaErrorInvalidNormSetting);
+        if (filterMode == cudaFilterModeLinear && !floats && readMode == cudaReadModeElementType)
+            return __bgc_cuda_error(cudaErrorInvalidFilterSetting);
+        data = (void *)memory, channelDesc = format, pitch = row_bytes;
+        size[0] = width, size[1] = height, size[2] = depth;
+        return __bgc_cuda_error();
+    }
+    __host__ cudaError_t bind(const void *memory, cudaChannelFormatDesc format, size_t bytes) {
+        return bind(memory, format, bytes / max(1, __bgc_texel_bytes(format)), 1, 1, 0);
+    }
+    __host__ cudaError_t bind(cudaArray_const_t array) {
+        return bind(array->data, array->format, array->extent.width, array->rows(), array->slices(), array->pitch());
+    }
+};
+typedef cudaTextureObject_t cudaSurfaceObject_t;
+
+__host__ inline cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object, const cudaResourceDesc *resource,
+                                                    const cudaTextureDesc *settings, const struct cudaResourceViewDesc *) {
+    if (settings->sRGB) __bgc_unsupported_call("bgc's textures do not convert from sRGB");
+    memcpy(object->addressMode, settings->addressMode, sizeof object->addressMode);
+    memcpy(object->borderColor, settings->borderColor, sizeof object->borderColor);
+    object->readMode = settings->readMode;
+    object->normalized = settings->normalizedCoords;
+    object->filterMode = resource->resType == cudaResourceTypeLinear ? cudaFilterModePoint : settings->filterMode;
+    auto &linear = resource->res.linear;
+    auto &rows = resource->res.pitch2D;
+    switch (resource->resType) {
+    case cudaResourceTypeArray: return object->bind(resource->res.array.array);
+    case cudaResourceTypeLinear: return object->bind(linear.devPtr, linear.desc, linear.sizeInBytes);
+    case cudaResourceTypePitch2D: return object->bind(rows.devPtr, rows.desc, rows.width, rows.height, 1, rows.pitchInBytes);
+    default: return __bgc_cuda_error(cudaErrorInvalidValue);
+    }
+}
+__host__ inline cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object, const cudaResourceDesc *resource) {
+    cudaTextureDesc settings = {};
+    return cudaCreateTextureObject(object, resource, &settings, nullptr);
+}
+__host__ inline cudaError_t cudaDestroyTextureObject(cudaTextureObject_t) { return __bgc_cuda_error(); }
+__host__ inline cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t) { return __bgc_cuda_error(); }
+
+// Texture references, which CUDA 12 removed. The front end makes one at file scope managed.
+#define cudaTextureType1D 1
+#define cudaTextureType2D 2
+#define cudaTextureType3D 3
+
+template <class T, int dimensions = 1, cudaTextureReadMode mode = cudaReadModeElementType>
+struct texture : cudaTextureObject_t {};
+
+template <class T, int dimensions, cudaTextureReadMode mode>
+__host__ cudaError_t cudaBindTexture(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
+                                     const cudaChannelFormatDesc &format, size_t bytes = UINT_MAX) {
+    if (offset) *offset = 0;
+    reference.readMode = mode;
+    return reference.bind(memory, format, bytes);
+}
+template <class T, int dimensions, cudaTextureReadMode mode>
+__host__ cudaError_t cudaBindTexture(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
+                                     size_t bytes = UINT_MAX) {
+    return cudaBindTexture(offset, reference, memory, cudaCreateChannelDesc<T>(), bytes);
+}
+template <class T, int dimensions, cudaTextureReadMode mode>
+__host__ cudaError_t cudaBindTexture2D(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
+                                       const cudaChannelFormatDesc &format, size_t width, size_t height, size_t pitch) {
+    if (offset) *offset = 0;
+    reference.readMode = mode;
+    return reference.bind(memory, format, width, height, 1, pitch);
+}
+template <class T, int dimensions, cudaTextureReadMode mode>
+__host__ cudaError_t cudaBindTexture2D(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
+                                       size_t width, size_t height, size_t pitch) {
+    return cudaBindTexture2D(offset, reference, memory, cudaCreateChannelDesc<T>(), width, height, pitch);
+}
+template <class T, int dimensions, cudaTextureReadMode mode>
+__host__ cudaError_t cudaBindTextureToArray(texture<T, dimensions, mode> &reference, cudaArray_const_t array,
+                                            const cudaChannelFormatDesc & = {}) {
+    reference.readMode = mode;
+    return reference.bind(array);
+}
+__host__ inline cudaError_t cudaUnbindTexture(cudaTextureObject_t &reference) {
+    return reference.data = nullptr, __bgc_cuda_error();
+}

@@ -1,0 +1,172 @@
+// Reading textures and surfaces in kernels, with the arithmetic of the texture unit.
+#pragma once
+
+namespace __bgc_texture {
+
+__device__ inline float from_half(unsigned bits) {
+    unsigned magnitude = bits & 0x7fff;
+    float value = magnitude < 0x400 ? magnitude * 0x1p-24f
+                                    : __bgc_f32_from_bits((magnitude << 13) + (magnitude < 0x7c00 ? 0x38000000 : 0x70000000));
+    return __bgc_f32_from_bits(__bgc_f32_bits(value) | (bits & 0x8000) << 16);
+}
+
+// What the unit returns for a channel: 32 bits, of an integer or of a float.
+__device__ inline unsigned load(const cudaTextureObject_t &t, int x, int y, int z, int channel) {
+    int bits = t.channelDesc.x, bytes = __bgc_texel_bytes(t.channelDesc);
+    if (channel * bits >= 8 * bytes) return 0;
+    size_t index = (size_t)(z * t.size[1] + y) * t.pitch + (size_t)x * bytes + channel * bits / 8;
+    const unsigned char *place = (const unsigned char *)t.data + index;
+    if (bits == 32) return *(const unsigned *)place;
+    int value = bits == 8 ? *place : *(const unsigned short *)place, is_signed = t.channelDesc.f == cudaChannelFormatKindSigned;
+    if (t.channelDesc.f == cudaChannelFormatKindFloat) return __bgc_f32_bits(from_half(value));
+    if (is_signed) value = value << (32 - bits) >> (32 - bits);
+    if (t.readMode == cudaReadModeElementType) return value;
+    return __bgc_f32_bits(__bgc_fmax(-1.0f, (float)value / ((1 << (bits - is_signed)) - 1)));
+}
+
+template <class T, class Channels> __device__ T gather(Channels channel) {
+    typedef __bgc_channel<T> Channel;
+    auto read = [&](int i) {
+        if constexpr ((Channel)0.5 != 0) return __bgc_f32_from_bits(channel(i));
+        else return (Channel)channel(i);
+    };
+    if constexpr (sizeof(T) == 4 * sizeof(Channel)) return {read(0), read(1), read(2), read(3)};
+    else if constexpr (sizeof(T) == 2 * sizeof(Channel)) return {read(0), read(1)};
+    else return {read(0)};
+}
+
+// The two texels around a coordinate, where -1 is the border, and the second's weight in 256ths.
+struct Axis { int low, high, weight; };
+
+__device__ inline int address(int i, int size, cudaTextureAddressMode mode) {
+    if (mode == cudaAddressModeBorder) return i < size && i >= 0 ? i : -1;
+    if (mode == cudaAddressModeClamp) return __bgc_max(0, __bgc_min(i, size - 1));
+    i = (i + 2 * size) % (2 * size);
+    return i < size ? i : mode == cudaAddressModeWrap ? i - size : 2 * size - 1 - i;
+}
+
+__device__ inline Axis locate(const cudaTextureObject_t &t, int axis, float coordinate) {
+    int size = t.size[axis];
+    cudaTextureAddressMode mode = t.addressMode[axis];
+    if (mode == cudaAddressModeWrap || mode == cudaAddressModeMirror) {
+        if (t.normalized) coordinate -= 2 * __bgc_floor(coordinate / 2);
+        else mode = cudaAddressModeClamp;
+    }
+    coordinate = __bgc_fmin(__bgc_fmax(t.normalized ? coordinate * size : coordinate, -2.0f), 2.0f * size + 2);
+    int fixed = t.filterMode == cudaFilterModeLinear ? (int)__bgc_floor(coordinate * 256 - 127.5f)
+                                                     : (int)__bgc_floor(coordinate) * 256;
+    return {address(fixed >> 8, size, mode), address((fixed >> 8) + 1, size, mode), fixed & 255};
+}
+
+// The unit splits a weight of 256 along z, then x, then y, and rounds at each step.
+__device__ inline int corner_weight(Axis x, Axis y, Axis z, int corner) {
+    int weight = corner & 4 ? z.weight : 256 - z.weight, upper = (weight * x.weight + 128) >> 8;
+    weight = corner & 1 ? upper : weight - upper;
+    upper = (weight * y.weight + 127 + (corner & 1)) >> 8;
+    return corner & 2 ? upper : weight - upper;
+}
+
+__device__ inline unsigned texel(const cudaTextureObject_t &t, int x, int y, int z, int channel) {
+    return (x | y | z) < 0 ? __bgc_f32_bits(t.borderColor[channel]) : load(t, x, y, z, channel);
+}
+
+template <class T, int dimensions> __device__ T sample(const cudaTextureObject_t &t, Axis x, Axis y, Axis z) {
+    return gather<T>([&](int channel) {
+        if (t.filterMode == cudaFilterModePoint) return texel(t, x.low, y.low, z.low, channel);
+        float sum = 0;
+        for (int corner = 0; corner < 1 << dimensions; corner++)
+            if (int weight = corner_weight(x, y, z, corner))
+                sum += weight * 0x1p-8f * __bgc_f32_from_bits(texel(t, corner & 1 ? x.high : x.low,
+                    corner & 2 ? y.high : y.low, corner & 4 ? z.high : z.low, channel));
+        return __bgc_f32_bits(sum);
+    });
+}
+
+__device__ inline Axis layer(const cudaTextureObject_t &t, int index) {
+    return {address(index, t.size[2], cudaAddressModeClamp)};
+}
+
+// What a texture reference of `T` gives: floats, if it normalises.
+template <class T, cudaTextureReadMode mode> auto result() {
+    constexpr int channels = sizeof(T) / sizeof(__bgc_channel<T>);
+    if constexpr (mode == cudaReadModeElementType) return T();
+    else if constexpr (channels == 4) return float4();
+    else if constexpr (channels == 2) return float2();
+    else if constexpr (__bgc_is_class<T>) return float1();
+    else return float();
+}
+template <class T, cudaTextureReadMode mode> using Result = decltype(result<T, mode>());
+
+}  // namespace __bgc_texture
+
+template <class T> __device__ T tex1Dfetch(const cudaTextureObject_t &t, int x) {
+    return __bgc_texture::gather<T>([&](int channel) {
+        return x >= 0 && x < t.size[0] ? __bgc_texture::load(t, x, 0, 0, channel) : 0;
+    });
+}
+template <class T> __device__ T tex1D(const cudaTextureObject_t &t, float x) {
+    using namespace __bgc_texture;
+    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, 0), {});
+}
+template <class T> __device__ T tex2D(const cudaTextureObject_t &t, float x, float y) {
+    using namespace __bgc_texture;
+    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, y), {});
+}
+template <class T> __device__ T tex3D(const cudaTextureObject_t &t, float x, float y, float z) {
+    using namespace __bgc_texture;
+    return sample<T, 3>(t, locate(t, 0, x), locate(t, 1, y), locate(t, 2, z));
+}
+template <class T> __device__ T tex2DLayered(const cudaTextureObject_t &t, float x, float y, int index) {
+    using namespace __bgc_texture;
+    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, y), layer(t, index));
+}
+
+template <class T, cudaTextureReadMode mode> __device__ auto tex1Dfetch(const texture<T, 1, mode> &t, int x) {
+    return tex1Dfetch<__bgc_texture::Result<T, mode>>((const cudaTextureObject_t &)t, x);
+}
+template <class T, cudaTextureReadMode mode> __device__ auto tex1D(const texture<T, 1, mode> &t, float x) {
+    return tex1D<__bgc_texture::Result<T, mode>>((const cudaTextureObject_t &)t, x);
+}
+template <class T, cudaTextureReadMode mode> __device__ auto tex2D(const texture<T, 2, mode> &t, float x, float y) {
+    return tex2D<__bgc_texture::Result<T, mode>>((const cudaTextureObject_t &)t, x, y);
+}
+template <class T, cudaTextureReadMode mode>
+__device__ auto tex3D(const texture<T, 3, mode> &t, float x, float y, float z) {
+    return tex3D<__bgc_texture::Result<T, mode>>((const cudaTextureObject_t &)t, x, y, z);
+}
+
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
+
+// `byte` counts along a row. Null means that the access is dropped.
+template <class T> __device__ T *__bgc_surface_at(const cudaSurfaceObject_t &s, int byte, int y, int z,
+                                                  cudaSurfaceBoundaryMode mode) {
+    using __bgc_texture::address;
+    int across = address(byte, s.pitch - sizeof(T) + 1, cudaAddressModeClamp);
+    int down = address(y, s.size[1], cudaAddressModeClamp), deep = address(z, s.size[2], cudaAddressModeClamp);
+    if (mode != cudaBoundaryModeClamp && (across != byte || down != y || deep != z)) {
+        if (mode == cudaBoundaryModeTrap) __bgc_assert_fail("the coordinates lie within the surface");
+        return nullptr;
+    }
+    return (T *)((char *)s.data + (size_t)(deep * s.size[1] + down) * s.pitch + across);
+}
+template <class T> __device__ T surf3Dread(const cudaSurfaceObject_t &s, int byte, int y, int z,
+                                           cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+    T *place = __bgc_surface_at<T>(s, byte, y, z, mode);
+    return place ? *place : T();
+}
+template <class T> __device__ void surf3Dwrite(T value, const cudaSurfaceObject_t &s, int byte, int y, int z,
+                                               cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+    if (T *place = __bgc_surface_at<T>(s, byte, y, z, mode)) *place = value;
+}
+template <class T> __device__ T surf2Dread(const cudaSurfaceObject_t &s, int byte, int y,
+                                           cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+    return surf3Dread<T>(s, byte, y, 0, mode);
+}
+template <class T> __device__ void surf2Dread(T *value, const cudaSurfaceObject_t &s, int byte, int y,
+                                              cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+    *value = surf3Dread<T>(s, byte, y, 0, mode);
+}
+template <class T> __device__ void surf2Dwrite(T value, const cudaSurfaceObject_t &s, int byte, int y,
+                                               cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+    surf3Dwrite(value, s, byte, y, 0, mode);
+}
