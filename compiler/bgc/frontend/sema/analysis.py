@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from bgc import ir
-from bgc.diagnostics import NOWHERE, CompileError, Diagnostic
+from bgc.diagnostics import NOWHERE, CompileError
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
     declarations,
@@ -63,22 +63,17 @@ def _analyse(
         [*device, *kernels, *requested, *unit.user_globals, *filter(None, [entry])]
     )
     linker.check_defined(each for each in items if each not in unit.user_globals)
-    diagnostics = sorted(unit.diagnostics.values(), key=_position)
     if unit.errors:
-        raise CompileError(*(each for each in diagnostics if each.severity == "error"))
+        raise CompileError(*unit.errors)
     return ir.Module(
         [item for item in items if isinstance(item, ir.Function)],
         [item for item in items if isinstance(item, ir.Variable)],
         entry,
         library,
-        diagnostics,
+        unit.reported,
         requested=requested,
         kernel_templates=unit.kernel_templates,
     )
-
-
-def _position(diagnostic: Diagnostic) -> tuple[str, int]:
-    return diagnostic.span.file.name, diagnostic.span.start
 
 
 def _is_two_sided(unit: Unit, root: ir.Function) -> bool:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from bgc import ir
-from bgc.diagnostics import Span
+from bgc.diagnostics import Label, Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
     classes,
@@ -30,7 +33,7 @@ def build(unit: Unit, compiled: ir.Function, origin: Span) -> None:
     if instance is None or instance.started:
         return
     function = instance.function
-    with unit.recovering(origin):
+    with _instantiation(unit, function, origin), unit.recovering(origin):
         definition = _definition(unit, function)
         if definition is None and function.special is None:
             return
@@ -45,6 +48,17 @@ def build(unit: Unit, compiled: ir.Function, origin: Span) -> None:
             instance.side_errors, compiled.body = builder.side_errors, tuple(builder.statements)
         finally:
             instance.failed = compiled.body is None or builder.failed
+
+
+@contextmanager
+def _instantiation(unit: Unit, function: Function, origin: Span) -> Iterator[None]:
+    outer, unit.instantiation = unit.instantiation, None
+    if templates.is_instance(function.scope) and not origin.file.library:
+        unit.instantiation = Label(origin, f"in '{function.name}', used here")
+    try:
+        yield
+    finally:
+        unit.instantiation = outer
 
 
 def _definition(unit: Unit, function: Function) -> Definition | None:

@@ -22,6 +22,25 @@ MAX_ERRORS = 20
 MAX_TEMPLATE_DEPTH = 256
 MAX_INSTANTIATIONS = 20_000
 
+# For an error that has nothing more particular to say.
+_HINTS = {
+    codes.UNDECLARED_NAME.name: "check the spelling, and declare it before this line",
+    codes.UNKNOWN_TYPE.name: "check the spelling, and declare the type before this line",
+    codes.NO_MEMBER.name: "compare it with the declaration",
+    codes.REDEFINITION.name: "rename or remove one of the two",
+    codes.TYPE_MISMATCH.name: "change the value or the declared type, or convert it explicitly",
+    codes.INVALID_OPERANDS.name: "check the types on this line",
+    codes.NO_MATCHING_FUNCTION.name: "compare the arguments with the declaration",
+    codes.NOT_CONSTANT.name: "use only literals and `constexpr` variables and functions",
+    codes.INVALID_LITERAL.name: "write it as a floating-point number",
+    codes.INVALID_DECLARATION.name: "nvcc refuses this too: change the declaration",
+    codes.TEMPLATE_ARGUMENT.name: "compare the arguments with the template's parameters",
+    codes.STATIC_ASSERT.name: "the condition is false for the values used here",
+    codes.INVALID_JUMP.name: "move it into the statement that it belongs to",
+    codes.INVALID_KERNEL.name: "declare it `__global__ void` everywhere",
+    codes.UNSUPPORTED_FEATURE.name: "the source may be valid CUDA: write this part another way",
+}
+
 
 class Rejected(Exception):
     """Abandons a statement or declaration. With no diagnostics, the cause is already reported."""
@@ -70,7 +89,7 @@ class Unit:
         # Only a program that has a `try` pays for unwinding.
         self.unwinds = unwinds
         self.exceptions: Exceptions | None = None
-        self.diagnostics: dict[tuple[str, Span, str], Diagnostic] = {}
+        self.diagnostics: dict[tuple[str, Span], Diagnostic] = {}
         self.instances: dict[ir.Function, Instance] = {}
         self.roots: list[ir.Function] = []
         self.user_globals: list[ir.Variable] = []
@@ -87,6 +106,7 @@ class Unit:
         self.member_templates: set[str] = set()
         self.opaque_types: list[cpp.Type] = []
         self.origin = NOWHERE  # The user's code that the analysis of library code is for.
+        self.instantiation: Label | None = None  # Why a template of the user's is being compiled.
         self._struct_names: Counter[str] = Counter()
         self._depth = self._instantiations = 0
 
@@ -101,7 +121,13 @@ class Unit:
 
     @property
     def errors(self) -> list[Diagnostic]:
-        return [each for each in self.diagnostics.values() if each.severity == "error"]
+        return [each for each in self.reported if each.severity == "error"]
+
+    @property
+    def reported(self) -> list[Diagnostic]:
+        return sorted(
+            self.diagnostics.values(), key=lambda each: (each.span.file.name, each.span.start)
+        )
 
     def report(self, diagnostic: Diagnostic) -> None:
         if diagnostic.span.file.library:
@@ -110,8 +136,10 @@ class Unit:
             if self.origin is not NOWHERE:
                 inside = Label(diagnostic.span, "in this part of bgc's library")
                 diagnostic = replace(diagnostic, span=self.origin, labels=(inside,))
-        key = diagnostic.code, diagnostic.span, diagnostic.message
-        self.diagnostics.setdefault(key, diagnostic)
+        elif self.instantiation is not None:
+            diagnostic = replace(diagnostic, labels=(*diagnostic.labels, self.instantiation))
+        diagnostic = replace(diagnostic, hint=diagnostic.hint or _HINTS.get(diagnostic.code, ""))
+        self.diagnostics.setdefault((diagnostic.code, diagnostic.span), diagnostic)
         if diagnostic.severity == "error" and len(self.errors) >= MAX_ERRORS:
             raise CompileError(*self.errors)
 

@@ -89,9 +89,12 @@ def scalar(cx: Context, source: Operand, target: cpp.Type, explicit: bool = Fals
 def change_type(cx: Context, value: Value, target: cpp.Type) -> ir.Expr:
     """Converts between scalars without asking whether C++ allows it."""
     source, result = cpp.decayed(value.type), read(cx, value)
-    if isinstance(source, cpp.Pointer) and isinstance(target, cpp.Pointer):
-        if path := classes.base_path(source.target, target.target):
-            return classes.shift_pointer(cx, result, classes.offset_along(path), target)
+    if (
+        isinstance(source, cpp.Pointer)
+        and isinstance(target, cpp.Pointer)
+        and (path := classes.base_path(source.target, target.target))
+    ):
+        return classes.shift_pointer(cx, result, classes.offset_along(path), target)
     return values.convert(result, cpp.lower(target))
 
 
@@ -171,7 +174,12 @@ def advice(source: Operand, target: cpp.Type) -> str:
             return f"C++ needs a cast here: `({cpp.spell(wanted)})`"
         if cpp.unqualified(given.target) == cpp.unqualified(wanted.target):
             return "the conversion would drop `const` or `volatile`"
-    if isinstance(wanted, cpp.Pointer) and cpp.unqualified(wanted.target) in (given, cpp.VOID):
+    pointed = (given, cpp.VOID, *[cpp.VOID_POINTER] * isinstance(given, cpp.Pointer))
+    if (
+        source.is_lvalue
+        and isinstance(wanted, cpp.Pointer)
+        and cpp.unqualified(wanted.target) in pointed
+    ):
         return "take its address with `&`"
     if isinstance(given, cpp.Pointer) and cpp.is_arithmetic(wanted):
         return "index the pointer, or read through it with `*`"

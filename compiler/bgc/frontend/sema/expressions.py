@@ -298,9 +298,8 @@ def _subscript(cx: Context, node: tree.Subscript) -> Value:
     base, index = argument(cx, node.base), argument(cx, node.index)
     if overloaded := overloads.operator(cx, "[]", [base, index], node.span):
         return overloaded
-    if base.type is not None and cpp.is_integral(base.type) and index.type is not None:
-        if isinstance(index.type, cpp.Pointer | cpp.Array):
-            base, index = index, base
+    if base.type and cpp.is_integral(base.type) and isinstance(index.type, cpp.Pointer | cpp.Array):
+        base, index = index, base
     whole = conversions.as_builtin(cx, evaluated(cx, base))
     if not isinstance(whole.type, cpp.Pointer | cpp.Array):
         message = f"{cpp.quote(whole.type)} is not an array or pointer, so it cannot be indexed"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from bgc import ir
-from bgc.diagnostics import Label, Span
+from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
     bodies,
@@ -330,7 +330,9 @@ def describe(unit: Unit, function: Function) -> str:
         ]
     except Rejected:
         types = []
-    listed = types or [" ".join(each.span.text.split()) for each in function.type.parameters]
+    listed = types or [
+        " ".join(each.type.span.to(each.span).text.split()) for each in function.type.parameters
+    ]
     return f"{function.name}({', '.join([*listed, *['...'] * function.type.variadic])})"
 
 
@@ -406,25 +408,30 @@ def _check_kernel(unit: Unit, function: Function, compiled: ir.Function) -> None
 
 def callee(cx: Context, function: Function, span: Span) -> ir.Function:
     if not function.runs_on(cx.builder.side):
-        name, caller = function.identifier, cx.builder.function
-        declared = [] if function.library else [Label(function.span, "declared here")]
-        if cx.builder.on_host:
-            message = f"host code cannot call the __device__ function '{name}'"
-            hint = "call it from a kernel" + ", or mark it `__host__ __device__`" * (
-                not function.library
-            )
-            found = codes.DEVICE_FUNCTION_IN_HOST.error(span, message, hint, declared)
-        else:
-            where = "device code"
-            if caller is not None and not caller.library:
-                where = f"the {'kernel' if caller.is_kernel else 'device function'} '{caller.identifier}'"
-            hint = "mark it `__device__`, or `__host__ __device__` to use it on both sides"
-            if function.library:
-                hint = "call it in host code, and pass the result to the kernel"
-            message = f"{where} cannot call the host function '{name}'"
-            found = codes.HOST_FUNCTION_IN_DEVICE.error(span, message, hint, declared)
-        cx.builder.side_errors.append(found)
+        cx.builder.side_errors.append(_wrong_side(cx, function, span))
     return instance(cx.unit, function, cx.builder.side)
+
+
+def _wrong_side(cx: Context, function: Function, span: Span) -> Diagnostic:
+    name, caller = function.identifier, cx.builder.function
+    declared = [] if function.library else [Label(function.span, "declared here")]
+    if cx.builder.on_host:
+        message = f"host code cannot call the __device__ function '{name}'"
+        hint = "call it from a kernel" + ", or mark it `__host__ __device__`" * (
+            not function.library
+        )
+        return codes.DEVICE_FUNCTION_IN_HOST.error(span, message, hint, declared)
+    where = "device code"
+    if caller is not None and not caller.library:
+        kind = "kernel" if caller.is_kernel else "device function"
+        where = f"the {kind} '{caller.identifier}'"
+    message = f"{where} cannot call the host function '{name}'"
+    hint = "mark it `__device__`, or `__host__ __device__` to use it on both sides"
+    if function.library:
+        hint = "use it in host code, and pass the result to the kernel"
+        if function.owner is not None:
+            message = f"{where} cannot use '{function.owner.name}', which is for host code only"
+    return codes.HOST_FUNCTION_IN_DEVICE.error(span, message, hint, declared)
 
 
 def designator(cx: Context, function: Function, span: Span) -> Value:

@@ -138,10 +138,11 @@ class Matcher:
         inner = Matcher(self.cx.within(alias.scope), (each.name for each in alias.parameters))
         if not inner.type(alias.declaration.declarators[0].type, actual):
             return False
-        pairs = zip(
-            patterns, (inner.found.get(each.name) for each in alias.parameters), strict=False
-        )
-        return all(found is None or self.argument(pattern, found) for pattern, found in pairs)
+        found = [inner.found.get(each.name) for each in alias.parameters]
+        if all(found):
+            return self.arguments(patterns, templates.flattened(filter(None, found)))
+        pairs = zip(patterns, found, strict=False)
+        return all(each is None or self.argument(pattern, each) for pattern, each in pairs)
 
     def argument(self, pattern: packs.Pattern, actual: Entity) -> bool:
         if name := self.parameter(pattern):
@@ -172,7 +173,7 @@ class Matcher:
     def gather(self, pattern: packs.Pattern, elements: list[Matcher]) -> bool:
         """Makes packs of what was found for each element of an expansion."""
         for name in self.unknown.intersection(packs.mentioned(pattern)):
-            if all(name in each.found for each in elements):
-                if not self.bind(name, Pack(tuple(each.found[name] for each in elements))):
-                    return False
+            found = tuple(each.found[name] for each in elements if name in each.found)
+            if len(found) == len(elements) and not self.bind(name, Pack(found)):
+                return False
         return True

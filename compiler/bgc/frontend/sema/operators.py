@@ -136,9 +136,13 @@ def builtin(cx: Context, op: str, left: Value, right: Value, span: Span) -> Valu
             index = values.unary("-", wide, span)
         result = advance(first, conversions.read(cx, left), index, span)
         return Value(first, span, Category.PRVALUE, known=result)
-    if op == "-" and isinstance(first, cpp.Pointer) and isinstance(second, cpp.Pointer):
-        if cpp.unqualified(first.target) == cpp.unqualified(second.target):
-            return _difference(cx, first, left, right, span)
+    if (
+        op == "-"
+        and isinstance(first, cpp.Pointer)
+        and isinstance(second, cpp.Pointer)
+        and cpp.unqualified(first.target) == cpp.unqualified(second.target)
+    ):
+        return _difference(cx, first, left, right, span)
     raise _invalid(op, left, right, span)
 
 

@@ -179,7 +179,9 @@ def _no_match(
     if not near or len({failure.reason for _, failure in near}) > 1:
         given = ", ".join(conversions.describe(argument.operand) for argument in arguments)
         message = f"no '{name}' takes ({given})"
-        hint = _declarations(cx, [function for function, _ in near])
+        faults = [why.argument for _, why in near if why.argument is not None]
+        hints = (conversions.advice(argument.operand, type_) for argument, type_ in faults)
+        hint = next(filter(None, hints), "") or _declarations(cx, [each for each, _ in near])
         return error(codes.NO_MATCHING_FUNCTION, span, message, hint, *labels[:_MAX_NOTES])
     function, failure = near[0]
     hint = ""

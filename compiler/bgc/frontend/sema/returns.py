@@ -71,7 +71,8 @@ def _result_type(
     if signature.result is None:
         signature.result = deduced
     elif cpp.spell(signature.result) != cpp.spell(deduced):
-        message = f"this returns {cpp.quote(deduced)}, but an earlier 'return' gave {cpp.quote(signature.result)}"
+        earlier = cpp.quote(signature.result)
+        message = f"this returns {cpp.quote(deduced)}, but an earlier 'return' gave {earlier}"
         raise error(codes.TYPE_MISMATCH, node.span, message, "write the result's type out")
     settle(cx, function)
     return signature.result

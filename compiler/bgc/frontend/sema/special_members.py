@@ -1,4 +1,4 @@
-"""Constructors, destructors and assignments: those the compiler writes, and its part in the rest."""
+"""The constructors, destructors and assignments that the compiler writes or adds to."""
 
 from __future__ import annotations
 
@@ -170,9 +170,9 @@ def _initialized(cx: Context, info: ClassInfo, name: tree.Name) -> Field | Class
     entity = templates.applied(cx, entity, name.parts[-1], name.span)
     if isinstance(entity, Field) and entity.owner is info:
         return entity
-    if isinstance(entity, TypeName) and isinstance(entity.type, cpp.Class):
-        if entity.type.info in [info, *(base.info for base in info.bases)]:
-            return entity.type.info
+    for each in (info, *(base.info for base in info.bases)):
+        if entity == TypeName(cpp.Class(each)):
+            return each
     message = f"'{name.parts[-1].identifier}' is not a field or direct base of '{info.name}'"
     raise error(codes.NO_MEMBER, name.span, message)
 

@@ -76,15 +76,15 @@ def _separate(
             sections[-1][1].append(statement)
         else:
             return None
-    if keys or any(jumps.falls_through(statements) for _, statements in sections[:-1]):
+    if keys or any(jumps.falls_through(section) for _, section in sections[:-1]):
         return None
     # A later case may use what an earlier one declares.
-    shared = jumps.declared_across([statements for _, statements in sections])
+    shared = jumps.declared_across([section for _, section in sections])
     result: list[_Section] = []
-    for labels, statements in sections:
-        if statements and isinstance(last := statements[-1], ir.Break) and last.label is done:
-            statements.pop()
-        result.append((labels, jumps.hoist(statements, declarations) if shared else statements))
+    for labels, section in sections:
+        if section and isinstance(last := section[-1], ir.Break) and last.label is done:
+            section.pop()
+        result.append((labels, jumps.hoist(section, declarations) if shared else section))
     return result
 
 

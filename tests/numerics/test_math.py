@@ -1,0 +1,126 @@
+"""The math library against NumPy's and Python's, which are the C library's."""
+
+import math
+
+import numpy as np
+import pytest
+from numerics.samples import assert_same, pairs, specials, spread
+
+
+def scalar(function, otherwise):
+    def guarded(x):
+        try:
+            return function(x)
+        except (ValueError, OverflowError):
+            return otherwise(x)
+
+    return lambda x: np.vectorize(guarded, otypes=[float])(x.astype(float))
+
+
+def pole(x):
+    return math.copysign(math.inf, x) if x == 0 or x > 0 else math.nan
+
+
+# Each function's truth, and how many units in the last place it may be off.
+GROUPS = {
+    "exponential": {
+        "exp(x)": (np.exp, 2),
+        "exp2(x)": (np.exp2, 2),
+        "expm1(x)": (np.expm1, 2),
+        "log(x)": (np.log, 1),
+        "log2(x)": (np.log2, 1),
+        "log10(x)": (np.log10, 1),
+        "log1p(x)": (np.log1p, 2),
+        "cbrt(x)": (np.cbrt, 1),
+        "rsqrt(x)": (lambda x: 1 / np.sqrt(x), 2),
+    },
+    "trigonometric": {
+        "sin(x)": (np.sin, 2),
+        "cos(x)": (np.cos, 2),
+        "tan(x)": (np.tan, 4),
+        "asin(x)": (np.arcsin, 4),
+        "acos(x)": (np.arccos, 3),
+        "atan(x)": (np.arctan, 3),
+    },
+    "hyperbolic": {
+        "sinh(x)": (np.sinh, 4),
+        "cosh(x)": (np.cosh, 4),
+        "tanh(x)": (np.tanh, 3),
+        "asinh(x)": (np.arcsinh, 3),
+        "acosh(x)": (np.arccosh, 4),
+        "atanh(x)": (np.arctanh, 3),
+    },
+    "special": {
+        "erf(x)": (scalar(math.erf, None), 3),
+        "erfc(x)": (scalar(math.erfc, None), 6),
+        "tgamma(x)": (scalar(math.gamma, pole), 16),
+    },
+}
+
+
+def assert_close(got, want, units, inputs, name):
+    with np.errstate(all="ignore"):
+        rounded = want.astype(got.dtype)
+        # A GPU may flush the smallest floats to zero.
+        allowed = units * np.spacing(np.abs(rounded)) + np.finfo(got.dtype).tiny
+        right = (np.abs(got - want) <= allowed) | (got == rounded) | np.isnan(got) & np.isnan(want)
+    assert right.all(), (name, [each[~right][:3] for each in (*inputs, got, rounded)])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("group", GROUPS)
+def test_one_argument(apply, group, dtype):
+    widest = np.finfo(dtype).maxexp - 2
+    x = np.concatenate(
+        [specials(dtype), spread(dtype, 400, 1, -4, 7), spread(dtype, 100, 2, -widest, widest)]
+    )
+    for name, got in apply(list(GROUPS[group]), dtype, x).items():
+        truth, units = GROUPS[group][name]
+        with np.errstate(all="ignore"):
+            assert_close(got, truth(x.astype(np.longdouble)), units, [x], name)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_two_arguments(apply, dtype):
+    x, y = pairs(dtype, spread(dtype, 400, 3, -3, 3), spread(dtype, 400, 4, -3, 6))
+    y[-100:] = np.rint(y[-100:])
+    truths = {"pow(x, y)": np.power, "atan2(x, y)": np.arctan2, "hypot(x, y)": np.hypot}
+    for name, got in apply(list(truths), dtype, x, y).items():
+        with np.errstate(all="ignore"):
+            want = truths[name](x.astype(np.longdouble), y.astype(np.longdouble))
+        assert_close(got, want, 3, [x, y], name)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_exact_results(apply, dtype):
+    x, y = pairs(dtype, spread(dtype, 200, 5, -4, 60), spread(dtype, 200, 6))
+    x[-40:] = np.arange(-20, 20) / 4
+    remainder = np.vectorize(
+        lambda a, b: math.remainder(a, b) if b and math.isfinite(a) else np.nan
+    )
+    with np.errstate(all="ignore"):
+        truths = {
+            "fmod(x, y)": np.fmod(x, y),
+            "remainder(x, y)": remainder(x.astype(float), y.astype(float)).astype(dtype),
+            "nextafter(x, y)": np.nextafter(x, y),
+            "round(x)": np.copysign(np.floor(np.abs(x.astype(np.longdouble)) + 0.5), x),
+            "ldexp(x, -7)": np.ldexp(x, -7),
+        }
+    for name, got in apply(list(truths), dtype, x, y).items():
+        assert_same(got, truths[name].astype(dtype), [x, y], name)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_whole_powers_and_logarithms_are_exact(apply, dtype):
+    x = np.arange(0, 10, dtype=dtype)
+    ten, two = "pow(x / 16 * 0 + 10, x)", "exp2(x)"
+    got = apply([ten, f"log10({ten})", f"log2({two})", "cbrt(x * x * x)"], dtype, x)
+    np.testing.assert_array_equal(list(got.values()), [10.0 ** np.arange(10), x, x, x])
+
+
+def test_inverses_and_identities(apply):
+    x = np.linspace(0.01, 0.99, 50)
+    wronskian = "(j1(x * 40) * y0(x * 40) - j0(x * 40) * y1(x * 40)) * M_PI * 20 * x * x"
+    identities = ["erf(erfinv(x))", "normcdf(normcdfinv(x))", "exp(lgamma(x + 1) - lgamma(x))"]
+    for name, got in apply([*identities, wronskian], np.float64, x).items():
+        np.testing.assert_allclose(got, x, rtol=1e-13, err_msg=name)
