@@ -2,7 +2,7 @@
 
     python benchmarks/launch_cost.py [--steps 1000] [--rounds 9]
 
-The ways take turns in each round, and each result is checked. Exits 1 if a ratio is above its limit.
+The ways take turns in each round, and each result is checked. Exits 1 if a ratio is too high.
 """
 
 import argparse

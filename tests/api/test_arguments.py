@@ -13,8 +13,12 @@ struct Matrix { int width; float *elements; };
 __global__ void scale(const float *x, float *y, float a, unsigned n) {
   if (threadIdx.x < n) y[threadIdx.x] = a * x[threadIdx.x];
 }
-__global__ void __launch_bounds__(64) bounded() { __shared__ volatile int s[1024]; s[threadIdx.x] = 0; }
-__global__ void scalars(long long *out, signed char a, unsigned short b, bool c, long long d, double e, __half f) {
+__global__ void __launch_bounds__(64) bounded() {
+  __shared__ volatile int s[1024];
+  s[threadIdx.x] = 0;
+}
+__global__ void scalars(long long *out, signed char a, unsigned short b, bool c,
+                        long long d, double e, __half f) {
   out[0] = a; out[1] = b; out[2] = c; out[3] = d; out[4] = e * 4; out[5] = __half2float(f) * 4;
 }
 __global__ void push(Particle *all, Particle by) {

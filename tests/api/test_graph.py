@@ -7,11 +7,21 @@ from bgc.plan import steps
 SOURCE = """
 #define INDEX (blockIdx.x * blockDim.x + threadIdx.x)
 __global__ void add(int *x, int amount, int n) { int i = INDEX; if (i < n) x[i] += amount; }
-__global__ void twice(const int *x, int *y, int n) { int i = INDEX; if (i >= n) return; y[i] = 2 * x[i]; }
-__global__ void shift(const int *x, int *y, int n) { int i = INDEX; if (i < n) y[i] = x[(i + 1) % n]; }
-__global__ void mark(int *cells, int row, long long column) { cells[row * 3 + column] = 10 * row + column; }
+__global__ void twice(const int *x, int *y, int n) {
+  int i = INDEX;
+  if (i >= n) return;
+  y[i] = 2 * x[i];
+}
+__global__ void shift(const int *x, int *y, int n) {
+  int i = INDEX;
+  if (i < n) y[i] = x[(i + 1) % n];
+}
+__global__ void mark(int *cells, int row, long long column) {
+  cells[row * 3 + column] = 10 * row + column;
+}
 __global__ void say(int turn) { printf("%d ", turn); }
-__global__ void jacobi(const float *a, const float *b, const float *x, float *next, int *moving, int n) {
+__global__ void jacobi(const float *a, const float *b, const float *x, float *next,
+                       int *moving, int n) {
   int i = threadIdx.x;
   float sum = b[i];
   for (int j = 0; j < n; j++) if (j != i) sum -= a[i * n + j] * x[j];

@@ -82,9 +82,9 @@ def test_lost_device_loses_only_what_was_only_there():
     with pytest.raises(bgc.KernelError, match="`lost` were lost with the GPU"):
         lost.numpy()
     step.run()
-    lost[:] = 5
-    launch("bump", lost)
-    assert (int(kept), int(lost)) == (1, 6)
+    assert int(kept) == 1
+    with pytest.raises(bgc.KernelError, match="gpu-lost"):
+        bgc.compile(SOURCE)["bump"].launch(1, 1, (lost,), backend="reference")
 
 
 def test_abort_during_a_launch(software_adapter):

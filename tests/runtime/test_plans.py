@@ -31,7 +31,8 @@ __global__ void endless(int *x) { endless<<<1, 1>>>(x); }
 __global__ void mover(char *to, const char *from) {
   cudaMemcpyAsync(to + 1, from + 2, 3, cudaMemcpyDeviceToDevice);
 }
-__global__ void many(int *a, int *b, int *c, int *d, int *e, int *f, int *g, int *h, int *i, int *j) {
+__global__ void many(int *a, int *b, int *c, int *d, int *e,
+                     int *f, int *g, int *h, int *i, int *j) {
   *a = *b + *c + *d + *e + *f + *g + *h + *i + *j;
 }
 __global__ void ends(int *x, size_t n) { x[n - 1] = x[0] + 1; }

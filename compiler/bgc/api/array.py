@@ -18,6 +18,7 @@ from bgc.ir.pointers import split_pointer
 from bgc.plan import dtypes
 from bgc.plan.arguments import Resident, as_array
 from bgc.runtime.backends import choose_gpu
+from bgc.runtime.memory import lost
 from bgc.runtime.options import Backend, Limits, Options
 
 
@@ -25,13 +26,23 @@ class Storage:
     """An allocation, which an array and its views share. `backend` is the one asked for."""
 
     def __init__(self, device: Session, size: int, name: str, backend: Backend) -> None:
-        pointer = self.pointer = device.allocate(size, name)
+        pointer = self._pointer = device.allocate(size, name)
         self.backend = backend
-        self.closed = False
-        self._free = device.on_collection(self, lambda: device.free(pointer))
+        self.closed = self._lost = False
+        self._name = name
+        self._free = device.on_collection(self, lambda: device.launcher.free(pointer))
+        device.storages[split_pointer(pointer)[0]] = self
 
-    def close(self) -> None:
-        self.closed = True
+    @property
+    def pointer(self) -> int:
+        if self._lost:
+            raise lost(self._name, "make it again with `bgc.to_device`")
+        if self.closed:
+            raise closed("array")
+        return self._pointer
+
+    def close(self, lost: bool = False) -> None:
+        self.closed, self._lost = True, lost
         self._free()
 
 
@@ -65,8 +76,6 @@ class DeviceArray(Resident):
     @property
     def address(self) -> int:
         """The pointer that kernels see, for storing in device memory."""
-        if self._storage.closed:
-            raise closed("array")
         return self._storage.pointer + self._offset
 
     def mismatch(self, pointee: ir.Type) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from pathlib import Path
 
 from bgc import frontend, ir
 from bgc.cache import Cache, digest
-from bgc.diagnostics import SourceFile, source_file
+from bgc.diagnostics import CompileError, SourceFile
+from bgc.frontend.preprocess import read_source
 
 _MODULES: Cache[str, ir.Module] = Cache("modules", 64)
 
@@ -29,7 +31,7 @@ class Build:
             source if isinstance(source, str) else [(file.name, file.text) for file in source],
             self.name,
             self.defines,
-            list(map(str, self.include_dirs)),
+            [os.path.abspath(folder) for folder in (os.curdir, *self.include_dirs)],
             self.headers,
             kernels,
         )
@@ -47,9 +49,6 @@ class Build:
 
 
 def _includes_unchanged(module: ir.Module) -> bool:
-    with suppress(OSError):
-        return all(
-            source_file("", path.read_text("utf-8", "replace")).text == text
-            for path, text in module.included.items()
-        )
+    with suppress(CompileError):
+        return all(read_source(path).text == text for path, text in module.included.items())
     return False

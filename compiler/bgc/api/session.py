@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from types import TracebackType
+from typing import TYPE_CHECKING
 
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span, render
@@ -18,6 +19,9 @@ from bgc.diagnostics.codes import runtime as codes
 from bgc.runtime.image import Image
 from bgc.runtime.launcher import Launcher
 from bgc.wasm import Kind, Machine
+
+if TYPE_CHECKING:
+    from bgc.api.array import Storage
 
 _shown: set[tuple[str, Span]] = set()
 _recording_loop = ContextVar("recording_loop", default=False)
@@ -36,14 +40,15 @@ class Session:
         self._findings: list[Diagnostic] = []
         self.launcher = Launcher(self.machine, _print, self._findings.append)
         self.memory = self.launcher.memory
+        self.storages: weakref.WeakValueDictionary[int, Storage] = weakref.WeakValueDictionary()
         self._lock = threading.RLock()
         self._depth = 0
         self._garbage: deque[Callable[[], object]] = deque()
 
     def __enter__(self) -> Session:
         with self._lock:
-            while self._garbage and self._depth == 0:
-                self._garbage.popleft()()
+            if self._depth == 0:
+                self._tidy()
             self._lock.acquire()
             self._depth += 1
         return self
@@ -65,10 +70,6 @@ class Session:
             message = f"there is no room for the {size:,} bytes of `{name or 'the array'}`"
             raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None
 
-    def free(self, pointer: int) -> None:
-        self.memory.free(pointer)
-        self.launcher.release()
-
     def load(self, owner: object, code: ir.Module, placed: Mapping[ir.Variable, int]) -> Image:
         """Its variables, but for those already `placed`, live as long as `owner` does."""
         try:
@@ -78,9 +79,7 @@ class Session:
             raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None
 
         def unload() -> None:
-            for number in image.sizes:
-                self.memory.forget(number)
-            self.launcher.release()
+            self.launcher.forget(image.sizes)
             image.loaded.unload()
 
         self.on_collection(owner, unload)
@@ -114,6 +113,13 @@ class Session:
                     release()
 
         return release_now
+
+    def _tidy(self) -> None:
+        while self._garbage:
+            self._garbage.popleft()()
+        for number in self.memory.newly_lost():
+            if storage := self.storages.get(number):
+                storage.close(lost=True)
 
     def _show(self, raised: list[Diagnostic]) -> None:
         findings = [finding for finding in self._findings if finding not in raised]

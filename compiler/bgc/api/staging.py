@@ -79,7 +79,7 @@ class Staging:
 
     def free(self) -> None:
         while self._allocations:
-            self._session.free(self._allocations.pop())
+            self._session.launcher.free(self._allocations.pop())
 
     def _read(self, member: _Member) -> NDArray[np.uint8]:
         return np.frombuffer(self._session.memory.read(member.address, member.data.size), np.uint8)

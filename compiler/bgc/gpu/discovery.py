@@ -14,7 +14,6 @@ from bgc.gpu.process import Worker
 from bgc.gpu.session import Gpu
 from bgc.lowering import Target
 
-
 _FIXED_SUBGROUP_VENDORS = ("nvidia", "apple")
 
 

@@ -121,7 +121,7 @@ class Worker:
             return codes.GPU_TIMEOUT.error(
                 NOWHERE,
                 f"the GPU did not finish within {self._timeout:g} s",
-                "Look for an endless loop, which backend='reference' with max_steps stops at its line, "
+                "Look for an endless loop, which the reference's max_steps stops at its line, "
                 f"or set BGC_GPU_TIMEOUT to more seconds. {_RESTARTS}",
             )
         self._log.seek(0)

@@ -72,12 +72,12 @@ class _StandIns:
         if not isinstance(node, ir.Intrinsic) or node.builtin.name[:-2] not in _VARIABLES:
             return node
         name, axis = _VARIABLES[node.builtin.name[:-2]], "xyz".index(node.builtin.name[-1])
-        if name in self.indices:
-            self._require_direct(node.span)
-            return ir.Const(node.type, node.span, self.indices[name][axis])
-        if self.uniform and node.span.file.library:  # A header is working out the lane.
+        if name not in self.indices:
+            if not (self.uniform and node.span.file.library):  # Headers work out the lane.
+                self._refuse(node.span, f"`{name}`", f"pass `{name}=...`")
             return node
-        self._refuse(node.span, f"`{name}`", f"pass `{name}=...`")
+        self._require_direct(node.span)
+        return ir.Const(node.type, node.span, self.indices[name][axis])
 
     def _statement(self, statement: ir.Stmt) -> ir.Stmt | None:
         if isinstance(statement, ir.Call):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
+from functools import cache
+from glob import glob
 from typing import TYPE_CHECKING
 
 from bgc.diagnostics import NOWHERE, KernelError
@@ -14,10 +17,12 @@ if TYPE_CHECKING:
     from bgc.gpu.session import Gpu
     from bgc.lowering import Target
 
+_GPU_DEVICE_FILES = ("dri", "nvidia", "dxg", "mali", "kgsl")
+
 
 def choose_gpu(options: Options) -> Gpu | None:
     """None is the reference. Raises KernelError if the backend asked for cannot run."""
-    if options.backend == "reference":
+    if options.backend == "reference" or (options.backend == "auto" and not _may_have_hardware()):
         return None
     if options.backend == "browser":
         message = "the browser backend is not available in this version of bgc"
@@ -30,6 +35,12 @@ def choose_gpu(options: Options) -> Gpu | None:
     return discovery.open_gpu(options.limits)
 
 
+@cache
+def _may_have_hardware() -> bool:
+    """On Linux every GPU has a device file, and with none `auto` need not wait for a driver."""
+    return sys.platform != "linux" or any(glob(f"/dev/{name}*") for name in _GPU_DEVICE_FILES)
+
+
 def falls_back(options: Options, error: KernelError) -> bool:
     """Whether a launch that WebGPU cannot run goes to the reference."""
     return options.backend == "auto" and error.diagnostics[0].code == "reference-only"
@@ -37,7 +48,7 @@ def falls_back(options: Options, error: KernelError) -> bool:
 
 def start_early(options: Options) -> None:
     """Lets the driver load in its own process while this one compiles."""
-    if options.backend in ("auto", "wgpu"):
+    if options.backend == "wgpu" or (options.backend == "auto" and _may_have_hardware()):
         from bgc.gpu import discovery
 
         discovery.start_early()

@@ -57,8 +57,7 @@ class Device:
             return 0
 
     def free(self, pointer: int, span: Span = NOWHERE) -> None:
-        self._memory.free(pointer, span)
-        self._launcher.release()
+        self._launcher.free(pointer, span)
 
     def copy(self, destination: int, source: int, size: int) -> None:
         allocation = self._memory.machine.allocation(destination)

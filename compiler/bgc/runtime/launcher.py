@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from bgc.diagnostics import Diagnostic, KernelError
+from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
+from bgc.ir.pointers import split_pointer
 from bgc.plan import plan as plans
 from bgc.plan.call import Call
 from bgc.reference import Outcome
@@ -102,15 +103,20 @@ class Launcher:
         if self._runner:
             self._runner.synchronize()
 
-    def release(self) -> None:
-        """After an allocation is freed, so that its copy on the GPU goes too."""
+    def free(self, pointer: int, span: Span = NOWHERE) -> None:
+        self.memory.machine.free(pointer, span)
+        self.forget([split_pointer(pointer)[0]])
+
+    def forget(self, numbers: Iterable[int]) -> None:
+        """For allocations that have gone from the machine, so that they go from the GPU too."""
         if self._runner:
             self._runner.drop_jobs()
+        self.memory.forget(numbers)
 
     def close(self) -> None:
         if self._runner:
             self._runner.abandon()
-        self.memory.drop_gpu_copies()
+        self.memory.forget(self.memory.mirrored())
 
     def heard(self, launch: Launch | None, findings: Iterable[Diagnostic], output: bytes) -> None:
         launch = launch and (launch.root or launch)

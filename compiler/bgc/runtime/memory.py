@@ -42,6 +42,7 @@ class Memory:
         self._sizes: dict[int, int] = {}
         self._snapshot: dict[int, int] | None = None
         self._mirrors: dict[int, _Mirror] = {}
+        self._gpus: set[Gpu] = set()
         self._blank: set[int] = set()  # Still all zeros, as a new GPU buffer is.
 
     @property
@@ -59,24 +60,26 @@ class Memory:
             self._blank.add(number)
         return pointer
 
-    def free(self, pointer: int, span: Span = NOWHERE) -> None:
-        self.machine.free(pointer, span)
-        number, _ = split_pointer(pointer)
-        self._sizes.pop(number, None)
+    def forget(self, numbers: Iterable[int]) -> None:
+        gpus = set()
+        for number in numbers:
+            self._sizes.pop(number, None)
+            self._blank.discard(number)
+            if number in self._mirrors:
+                self.epoch += 1
+                gpus.add(self._mirrors.pop(number).gpu)
         self._snapshot = None
-        self.forget(number)
-
-    def forget(self, number: int) -> None:
-        self._blank.discard(number)
-        if self._mirrors.pop(number, None):
-            self.epoch += 1
-
-    def drop_gpu_copies(self) -> None:
-        gpus = {mirror.gpu for mirror in self._mirrors.values()}
-        self._mirrors.clear()
-        self.epoch += 1
         for gpu in gpus:
             gpu.worker.flush()
+
+    def mirrored(self) -> list[int]:
+        return list(self._mirrors)
+
+    def newly_lost(self) -> list[int]:
+        """The allocations whose only copies were on a GPU that has died since the last call."""
+        dead = [gpu for gpu in self._gpus if not gpu.worker.alive]
+        self._gpus.difference_update(dead)
+        return [number for number in self._mirrors if self._is_lost(number)] if dead else []
 
     def read(self, pointer: int, size: int) -> memoryview:
         """A view that holds until the next launch or write."""
@@ -135,11 +138,11 @@ class Memory:
                 self._pull(number, 0, mirror.size)
 
     def hand_to_reference(self, numbers: Iterable[int]) -> None:
-        """For a run that may change these. One that is lost stays lost."""
+        """For a run that may change any of these."""
         if self._mirrors or self._blank:
             for number in numbers:
                 self._blank.discard(number)
-                if number in self._mirrors and not self.is_lost(number):
+                if number in self._mirrors:
                     self.to_cpu([number])
                     self._mirrors[number].newest = "cpu"
 
@@ -158,18 +161,14 @@ class Memory:
             for view, data in zip(visible, saved, strict=True):
                 view[:] = data
 
-    def is_lost(self, number: int) -> bool:
+    def _is_lost(self, number: int) -> bool:
         mirror = self._only_on_gpu(number)
         return mirror is not None and not mirror.gpu.worker.alive
 
-    def require(self, number: int) -> None:
+    def _require(self, number: int) -> None:
         """Raises KernelError if the allocation's only copy went with a GPU."""
-        if self.is_lost(number):
-            name = self._mirrors[number].name
-            message = (
-                f"the contents of {f'`{name}`' if name else 'an array'} were lost with the GPU"
-            )
-            raise KernelError(codes.GPU_LOST.error(NOWHERE, message, "assign all of it again"))
+        if self._is_lost(number):
+            raise lost(self._mirrors[number].name, "assign all of it again")
 
     def _only_on_gpu(self, number: int) -> _Mirror | None:
         mirror = self._mirrors.get(number)
@@ -180,6 +179,7 @@ class Memory:
         blank = number in self._blank
         if self._mirrors.pop(number, None):
             self.epoch += 1
+        self._gpus.add(gpu)
         allocation = self.machine.allocation(make_pointer(number))
         assert allocation is not None
         parts = pieces(0, padded(allocation.size), gpu.target.page_size)
@@ -198,7 +198,7 @@ class Memory:
         mirror = self._only_on_gpu(number)
         if mirror is None or size == 0:
             return
-        self.require(number)
+        self._require(number)
         start, view = self._words(number, mirror, offset, size)
         for piece in pieces(start, len(view), mirror.gpu.target.page_size):
             part = view[piece.done : piece.done + piece.size]
@@ -232,7 +232,7 @@ class Memory:
         if mirror is None or mirror.newest == "cpu" or size == 0:
             yield
             return
-        self.require(number)
+        self._require(number)
         for edge in (offset, offset + size):
             if edge % 4 and edge < mirror.size:
                 self._pull(number, edge, 1)
@@ -247,7 +247,7 @@ class Memory:
             return False
         if to == number or (to_offset | offset | size) % 4:
             return False
-        self.require(number)
+        self._require(number)
         self.to_gpu(mirror.gpu, [to])
         pages = self._mirrors[to].pages
         for here, there in paired_pieces(to_offset, offset, size, mirror.gpu.target.page_size):
@@ -257,3 +257,8 @@ class Memory:
         self.wrote_on_gpu([to])
         self.machine.mark_written(destination, size)
         return True
+
+
+def lost(name: str, hint: str) -> KernelError:
+    message = f"the contents of {f'`{name}`' if name else 'this array'} were lost with the GPU"
+    return KernelError(codes.GPU_LOST.error(NOWHERE, message, hint))

@@ -83,7 +83,7 @@ class GpuRunner:
     def synchronize(self) -> list[Report]:
         """Waits for all that is queued, and raises KernelError if any of it was stopped."""
         queue, self._queue = self._queue, None
-        if queue is None:
+        if queue is None or queue.gpu.worker.failure:  # That was raised when it happened.
             return []
         reports = queue.finish()
         for report, launch in reports:

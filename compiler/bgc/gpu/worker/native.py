@@ -66,12 +66,15 @@ class Pass:
         self._handle = compute_pass._internal
         self._offset = ffi.new("uint32_t[1]")
         self._pipeline: Any = None
+        self._bound: object = None
 
     def bind(self, pipeline: Any, bind_group: Any, offset: int | None) -> None:
         if pipeline is not self._pipeline:
             lib.wgpuComputePassEncoderSetPipeline(self._handle, pipeline._internal)
             self._pipeline = pipeline
-        self._offset[0] = offset or 0
+        if (bind_group, offset) == self._bound:
+            return
+        self._bound, self._offset[0] = (bind_group, offset), offset or 0
         lib.wgpuComputePassEncoderSetBindGroup(
             self._handle, 0, bind_group._internal, offset is not None, self._offset
         )

@@ -13,6 +13,7 @@ from bgc.gpu.worker import native
 _RING_BYTES = 1 << 20
 _ALIGNMENT = 256  # The most that WebGPU may ask of a dynamic offset.
 _MAX_BYTES_IN_FLIGHT = 128 << 20
+_MAX_SUBMITS_IN_FLIGHT = 256
 _MAX_DISPATCHES_IN_SUBMIT = 8192
 
 
@@ -34,7 +35,7 @@ class Recorder:
         self._parameters = bytearray()
         self._offsets: dict[bytes, int] = {}
         self._dispatches = 0
-        self._bytes_in_flight = 0
+        self._bytes_in_flight = self._submits_in_flight = 0
         self._queries: Any = None
         self._timed_passes = 0
 
@@ -67,8 +68,7 @@ class Recorder:
         self._device.queue.write_buffer(buffer, offset, data)
         self.encoder()
         self._bytes_in_flight += len(data)
-        if self._bytes_in_flight > _MAX_BYTES_IN_FLIGHT:
-            self.wait()
+        self.submit()
 
     def read(self, views: list[tuple[Any, int, int]]) -> memoryview:
         """The bytes of each (buffer, offset, size), joined. Valid until the next read."""
@@ -90,11 +90,17 @@ class Recorder:
             self._device.queue.write_buffer(self.ring, 0, self._parameters)
         self._device.queue.submit([commands])
         self._encoder, self._parameters, self._offsets, self._dispatches = None, bytearray(), {}, 0
+        self._submits_in_flight += 1
+        if (
+            self._bytes_in_flight > _MAX_BYTES_IN_FLIGHT
+            or self._submits_in_flight > _MAX_SUBMITS_IN_FLIGHT
+        ):
+            self.wait()
 
     def wait(self) -> None:
         self.submit()
         native.wait(self._device)
-        self._bytes_in_flight = 0
+        self._bytes_in_flight = self._submits_in_flight = 0
 
     def start_timing(self) -> None:
         self.encoder()
