@@ -31,7 +31,7 @@ class Build:
             source if isinstance(source, str) else [(file.name, file.text) for file in source],
             self.name,
             self.defines,
-            [os.path.abspath(folder) for folder in (os.curdir, *self.include_dirs)],
+            [os.path.abspath(folder) for folder in (Path(), *self.include_dirs)],
             self.headers,
             kernels,
         )

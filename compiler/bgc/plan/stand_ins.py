@@ -91,7 +91,9 @@ class _StandIns:
             self._refuse(statement.span, "a barrier or warp operation", hint)
         self._require_direct(statement.span)
         result = statement.result
-        return result and ir.Declare(statement.span, result, self._agreed(statement, result.type))
+        if result is None:
+            return None
+        return ir.Declare(statement.span, result, self._agreed(statement, result.type))
 
     def _agreed(self, statement: ir.Perform, type_: ir.Type) -> ir.Expr:
         """What an operation gives when all threads bring the same value."""

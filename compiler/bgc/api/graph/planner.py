@@ -84,7 +84,8 @@ class Planner:
         return fusion.can_fuse([each.invocation.call() for each in (*batch, node)])
 
     def _joined(self, batch: list[LaunchNode]) -> _Launch:
-        calls, counters, first = [node.invocation.call() for node in batch], {}, 0
+        calls, first = [node.invocation.call() for node in batch], 0
+        counters: dict[int, int] = {}
         for node, call in zip(batch, calls, strict=True):
             counters |= {first + index: loop.depth for index, loop in node.counters.items()}
             first += len(call.arguments)
