@@ -1,6 +1,6 @@
 """Times host code and the CPU reference against the same work under `g++ -O2`, on one core.
 
-    python benchmarks/cpu.py [CASE...]
+python benchmarks/cpu.py [CASE...]
 """
 
 import argparse
@@ -171,7 +171,9 @@ def compare(name, cpp, cuda, checks):
         if output != expected:
             raise SystemExit(f"{name}: bgc printed {output}, and g++ {expected}")
         label = f"{name}, checked" if check else name
-        print(f"| {label} | {1e3 * baseline:.0f} | {1e3 * seconds:.0f} | {seconds / baseline:.1f} |")
+        print(
+            f"| {label} | {1e3 * baseline:.0f} | {1e3 * seconds:.0f} | {seconds / baseline:.1f} |"
+        )
 
 
 def main():

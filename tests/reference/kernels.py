@@ -23,7 +23,11 @@ def program(body, *, grid=1, block=64, shown=0, helpers="", shared=0):
 def results(body, shown, **shape):
     """The start of `a`, which must be the same when checked and when profiled, with no error."""
     source = program(body, shown=shown, **shape)
-    runs = [run(source, check=False), run(source, check=True), run(source, check=False, profile=True)]
+    runs = [
+        run(source, check=False),
+        run(source, check=True),
+        run(source, check=False, profile=True),
+    ]
     for stdout, result in runs:
         assert result.status == 0, "\n".join(map(str, result.findings))
         assert stdout == runs[0][0]

@@ -99,7 +99,9 @@ def launch():
             pointer = machine.allocate(4, wasm.Kind.DEVICE)
             arguments = [pointer.to_bytes(8, "little")]
             shape = (blocks, 1, 1), (32, 1, 1), 0
-            outcome = reference.launch(machine.load(module), module.kernels[0], *shape, arguments, **options)
+            outcome = reference.launch(
+                machine.load(module), module.kernels[0], *shape, arguments, **options
+            )
             return outcome, int.from_bytes(machine.read(pointer, 4), "little")
 
         yield launch

@@ -15,7 +15,10 @@ FATAL = {
     "wild": ("wild-pointer", "int *p = (int *)0x7fff12345678abcd;\n *p = 1; // <--"),
     "far": ("out-of-bounds", "int *p = new int[4];\n p[argc << 28] = 1; // <--"),
     "device": ("device-pointer", "int *p; cudaMalloc(&p, 4);\n *p = 1; // <--"),
-    "device in the library": ("device-pointer", "char *p; cudaMalloc(&p, 4);\n strcpy(p, \"a\"); // <--"),
+    "device in the library": (
+        "device-pointer",
+        'char *p; cudaMalloc(&p, 4);\n strcpy(p, "a"); // <--',
+    ),
     "freed": ("use-after-free", "int *p = new int[4]; delete[] p;\n p[0] = 1; // <--"),
     "freed in a loop": (
         "use-after-free",
@@ -45,7 +48,9 @@ def test_a_fault_stops_the_program_at_its_line(name):
 
 @pytest.mark.parametrize("local", ["int a = n;", "int b[100] = {}; int a = b[n % 100];"])
 def test_endless_recursion_overflows_the_stack(local):
-    source = f"int f(int n) {{ {local} return f(n + 1) + a; }} // <--\nint main() {{ return f(0); }}"
+    source = (
+        f"int f(int n) {{ {local} return f(n + 1) + a; }} // <--\nint main() {{ return f(0); }}"
+    )
     only_finding(source, run(source)[1], "stack-overflow")
 
 

@@ -70,7 +70,10 @@ def test_a_strayed_pointer_still_names_its_allocation(machine):
         (lambda machine, pointer: machine.write(2**63 + 5, b"x"), "wild-pointer"),
         (lambda machine, pointer: machine.free(pointer + 1), "invalid-free"),
         (lambda machine, pointer: machine.free(pointer) or machine.free(pointer), "invalid-free"),
-        (lambda machine, pointer: machine.free(pointer) or machine.read(pointer, 1), "use-after-free"),
+        (
+            lambda machine, pointer: machine.free(pointer) or machine.read(pointer, 1),
+            "use-after-free",
+        ),
     ],
 )
 def test_misuse_is_a_fault(machine, misuse, code):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import IntEnum, auto
 
-from bgc.wasm.layout import GRID, SCRATCH_SIZE, SINK
+from bgc.wasm.layout import GRID, GRID_SCRATCH
 from bgc.wasm.routines.primitives import Record
 
 WARP_SIZE = 32
@@ -93,8 +93,7 @@ class Block(Record):
     odd_waiter: int  # At another.
     votes: int
     result: int  # Of the last `barrier_count`.
-    started: int  # By the clock, as are the rest.
-    barrier: int
+    barrier: int  # When it started or last passed one. The rest are also times.
     acquiring: int
     acquired: int
 
@@ -178,7 +177,7 @@ TOTALS_SIZE = 8 * (STRIDE_SLOT + 1)
 
 FENCED_BLOCKS = 1 << 18  # The fence tables wrap round after this many.
 # Where a checked store puts its value first, so that a race can be told from a harmless one.
-STAGED, STAGED_SIZE = SINK + SCRATCH_SIZE, 64
+STAGED, STAGED_SIZE = GRID_SCRATCH, 64
 WORKSPACE = STAGED + STAGED_SIZE  # For a routine's own use.
 
 grid = Grid(GRID)

@@ -117,7 +117,7 @@ def explain_access(attempt: Attempt, allocation: Allocation | None) -> Diagnosti
         end = "its function has returned" if allocation.variable else "it was freed"
         return codes.USE_AFTER_FREE.error(span, f"{action} {name} after {end}{by}", "", labels)
     if attempt.thread and not allocation.kind.on_device:
-        message = f"{action} {name}, which a kernel cannot reach as it is on the host{by}"
+        message = f"{action} host memory, which a kernel cannot reach{by}"
         hint = "pass memory from cudaMalloc, filled by cudaMemcpy, or from cudaMallocManaged"
         return codes.HOST_POINTER.error(span, message, hint, labels)
     if attempt.offset % attempt.alignment:
@@ -131,7 +131,7 @@ def explain_access(attempt: Attempt, allocation: Allocation | None) -> Diagnosti
 
 
 def explain_device_pointer(attempt: Attempt, allocation: Allocation) -> Diagnostic:
-    message = f"{attempt.action} {name_allocation(allocation)}, which host code cannot reach"
+    message = f"{attempt.action} {_MEMORIES[allocation.kind]}, which host code cannot reach"
     copy = "cudaMemcpyToSymbol or cudaMemcpyFromSymbol" if allocation.variable else "cudaMemcpy"
     hint = f"work on a host array and copy it with {copy}, or use managed memory"
     return codes.DEVICE_POINTER.error(attempt.site.span, message, hint, origin_labels(allocation))

@@ -20,11 +20,12 @@ class Findings:
         self._found.append((Tally(tally, self._words), diagnostic))
 
     def take(self, start: int = 0) -> list[Diagnostic]:
-        """Removes those from `start` on. Alike ones on one line fold into the first."""
+        """Removes those from `start` on. Errors fold by their lines, and warnings by their hint."""
         folded: dict[object, tuple[Diagnostic, int]] = {}
         for tally, diagnostic in self._found[start:]:
             lines = frozenset(label.span.line for label in diagnostic.labels) | {diagnostic.line}
-            key = diagnostic.code, diagnostic.severity, diagnostic.span.file, lines
+            likeness = diagnostic.hint if diagnostic.severity == "warning" else lines
+            key = diagnostic.code, diagnostic.span.file, likeness
             first, count = folded.get(key, (diagnostic, 0))
             folded[key] = first, count + tally.count
             tally.key = 0

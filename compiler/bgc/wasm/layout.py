@@ -136,6 +136,7 @@ class Access(IntEnum):
     VOLATILE = 4
     COPY = 8  # Bytes are moved, not used, so some may be unset.
     ACQUIRE = 16  # The thread looks at the value, and so may be waiting for another's signal.
+    UNUSED = 32  # The value is only written back, as around a bit-field.
 
 
 SITE_SHIFT, ALIGN_SHIFT, SIZE_SHIFT = 6, 30, 34
@@ -152,6 +153,8 @@ FREE_LISTS = 3 * KIB
 SCRATCH_SIZE = 4 * KIB
 ZEROS = 4 * KIB  # What a stray load reads.
 SINK = 8 * KIB  # What a stray store writes.
+ASIDE = 12 * KIB  # For locals, while `attend` runs.
+GRID_SCRATCH = 16 * KIB
 TALLIES, TALLY_COUNT = 32 * KIB, 2 * KIB
 ARGUMENTS = 64 * KIB  # Of a call to Python.
 PARAMETERS = 128 * KIB  # Of the running kernel.

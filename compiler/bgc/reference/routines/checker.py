@@ -39,6 +39,7 @@ from bgc.wasm.layout import (
 from bgc.wasm.routines.core import ask, entry_of, report_access, settle, tally
 from bgc.wasm.routines.primitives import (
     copy_bytes,
+    inlined,
     load8,
     load32,
     load64,
@@ -50,13 +51,14 @@ from bgc.wasm.routines.primitives import (
 
 # A stamp is a word for the thread's number above the access's site and flags, then a 32-bit time.
 # A far stamp adds the time at which its cell had two plain readers, after which a third is no news.
-_WHEN, _SETTLED = 8, 12
-_STAMP, _FAR_STAMP = 12, 16
-_CELL = 2 * _STAMP + _FAR_STAMP
+_WHEN, SETTLED = 8, 12
+_STAMP, FAR_STAMP = 12, 16
+_CELL = 2 * _STAMP + FAR_STAMP
 _WHAT = (1 << ALIGN_SHIFT) - 1
 _WIDEST_CELL = 4  # As a power of two. It is kept in the low bits of the shadow's address.
-_SHIFT_MASK = 7
-_SPECIAL = Access.WRITE | Access.ATOMIC | Access.VOLATILE
+SHIFT_MASK = 7
+SPECIAL = Access.WRITE | Access.ATOMIC | Access.VOLATILE
+_SIGNALS = Access.ATOMIC | Access.VOLATILE
 _BLOCK_MASK = FENCED_BLOCKS - 1
 _THREAD_MASK = (FENCED_BLOCKS << THREAD_BITS) - 1
 
@@ -70,10 +72,10 @@ def check(pointer: int, access: int) -> int:
         settle()
         report_access(pointer, access)
         return SINK if access & Access.WRITE else ZEROS
-    shift = entry.extra & _SHIFT_MASK
-    if entry.extra and not access & _SPECIAL and (offset & (1 << shift) - 1) + size <= 1 << shift:
-        far = entry.extra - shift + (offset >> shift) * _FAR_STAMP
-        if load32(far + _SETTLED) == grid.clock:
+    shift = entry.extra & SHIFT_MASK
+    if entry.extra and not access & SPECIAL and (offset & (1 << shift) - 1) + size <= 1 << shift:
+        far = entry.extra - shift + (offset >> shift) * FAR_STAMP
+        if load32(far + SETTLED) == grid.clock:
             return entry.base + offset
     if entry.set_map:
         _follow_set_bytes(entry, pointer, access)
@@ -109,9 +111,12 @@ def fence() -> None:
     store32(grid.block_fences + 4 * (block.number & _BLOCK_MASK), block.barrier)
 
 
+@inlined
 def _follow_set_bytes(entry: Entry, pointer: int, access: int) -> None:
     start = entry.set_map + (pointer & OFFSET_MASK)
     size = access >> SIZE_SHIFT
+    if size == 4 and load32(start) == 0x01010101:
+        return
     set_count = 0
     for at in range(start, start + size):
         set_count += load8(at)
@@ -119,10 +124,13 @@ def _follow_set_bytes(entry: Entry, pointer: int, access: int) -> None:
             store8(at, 1)
     if set_count == size or access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
         return
-    if not access & Access.COPY or (not set_count and entry.kind != Kind.LOCAL):
+    if access & Access.COPY and (set_count or entry.kind == Kind.LOCAL):
+        return
+    if not access & Access.UNUSED:
         report_unset(pointer, access & ~Access.WRITE)
 
 
+@inlined
 def _watch(entry: Entry, pointer: int, access: int) -> None:
     kind = entry.kind
     if kind == Kind.LOCAL or kind == Kind.CONSTANT or kind == Kind.LITERAL or not grid.checking:
@@ -130,19 +138,18 @@ def _watch(entry: Entry, pointer: int, access: int) -> None:
     offset = pointer & OFFSET_MASK
     size = access >> SIZE_SHIFT
     shift = min(trailing_zeros(offset | size), _WIDEST_CELL)
-    if (not entry.extra or shift < entry.extra & _SHIFT_MASK) and not _reshape(entry, shift):
+    if (not entry.extra or shift < entry.extra & SHIFT_MASK) and not _reshape(entry, shift):
         return
-    shift = entry.extra & _SHIFT_MASK
+    shift = entry.extra & SHIFT_MASK
     cells = (entry.size >> shift) + 1
     fars = entry.extra - shift
     thread = Thread(grid.thread)
     who = thread.number << ALIGN_SHIFT | access & _WHAT
-    floor = max(grid.floor, Block(grid.block).started if kind == Kind.SHARED else 0)
+    floor = Block(grid.block).barrier if kind == Kind.SHARED else grid.floor
     for cell in range(offset >> shift, offset + size >> shift):
-        far = fars + cell * _FAR_STAMP
-        near = fars + cells * _FAR_STAMP + cell * _STAMP
+        far = fars + cell * FAR_STAMP
+        near = fars + cells * FAR_STAMP + cell * _STAMP
         write = near + cells * _STAMP
-        other = 0
         if access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
             other = _conflict(near, who, floor)
             other = other if other else _conflict(far, who, floor)
@@ -152,8 +159,7 @@ def _watch(entry: Entry, pointer: int, access: int) -> None:
             store64(write, who)
             store32(write + _WHEN, grid.clock)
             continue
-        if load32(write + _WHEN) >= floor:
-            other = _conflict(write, who, floor)
+        other = _conflict(write, who, floor)
         if not other and (access | load64(near) | load64(far)) & Access.WRITE:
             other = _conflict(near, who, floor)
             other = other if other else _conflict(far, who, floor)
@@ -165,6 +171,7 @@ def _watch(entry: Entry, pointer: int, access: int) -> None:
         Block(grid.block).acquiring = grid.clock
 
 
+@inlined
 def _remember_reader(near: int, far: int, who: int, floor: int) -> None:
     last = load64(near)
     if load32(near + _WHEN) >= floor and not _ordered(near):
@@ -175,25 +182,28 @@ def _remember_reader(near: int, far: int, who: int, floor: int) -> None:
         ):
             store64(far, last)
             store32(far + _WHEN, load32(near + _WHEN))
-        if not (who | last | load64(far)) & _SPECIAL:
-            store32(far + _SETTLED, grid.clock)
+        if not (who | last | load64(far)) & SPECIAL:
+            store32(far + SETTLED, grid.clock)
     store64(near, who)
     store32(near + _WHEN, grid.clock)
 
 
+@inlined
 def _distance(one: int, other: int) -> int:
     """0 within a warp, 1 within a block, else 2."""
     apart = (one ^ other) >> ALIGN_SHIFT
     return (apart >> LANE_BITS != 0) + (apart >> THREAD_BITS != 0)
 
 
+@inlined
 def _conflict(stamp: int, who: int, floor: int) -> int:
     """Gives `stamp` if its access races with the one in hand, else 0."""
-    other = load64(stamp)
-    if load32(stamp + _WHEN) < floor or not (who | other) & Access.WRITE:
+    if load32(stamp + _WHEN) < floor:
         return 0
-    signals = Access.ATOMIC | Access.VOLATILE
-    if (who | other) & Access.ATOMIC and who & signals and other & signals:
+    other = load64(stamp)
+    if not (who | other) & Access.WRITE or not (who ^ other) >> ALIGN_SHIFT:
+        return 0
+    if (who | other) & Access.ATOMIC and who & _SIGNALS and other & _SIGNALS:
         return 0
     return 0 if _ordered(stamp) else stamp
 
@@ -243,11 +253,11 @@ def _reshape(entry: Entry, shift: int) -> int:
     if not shadow:
         return 0
     if entry.extra:
-        old_shift = entry.extra & _SHIFT_MASK
+        old_shift = entry.extra & SHIFT_MASK
         old_cells = (entry.size >> old_shift) + 1
         old = entry.extra - old_shift
-        _spread(shadow, old, cells, old_shift - shift, _FAR_STAMP)
-        for start in range(_FAR_STAMP, _CELL, _STAMP):
+        _spread(shadow, old, cells, old_shift - shift, FAR_STAMP)
+        for start in range(FAR_STAMP, _CELL, _STAMP):
             new_stamps = shadow + start * cells
             _spread(new_stamps, old + start * old_cells, cells, old_shift - shift, _STAMP)
     entry.extra = shadow + shift

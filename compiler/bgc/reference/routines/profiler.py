@@ -26,6 +26,7 @@ from bgc.wasm.routines.core import entry_of
 from bgc.wasm.routines.primitives import (
     count_ones,
     fill_bytes,
+    inlined,
     load8,
     load64,
     store8,
@@ -58,6 +59,7 @@ def finish(probe_count: int) -> None:
         _count(Probe(grid.probes + number * PROBE_SIZE))
 
 
+@inlined
 def _value(probe: Probe, lanes: int) -> int:
     """Of the lowest of some lanes."""
     return load64(probe.address + Probe.SIZE + 8 * trailing_zeros(lanes))
@@ -166,7 +168,7 @@ def _distinct(probe: Probe, lanes: int, addend: int, shift: int) -> int:
     end = WORKSPACE
     greatest = -1
     while lanes:
-        unit = load64(probe.address + Probe.SIZE + 8 * trailing_zeros(lanes)) + addend >> shift
+        unit = _value(probe, lanes) + addend >> shift
         at = WORKSPACE if unit > greatest else end
         while at > WORKSPACE and load64(at - 8) != unit:
             at -= 8

@@ -23,6 +23,7 @@ from bgc.wasm.routines.core import ask, attend, tally
 from bgc.wasm.routines.primitives import (
     call_kernel,
     fill_bytes,
+    inlined,
     load32,
     store32,
     trailing_zeros,
@@ -105,8 +106,7 @@ def _start(block: Block) -> None:
     block.number = grid.next_block
     grid.next_block += 1
     grid.clock += 1
-    block.started = grid.clock
-    block.barrier = 0
+    block.barrier = grid.clock
     block.live = grid.block_size
     if block.set_map_size:
         fill_bytes(block.set_map, 0, block.set_map_size)
@@ -206,6 +206,7 @@ def _run_warp(block: Block, warp: Warp) -> int:
             return 0
 
 
+@inlined
 def _lane(warp: Warp, lanes: int) -> Thread:
     """The lowest of some lanes."""
     return Thread(warp.threads + trailing_zeros(lanes) * Thread.SIZE)
@@ -216,7 +217,7 @@ def _earliest(warp: Warp) -> int:
     least = 0
     rest = warp.ready
     while rest:
-        position = Thread(warp.threads + trailing_zeros(rest) * Thread.SIZE).position
+        position = _lane(warp, rest).position
         if not group or position < least:
             least = position
             group = 0
@@ -231,7 +232,7 @@ def _run_group(block: Block, warp: Warp, group: int) -> None:
     grid.turn += 1
     while group:
         bit = group & -group
-        thread = Thread(warp.threads + trailing_zeros(group) * Thread.SIZE)
+        thread = _lane(warp, group)
         group ^= bit
         grid.thread = thread.address
         grid.thread_idx = thread.index
@@ -246,7 +247,6 @@ def _run_group(block: Block, warp: Warp, group: int) -> None:
         pause = grid.pause
         thread.pause = pause
         if pause == Pause.BARRIER or pause == Pause.GRID_SYNC:
-            block.votes += thread.value
             if not block.first_waiter:
                 block.first_waiter = thread.address
             elif thread.position != Thread(block.first_waiter).position and not block.odd_waiter:
@@ -300,7 +300,7 @@ def _partners(warp: Warp, thread: Thread) -> int:
     partners = 0
     rest = warp.waiting & thread.mask
     while rest:
-        other = Thread(warp.threads + trailing_zeros(rest) * Thread.SIZE)
+        other = _lane(warp, rest)
         if other.pause == thread.pause and not (other.mask ^ thread.mask) & warp.live:
             partners |= rest & -rest
         rest &= rest - 1
@@ -330,7 +330,7 @@ def _exchange(warp: Warp, lanes: int) -> None:
     ballot = lanes & ~_holding(warp, lanes, 0) if pause == Pause.BALLOT else 0
     rest = lanes
     while rest:
-        thread = Thread(warp.threads + trailing_zeros(rest) * Thread.SIZE)
+        thread = _lane(warp, rest)
         if pause == Pause.SHUFFLE:
             source = thread.source & WARP_SIZE - 1
             present = lanes >> source & 1

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from bgc import ir
-from bgc.reference.layout import STAGED, STAGED_SIZE
-from bgc.reference.pauses import is_volatile
+from bgc.ir import walk
+from bgc.reference.layout import STAGED, STAGED_SIZE, grid
+from bgc.reference.pauses import is_volatile, own_nodes
 from bgc.reference.routines import checker
 from bgc.reference.signals import signal_loads
 from bgc.reference.writer.thread import ThreadWriter
@@ -32,6 +33,18 @@ class CheckedWriter(ThreadWriter):
     def _signals(self) -> set[ir.Node]:
         return signal_loads(self.body)
 
+    @cached_property
+    def _rewritten(self) -> set[ir.Node]:
+        """The loads by which a store to a bit-field keeps the bits around it."""
+        return {
+            node.left
+            for store in walk.statements(self.body)
+            if isinstance(store, ir.Store) and isinstance(store.place, ir.Member)
+            for node in own_nodes(store)
+            if isinstance(node, ir.Binary) and node.op == "&" and isinstance(node.right, ir.Const)
+            if isinstance(node.left, ir.Load) and node.left.place.span == store.place.span
+        }
+
     def checked_address(self, place: ir.Place, location: Location, flags: int) -> Address:
         root = location.root
         private = isinstance(root, ir.Variable) and root.space in _UNSHARED_SPACES
@@ -46,9 +59,22 @@ class CheckedWriter(ThreadWriter):
 
     def watch(self, use: Use, pointer: str) -> str:
         """The address for an access that others may share."""
-        if self.unit.check:
+        if not self.unit.check:
+            return bounds.through_table(use, pointer, self.limit_field)
+        if not self.hoisted or use.flags & checker.SPECIAL or use.size not in (4, 8, 16):
             return self.unit.call(checker.check, pointer, use.word)
-        return bounds.through_table(use, pointer, self.limit_field)
+        # In a loop, most reads are of a cell that others have just read, which needs no call.
+        shift, shadow = use.size.bit_length() - 1, bounds.field("extra")
+        return (
+            f"block $checked (result i64) block $call "
+            f"{bounds.is_outside(use._replace(alignment=use.size), pointer, self.limit_field)} "
+            f"br_if $call {shadow} i64.const {checker.SHIFT_MASK} i64.and "
+            f"i64.const {shift} i64.ne br_if $call "
+            f"{shadow} local.get $offset i64.const {checker.FAR_STAMP // use.size} i64.mul i64.add "
+            f"i64.load32_u offset={checker.SETTLED - shift} {grid.load('clock')} i64.ne "
+            f"br_if $call {bounds.field('base')} local.get $offset i64.add br $checked end "
+            f"{self.unit.call(checker.check, 'local.get $pointer', use.word)} end"
+        )
 
     def load_flags(self, expression: ir.Load) -> int:
         flags = super().load_flags(expression)
@@ -56,6 +82,8 @@ class CheckedWriter(ThreadWriter):
             return flags
         if self._only_copying or expression.span.file.library:
             flags |= Access.COPY
+        if expression in self._rewritten:
+            flags |= Access.UNUSED
         if is_volatile(expression):
             flags |= Access.VOLATILE | Access.ACQUIRE
         return flags | Access.ATOMIC * (expression in self._signals)

@@ -31,6 +31,7 @@ _OPERANDS = ("mask", "value", "source")
 class _Segment:
     label: str
     number: int = 0
+    reentered: bool = False  # From the top of the function, and not only by a jump forward.
 
 
 class _Save(NamedTuple):
@@ -46,6 +47,15 @@ class _Restore(NamedTuple):
 _Piece = str | _Segment | _Save | _Restore
 
 
+def _search(segments: list[_Segment]) -> str:
+    """Branches to the one that `$segment` names. CPUs predict this better than a jump table."""
+    if len(segments) == 1:
+        return f"br {segments[0].label}"
+    low, high = segments[: len(segments) // 2], segments[len(segments) // 2 :]
+    test = f"local.get $segment i32.const {high[0].number} i32.lt_u"
+    return f"{test} if {_search(low)} end {_search(high)}"
+
+
 class ResumableWriter(ProfiledWriter):
     def __init__(self, unit: KernelUnit, function: ir.Function) -> None:
         super().__init__(unit, function)
@@ -53,11 +63,12 @@ class ResumableWriter(ProfiledWriter):
         self._segments: list[_Segment] = []
         self._loops: list[range] = []  # Of pieces.
         self._label_count = 0
+        self._needs_position = unit.check or unit.pauses.lockstep
 
     def code(self) -> str:
         if not self.unit.pauses.is_resumable(self.function):
             return super().code()
-        self._place(self._segment())
+        self._place(self._segment(), reentered=True)
         self._pieces.append(self.receive())
         start = len(self._pieces) - 1
         self._flatten(self.body)
@@ -67,18 +78,26 @@ class ResumableWriter(ProfiledWriter):
         saves = _SavedLocals(self, self._pieces, self._loops)
         body = "\n".join(map(saves.write, self._pieces))
         labels = [each.label for each in self._segments]
-        bits = len(labels).bit_length()
-        thread, position = grid.load("thread"), f"offset={Thread.offsets['position']}"
         return (
             f"{self.push()}\n{grid.load('pause')} i32.wrap_i64 "
             f"if {FRAME} i32.load offset={segment} local.set $segment end\n"
             f"block $exit block $pause loop $dispatch block {' block '.join(reversed(labels))}\n"
-            f"local.get $segment br_table {' '.join(labels)} {labels[0]}\n"
+            f"{_search([each for each in self._segments if each.reentered])}\n"
             f"{body}\nbr $exit end end\n"
             f"{FRAME} local.get $segment i32.store offset={segment}\n"
+            f"{self._note_position()} {self._any_result()} return end\n{self.pop()}"
+        )
+
+    def _note_position(self) -> str:
+        """Puts this function's segment above those of the functions that it has called."""
+        if not self._needs_position:
+            return ""
+        bits = len(self._segments).bit_length()
+        thread, position = grid.load("thread"), f"offset={Thread.offsets['position']}"
+        return (
             f"{thread} {thread} i64.load {position} i64.const {bits} i64.shr_u "
             f"local.get $segment i64.extend_i32_u i64.const {_POSITION_BITS - bits} i64.shl "
-            f"i64.or i64.store {position} {self._any_result()} return end\n{self.pop()}"
+            f"i64.or i64.store {position}"
         )
 
     def _any_result(self) -> str:
@@ -97,8 +116,8 @@ class ResumableWriter(ProfiledWriter):
         self._label_count += 1
         return _Segment(label or f"$segment{self._label_count}")
 
-    def _place(self, segment: _Segment) -> None:
-        segment.number = len(self._segments)
+    def _place(self, segment: _Segment, reentered: bool = False) -> None:
+        segment.number, segment.reentered = len(self._segments), reentered
         self._segments.append(segment)
         self._pieces.append(segment)
 
@@ -140,7 +159,7 @@ class ResumableWriter(ProfiledWriter):
     def _loop(self, loop: ir.Loop) -> None:
         head, leave = self._segment(), self.label(loop.label, "break")
         start = len(self._pieces)
-        self._place(head)
+        self._place(head, reentered=True)
         self._pieces.append(
             f"{self.spend(1 + weight(loop.body + loop.step))} if {self.attend(loop.span)} end\n"
             f"{self.condition(loop.condition)} i32.eqz br_if {leave}"
@@ -156,7 +175,7 @@ class ResumableWriter(ProfiledWriter):
         """What follows runs only when the thread resumes."""
         save = _Save(self._segment())
         self._pieces.append(save)
-        self._place(save.segment)
+        self._place(save.segment, reentered=True)
         self._pieces.append(_Restore(save))
         return save
 
@@ -166,9 +185,14 @@ class ResumableWriter(ProfiledWriter):
         with self.copying(pause is Pause.SHUFFLE):
             operands = self.words(statement.arguments)
         fields = dict(zip(_OPERANDS, operands, strict=False))
-        if statement.builtin.effect is ir.Effect.BARRIER:
-            fields = {"value": operands[0] if operands else "i64.const 0"}
-        fields |= {"site": self.site(statement.span), "position": "i64.const 0"}
+        if name == "barrier_count":
+            block, votes = grid.load("block"), f"offset={Block.offsets['votes']}"
+            vote = fields.pop("mask")
+            self._pieces.append(
+                f"{block} {block} i64.load {votes} {vote} i64.add i64.store {votes}"
+            )
+        if self._needs_position:
+            fields |= {"site": self.site(statement.span), "position": "i64.const 0"}
         thread = grid.load("thread")
         for field, value in fields.items():
             self._pieces.append(f"{thread} {value} i64.store offset={Thread.offsets[field]}")
@@ -189,7 +213,7 @@ class ResumableWriter(ProfiledWriter):
         done, paused = self._segment(), self._segment()
         returned = f"{grid.load('pause')} i64.eqz br_if {done.label}"
         self._pieces.append(f"{self.invoke(call, self.arguments(call), target)} {returned}")
-        self._place(paused)
+        self._place(paused, reentered=True)
         self._suspend()
         unused = [f"{value_type(argument.type)}.const 0" for argument in call.arguments]
         self._pieces.append(f"{self.invoke(call, unused, target)} {returned}")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
+F = TypeVar("F")
 WORD = 8
 
 
@@ -63,6 +64,11 @@ class Instruction:
         self.template = template
 
     __call__: Callable[..., int]
+
+
+def inlined(routine: F) -> F:
+    """Marks a private routine that is written out at each of its calls."""
+    return routine
 
 
 def _effect(template: str) -> Any:

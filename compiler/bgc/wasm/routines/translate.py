@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+from dataclasses import dataclass, replace
 from types import FunctionType, ModuleType
 from typing import Any, get_type_hints
 
@@ -50,11 +51,13 @@ def translate(module: ModuleType) -> str:
         '(import "machine" "python" (func $python))': None,
         '(import "machine" "kernel" (table $kernel 1 funcref))': None,
     }
-    definitions = ast.parse(inspect.getsource(module)).body
+    tree = ast.parse(inspect.getsource(module))
+    definitions = [each for each in tree.body if isinstance(each, ast.FunctionDef)]
+    inlined = {each.name: each for each in definitions if each.decorator_list}
     functions = [
-        _Translator(module, imports).function(definition)
+        _Translator(module, imports, inlined, {}).function(definition)
         for definition in definitions
-        if isinstance(definition, ast.FunctionDef)
+        if definition.name not in inlined
     ]
     return "\n".join(["(module", *imports, *functions, ")"])
 
@@ -63,22 +66,37 @@ def _as_record(known: object) -> type[Record] | None:
     return known if isinstance(known, type) and issubclass(known, Record) else None
 
 
+@dataclass
 class _Translator:
-    def __init__(self, module: ModuleType, imports: dict[str, None]) -> None:
-        self.module = module
-        self.names = vars(module)
-        self.imports = imports
-        self.locals: dict[str, type[Record] | None] = {"_left": None, "_right": None}
+    """For one routine, or for one place where it is inlined."""
+
+    module: ModuleType
+    imports: dict[str, None]
+    inlined: dict[str, ast.FunctionDef]
+    declared: dict[str, None]  # The locals of the whole WebAssembly function.
+    prefix: str = "$"
+
+    def __post_init__(self) -> None:
+        self.names = vars(self.module)
+        self.locals: dict[str, type[Record] | None] = {}
 
     def function(self, node: ast.FunctionDef) -> str:
-        parameters = {each.arg: self.record_named(each.annotation) for each in node.args.args}
-        self.locals |= parameters
-        body = self.body(node.body[1:] if ast.get_docstring(node) else node.body)
+        parameters, body = self.routine(node)
         header = [] if node.name.startswith("_") else [f'(export "{node.name}")']
-        header += [f"(param ${name} i64)" for name in parameters]
-        header.append("(result i64)")
-        header += [f"(local ${name} i64)" for name in self.locals if name not in parameters]
-        return f"(func ${node.name} {' '.join(header)}\n{body} i64.const 0)"
+        header += [f"(param {name} i64)" for name in parameters]
+        header.append("(result i64) (local $.left i64) (local $.right i64)")
+        header += [f"(local {name} i64)" for name in self.declared if name not in parameters]
+        return f"(func ${node.name} {' '.join(header)}\n{body})"
+
+    def routine(self, node: ast.FunctionDef) -> tuple[list[str], str]:
+        parameters = [self.declare(p.arg, self.record_named(p.annotation)) for p in node.args.args]
+        body = self.body(node.body[1:] if ast.get_docstring(node) else node.body)
+        return parameters, f"block $return (result i64) {body} i64.const 0 end"
+
+    def declare(self, name: str, record: type[Record] | None) -> str:
+        self.locals[name] = record
+        self.declared[self.prefix + name] = None
+        return self.prefix + name
 
     def body(self, statements: list[ast.stmt]) -> str:
         return "\n".join(map(self.statement, statements))
@@ -92,9 +110,9 @@ class _Translator:
             case ast.Expr(value):
                 return f"{self.value(value)} drop"
             case ast.Return(result):
-                return f"{self.value(result or ast.Constant(0))} return"
+                return f"{self.value(result or ast.Constant(0))} br $return"
             case ast.If(test, then, otherwise):
-                return f"{self.test(test)} if {self.body(then)} else {self.body(otherwise)} end"
+                return self.choose(test, "", self.body(then), self.body(otherwise))
             case ast.While(test, body, []):
                 return self.loop(test, body, [])
             case ast.For(ast.Name() as counter, ast.Call(ast.Name("range"), limits), body, []):
@@ -114,7 +132,7 @@ class _Translator:
 
     def loop(self, test: ast.expr, body: list[ast.stmt], step: list[ast.stmt]) -> str:
         return (
-            f"block $break loop $again {self.test(test)} i32.eqz br_if $break\n"
+            f"block $break loop $again {self.jump(test, False, '$break')}\n"
             f"block $continue {self.body(body)} end {self.body(step)} br $again end end"
         )
 
@@ -122,31 +140,33 @@ class _Translator:
         code = self.value(value)
         match target:
             case ast.Name(name):
-                self.locals[name] = self.record_of(value)
-                return f"{code} local.set ${name}"
+                return f"{code} local.set {self.declare(name, self.record_of(value))}"
             case ast.Attribute(base, field) if record := self.record_of(base):
                 return f"{self.value(base)} {code} i64.store offset={record.offsets[field]}"
         raise self.refusal(target)
 
-    def test(self, node: ast.expr) -> str:
-        """Gives an i32."""
-        match node:
-            case ast.Compare(left, [operator], [right]):
-                return f"{self.value(left)} {self.value(right)} i64.{_OPERATORS[type(operator)]}"
+    def choose(self, test: ast.expr, result: str, then: str, otherwise: str) -> str:
+        skip = self.jump(test, False, "$else")
+        return f"block $if {result} block $else {skip} {then} br $if end {otherwise} end"
+
+    def jump(self, test: ast.expr, when: bool, label: str) -> str:
+        """Branches if the test's truth is `when`."""
+        match test:
             case ast.UnaryOp(ast.Not(), operand):
-                return f"{self.test(operand)} i32.eqz"
-            case ast.BoolOp(operator, operands):
-                stop, negate = (0, "i32.eqz") if isinstance(operator, ast.And) else (1, "")
-                exits = (f"i32.const {stop} {self.test(e)} {negate} br_if 0 drop" for e in operands)
-                return f"block (result i32) {' '.join(exits)} i32.const {1 - stop} end"
-        return f"{self.value(node)} i64.const 0 i64.ne"
+                return self.jump(operand, not when, label)
+            case ast.BoolOp(operator, operands) if isinstance(operator, ast.Or) == when:
+                return " ".join(self.jump(operand, when, label) for operand in operands)
+            case ast.BoolOp():
+                past = f"{label}.not"
+                return f"block {past} {self.jump(test, not when, past)} br {label} end"
+        return f"{self.value(test)} i64.eqz {'i32.eqz' if when else ''} br_if {label}"
 
     def value(self, node: ast.expr) -> str:
         match node:
             case ast.Constant(int(number)):
                 return f"i64.const {int(number)}"
             case ast.Name(name) if name in self.locals:
-                return f"local.get ${name}"
+                return f"local.get {self.prefix}{name}"
             case ast.Name(name):
                 known = self.names[name]
                 return f"i64.const {known.address if isinstance(known, Record) else int(known)}"
@@ -162,21 +182,28 @@ class _Translator:
                 return f"i64.const 0 {self.value(operand)} i64.sub"
             case ast.UnaryOp(ast.Invert(), operand):
                 return f"{self.value(operand)} i64.const -1 i64.xor"
-            case ast.Compare(ops=[_]) | ast.BoolOp() | ast.UnaryOp(ast.Not()):
-                return f"{self.test(node)} i64.extend_i32_u"
+            case ast.Compare(left, [operator], [right]):
+                operands = f"{self.value(left)} {self.value(right)}"
+                return f"{operands} i64.{_OPERATORS[type(operator)]} i64.extend_i32_u"
+            case ast.BoolOp() | ast.UnaryOp(ast.Not()):
+                return self.choose(node, "(result i64)", "i64.const 1", "i64.const 0")
             case ast.IfExp(test, then, otherwise):
-                sides = f"{self.value(then)} else {self.value(otherwise)}"
-                return f"{self.test(test)} if (result i64) {sides} end"
+                return self.choose(test, "(result i64)", self.value(then), self.value(otherwise))
             case ast.Call(ast.Name(name), arguments, []):
                 return self.call(name, [self.value(argument) for argument in arguments])
         raise self.refusal(node)
 
     def call(self, name: str, arguments: list[str]) -> str:
         if name in ("min", "max"):
-            both = "local.get $_left local.get $_right"
+            both = "local.get $.left local.get $.right"
             comparison = "i64.lt_s" if name == "min" else "i64.gt_s"
-            keep = "local.set $_right local.set $_left"
+            keep = "local.set $.right local.set $.left"
             return f"{' '.join(arguments)} {keep} {both} {both} {comparison} select"
+        if name in self.inlined:
+            inner = replace(self, prefix=f"${len(self.declared)}.")
+            parameters, body = inner.routine(self.inlined[name])
+            binds = (f"local.set {parameter}" for parameter in reversed(parameters))
+            return " ".join([*arguments, *binds, body])
         callee = self.names[name]
         if isinstance(callee, Instruction):
             return callee.template.format(*arguments)

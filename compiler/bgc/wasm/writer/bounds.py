@@ -42,7 +42,8 @@ class Use(NamedTuple):
     number: int
 
 
-def _field(name: str) -> str:
+def field(name: str) -> str:
+    """Of the table's row at `$row`."""
     return f"local.get $row i64.load offset={TABLE + Entry.offsets[name]}"
 
 
@@ -58,24 +59,35 @@ def _choose(use: Use, pointer: str, base: str) -> str:
     )
 
 
-def through_table(use: Use, pointer: str, limit: str) -> str:
-    """For any pointer. `limit` is the table's field for this side."""
+def is_outside(use: Use, pointer: str, limit: str) -> str:
+    """Also sets `$pointer`, `$row` and `$offset`. `limit` is the table's field for this side."""
     code = (
         f"{pointer} local.tee $pointer {_TO_ROW} local.set $row "
-        f"local.get $pointer i64.const {OFFSET_MASK} i64.and local.tee $offset "
-        f"i64.const {use.size} i64.add {_field(limit)} i64.gt_u"
+        f"local.get $pointer i64.const {OFFSET_MASK} i64.and local.tee $offset"
     )
+    if use.size == use.alignment:
+        shift = use.alignment.bit_length() - 1
+        return f"{code} {_rotate(use)} {field(limit)} i64.const {shift} i64.shr_u i64.ge_u"
+    code += f" i64.const {use.size} i64.add {field(limit)} i64.gt_u"
     if use.alignment > 1:
         code += f" local.get $offset i32.wrap_i64 i32.const {use.alignment - 1} i32.and i32.or"
-    return f"{code} {_choose(use, 'local.get $pointer', _field('base'))}"
+    return code
+
+
+def _rotate(use: Use) -> str:
+    """Moves the bits of a misaligned offset to the top, so that one comparison also finds that."""
+    return f"i64.const {use.alignment.bit_length() - 1} i64.rotr" if use.alignment > 1 else ""
+
+
+def through_table(use: Use, pointer: str, limit: str) -> str:
+    """For any pointer."""
+    return f"{is_outside(use, pointer, limit)} {_choose(use, 'local.get $pointer', field('base'))}"
 
 
 def within(use: Use, offset: str, start: str, base: str, positions: str) -> str:
     """For an allocation that is known, in which the access has so many aligned `positions`."""
-    # Rotating moves the bits of a misaligned offset to the top, so one comparison tests both.
-    rotate = f"i64.const {use.alignment.bit_length() - 1} i64.rotr" if use.alignment > 1 else ""
-    pointer = f"{start} local.get $offset i64.add"
-    return f"{offset} local.tee $offset {rotate} {positions} i64.ge_u {_choose(use, pointer, base)}"
+    choice = _choose(use, f"{start} local.get $offset i64.add", base)
+    return f"{offset} local.tee $offset {_rotate(use)} {positions} i64.ge_u {choice}"
 
 
 def count_positions(use: Use, size: int) -> str:
@@ -115,7 +127,7 @@ class Hoisted:
         rounded = f"{register} i64.const {1 << OFFSET_BITS - 1} i64.add"
         start = self._keep(f"{rounded} i64.const {~OFFSET_MASK} i64.and")
         self.preamble.append(f"{start} {_TO_ROW} local.set $row")
-        return start, self._keep(_field("base")), self._keep(_field(self._limit))
+        return start, self._keep(field("base")), self._keep(field(self._limit))
 
     def _keep(self, value: str) -> str:
         local = self._frame.local("i64")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from bgc import ir
 from bgc.ir.pointers import OFFSET_BITS
 from bgc.wasm.allocation import Site
@@ -13,6 +15,7 @@ from bgc.wasm.writer.unit import Unit
 # Since a variable takes at least this much, a bound on the stack also bounds its allocations.
 SLOT_ALIGNMENT = 16
 FRAME = "local.get $frame"
+LOCAL = re.compile(r"\$v\d+")  # Finds those that `Frame.local` has named.
 
 
 class Frame:

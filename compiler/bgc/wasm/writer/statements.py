@@ -9,12 +9,13 @@ from bgc.diagnostics import Span
 from bgc.ir import walk
 from bgc.ir.pointers import FUNCTION_ALLOCATION, make_pointer
 from bgc.wasm.allocation import Site
-from bgc.wasm.layout import ARGUMENTS, Access, Request, Stop, state
+from bgc.wasm.layout import ARGUMENTS, ASIDE, SCRATCH_SIZE, Access, Request, Stop, state
 from bgc.wasm.routines import core
 from bgc.wasm.values import constant, load, store, value_type
 from bgc.wasm.writer import operators
 from bgc.wasm.writer.bounds import Hoisted
 from bgc.wasm.writer.expressions import ExpressionWriter
+from bgc.wasm.writer.frame import LOCAL
 from bgc.wasm.writer.operators import UNLIKELY
 from bgc.wasm.writer.places import Address
 from bgc.wasm.writer.unit import Unit
@@ -130,9 +131,9 @@ class StatementWriter(ExpressionWriter):
         return f"{self.unit.call(core.attend, self.site(span))} drop"
 
     def loop(self, loop: ir.Loop) -> str:
-        """It leaves the innermost `loop` to call `attend`, so that registers survive that one."""
+        """It leaves `$turn` to call `attend`, so that the turns can keep values in registers."""
         hoisted = Hoisted(loop, self.frame, self.limit_field)
-        outer = self.hoisted
+        outer, earlier = self.hoisted, set(self.frame.locals)
         if self.unit.on_device or not any(map(_may_free, walk.statements((loop,)))):
             self.hoisted = [*outer, hoisted]
         leave, again = self.label(loop.label, "break"), self.label(loop.label, "continue")
@@ -142,10 +143,23 @@ class StatementWriter(ExpressionWriter):
             f"block {again}\n{self.statements(loop.body)}\nend\n{self.statements(loop.step)}"
         )
         self.hoisted = outer
+        preamble, attend = " ".join(hoisted.preamble), self.attend(loop.span)
+        if "call" not in turn:
+            carried = earlier.intersection(LOCAL.findall(turn)).union(LOCAL.findall(preamble))
+            attend = self._setting_aside(sorted(carried), attend)
         return (
-            f"{' '.join(hoisted.preamble)}\nblock {leave} loop $resume block $attend loop $turn\n"
-            f"{turn}\nbr $turn end end {self.attend(loop.span)} br $resume end end"
+            f"{preamble}\nblock {leave} loop $resume block $attend loop $turn\n"
+            f"{turn}\nbr $turn end end {attend} br $resume end end"
         )
+
+    def _setting_aside(self, names: list[str], call: str) -> str:
+        """Holds locals in memory over a call. If they lived through it, they would be spilled."""
+        stores, loads = [], []
+        for at, name in zip(range(ASIDE, ASIDE + SCRATCH_SIZE, 8), names, strict=False):
+            type_ = self.frame.locals[name]
+            stores.append(f"i64.const {at} local.get {name} {type_}.store")
+            loads.append(f"i64.const {at} {type_}.load local.set {name}")
+        return " ".join([*stores, call, *loads])
 
     def switch(self, switch: ir.Switch) -> str:
         bodies = *switch.bodies, switch.default

@@ -12,7 +12,7 @@ import wasmtime
 from bgc import ir
 from bgc.cache import Cache
 from bgc.ir import walk
-from bgc.passes import inline_small_functions
+from bgc.passes import inline_small_functions, simplify
 from bgc.wasm.allocation import Site
 from bgc.wasm.engine import compile_text
 from bgc.wasm.layout import FIRST_DEVICE_SITE, MEMORY_IMPORT
@@ -65,7 +65,10 @@ class Unit:
 
     def body(self, function: ir.Function) -> ir.Body:
         """What is written for a function."""
-        return (inline_small_functions(function).body or ()) if function.body else ()
+        if not function.body:
+            return ()
+        inlined = inline_small_functions(function)
+        return (simplify(inlined) if _loops_over_objects(inlined) else inlined).body or ()
 
     def site(self, site: Site) -> int:
         self.sites.append(site)
@@ -104,3 +107,14 @@ class Unit:
                 for target in self.indirect_targets
             )
             self._table = f"(table i64 {len(self.numbers)} funcref){entries}"
+
+
+def _loops_over_objects(function: ir.Function) -> bool:
+    """Whether a loop makes structs or references, which `simplify` can turn into registers."""
+    loops = (each for each in walk.statements(function.body or ()) if isinstance(each, ir.Loop))
+    return any(
+        isinstance(inner, ir.Declare)
+        and (isinstance(inner.variable.type, ir.StructType) or isinstance(inner.value, ir.Address))
+        for loop in loops
+        for inner in walk.statements(loop.body)
+    )
