@@ -123,8 +123,11 @@ def _conditional(p: Cursor) -> Piece:
 
 def _operand(p: Cursor, pieces: list[Piece]) -> None:
     """Adds an operand with the operators before and after it."""
+    first = len(pieces)
     while (piece := _prefix(p)).arity:
         pieces.append(piece)
+        if len(pieces) - first > limits.NESTING:
+            raise limits.exceeded(p.token.span, "prefix operators nest too deeply", limits.NESTING)
     pieces.append(piece)
     while postfix := _postfix(p):
         pieces.append(postfix)

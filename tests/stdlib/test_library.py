@@ -1,0 +1,61 @@
+"""The C++ library against g++'s, and Thrust against recorded output of the real one."""
+
+from pathlib import Path
+
+import pytest
+
+import bgc
+from bgc.frontend.preprocess.library import header_names
+from support.programs import run_cuda
+
+HERE = Path(__file__).parent
+PROGRAMS = sorted(HERE.glob("programs/*.cpp"))
+STDIN = "3 word rest\none\n\nlast"
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
+def test_prints_what_gxx_prints(program, gxx, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = program.read_text()
+    assert run_cuda(source, stdin=STDIN) == gxx.run(source, stdin=STDIN)
+
+
+def test_thrust(backend):
+    source = (HERE / "thrust.cu").read_text()
+    assert run_cuda(source, backend) == (HERE / "thrust.out").read_text()
+
+
+def test_every_header_can_be_included_with_short_macros_defined():
+    macros = "".join(
+        f"#define {name} 1\n" for name in ("N", "T", "A", "size", "first", "min(a, b)")
+    )
+    public = sorted(name for name in header_names() if not name.startswith("bgc/"))
+    includes = "".join(f"#include <{name}>\n" for name in public)
+    main = "int main() { std::vector<int> v(3, N); std::cout << v.back() + v[0]; }"
+    assert run_cuda(macros + includes + main) == "2"
+
+
+def test_what_nvcc_gives_without_an_include():
+    source = """int main() {
+        int a = 1, b = 2;
+        std::swap(a, b);
+        printf("%d %d", std::max(a, b), std::numeric_limits<short>::max());
+    }"""
+    assert run_cuda(source) == "2 32767"
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("__global__ void k() {\n std::cout << 1; }", "host"),
+        ("__global__ void k(std::vector<int> *v) {\n (*v)[0] = 1; }", "host"),
+        ("int main() {\n std::cin << 1; }", "read from it with '>>'"),
+        ("struct P {};\nint main() { std::cout << P(); }", "<<"),
+    ],
+)
+def test_misuse_is_reported_at_the_users_line(source, words):
+    with pytest.raises(bgc.CompileError) as caught:
+        bgc.compile(f"#include <iostream>\n#include <vector>\n{source}")
+    (error,) = caught.value.diagnostics
+    assert (error.line, error.span.file.library) == (4, False)
+    assert words in error.message
