@@ -91,7 +91,9 @@ class _HeaderReader(Reader):
             raise CompileError(*self.errors)
         self._end_passage()
         self._result.macros = {
-            key: macro for key, macro in self.macros.items() if self._visible.get(key) is not macro
+            key: macro
+            for key, macro in self.macros.items()
+            if key in self._result.macros or self._visible.get(key) is not macro
         }
 
     def can_include(self, include: Include) -> bool:
@@ -103,6 +105,7 @@ class _HeaderReader(Reader):
         self._end_passage()
         included = _load(self._resolve(include), dict(self.macros))
         self._result.passages |= included.passages
+        self._result.macros |= included.macros
         self.macros |= included.macros
 
     def _resolve(self, include: Include) -> str:
