@@ -109,7 +109,7 @@ class _Generator:
         head = 'extern "C" __global__ void fuzz(const unsigned *in, unsigned *out, '
         head += "unsigned char *bytes, unsigned *totals, int n)"
         together = Together.BLOCK if self.cooperative else Together.THREAD
-        with self.braces(head, together=together, returns="", budget=18) as scope:
+        with self.braces(head, together=together, returns="", budget=15) as scope:
             self.emit("const int t = threadIdx.y * blockDim.x + threadIdx.x;")
             self.emit("const int id = blockIdx.x * blockDim.x * blockDim.y + t;")
             self.emit(f"unsigned &h = out[id * {SLOTS}], *own = &h + 1;")
@@ -215,10 +215,11 @@ class _Generator:
             self.budget -= 1
             self.random.choice(kinds if self.budget > 0 else [self.assignment])()
         for each in self.scopes[-1].objects:
-            self.record(self.place(within=each)[0])
+            self.record(*self.place(within=each))
 
-    def record(self, text):
-        self.emit(f"h = h * 31 + (unsigned)(({ULONG.name})({text}) * 0x100000001ull >> 32);")
+    def record(self, text, type_):
+        high = f" + (unsigned)({text} >> 32)" if type_.bits == 64 else ""
+        self.emit(f"h = h * 31 + (unsigned){text}{high};")
 
     def declaration(self, type_=None):
         name, type_ = self.fresh("v"), type_ or self.type()

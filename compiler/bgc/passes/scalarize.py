@@ -1,8 +1,8 @@
 """Splits local arrays and structs into scalars, which a driver keeps in registers.
 
 A variable is split if every access is at a constant offset and lines up with its scalars, through
-whatever cast. One that is copied whole to or from memory, and never cast, stays as it is: that is
-what lets a `float4` move in one access.
+whatever cast. A copy to or from memory still moves the whole, through a temporary or the small
+variable itself: that is what lets a `float4` move in one access.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from bgc.passes.building import assign, read, with_body
 from bgc.passes.fold import can_reinterpret, convert, fold, reinterpret
 
 MAX_SCALARS = 256
+_WIDEST_ACCESS = 16
 
 _Layout = dict[int, Leaf]
 _Layouts = Callable[[ir.Type], _Layout | None]
@@ -137,7 +138,7 @@ class _Survey:
         if variable.space is not ir.Space.LOCAL:
             return
         if type(place) is ir.Var:
-            if moved_whole:
+            if moved_whole and (place.type.size <= _WIDEST_ACCESS or not variable.name):
                 self.moved_whole.add(variable)
         elif not self.lines_up(place.type, variable.type, offset):
             self.refused.add(variable)
