@@ -81,7 +81,7 @@ class CudaMagics(Magics):
     @cell_magic
     def cu(self, line: str, cell: str) -> None:
         """The older name of %%cuda."""
-        self.cuda(line, cell)
+        self.shell.run_cell_magic("cuda", line, cell)
 
     @line_cell_magic
     @_described_by(arguments.CUDA_RUN)

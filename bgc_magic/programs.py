@@ -8,13 +8,13 @@ import timeit
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from bgc.program import ProgramResult, Streams, run_program
 from IPython.core.error import StdinNotImplementedError
 from IPython.core.magics.execution import TimeitResult
 
 import bgc
 from bgc.diagnostics import NOWHERE, Diagnostic, render
 from bgc.diagnostics.codes.notebook import EXIT_STATUS
+from bgc.program import ProgramResult, Streams, run_program
 from bgc_magic.errors import ProgramError
 
 _ARGV = ["./a.out"]

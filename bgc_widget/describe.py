@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from bgc.runtime.inspection import Inspection, Listing
-
 from bgc.diagnostics import Diagnostic
 from bgc.runtime import Launch
+from bgc.runtime.inspection import Inspection, Listing
 from bgc_widget.highlight import highlight
 from bgc_widget.view import PANE_TITLES, CodeRow, Entry, Pane, Tone, View
 

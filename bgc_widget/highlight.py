@@ -6,7 +6,7 @@ from functools import cache
 
 from pygments.lexer import Lexer, RegexLexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Keyword, Literal, Name, Text, _TokenType
+from pygments.token import Comment, Keyword, Literal, Name, Text, _TokenType, is_token_subtype
 
 Token = tuple[str, str]
 
@@ -67,4 +67,4 @@ def _lexer(language: str) -> Lexer:
 
 @cache
 def _style(kind: _TokenType) -> str:
-    return next((style for family, style in _STYLES if kind in family), "")
+    return next((style for family, style in _STYLES if is_token_subtype(kind, family)), "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import anywidget
 import traitlets
@@ -76,9 +76,9 @@ class Inspector(anywidget.AnyWidget):
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         self.refresh()
-        data, metadata = super()._repr_mimebundle_(**options)
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
         data["text/plain"] = f"{self.kernel}: {self.view['verdict']}"
-        data["text/html"] = to_html(self.kernel, self.view)
+        data["text/html"] = to_html(self.kernel, cast(View, self.view))
         return data, metadata
 
     @traitlets.validate("kernel")

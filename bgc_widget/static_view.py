@@ -7,7 +7,9 @@ from html import escape
 from bgc_widget.view import CodeRow, Entry, Pane, View
 
 _COLUMN = "flex: 1 1 30%; min-width: 18em"
-_CODE = "max-height: 26em; overflow: auto; font-size: 12px; white-space: pre"
+_CODE = (
+    "max-height: 26em; overflow: auto; font-family: monospace; font-size: 12px; white-space: pre"
+)
 
 
 def to_html(kernel: str, view: View) -> str:

@@ -18,11 +18,12 @@ from bgc.diagnostics import NOWHERE, CompileError, KernelError
 from bgc.diagnostics.codes.notebook import NO_MAIN
 from bgc.program import ProgramResult, Streams, compile_error_report, run_program
 from bgc.runtime import Options, start_early
+from bgc.runtime.options import Backend
 
 if TYPE_CHECKING:
     from bgc import Module
 
-BACKENDS = ("auto", "reference", "wgpu")
+BACKENDS: tuple[Backend, ...] = ("auto", "reference", "wgpu")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

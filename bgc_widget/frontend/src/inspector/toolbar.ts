@@ -28,11 +28,14 @@ function blockInput(model: Model, signal: AbortSignal): HTMLElement {
     pattern: String.raw`\s*[1-9]\d{0,3}(\s*[,x×]\s*[1-9]\d{0,3}){0,2}\s*`,
     title: "Threads in a block, such as 256 or 16, 16",
   });
-  input.addEventListener("change", () => {
+  const submit = () => {
     if (!input.reportValidity()) return;
     const [x = 1, y = 1, z = 1] = input.value.split(/[,x×]/).map(Number);
     change(model, "block", [x, y, z]);
-  });
+  };
+  input.addEventListener("change", submit);
+  // In JupyterLab, Enter does not lead to a change event.
+  input.addEventListener("keydown", (event) => event.key === "Enter" && submit());
   follow(model, "block", signal, (block) => (input.value = block.join(", ")));
   return input;
 }
