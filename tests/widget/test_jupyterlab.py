@@ -17,14 +17,6 @@ BARRIER_LINE = 5
 
 
 @pytest.fixture(scope="module")
-def expect(chromium):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    return expect
-
-
-@pytest.fixture(scope="module")
 def notebook(open_in_lab):
     notebook = open_in_lab(*CELLS)
     notebook.run(SETUP)
