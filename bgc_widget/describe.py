@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from bgc.diagnostics import Diagnostic
+from bgc.diagnostics import Diagnostic, SourceFile, Span
 from bgc.runtime import Launch
 from bgc.runtime.inspection import Inspection, Listing
 from bgc_widget.highlight import highlight
@@ -111,7 +111,10 @@ def _source_pane(inspection: Inspection, derived: Iterable[Pane], findings: list
     linked.update(line for finding in findings for line in finding["lines"])
     text = inspection.source
     count = text.count("\n") + 1
-    listing = Listing(text, tuple(n if n in linked else None for n in range(1, count + 1)))
+    file = SourceFile("", text)
+    starts = [0, *(match.end() for match in re.finditer("\n", text))]
+    spans = (Span(file, at, at) if n in linked else None for n, at in enumerate(starts, 1))
+    listing = Listing(text, tuple(spans))
     skip = min(linked, default=1) - 1 if count > MAX_ROWS else len(text) - len(text.lstrip("\n"))
     return _code_pane("source", listing, "cuda", inspection.source_name, skip)
 

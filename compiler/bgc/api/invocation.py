@@ -92,6 +92,7 @@ class Invocation:
         options = options or self.options
         job = self.job()
         launch = Launch.begin(self.call(), options, job)
+        launch.shapes = self._staging.shapes
         self._staging.upload()
         wait = wait or self.has_host_arrays or options.check is True
         self._session.launcher.launch(self.image, launch, job, wait=wait, timed=timed)

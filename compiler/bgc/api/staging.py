@@ -44,6 +44,7 @@ class Staging:
         self._allocations: list[int] = []
         pointers = list(pointers_in(values))
         self.residents = [p.target for p in pointers if isinstance(p.target, Resident)]
+        self.shapes = {p.name: p.target.shape for p in pointers if hasattr(p.target, "shape")}
         self._regions = _regions(pointers)
         try:
             for region in self._regions:

@@ -27,6 +27,7 @@ from bgc.lowering.signature import Signature
 from bgc.lowering.target import Target
 from bgc.lowering.threads import Threads, lower_threads, remove_recursion
 from bgc.passes import narrow_integers, optimize, simplify
+from bgc.passes.history import note
 
 
 @dataclass(frozen=True)
@@ -62,15 +63,19 @@ class Program:
 
 def prepare(module: ir.Module, signature: Signature, target: Target, block: Dim3) -> Prepared:
     kernel, uses = remove_recursion(signature.kernel, module)
+    note("Remove recursion", kernel)
     warnings: list[Diagnostic] = []
     if target.f64 == "f32":
         kernel, demoted, warnings = demote_doubles(kernel, module)
+        note("Demote doubles", kernel)
         uses += demoted
     kernel, output = lower_output(optimize(kernel, block))
-    threads = lower_threads(kernel, module, block, target)
+    threads = lower_threads(note("Log output", kernel), module, block, target)
+    note("Map threads to invocations", threads.kernel)
     kernel, emulated, more_warnings = lower_doubles(threads.kernel, module, target)
+    note("Lower doubles", kernel)
     uses = [*uses, *output.uses, *threads.uses, *emulated]
-    kernel = build.map_functions(kernel, partial(split_copies, uses=uses))
+    kernel = note("Split copies", build.map_functions(kernel, partial(split_copies, uses=uses)))
     warnings += more_warnings
     return Prepared(kernel, threads, output.sites, output.assertions, uses, warnings)
 
@@ -80,11 +85,12 @@ def finish(
 ) -> Program:
     threads, uses = prepared.threads, list(prepared.uses)
     kernel, roots = bind_roots(prepared.kernel, signature.parameters, signature.globals, shape)
-    kernel, addresses = lower_addresses(kernel, module, roots)
+    kernel, addresses = lower_addresses(note("Bind buffers", kernel), module, roots)
+    note("Turn pointers into indices", kernel)
     known = Assumptions(threads.workgroup_size, shape.facts and shape.facts.grid, roots.assumed)
     ranges: dict[ir.Function, RangeFacts] = {}
     kernel = build.map_functions(kernel, lambda f: _tighten(f, known, target, ranges, uses))
-    functions = build.called_functions(kernel)
+    functions = build.called_functions(note("Narrow and simplify", kernel))
     census = Census(functions, addresses)
     layout = lay_out(census, roots, shape, target, threads.persistent, kernel.span)
     if shape.large_grid:

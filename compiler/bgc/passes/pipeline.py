@@ -11,6 +11,7 @@ from bgc.ir.walk import descendants, map_bodies, replace
 from bgc.passes.branches import simplify_branches
 from bgc.passes.building import size
 from bgc.passes.dead_code import remove_dead_code
+from bgc.passes.history import note
 from bgc.passes.inline import inline_calls, is_small
 from bgc.passes.propagate import propagate
 from bgc.passes.scalarize import scalarize
@@ -37,10 +38,11 @@ def optimize(kernel: ir.Function, block: Sequence[int] | None = None) -> ir.Func
     pending = [kernel]
     while pending:
         original = pending.pop()
-        function = inline_calls(original, lambda callee: callee not in kept)
+        function = note("Inline calls", inline_calls(original, lambda callee: callee not in kept))
         if block is not None:
-            function = specialize_block(function, block)
-        function = tidy(_unroll(_reduce(function)))
+            function = note("Fix the block size", specialize_block(function, block))
+        function = note("Fold and propagate", _reduce(function))
+        function = note("Tidy", tidy(note("Unroll loops", _unroll(function))))
         for callee in callees(function):
             if callee not in copies:
                 copies[callee] = dataclasses.replace(callee)

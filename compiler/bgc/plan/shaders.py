@@ -32,6 +32,7 @@ class BoundShader:
     shader: Shader
     arguments: Arguments
     bound: Bound
+    shape: Shape
 
 
 _KERNELS: Cache[ir.Function, _Kernel] = Cache("kernels", 64)
@@ -68,7 +69,7 @@ def bind(call: Call, target: Target, *, general: bool = False) -> BoundShader:
             shape = exact
     shape = shape or kernel.lowering.shape(target, arguments)
     shader = lower(call.module, call.kernel, target, shape)
-    return BoundShader(call, target, shader, arguments, shader.bind(arguments))
+    return BoundShader(call, target, shader, arguments, shader.bind(arguments), shape)
 
 
 def parameter_offset(launch: BoundShader, index: int) -> int | None:

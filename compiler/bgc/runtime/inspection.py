@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from bgc import ir
 from bgc.diagnostics import Diagnostic, KernelError, SourceFile, Span, to_json
 from bgc.ir import walk
-from bgc.ir.text import function_lines
-from bgc.lowering import Shader, Shape, Target
+from bgc.ir.text import Line, function_lines
+from bgc.lowering import GpuKernel, Shader, Shape, Target
+from bgc.passes.history import note, recording
 from bgc.plan import shaders
 from bgc.plan.builder import plan_launch
 from bgc.plan.geometry import Geometry
@@ -22,10 +24,17 @@ from bgc.runtime.launch import Launch
 
 
 class Listing(NamedTuple):
-    """`lines[i]` is the line of the source, counted from 1, that line `i` of the text came from."""
+    """`spans[i]` is the part of the kernel's file that line `i` of the text came from."""
 
     text: str = ""
-    lines: tuple[int | None, ...] = ()
+    spans: tuple[Span | None, ...] = ()
+
+    @property
+    def lines(self) -> tuple[int | None, ...]:
+        return tuple(span and span.line for span in self.spans)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "lines": self.lines}
 
 
 @dataclass(frozen=True)
@@ -47,12 +56,14 @@ class Inspection:
     workgroup_bytes: int = 0
     warnings: list[Diagnostic] = field(default_factory=list)
     blockers: list[Diagnostic] = field(default_factory=list)
+    passes: Callable[[], list[tuple[str, Listing]]] = field(default=list, compare=False, repr=False)
+    """Lowers the kernel again, and gives its IR at the start and after each pass, by title."""
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **asdict(replace(self, warnings=[], blockers=[])),
-            "ir": self.ir._asdict(),
-            "wgsl": self.wgsl._asdict(),
+            **{name: value for name, value in vars(self).items() if name != "passes"},
+            "ir": self.ir.to_json(),
+            "wgsl": self.wgsl.to_json(),
             "warnings": list(map(to_json, self.warnings)),
             "blockers": list(map(to_json, self.blockers)),
         }
@@ -63,11 +74,12 @@ def inspect_kernel(
 ) -> Inspection:
     """As if every pointer had an array of its own."""
     inspection = _describe(kernel, geometry.block, target)
+    shape = Shape(geometry.block, geometry.shared_bytes)
     try:
-        shader = shaders.lower(module, kernel, target, Shape(geometry.block, geometry.shared_bytes))
+        shader = shaders.lower(module, kernel, target, shape)
     except KernelError as error:
         return replace(inspection, blockers=error.diagnostics)
-    return _with_shader(inspection, kernel.span.file, shader)
+    return _with_shader(inspection, module, kernel, shader, shape)
 
 
 def inspect_launch(launch: Launch, target: Target | None) -> Inspection:
@@ -87,39 +99,61 @@ def inspect_launch(launch: Launch, target: Target | None) -> Inspection:
             plan = blocked if target else launch.plan
             return replace(inspection, plan=plan.to_json(), blockers=error.diagnostics)
         plan = plan_launch(bound).plan if target else launch.plan
-    return replace(_with_shader(inspection, kernel.span.file, bound.shader), plan=plan.to_json())
+    inspection = _with_shader(inspection, launch.call.module, kernel, bound.shader, bound.shape)
+    return replace(inspection, plan=plan.to_json())
 
 
 def _describe(kernel: ir.Function, block: Dim3, target: Target) -> Inspection:
     file, functions = kernel.span.file, walk.reachable_functions(kernel)
     with deep_recursion():
-        lines = function_lines(*functions)
-    text = "".join(line.text + "\n" for line in lines)
+        listing = _ir_listing(function_lines(*functions), file)
     barriers = sum(
         isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.BARRIER
         for function in functions
         for statement in walk.statements(function.body or ())
     )
-    listing = _listing(text, (line.span for line in lines), file)
     return Inspection(
         kernel.name, block, _sentence(target), file.text, file.name, listing, barriers, {}
     )
 
 
-def _with_shader(inspection: Inspection, file: SourceFile, shader: Shader) -> Inspection:
+def _with_shader(
+    inspection: Inspection, module: ir.Module, kernel: ir.Function, shader: Shader, shape: Shape
+) -> Inspection:
     return replace(
         inspection,
-        wgsl=_listing(shader.source, shader.spans, file),
+        wgsl=_listing(shader.source, shader.spans, kernel.span.file),
         bindings=[binding.to_json() for binding in shader.bindings],
         lowering=[use.to_json() for use in shader.uses],
         workgroup_size=shader.workgroup_size,
         workgroup_bytes=shader.workgroup_bytes,
         warnings=list(shader.warnings),
+        passes=partial(_passes, module, kernel, shader.target, shape),
+    )
+
+
+@deep_recursion()
+def _passes(
+    module: ir.Module, kernel: ir.Function, target: Target, shape: Shape
+) -> list[tuple[str, Listing]]:
+    with recording() as snapshots:
+        note("Front end", kernel)
+        GpuKernel(module, kernel).lower(target, shape)
+    return [
+        (each.title, _ir_listing(each.lines, kernel.span.file))
+        for each in snapshots
+        if each.function == kernel.name
+    ]
+
+
+def _ir_listing(lines: list[Line], file: SourceFile) -> Listing:
+    return _listing(
+        "".join(f"{line.text}\n" for line in lines), (line.span for line in lines), file
     )
 
 
 def _listing(text: str, spans: Iterable[Span | None], file: SourceFile) -> Listing:
-    return Listing(text, tuple(s.line if s is not None and s.file is file else None for s in spans))
+    return Listing(text, tuple(span if span and span.file is file else None for span in spans))
 
 
 def _sentence(target: Target) -> str:

@@ -42,6 +42,8 @@ class Launch:
     gpu_time: float | None = None
     output: str = ""
     bound: BoundShader | None = None
+    shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)  # Of arrays, by parameter.
+    expected: dict[str, Any] = field(default_factory=dict)  # What a test wanted them to hold.
     root: Launch | None = None  # Of a child launch: the one from the host.
 
     @classmethod
