@@ -19,9 +19,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from workloads import WORKLOADS, Array, Workload, source_path
 
 import bgc
+from bgc.bench.workloads import WORKLOADS, Array, Workload, source_path
 from bgc.runtime import survey
 
 TOLERANCE = 2e-5
