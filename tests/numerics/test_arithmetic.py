@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from numerics.samples import any_bits, assert_same, pairs, spread
 
 import bgc
+from numerics.samples import any_bits, assert_same, pairs, spread
 
 
 def test_doubles(apply):

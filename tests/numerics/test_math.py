@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+
 from numerics.samples import assert_same, pairs, specials, spread
 
 

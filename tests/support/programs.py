@@ -2,9 +2,8 @@
 
 import io
 
-from bgc.program import Streams, run_program
-
 import bgc
+from bgc.program import Streams, run_program
 
 
 def run_cuda(source, backend="reference", *, stdin="", args=(), **options):

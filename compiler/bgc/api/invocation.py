@@ -98,6 +98,8 @@ class Invocation:
         self._session.launcher.launch(self.image, launch, job, wait=wait, timed=timed)
         errors = [finding for finding in launch.findings if finding.severity == "error"]
         if errors and options.check:
-            raise KernelError(*errors)
+            error = KernelError(*errors)
+            error.launch = launch
+            raise error
         self._staging.write_back()
         return launch

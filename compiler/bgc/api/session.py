@@ -18,6 +18,7 @@ from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span, render
 from bgc.diagnostics.codes import runtime as codes
 from bgc.runtime.image import Image
 from bgc.runtime.launcher import Launcher
+from bgc.runtime.observers import is_quiet
 from bgc.wasm import Kind, Machine
 
 if TYPE_CHECKING:
@@ -124,14 +125,15 @@ class Session:
     def _show(self, raised: list[Diagnostic]) -> None:
         findings = [finding for finding in self._findings if finding not in raised]
         self._findings.clear()
-        for finding in findings:
+        for finding in [] if is_quiet() else findings:
             if (finding.code, finding.span) not in _shown:
                 _shown.add((finding.code, finding.span))
                 print(render(finding))  # Never to stderr, which fails a graded cell.
 
 
 def _print(output: bytes) -> None:
-    sys.stdout.write(output.decode(errors="replace"))
+    if not is_quiet():
+        sys.stdout.write(output.decode(errors="replace"))
 
 
 _creation = threading.Lock()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from bgc.diagnostics.render import render
 from bgc.diagnostics.source import NOWHERE, Span
@@ -81,3 +81,5 @@ class CompileError(DiagnosticError):
 
 class KernelError(DiagnosticError):
     """A launch was refused or stopped; `diagnostics` says why."""
+
+    launch: Any = None  # The record of a launch that had begun.

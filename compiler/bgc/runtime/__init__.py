@@ -2,7 +2,8 @@
 
 from bgc.runtime.backends import start_early, survey, wgpu_available
 from bgc.runtime.device import Device
-from bgc.runtime.launch import Launch, add_observer, observe
+from bgc.runtime.launch import Launch
+from bgc.runtime.observers import add_observer, keep_inputs, keeping_inputs, observe, quietly
 from bgc.runtime.options import Options
 
 __all__ = [
@@ -10,7 +11,10 @@ __all__ = [
     "Launch",
     "Options",
     "add_observer",
+    "keep_inputs",
+    "keeping_inputs",
     "observe",
+    "quietly",
     "start_early",
     "survey",
     "wgpu_available",

@@ -1,9 +1,7 @@
-"""The record of a launch, and a way to hear of each."""
+"""The record of a launch."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +16,10 @@ from bgc.runtime.planning import reference_plan, require_strictness
 if TYPE_CHECKING:
     from bgc.lowering import Target
     from bgc.plan.shaders import BoundShader
+    from bgc.reference import Outcome
     from bgc.runtime.inspection import Inspection
     from bgc.runtime.job import Job
+    from bgc.runtime.replay import Replay
 
 
 @dataclass(eq=False, repr=False)
@@ -44,6 +44,8 @@ class Launch:
     bound: BoundShader | None = None
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)  # Of arrays, by parameter.
     expected: dict[str, Any] = field(default_factory=dict)  # What a test wanted them to hold.
+    outcome: Outcome | None = None  # If the reference ran it.
+    replay: Replay | None = None  # If someone asked for its inputs to be kept.
     root: Launch | None = None  # Of a child launch: the one from the host.
 
     @classmethod
@@ -79,6 +81,11 @@ class Launch:
     def shared_bytes(self) -> int:
         return self.call.geometry.shared_bytes
 
+    @property
+    def steps(self) -> int:
+        """Those that the reference took, which are the same on every machine."""
+        return self.outcome.steps if self.outcome else 0
+
     def report(self) -> dict[str, Any]:
         return {
             "kernel": self.kernel,
@@ -97,27 +104,3 @@ class Launch:
     def __repr__(self) -> str:
         found = "".join(f", {finding.code}" for finding in self.findings)
         return f"<Launch {self.kernel}<<<{self.grid}, {self.block}>>> on {self.backend}{found}>"
-
-
-Observer = Callable[[Launch], object]
-_observers: list[Observer] = []
-
-
-def add_observer(observer: Observer) -> Callable[[], None]:
-    """Calls `observer` after every launch, even one that stops. Returns what removes it."""
-    _observers.append(observer)
-    return lambda: _observers.remove(observer)
-
-
-@contextmanager
-def observe(observer: Observer) -> Iterator[None]:
-    remove = add_observer(observer)
-    try:
-        yield
-    finally:
-        remove()
-
-
-def announce(launch: Launch) -> None:
-    for observer in tuple(_observers):
-        observer(launch)

@@ -13,8 +13,9 @@ from bgc.reference import Outcome
 from bgc.runtime import on_cpu
 from bgc.runtime.backends import choose_gpu, falls_back
 from bgc.runtime.image import Image
-from bgc.runtime.launch import Launch, announce
+from bgc.runtime.launch import Launch
 from bgc.runtime.memory import Memory
+from bgc.runtime.observers import announce, wants_inputs
 from bgc.runtime.options import Options
 from bgc.wasm import Machine
 
@@ -54,6 +55,8 @@ class Launcher:
     ) -> None:
         """Runs or queues it, filling in its record. With no `job` it goes to the reference."""
         try:
+            if wants_inputs(launch):
+                self._keep_inputs(image, launch)
             requests = self.run(image, launch, job, timed or launch.options.profile)
             if requests:
                 from bgc.runtime.children import Family
@@ -63,6 +66,7 @@ class Launcher:
                 self.synchronize()
         except KernelError as error:
             self.heard(launch, error.diagnostics, b"")
+            error.launch = launch
             raise
         finally:
             announce(launch)
@@ -130,6 +134,15 @@ class Launcher:
                 if launch:
                     launch.findings.append(finding)
 
+    def _keep_inputs(self, image: Image, launch: Launch) -> None:
+        from bgc.runtime.replay import capture
+
+        reachable = launch.call.sizes
+        if self.memory.bytes_only_on_gpu(reachable) <= _MAX_BYTES_FETCHED_TO_CHECK:
+            self.synchronize()
+            self.memory.to_cpu(self.memory.surviving(reachable))
+            launch.replay = capture(image, launch.call)
+
     def _wants_rehearsal(self, launch: Launch, job: Job) -> bool:
         if launch.options.check or launch.options.profile:
             return True
@@ -152,6 +165,7 @@ class Launcher:
         self._conclude(launch, outcome, prints=outcome.stopped is not None)
 
     def _conclude(self, launch: Launch, outcome: Outcome, prints: bool) -> None:
+        launch.outcome = outcome
         launch.checked, launch.counters = outcome.checked, outcome.counters
         launch.lines, launch.advice = outcome.lines, outcome.advice
         output = on_cpu.printed_text(self.memory.machine, outcome) if prints else b""

@@ -132,6 +132,9 @@ class Memory:
     def bytes_only_on_gpu(self, numbers: Iterable[int]) -> int:
         return sum(mirror.size for mirror in map(self._only_on_gpu, numbers) if mirror)
 
+    def surviving(self, numbers: Iterable[int]) -> list[int]:
+        return [number for number in numbers if not self._is_lost(number)]
+
     def to_cpu(self, numbers: Iterable[int]) -> None:
         for number in numbers:
             if mirror := self._only_on_gpu(number):

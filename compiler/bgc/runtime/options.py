@@ -21,6 +21,8 @@ class OptionChanges(TypedDict, total=False):
     f64: F64
     strict: bool
     max_steps: int | None
+    max_output: int | None
+    max_memory: int | None
 
 
 _CHOICES: dict[str, tuple[object, ...]] = {
@@ -39,6 +41,7 @@ class Options:
 
     `strict` refuses a launch that takes anything but one direct dispatch. `max_steps` stops a
     launch on the reference after that many steps, which are the same on every machine.
+    `max_output` and `max_memory` do so for the bytes that it prints and allocates.
     """
 
     backend: Backend = "auto"
@@ -48,10 +51,14 @@ class Options:
     f64: F64 = "exact"
     strict: bool = False
     max_steps: int | None = None
+    max_output: int | None = None
+    max_memory: int | None = None
 
     def __post_init__(self) -> None:
-        if self.max_steps is not None and (type(self.max_steps) is not int or self.max_steps < 1):
-            raise ValueError(f"max_steps must be a positive integer, not {self.max_steps!r}")
+        for name in ("max_steps", "max_output", "max_memory"):
+            value = getattr(self, name)
+            if value is not None and (type(value) is not int or value < 1):
+                raise ValueError(f"{name} must be a positive integer, not {value!r}")
         for name, choices in _CHOICES.items():
             value = getattr(self, name)
             if not any(type(value) is type(choice) and value == choice for choice in choices):
