@@ -8,6 +8,8 @@ import pytest
 from support.gxx import Gxx
 from support.tint import Tint, blank_page_url
 
+pytest_plugins = ["support.lab"]
+
 os.environ["BGC_VERIFY"] = "1"
 os.environ["BGC_TRACEBACK"] = "1"
 

@@ -22,6 +22,7 @@ from bgc.runtime.options import Limits, OptionChanges, Options
 if TYPE_CHECKING:
     from bgc.api.module import Module
     from bgc.lowering import Target
+    from bgc.proof import Proof
     from bgc.runtime.inspection import Inspection
 
 Size = int | Sequence[int]
@@ -100,6 +101,16 @@ class Kernel:
         except KernelError as error:
             blockers = tuple(map(blocker, error.diagnostics))
             return Plan(self.name, kind_of(self.function), chosen.backend, blockers=blockers)
+
+    def prove(
+        self, grid: Size, block: Size, args: Sequence[object] = (), shared_bytes: int = 0
+    ) -> Proof:
+        """Whether two threads of this launch can write the same bytes, without running it."""
+        from bgc.proof import prove
+
+        options = self.module.options
+        with session(), self.invocation(grid, block, args, shared_bytes, options) as invocation:
+            return prove(invocation.call())
 
     def inspect(
         self,

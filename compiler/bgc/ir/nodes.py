@@ -392,7 +392,7 @@ class Side(Enum):
     KERNEL = "kernel"
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Function:
     """`name` is as C++ spells it (`ns::reduce<float, 256>`); overloads share it.
 
@@ -410,7 +410,7 @@ class Function:
     max_threads: int | None = None  # From `__launch_bounds__`.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Module:
     """A whole program.
 
@@ -427,9 +427,7 @@ class Module:
     warnings: list[Diagnostic] = field(default_factory=list)
     requested: list[Function] = field(default_factory=list)  # Those asked for by name, in order.
     kernel_templates: list[str] = field(default_factory=list)
-    included: dict[Path, str] = field(
-        default_factory=dict
-    )  # The user's headers, as they were read.
+    included: dict[Path, str] = field(default_factory=dict)  # The user's headers, as read.
 
     @property
     def kernels(self) -> list[Function]:

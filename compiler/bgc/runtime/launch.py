@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bgc import ir
@@ -16,6 +17,7 @@ from bgc.runtime.planning import reference_plan, require_strictness
 if TYPE_CHECKING:
     from bgc.lowering import Target
     from bgc.plan.shaders import BoundShader
+    from bgc.proof import Proof
     from bgc.reference import Outcome
     from bgc.runtime.inspection import Inspection
     from bgc.runtime.job import Job
@@ -85,6 +87,13 @@ class Launch:
     def steps(self) -> int:
         """Those that the reference took, which are the same on every machine."""
         return self.outcome.steps if self.outcome else 0
+
+    @cached_property
+    def proof(self) -> Proof:
+        """Whether its writes can collide, from the source alone."""
+        from bgc.proof import prove
+
+        return prove(self.call)
 
     def report(self) -> dict[str, Any]:
         return {

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
+from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
+from bgc.diagnostics.codes.execution import RACE
 from bgc.ir.pointers import split_pointer
 from bgc.plan import plan as plans
 from bgc.plan.call import Call
+from bgc.plan.geometry import Geometry
 from bgc.reference import Outcome
 from bgc.runtime import on_cpu
 from bgc.runtime.backends import choose_gpu, falls_back
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
     from bgc.runtime.job import Job
     from bgc.runtime.on_gpu import GpuRunner
 
+_SHAPES_PROVED = 4  # For each kernel.
 _MAX_BYTES_FETCHED_TO_CHECK = 32 << 20
 
 
@@ -41,6 +46,7 @@ class Launcher:
         self._on_finding = on_finding
         self._reference = on_cpu.Reference()
         self._runner: GpuRunner | None = None
+        self._proved: WeakKeyDictionary[ir.Function, set[Geometry]] = WeakKeyDictionary()
 
     @property
     def runner(self) -> GpuRunner:
@@ -58,6 +64,8 @@ class Launcher:
             if wants_inputs(launch):
                 self._keep_inputs(image, launch)
             requests = self.run(image, launch, job, timed or launch.options.profile)
+            if launch.options.check is None and not launch.checked:
+                self._report_collisions(launch)
             if requests:
                 from bgc.runtime.children import Family
 
@@ -142,6 +150,14 @@ class Launcher:
             self.synchronize()
             self.memory.to_cpu(self.memory.surviving(reachable))
             launch.replay = capture(image, launch.call)
+
+    def _report_collisions(self, launch: Launch) -> None:
+        """For a launch too long to check. Its repeats are spared the work, whatever they pass."""
+        seen = self._proved.setdefault(launch.function, set())
+        if len(seen) < _SHAPES_PROVED and launch.call.geometry not in seen:
+            seen.add(launch.call.geometry)
+            if not any(finding.code == RACE.name for finding in launch.findings):
+                self.heard(launch, launch.proof.findings, b"")
 
     def _wants_rehearsal(self, launch: Launch, job: Job) -> bool:
         if launch.options.check or launch.options.profile:

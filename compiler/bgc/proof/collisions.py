@@ -1,0 +1,220 @@
+"""Compares every two writes of a kernel, as made by two different threads."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from typing import Literal
+
+from bgc import ir
+from bgc.analysis.affine import Form
+from bgc.diagnostics import CompileError, Diagnostic, Span
+from bgc.ir import walk
+from bgc.passes.inline import inline_calls, is_small
+from bgc.passes.pipeline import simplify
+from bgc.plan.call import Call
+from bgc.proof.accesses import Access, Walker, only_computes
+from bgc.proof.formulas import (
+    FALSE,
+    TRUE,
+    Formula,
+    at_least,
+    both,
+    either,
+    equal,
+    map_inequalities,
+    negation,
+    satisfy,
+)
+from bgc.proof.omega import Budget, Model, TooHard, value_of
+from bgc.proof.values import Evaluator
+from bgc.proof.wording import Writer, describe_collision
+from bgc.recursion import deep_recursion
+
+_WORK = 100_000  # Statements followed and inequalities combined: about half a second.
+_MOST_COLLISIONS = 5
+
+
+@dataclass(frozen=True)
+class Proof:
+    """`findings` name two threads that surely collide. `doubts` say, by line, what is left open."""
+
+    findings: tuple[Diagnostic, ...] = ()
+    doubts: tuple[tuple[int, str], ...] = ()
+
+    @property
+    def verdict(self) -> Literal["proved", "collision", "not proved"]:
+        return "collision" if self.findings else "not proved" if self.doubts else "proved"
+
+    def __repr__(self) -> str:
+        if self.findings:
+            return "\n".join(map(str, self.findings))
+        if self.doubts:
+            return "\n".join(f"not proved: line {line}: {why}" for line, why in self.doubts)
+        return "proved: no two threads' writes collide"
+
+
+def prove(call: Call) -> Proof:
+    try:
+        with deep_recursion():
+            return _Prover(call).prove()
+    except (TooHard, CompileError):
+        return Proof(doubts=((call.kernel.span.line, "the kernel is too large to analyse"),))
+
+
+def blocks_are_independent(call: Call) -> bool:
+    """Whether it is proved that no block writes what another reads or writes."""
+    try:
+        with deep_recursion():
+            return _Prover(call, reads=True).separates_blocks()
+    except (TooHard, CompileError):
+        return False
+
+
+@lru_cache(maxsize=16)
+def _flattened(kernel: ir.Function) -> ir.Function:
+    return simplify(inline_calls(kernel, lambda each: is_small(each) or not only_computes(each)))
+
+
+def _orders_in_other_ways(kernel: ir.Function) -> bool:
+    """Whether anything but a block's barrier may put one thread's write before another's."""
+    for node in walk.descendants(*kernel.body or ()):
+        if isinstance(node, ir.Load | ir.Store) and node.volatile:
+            return True
+        if isinstance(node, ir.Perform):
+            effect = node.builtin.effect
+            if effect in (ir.Effect.FENCE, ir.Effect.WARP) or node.builtin.name == "grid_sync":
+                return True
+            if effect is ir.Effect.ATOMIC and node.builtin.name != "atomic_add":
+                return True
+    return False
+
+
+def _reaches_other_blocks(statement: ir.Stmt) -> bool:
+    if isinstance(statement, ir.Perform):
+        builtin = statement.builtin
+        return builtin.effect in (ir.Effect.ATOMIC, ir.Effect.OUTPUT) or builtin.name == "grid_sync"
+    return isinstance(statement, ir.Launch)
+
+
+class _Prover:
+    """The second thread's symbols are numbered after the first's."""
+
+    def __init__(self, call: Call, reads: bool = False) -> None:
+        self._kernel = kernel = _flattened(call.kernel)
+        self._call = call
+        self._budget = Budget(_WORK)
+        self._values = Evaluator(call, kernel)
+        self._symbols = self._values.symbols
+        walker = Walker(self._values, self._budget, reads)
+        walker.run(kernel.body or ())
+        self._accesses = walker.accesses
+        self._may_be_ordered = _orders_in_other_ways(kernel)
+        self._findings: dict[tuple[Span, Span], Diagnostic] = {}
+        self._doubts: dict[int, str] = {}
+
+    def prove(self) -> Proof:
+        by_root: dict[object, list[Access]] = {}
+        for write in self._accesses:
+            if write.target is None:
+                self._doubt(write, "where it writes is known only when it runs")
+            else:
+                by_root.setdefault(write.target.root, []).append(write)
+        pairs = (p for writes in by_root.values() for p in combinations_with_replacement(writes, 2))
+        for first, second in pairs:
+            try:
+                self._compare(first, second)
+            except TooHard:
+                self._doubt(second, "its index is too involved to analyse")
+                break
+            if len(self._findings) >= _MOST_COLLISIONS:
+                break
+        return Proof(tuple(self._findings.values()), tuple(sorted(self._doubts.items())))
+
+    def separates_blocks(self) -> bool:
+        if any(each.target is None for each in self._accesses) or any(
+            map(_reaches_other_blocks, walk.statements(self._kernel.body or ()))
+        ):
+            return False
+        in_global = [
+            (each, each.target.root)
+            for each in self._accesses
+            if each.target and isinstance(each.target.root, int)
+        ]
+        apart = negation(self._same(self._values.block))
+        for write, root in (pair for pair in in_global if pair[0].writes):
+            for other in (each for each, its_root in in_global if its_root == root):
+                if satisfy(both(apart, self._overlap(write, other)), self._budget) is not None:
+                    return False
+        return True
+
+    def _doubt(self, write: Access, why: str) -> None:
+        span = self._call.kernel.span if write.span.file.library else write.span
+        self._doubts.setdefault(span.line, why)
+
+    def _compare(self, first: Access, second: Access) -> None:
+        self._budget.spend(1)
+        if (first.span, second.span) in self._findings:
+            return
+        possible = self._collision(first, second, surely=False)
+        if satisfy(possible, self._budget) is None:
+            return
+        for write in (first, second):
+            assert write.target is not None
+            if self._symbols.is_opaque(write.target.offset):
+                self._doubt(write, "its index is not affine in thread, block and loop counters")
+                return
+        if self._may_be_ordered:
+            self._doubt(second, "two threads may write here, unless warp calls or locks order them")
+        elif (model := satisfy(self._collision(first, second, surely=True), self._budget)) is None:
+            self._doubt(second, "whether two threads write here at once depends on the data")
+        else:
+            writers = self._writer(first, model, 0), self._writer(second, model, len(self._symbols))
+            self._findings[first.span, second.span] = describe_collision(self._call, *writers)
+
+    def _collision(self, first: Access, second: Access, surely: bool) -> Formula:
+        """With `surely`, what is not modelled counts as false, and else as whatever suits."""
+        assert first.target is not None
+        same_block, same_thread = self._same(self._values.block), self._same(self._values.thread)
+        same_phase = equal(first.phase, self._twin(second.phase))
+        if self._symbols.is_opaque(both(first.phase, second.phase)):
+            same_phase = FALSE if surely else TRUE
+        unordered = both(same_block, negation(same_thread), same_phase)
+        if isinstance(first.target.root, int):
+            unordered = either(unordered, negation(same_block))
+        return both(unordered, self._overlap(first, second, surely))
+
+    def _overlap(self, first: Access, second: Access, surely: bool = False) -> Formula:
+        assert first.target is not None and second.target is not None
+        here, there = first.target.offset, self._twin(second.target.offset)
+        return both(
+            at_least(here.plus(Form(first.size - 1)), there),
+            at_least(there.plus(Form(second.size - 1)), here),
+            self._happens(first, surely),
+            map_inequalities(self._happens(second, surely), self._twin),
+        )
+
+    def _happens(self, access: Access, surely: bool) -> Formula:
+        assert access.target is not None
+        symbols, reached = self._symbols, access.reached
+        if surely:
+            reached = map_inequalities(reached, lambda f: FALSE if symbols.is_opaque(f) else f)
+        indices = *self._values.block, *self._values.thread
+        return both(reached, symbols.facts(reached, access.target.offset, access.phase, *indices))
+
+    def _same(self, indices: list[Form]) -> Formula:
+        return both(*(equal(index, self._twin(index)) for index in indices))
+
+    def _twin(self, form: Form) -> Form:
+        shift = len(self._symbols)
+        return Form(form.constant, tuple((symbol + shift, each) for symbol, each in form.terms))
+
+    def _writer(self, write: Access, model: Model, shift: int) -> Writer:
+        assert write.target is not None
+        own = {symbol - shift: value for symbol, value in model.items()}
+        block, thread = (
+            tuple(value_of(index, own) for index in indices)
+            for indices in (self._values.block, self._values.thread)
+        )
+        return Writer(write, block, thread, value_of(write.target.offset, own))
