@@ -51,5 +51,6 @@ def test_advice_names_the_costly_access_and_its_stride():
     profile = profiled("int x = a[32 * t];\n a[t] = x;")
     assert profile.lines[4]["global_load_sectors"] == 32
     (advice,) = profile.advice
-    assert advice.startswith("line 4: `a[32 * t]` takes 32 sectors a request, ideal 4")
-    assert "128 bytes apart" in advice
+    assert advice.startswith(
+        "line 4: 32 sectors a request, ideal 4: neighbouring threads read `a` 128 bytes apart"
+    )

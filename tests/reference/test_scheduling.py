@@ -94,14 +94,14 @@ def test_endless_recursion_in_a_kernel_overflows_its_stack():
 def launch():
     with wasm.Machine() as machine:
 
-        def launch(body, blocks=1, **options):
+        def launch(body, blocks=1, check=False, **limits):
             module = bgc.compile(f"__global__ void k(int *a) {{\n{body}\n}}").ir
             pointer = machine.allocate(4, wasm.Kind.DEVICE)
             arguments = [pointer.to_bytes(8, "little")]
             shape = (blocks, 1, 1), (32, 1, 1), 0
-            outcome = reference.launch(
-                machine.load(module), module.kernels[0], *shape, arguments, **options
-            )
+            job = reference.Job(module.kernels[0], *shape, arguments)
+            budget = reference.Budget(**limits)
+            outcome = reference.launch(machine.load(module), job, budget, check=check)
             return outcome, int.from_bytes(machine.read(pointer, 4), "little")
 
         yield launch

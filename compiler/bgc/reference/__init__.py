@@ -1,13 +1,28 @@
-"""The CPU reference: runs a kernel exactly, and can check and profile it as it goes."""
+"""The CPU reference: runs a kernel exactly, and can check and profile it as it goes.
 
+`bgc.reference.replay` runs a launch again, to show what it did.
+"""
+
+from bgc.reference.execution import Budget
+from bgc.reference.job import Job
 from bgc.reference.launcher import DEFAULT_CHECK_STEPS, MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH, launch
-from bgc.reference.outcome import Outcome, Printed
+from bgc.reference.outcome import Outcome
+from bgc.reference.profile import AccessCost, Advice, Profile, Request, ratios
+from bgc.wasm import Finding, Witness
 
 __all__ = [
     "DEFAULT_CHECK_STEPS",
     "MAX_CHILD_LAUNCHES",
     "MAX_LAUNCH_DEPTH",
+    "AccessCost",
+    "Advice",
+    "Budget",
+    "Finding",
+    "Job",
     "Outcome",
-    "Printed",
+    "Profile",
+    "Request",
+    "Witness",
     "launch",
+    "ratios",
 ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from bgc import ir
@@ -10,19 +11,17 @@ from bgc.diagnostics.codes import execution as codes
 from bgc.reference.layout import LANE_BITS, THREAD_BITS, WARP_SIZE, Divergence
 from bgc.wasm import Allocation, Kind
 from bgc.wasm.explain import Attempt, name_element, origin_labels, quote
-from bgc.wasm.supervisor import Dim3
+from bgc.wasm.findings import Finding, Who, Witness, witnessed
 
 
 class Side(NamedTuple):
     attempt: Attempt
     number: int
-    atomic: bool
 
     @property
-    def verb(self) -> str:
-        if not self.attempt.writes:
-            return "reads"
-        return "atomically updates" if self.atomic else "writes"
+    def action(self) -> str:
+        assert self.attempt.thread
+        return f"{self.attempt.thread.name} {self.attempt.verb}"
 
 
 class Race(NamedTuple):
@@ -35,35 +34,27 @@ class Race(NamedTuple):
 
 
 class Waiter(NamedTuple):
-    name: str
+    who: Who
     number: int
     span: Span
     mask: int
 
 
-def name_thread(number: int, grid: Dim3, block: Dim3) -> str:
-    block_number, index = divmod(number, 1 << THREAD_BITS)
-    return f"block {_coordinates(block_number, grid)}, thread {_coordinates(index, block)}"
+def explain_race(race: Race) -> Finding:
+    sides = (side.attempt.witness(race.allocation) for side in (race.later, race.earlier))
+    return replace(witnessed(_word_race(race), *sides), harmless=race.same_value)
 
 
-def _coordinates(index: int, sizes: Dim3) -> str:
-    """With only as many axes as the launch uses."""
-    x, y, z = index % sizes[0], index // sizes[0] % sizes[1], index // (sizes[0] * sizes[1])
-    if sizes[2] > 1:
-        return f"({x}, {y}, {z})"
-    return f"({x}, {y})" if sizes[1] > 1 else str(x)
-
-
-def explain_race(race: Race) -> Diagnostic:
+def _word_race(race: Race) -> Diagnostic:
     later, earlier = race.later, race.earlier
     span, other = later.attempt.site.span, earlier.attempt.site.span
     target = name_element(later.attempt, race.allocation)
     apart = later.number ^ earlier.number
     message = (
-        f"{later.attempt.thread} {later.verb} {target}, which {earlier.attempt.thread} "
-        f"{earlier.verb} at line {other.line}, and nothing orders the two"
+        f"{later.action} {target}, which {earlier.action} at line {other.line}, "
+        "and nothing orders the two"
     )
-    labels = [Label(other, f"{earlier.attempt.thread} {earlier.verb} it here")] * (other != span)
+    labels = [Label(other, f"{earlier.action} it here")] * (other != span)
     if race.same_value:
         hint = "both store the same value, so the result is certain; one thread would be enough"
         return codes.RACE.warning(span, message, hint, labels)
@@ -91,7 +82,11 @@ def _race_hint(race: Race, apart: int) -> str:
     return "put __syncthreads() between the two accesses"
 
 
-def explain_unset(attempt: Attempt, allocation: Allocation | None) -> Diagnostic:
+def explain_unset(attempt: Attempt, allocation: Allocation | None) -> Finding:
+    return witnessed(_word_unset(attempt, allocation), attempt.witness(allocation))
+
+
+def _word_unset(attempt: Attempt, allocation: Allocation | None) -> Diagnostic:
     span, subject = attempt.site
     if not allocation:
         variable = subject.variable if isinstance(subject, ir.Var) else None
@@ -111,26 +106,27 @@ def explain_unset(attempt: Attempt, allocation: Allocation | None) -> Diagnostic
     return codes.UNINITIALIZED.error(span, message, hint, origin_labels(allocation))
 
 
-def explain_divergence(problem: Divergence, first: Waiter, second: Waiter) -> Diagnostic:
-    labels = [Label(second.span, f"{second.name} waits here")] * (second.span != first.span)
+def explain_divergence(problem: Divergence, first: Waiter, second: Waiter) -> Finding:
+    labels = [Label(second.span, f"{second.who.name} waits here")] * (second.span != first.span)
     if problem is Divergence.BARRIERS:
         where = "at another barrier" if labels else "here too, but by way of a different call"
-        message = f"{first.name} waits at this barrier, while {second.name} waits {where}"
+        message = f"{first.who.name} waits at this barrier, while {second.who.name} waits {where}"
         hint = (
             "all threads of a block must reach the same __syncthreads(): move it out of the branch"
         )
     elif problem is Divergence.NOT_IN_MASK:
         lane = first.number % WARP_SIZE
         message = (
-            f"the mask {first.mask:#010x} leaves out the lane that calls, {lane} ({first.name})"
+            f"the mask {first.mask:#010x} leaves out the lane that calls, {lane} ({first.who.name})"
         )
         hint = "the mask must name every lane that takes part"
     else:
         lane = second.number % WARP_SIZE
         message = (
-            f"the mask {first.mask:#010x} names lane {lane} ({second.name}), which never joins"
+            f"the mask {first.mask:#010x} names lane {lane} ({second.who.name}), which never joins"
         )
         hint = (
             "name only the lanes that get here: take the mask from __ballot_sync before the branch"
         )
-    return codes.BARRIER_DIVERGENCE.error(first.span, message, hint, labels)
+    waiters = (Witness.of(each.who, each.span, "waits") for each in dict.fromkeys((first, second)))
+    return witnessed(codes.BARRIER_DIVERGENCE.error(first.span, message, hint, labels), *waiters)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import IntEnum, auto
+from enum import Flag, IntEnum, auto
 
 from bgc.wasm.layout import GRID, GRID_SCRATCH
 from bgc.wasm.routines.primitives import Record
@@ -11,6 +11,16 @@ WARP_SIZE = 32
 # A thread's number in its launch is its block's number, then this many bits for itself.
 THREAD_BITS = 10
 LANE_BITS = 5
+
+
+class Mode(Flag):
+    """What a kernel is compiled to do besides run."""
+
+    PLAIN = 0
+    CHECK = auto()
+    PROFILE = auto()
+    TRACE = auto()  # Logs all that one block does.
+    WATCH = auto()  # Notes who writes each element of one range.
 
 
 class Pause(IntEnum):
@@ -46,6 +56,8 @@ class Grid(Record):
     block_size: int
     block_count: int
     next_block: int
+    ended_blocks: int
+    closing: int  # Set to end the pass as soon as no block is resident.
     resumable: int
     lockstep: int  # Whether lanes must go in step even where no call says so.
     thread_steps: int
@@ -72,6 +84,18 @@ class Grid(Record):
 
     probes: int
     totals: int
+
+    traced_block: int
+    traced_warps: int  # A mask. Of the others, only stores to shared memory are logged.
+    log_next: int
+    log_end: int
+    stored_pointer: int  # Of the store in hand, which is logged once it has been made.
+    stored_access: int
+
+    watched: int  # A pointer.
+    watched_size: int
+    watched_stride: int
+    writers: int  # A `Writer` for each element.
 
 
 class Block(Record):
@@ -137,6 +161,7 @@ class Counter(IntEnum):
     SHARED_LOAD_REQUESTS = auto()
     SHARED_LOAD_WAVEFRONTS = auto()
     SHARED_LOAD_BANK_CONFLICTS = auto()
+    SHARED_LOADS = auto()
     GLOBAL_STORE_REQUESTS = auto()
     GLOBAL_STORE_SECTORS = auto()
     GLOBAL_STORE_IDEAL_SECTORS = auto()
@@ -145,7 +170,11 @@ class Counter(IntEnum):
     SHARED_STORE_REQUESTS = auto()
     SHARED_STORE_WAVEFRONTS = auto()
     SHARED_STORE_BANK_CONFLICTS = auto()
+    SHARED_STORES = auto()
     ATOMICS = auto()
+    GLOBAL_ATOMICS = auto()
+    GLOBAL_ATOMIC_ADDRESSES = auto()  # The different ones in each request.
+    SHARED_ATOMICS = auto()
     BRANCHES = auto()
     DIVERGENT_BRANCHES = auto()
     STATEMENTS = auto()
@@ -167,13 +196,46 @@ class Probe(Record):
     event: int
     access: int
     turn: int
+    thread: int
     lanes: int
 
 
+class Sample(Record):
+    """The costliest request of a site. A pointer for each lane follows it."""
+
+    cost: int
+    ideal: int
+    lanes: int
+    access: int
+    thread: int
+    shared_site: int  # Of the array, or 0 for global memory.
+
+
 PROBE_SIZE = Probe.SIZE + 8 * WARP_SIZE
-# A site's counters, then the distance between neighbouring lanes in its last costly access.
-STRIDE_SLOT = len(Counter)
-TOTALS_SIZE = 8 * (STRIDE_SLOT + 1)
+SAMPLE_OFFSET = 8 * len(Counter)  # A site's totals are its counters, then its sample.
+TOTALS_SIZE = SAMPLE_OFFSET + Sample.SIZE + 8 * WARP_SIZE
+
+
+class Logged(IntEnum):
+    """The kinds of event in a trace."""
+
+    STATEMENT = auto()
+    BRANCH = auto()
+    SET = auto()  # Of a local in a register.
+    READ = auto()  # Up to eight bytes.
+    WRITE = auto()
+
+
+# An event: its site (32 bits), thread (16), kind (8), size (8), turn (32), the site of the
+# variable that it accesses (32), pointer (64) and value (64).
+EVENT_SIZE = 32
+
+
+class Writer(Record):
+    thread: int
+    site: int
+    count: int
+
 
 FENCED_BLOCKS = 1 << 18  # The fence tables wrap round after this many.
 # Where a checked store puts its value first, so that a race can be told from a harmless one.

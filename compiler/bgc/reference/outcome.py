@@ -3,18 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from bgc import ir
 from bgc.diagnostics import Diagnostic
-
-
-class Printed(NamedTuple):
-    """One `printf`. A string that ends with its thread or block arrives as its bytes."""
-
-    format: int
-    values: tuple[int | float | bytes, ...]
-    types: tuple[ir.Type, ...]
+from bgc.reference.profile import Profile
 
 
 @dataclass
@@ -24,8 +15,18 @@ class Outcome:
     checked: bool  # From start to end.
     findings: list[Diagnostic] = field(default_factory=list)
     stopped: Diagnostic | None = None  # Also the last of the findings.
-    printed: list[Printed] = field(default_factory=list)
+    printed: list[bytes] = field(default_factory=list)  # One for each `printf`.
     steps: int = 0
-    counters: dict[str, int] = field(default_factory=dict)
-    lines: dict[int, dict[str, int]] = field(default_factory=dict)  # The counters that are not 0.
-    advice: list[str] = field(default_factory=list)  # Each costly access, the worst first.
+    profile: Profile | None = None
+
+    @property
+    def counters(self) -> dict[str, int]:
+        return self.profile.counters if self.profile else {}
+
+    @property
+    def lines(self) -> dict[int, dict[str, int]]:
+        return self.profile.lines if self.profile else {}
+
+    @property
+    def advice(self) -> list[str]:
+        return list(map(str, self.profile.advice)) if self.profile else []

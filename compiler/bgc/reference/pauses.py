@@ -1,7 +1,8 @@
 """Decides where a kernel's threads yield, beyond its barriers and warp calls.
 
 Lanes must go in step where the order shows: at a volatile access, a `printf`, `__activemask()`, and
-everywhere in a profile. A loop that may be waiting for another thread must let that thread run.
+everywhere in a profile or a trace. A loop that may be waiting for another thread must let that
+thread run.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from enum import Flag, auto
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.ir import walk
+from bgc.reference.layout import Mode
 
 REJOIN = ir.Builtin("rejoin", (), "void", ir.Effect.WARP)
 POLL = ir.Builtin("poll", (), "void", ir.Effect.WARP)
@@ -21,14 +23,20 @@ class Trait(Flag):
     NONE = 0
     IN_STEP = auto()
     SIGNAL = auto()  # Reads what another thread may be about to change.
-    OBSERVED = auto()  # By the profile.
+    OBSERVED = auto()  # By the profile or the trace.
     PAUSES = auto()
     FENCE = auto()
+    ATOMIC = auto()
+    WAITS = auto()  # Perhaps for another block.
 
 
 def own_nodes(statement: ir.Stmt) -> Iterator[ir.Node]:
     """The expressions and places of a statement, but not those of the statements inside it."""
     return walk.descendants(*walk.operands(statement))
+
+
+def is_inserted(statement: ir.Stmt) -> bool:
+    return isinstance(statement, ir.Perform) and statement.builtin in (REJOIN, POLL)
 
 
 def is_private(place: ir.Place) -> bool:
@@ -49,10 +57,11 @@ class Pauses:
         kernel: ir.Function,
         body_of: Callable[[ir.Function], ir.Body],
         indirect_targets: Callable[[], Sequence[ir.Function]],
-        profile: bool,
+        mode: Mode,
     ) -> None:
         self._indirect_targets = indirect_targets
-        self._profile = profile
+        self._observing = bool(mode & (Mode.PROFILE | Mode.TRACE))
+        self._tracing = Mode.TRACE in mode
         self.bodies: dict[ir.Function, ir.Body] = {}
         self.callees: dict[ir.Function, set[ir.Function]] = {}
         self.read: set[ir.Variable] = set()
@@ -63,17 +72,22 @@ class Pauses:
                 pending += self.callees[function]
 
         self._traits = self._close()
-        self.lockstep = profile or bool(self._traits[kernel] & (Trait.IN_STEP | Trait.SIGNAL))
-        self.has_fences = Trait.FENCE in self._traits[kernel]
+        self.lockstep = self._observing or bool(
+            self._traits[kernel] & (Trait.IN_STEP | Trait.SIGNAL)
+        )
         if self.lockstep:
             self.bodies = {function: self._insert(body) for function, body in self.bodies.items()}
             self._traits = self._close()
+        self.traits = self._traits[kernel]
 
     def pauses(self, *statements: ir.Stmt) -> bool:
         return Trait.PAUSES in self._within(statements)
 
     def is_resumable(self, function: ir.Function) -> bool:
         return Trait.PAUSES in self._traits.get(function, Trait.NONE)
+
+    def is_observed(self, function: ir.Function) -> bool:
+        return bool(self._traits.get(function, Trait.NONE) & (Trait.OBSERVED | Trait.PAUSES))
 
     def _add(self, function: ir.Function, body: ir.Body) -> None:
         self.bodies[function] = body
@@ -101,12 +115,12 @@ class Pauses:
 
     def _own(self, statement: ir.Stmt) -> Trait:
         traits = Trait.IN_STEP if is_volatile(statement) else Trait.NONE
-        if self._profile and not statement.span.file.library:
+        if self._observing and not statement.span.file.library:
             traits |= Trait.OBSERVED
         for node in own_nodes(statement):
             if is_volatile(node):
                 traits |= Trait.IN_STEP | Trait.SIGNAL
-            elif self._profile and isinstance(node, ir.Deref | ir.Var) and not is_private(node):
+            elif self._observing and isinstance(node, ir.Deref | ir.Var) and not is_private(node):
                 traits |= Trait.OBSERVED
         if isinstance(statement, ir.Perform):
             effect = statement.builtin.effect
@@ -114,10 +128,16 @@ class Pauses:
                 traits |= Trait.IN_STEP
             elif effect in (ir.Effect.WARP, ir.Effect.BARRIER):
                 traits |= Trait.PAUSES
+                if statement.builtin is POLL or statement.builtin.name == "grid_sync":
+                    traits |= Trait.WAITS
             elif effect is ir.Effect.FENCE:
                 traits |= Trait.FENCE
-            elif effect is ir.Effect.ATOMIC and statement.result in self.read:
-                traits |= Trait.SIGNAL
+            elif effect is ir.Effect.ATOMIC:
+                traits |= Trait.ATOMIC
+                if statement.result in self.read:
+                    traits |= Trait.SIGNAL
+            if self._observing and effect in (ir.Effect.ATOMIC, ir.Effect.MEMORY):
+                traits |= Trait.OBSERVED
         return traits
 
     def _within(self, body: Iterable[ir.Stmt]) -> Trait:
@@ -133,9 +153,10 @@ class Pauses:
     def _expand(self, statement: ir.Stmt) -> Iterator[ir.Stmt]:
         rejoin = _pause(REJOIN, statement.span)
         own = self._own(statement)
-        observed = self._profile and Trait.OBSERVED in self._within((statement,))
+        observed = self._observing and Trait.OBSERVED in self._within((statement,))
         is_call = isinstance(statement, ir.Call | ir.CallIndirect)
-        if Trait.IN_STEP in own or (observed and is_call):
+        is_step = self._tracing and not statement.span.file.library
+        if Trait.IN_STEP in own or (observed and is_call) or is_step:
             yield rejoin
         if isinstance(statement, ir.Store) and Trait.SIGNAL in own:
             # Every lane loads before any stores.

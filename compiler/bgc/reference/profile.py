@@ -1,70 +1,100 @@
-"""Adds up the profiler's totals by line and by launch, and says what to change."""
+"""What a profile gives: counters by launch, by line and by access."""
 
 from __future__ import annotations
 
-import collections
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from bgc.diagnostics import Span
-from bgc.reference.layout import STRIDE_SLOT, TOTALS_SIZE, Counter
-from bgc.reference.outcome import Outcome
-from bgc.wasm.allocation import Site
-from bgc.wasm.explain import quote
+from bgc.wasm import Dim3
 
-_NAMES = [counter.name.lower() for counter in Counter]
-_WORTH_SAYING = 1.5  # Times the ideal cost.
+Space = Literal["global", "shared"]
 
 
+class Request(NamedTuple):
+    """What the lanes of a warp ask for at once. An idle lane has None.
+
+    `offsets` are bytes into `array`. `units` are 32-byte sectors in global memory and banks in
+    shared memory, where `cost` counts sectors and wavefronts.
+    """
+
+    array: str
+    width: int
+    offsets: tuple[int | None, ...]
+    units: tuple[int | None, ...]
+    cost: int
+    ideal: int
+    block: Dim3
+    warp: int
+
+
+class AccessCost(NamedTuple):
+    """The totals of one access in the source, and its costliest request."""
+
+    span: Span
+    space: Space
+    writes: bool
+    requests: int
+    cost: int
+    ideal: int
+    sample: Request
+    struct_size: int = 0  # If the access is to a member, or to a struct moved in pieces.
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+
+class Advice(NamedTuple):
+    line: int
+    text: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.text}"
+
+
+@dataclass(frozen=True)
 class Profile:
-    def __init__(self) -> None:
-        self.threads = 0
-        self._totals: dict[Span, collections.Counter[str]] = {}
-        self._strides: dict[Span, int] = {}
+    """`lines` leaves out the counters that are 0. `advice` has the worst first."""
 
-    def add(self, sites: Sequence[Site], words: memoryview) -> None:
-        for index, site in enumerate(sites):
-            start = index * TOTALS_SIZE // 8
-            *counts, stride = words[start : start + STRIDE_SLOT + 1]
-            if any(counts):
-                totals = self._totals.setdefault(site.span, collections.Counter())
-                totals.update(dict(zip(_NAMES, counts, strict=True)))
-            if stride:
-                self._strides[site.span] = abs(stride)
+    counters: dict[str, int]
+    lines: dict[int, dict[str, int]]
+    accesses: list[AccessCost]
+    advice: list[Advice]
+    blocks: int
+    blocks_profiled: int
 
-    def report(self, outcome: Outcome) -> None:
-        whole: collections.Counter[str] = collections.Counter()
-        lines: dict[int, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-        costs = []
-        for span, totals in self._totals.items():
-            whole += totals
-            if not span.file.library:
-                lines[span.line] += totals
-                costs += self._costs(span, totals)
-        outcome.counters = {name: whole[name] for name in _NAMES} | {"threads": self.threads}
-        outcome.lines = {line: dict(lines[line]) for line in sorted(lines)}
-        outcome.advice = [text for _, text in sorted(costs, key=lambda cost: -cost[0])]
+    @property
+    def basis(self) -> Literal["modelled", "sampled"]:
+        return "modelled" if self.blocks_profiled >= self.blocks else "sampled"
 
-    def _costs(self, span: Span, totals: collections.Counter[str]) -> list[tuple[int, str]]:
-        """What an access wastes, in sectors or wavefronts, and a sentence on it."""
-        costs = []
-        stride = self._strides.get(span)
-        for side, verb in (("load", "read"), ("store", "write")):
-            cause = f": neighbouring threads {verb} {stride:,} bytes apart" if stride else ""
-            start = f"line {span.line}: {quote(span)} takes"
-            requests, sectors = totals[f"global_{side}_requests"], totals[f"global_{side}_sectors"]
-            ideal = totals[f"global_{side}_ideal_sectors"]
-            if requests and sectors >= _WORTH_SAYING * ideal:
-                figures = (
-                    f"{sectors / requests:.3g} sectors a request, ideal {ideal / requests:.3g}"
-                )
-                fix = "let threadIdx.x walk along consecutive elements"
-                costs.append((sectors - ideal, f"{start} {figures}{cause}; {fix}"))
-            requests, waves = totals[f"shared_{side}_requests"], totals[f"shared_{side}_wavefronts"]
-            ideal = waves - totals[f"shared_{side}_bank_conflicts"]
-            if requests and waves >= _WORTH_SAYING * ideal:
-                figures = (
-                    f"{waves / requests:.3g} wavefronts a request, ideal {ideal / requests:.3g}"
-                )
-                fix = "they share banks, so pad each row by one element or make the stride odd"
-                costs.append((waves - ideal, f"{start} {figures}{cause}; {fix}"))
-        return costs
+
+_RATIOS = {
+    "sectors_per_request": (
+        ("global_load_sectors", "global_store_sectors"),
+        ("global_load_requests", "global_store_requests"),
+    ),
+    "ideal_sectors_per_request": (
+        ("global_load_ideal_sectors", "global_store_ideal_sectors"),
+        ("global_load_requests", "global_store_requests"),
+    ),
+    "wavefronts_per_request": (
+        ("shared_load_wavefronts", "shared_store_wavefronts"),
+        ("shared_load_requests", "shared_store_requests"),
+    ),
+    "lanes_per_statement": (("active_lanes",), ("statements",)),
+    "arithmetic_intensity": (("flops",), ("global_load_bytes", "global_store_bytes")),
+    "global_loads_per_thread": (("global_loads",), ("threads",)),
+    "global_stores_per_thread": (("global_stores",), ("threads",)),
+    "shared_accesses_per_thread": (("shared_loads", "shared_stores"), ("threads",)),
+}
+
+
+def ratios(counters: Mapping[str, int]) -> dict[str, float]:
+    """The figures derived from a launch's or a line's counters, where they are defined."""
+
+    def total(names: tuple[str, ...]) -> int:
+        return sum(counters.get(name, 0) for name in names)
+
+    return {name: total(top) / total(low) for name, (top, low) in _RATIOS.items() if total(low)}

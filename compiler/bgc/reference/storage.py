@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bgc.diagnostics.codes import execution as codes
+from bgc.reference.job import Job
 from bgc.reference.layout import WARP_SIZE, Block, Thread, Warp
 from bgc.reference.writer.unit import CompiledKernel
-from bgc.wasm import Kind, Machine
+from bgc.wasm import Fault, Kind, Machine
 from bgc.wasm.layout import FIRST_HEAP_ID, FIRST_THREAD_ID, TABLE, Entry, align_up
 from bgc.wasm.pages import wipe
 
@@ -13,8 +15,14 @@ MAX_RESIDENT_THREADS = 1 << 19
 
 
 class Storage:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, max_memory: int | None) -> None:
+        """`max_memory` caps what the threads' stacks and heap take."""
         self._machine = machine
+        self._max_memory = max_memory
+        self._block_bytes = 0
+        self._usual_limit = machine.heap_limit
+        if max_memory is not None:
+            machine.heap_limit = machine.used + max_memory
         self._words = machine.processor.words
         self._taken: list[int] = []
         self._shadowed: list[Entry] = []
@@ -35,8 +43,9 @@ class Storage:
         self._shadowed.append(Entry(entry, self._words))
         return self.take(size)
 
-    def block(self, kernel: CompiledKernel, size: int, dynamic_shared: int, check: bool) -> int:
+    def block(self, kernel: CompiledKernel, job: Job, check: bool) -> int:
         """0 if no more blocks can be resident."""
+        size, dynamic_shared = job.block_size, job.shared_bytes
         threads = size if kernel.resumable else 1
         ids = len(kernel.shared) + threads * kernel.ids_per_thread
         if self._resident_threads >= MAX_RESIDENT_THREADS or self._next_id + ids > FIRST_HEAP_ID:
@@ -52,6 +61,8 @@ class Storage:
             "set_map": shared_size * check,
         }
         sizes = [align_up(part, 64) for part in (Block.SIZE, *parts.values())]
+        if not self._has_room(sum(sizes), job):
+            return 0
         block = Block(self.take(sum(sizes)), self._words)
         for index, name in enumerate(parts, 1):
             setattr(block, name, block.address + sum(sizes[:index]))
@@ -68,7 +79,26 @@ class Storage:
             entry.set_map = block.set_map + offset if check else 0
         return block.address
 
+    def _has_room(self, size: int, job: Job) -> bool:
+        """For one more block. If there is none for the first, the launch stops."""
+        machine, limit = self._machine, self._max_memory
+        if machine.memory_limit is not None:
+            free = max(machine.memory_limit - machine.used, 0)
+            limit = free if limit is None else min(limit, free)
+        if limit is None or self._block_bytes + size <= limit:
+            self._block_bytes += size
+            return True
+        if self._block_bytes:
+            return False
+        message = (
+            f"the locals and shared memory of one block take {size:,} bytes, "
+            f"and only {limit:,} may be used"
+        )
+        hint = "make local arrays smaller, or keep large ones in memory from cudaMalloc"
+        raise Fault(codes.MEMORY_LIMIT.error(job.kernel.span, message, hint))
+
     def release(self) -> None:
+        self._machine.heap_limit = self._usual_limit
         for entry in self._shadowed:
             entry.extra = 0
         for address in self._taken:

@@ -184,7 +184,7 @@ class Launcher:
         launch.outcome = outcome
         launch.checked, launch.counters = outcome.checked, outcome.counters
         launch.lines, launch.advice = outcome.lines, outcome.advice
-        output = on_cpu.printed_text(self.memory.machine, outcome) if prints else b""
+        output = b"".join(outcome.printed) if prints else b""
         self.heard(launch, outcome.findings, output)
         if outcome.stopped:
             raise KernelError(outcome.stopped)

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from typing import Any
-
 from bgc import reference
 from bgc.diagnostics import NOWHERE, CompileError, KernelError
 from bgc.diagnostics.codes import runtime as codes
 from bgc.ir.pointers import split_pointer
-from bgc.printf import format_c
+from bgc.plan.call import Call
 from bgc.recursion import deep_recursion
-from bgc.reference import Outcome
+from bgc.reference import Budget, Job, Outcome
 from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
-from bgc.wasm import Fault, Machine
 
 _STEP_LIMIT = "step-limit"
 _REMEMBERED = 1024
@@ -30,13 +26,12 @@ class Reference:
         check = launch.options.check
         return _likeness(launch) not in self._too_long if check is None else check
 
-    def run(self, image: Image, launch: Launch) -> Outcome:
+    def run(self, image: Image, launch: Launch, for_result: bool = True) -> Outcome:
         """To the end, checked for as long as the options say."""
-        check = self.wants_check(launch)
-        budget = reference.DEFAULT_CHECK_STEPS if launch.options.check is None else None
-        outcome = _launch(
-            image, launch, check=check, check_steps=budget, max_steps=launch.options.max_steps
-        )
+        check, options = self.wants_check(launch), launch.options
+        check_steps = reference.DEFAULT_CHECK_STEPS if options.check is None else None
+        budget = Budget(options.max_steps, check_steps, options.max_output, options.max_memory)
+        outcome = _launch(image, launch, budget, check, for_result)
         if check and not outcome.checked and not outcome.stopped:
             self._remember(launch)
         return outcome
@@ -44,8 +39,8 @@ class Reference:
     def rehearse(self, image: Image, launch: Launch) -> Outcome:
         """Only for what it finds. A default check gives up, leaving memory half changed."""
         if launch.options.check or launch.options.profile:
-            return self.run(image, launch)
-        outcome = _launch(image, launch, check=True, max_steps=reference.DEFAULT_CHECK_STEPS)
+            return self.run(image, launch, for_result=False)
+        outcome = _launch(image, launch, Budget(reference.DEFAULT_CHECK_STEPS), True, False)
         if outcome.stopped and outcome.stopped.code == _STEP_LIMIT:
             self._remember(launch)
             outcome.findings.remove(outcome.stopped)
@@ -69,30 +64,24 @@ def _likeness(launch: Launch) -> object:
     return call.kernel.name, call.kernel.span, call.geometry, sizes
 
 
-def _launch(image: Image, launch: Launch, **how: Any) -> Outcome:
-    call = launch.call
+def job_of(call: Call) -> Job:
+    return Job(call.kernel, *call.geometry, call.arguments, call.span)
+
+
+def _launch(image: Image, launch: Launch, budget: Budget, check: bool, for_result: bool) -> Outcome:
+    call, profile = launch.call, launch.options.profile
     try:
         with deep_recursion():
             return reference.launch(
                 image.loaded,
-                call.kernel,
-                *call.geometry,
-                call.arguments,
-                profile=launch.options.profile,
-                span=call.span,
-                **how,
+                job_of(call),
+                budget,
+                check=check,
+                profile=profile,
+                for_result=for_result,
             )
     except CompileError as error:
         raise KernelError(*error.diagnostics) from None
     except MemoryError:
         message = f"there is not enough memory to run `{call.kernel.name}` on the reference"
         raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None
-
-
-def printed_text(machine: Machine, outcome: Outcome) -> bytes:
-    def string(pointer: int) -> bytes:
-        with suppress(Fault):
-            return machine.string(pointer)
-        return b"(null)"
-
-    return b"".join(format_c(string(each.format), each.values, string) for each in outcome.printed)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from bgc.plan.call import Call
+from bgc.reference.replay import Replay
 from bgc.runtime.image import Image
+from bgc.runtime.on_cpu import job_of
 
-
-class Replay:
-    pass
+__all__ = ["Replay", "capture"]
 
 
 def capture(image: Image, call: Call) -> Replay | None:
     """The machine's copies of the allocations in `call.sizes` are current."""
-    return None
+    return Replay.capture(image.loaded, job_of(call))

@@ -9,6 +9,7 @@ from bgc.diagnostics import NOWHERE, Diagnostic, Label, Span
 from bgc.diagnostics.codes import execution as codes
 from bgc.ir.pointers import NULL_ALLOCATION, split_pointer
 from bgc.wasm.allocation import Allocation, Site
+from bgc.wasm.findings import Finding, Who, Witness, witnessed
 from bgc.wasm.layout import Kind
 
 _LONGEST_QUOTE = 60
@@ -26,14 +27,15 @@ _MEMORIES = {
 
 
 class Attempt(NamedTuple):
-    """An access. `thread` names the one that made it, and is empty for the host."""
+    """An access. `thread` is the one that made it, or None for the host."""
 
     site: Site
     pointer: int
     size: int
     writes: bool
-    thread: str = ""
+    thread: Who | None = None
     alignment: int = 1
+    atomic: bool = False
 
     @property
     def offset(self) -> int:
@@ -48,12 +50,22 @@ class Attempt(NamedTuple):
         return place.type.size if isinstance(place, ir.Element | ir.Deref | ir.Var) else 0
 
     @property
+    def verb(self) -> str:
+        if not self.writes:
+            return "reads"
+        return "atomically updates" if self.atomic else "writes"
+
+    @property
     def action(self) -> str:
-        return f"{quote(self.site.span)} {'writes' if self.writes else 'reads'}"
+        return f"{quote(self.site.span)} {self.verb}"
 
     @property
     def by(self) -> str:
-        return f", in {self.thread}" if self.thread else ""
+        return f", in {self.thread.name}" if self.thread else ""
+
+    def witness(self, allocation: Allocation | None) -> Witness:
+        element = name_element(self, allocation).replace("`", "") if allocation else ""
+        return Witness.of(self.thread, self.site.span, self.verb, element, self.pointer)
 
 
 def quote(span: Span) -> str:
@@ -102,8 +114,12 @@ def origin_labels(allocation: Allocation) -> list[Label]:
     return [label for label in labels if not label.span.file.library]
 
 
-def explain_access(attempt: Attempt, allocation: Allocation | None) -> Diagnostic:
+def explain_access(attempt: Attempt, allocation: Allocation | None) -> Finding:
     """The first thing that is wrong with an access that was refused."""
+    return witnessed(_explain_refusal(attempt, allocation), attempt.witness(allocation))
+
+
+def _explain_refusal(attempt: Attempt, allocation: Allocation | None) -> Diagnostic:
     span, action, by = attempt.site.span, attempt.action, attempt.by
     if split_pointer(attempt.pointer)[0] == NULL_ALLOCATION:
         hint = "check that the pointer was set, and that its allocation succeeded"
@@ -130,11 +146,12 @@ def explain_access(attempt: Attempt, allocation: Allocation | None) -> Diagnosti
     return _explain_bounds(attempt, allocation)
 
 
-def explain_device_pointer(attempt: Attempt, allocation: Allocation) -> Diagnostic:
+def explain_device_pointer(attempt: Attempt, allocation: Allocation) -> Finding:
     message = f"{attempt.action} {_MEMORIES[allocation.kind]}, which host code cannot reach"
     copy = "cudaMemcpyToSymbol or cudaMemcpyFromSymbol" if allocation.variable else "cudaMemcpy"
     hint = f"work on a host array and copy it with {copy}, or use managed memory"
-    return codes.DEVICE_POINTER.error(attempt.site.span, message, hint, origin_labels(allocation))
+    error = codes.DEVICE_POINTER.error(attempt.site.span, message, hint, origin_labels(allocation))
+    return witnessed(error, attempt.witness(allocation))
 
 
 def _explain_bounds(attempt: Attempt, allocation: Allocation) -> Diagnostic:

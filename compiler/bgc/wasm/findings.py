@@ -2,37 +2,82 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from bgc.diagnostics import Diagnostic
+from bgc.diagnostics import Diagnostic, Span
 from bgc.wasm.layout import Tally, state
+
+Dim3 = tuple[int, int, int]
+
+
+class Who(NamedTuple):
+    """A thread of a kernel."""
+
+    block: Dim3
+    thread: Dim3
+    name: str
+
+
+class Witness(NamedTuple):
+    """One party to a finding. `block` and `thread` are None for the host."""
+
+    span: Span
+    action: str
+    block: Dim3 | None = None
+    thread: Dim3 | None = None
+    element: str = ""
+    pointer: int = 0
+
+    @classmethod
+    def of(
+        cls, who: Who | None, span: Span, action: str, element: str = "", pointer: int = 0
+    ) -> Witness:
+        block, thread = (who.block, who.thread) if who else (None, None)
+        return cls(span, action, block, thread, element, pointer)
+
+
+@dataclass(frozen=True)
+class Finding(Diagnostic):
+    """What running code did wrong. The first witness is at fault; `count` includes repeats.
+
+    A race is `harmless` if every order of the threads gives the same result.
+    """
+
+    witnesses: tuple[Witness, ...] = ()
+    count: int = 1
+    harmless: bool = False
+
+
+def witnessed(diagnostic: Diagnostic, *witnesses: Witness) -> Finding:
+    return Finding(**vars(diagnostic), witnesses=witnesses)
 
 
 class Findings:
     def __init__(self, words: memoryview) -> None:
         self._words = words
-        self._found: list[tuple[Tally, Diagnostic]] = []
+        self._found: list[tuple[Tally, Finding]] = []
 
     def __len__(self) -> int:
         return len(self._found)
 
-    def add(self, tally: int, diagnostic: Diagnostic) -> None:
-        self._found.append((Tally(tally, self._words), diagnostic))
+    def add(self, tally: int, finding: Finding) -> None:
+        self._found.append((Tally(tally, self._words), finding))
 
     def take(self, start: int = 0) -> list[Diagnostic]:
         """Removes those from `start` on. Errors fold by their lines, and warnings by their hint."""
-        folded: dict[object, tuple[Diagnostic, int]] = {}
-        for tally, diagnostic in self._found[start:]:
-            lines = frozenset(label.span.line for label in diagnostic.labels) | {diagnostic.line}
-            likeness = diagnostic.hint if diagnostic.severity == "warning" else lines
-            key = diagnostic.code, diagnostic.span.file, likeness
-            first, count = folded.get(key, (diagnostic, 0))
+        folded: dict[object, tuple[Finding, int]] = {}
+        for tally, finding in self._found[start:]:
+            lines = frozenset(witness.span.line for witness in finding.witnesses)
+            likeness = finding.hint if finding.severity == "warning" else lines
+            key = finding.code, finding.span.file, likeness
+            first, count = folded.get(key, (finding, 0))
             folded[key] = first, count + tally.count
             tally.key = 0
             state.within(self._words).tally_count -= 1
         del self._found[start:]
         return [
-            replace(first, message=f"{first.message} ({count:,} times in all)")
+            replace(first, message=f"{first.message} ({count:,} times in all)", count=count)
             if count > 1
             else first
             for first, count in folded.values()

@@ -12,10 +12,11 @@ from bgc.diagnostics import Span
 from bgc.diagnostics.codes import execution as codes
 from bgc.recursion import deep_recursion
 from bgc.wasm.allocation import Fault
+from bgc.wasm.findings import Dim3
 from bgc.wasm.layout import ARGUMENTS, FIRST_STACK_ID, HOST_STACK, HOST_STACK_SIZE, Kind, Request
 from bgc.wasm.loader import Loaded
 from bgc.wasm.routines import core
-from bgc.wasm.supervisor import Dim3, Supervisor
+from bgc.wasm.supervisor import Supervisor
 from bgc.wasm.values import encode, slot_format
 from bgc.wasm.writer.function import FunctionWriter
 from bgc.wasm.writer.unit import UNITS, Compiled, Unit

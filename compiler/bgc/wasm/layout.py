@@ -116,6 +116,7 @@ class Request(IntEnum):
     RACE = auto()
     UNSET = auto()
     DIVERGENCE = auto()
+    LOG_FULL = auto()
 
 
 class Stop(IntEnum):

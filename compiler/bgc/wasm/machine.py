@@ -16,6 +16,7 @@ from bgc.wasm.explain import Attempt, explain_access, explain_free
 from bgc.wasm.findings import Findings
 from bgc.wasm.layout import (
     FIRST_DEVICE_SITE,
+    FIRST_HEAP_ID,
     FIRST_PYTHON_ID,
     FIRST_STACK_ID,
     FREED,
@@ -33,10 +34,11 @@ _STRING_CHUNK = 256
 
 
 class Machine:
-    """`memory_limit` caps the bytes of all live allocations."""
+    """`memory_limit` caps the bytes of all live allocations, and `heap_limit` does for a while."""
 
     def __init__(self, memory_limit: int | None = None) -> None:
         self.memory_limit = memory_limit
+        self.heap_limit: int | None = None
         self.used = 0
         self.processor = Processor()
         self.pages = Pages(self.processor.origin, self.processor.grow)
@@ -46,6 +48,7 @@ class Machine:
         self.lock = threading.RLock()  # Held while code runs.
         self._owned: dict[int, Allocation] = {}
         self._freed: deque[int] = deque()
+        self._next_number = FIRST_PYTHON_ID
         self._stop = weakref.finalize(self, self.processor.stop)
 
     def __enter__(self) -> Machine:
@@ -87,7 +90,8 @@ class Machine:
 
     def reserve(self, size: int) -> int:
         """The address of zeroed memory that counts against the limit."""
-        if size < 0 or (self.memory_limit is not None and self.used + size > self.memory_limit):
+        limits = (limit for limit in (self.memory_limit, self.heap_limit) if limit is not None)
+        if size < 0 or any(self.used + size > limit for limit in limits):
             raise MemoryError(f"{size % 2**64:,} more bytes would pass the memory limit")
         address = self.pages.take(size)
         self.used += size
@@ -105,21 +109,32 @@ class Machine:
     ) -> int:
         """A pointer to `size` zero bytes. Unless `initialized`, a kernel must not read them yet."""
         recycle = len(self._freed) > _QUARANTINE
-        number = self._freed[0] if recycle else FIRST_PYTHON_ID + len(self._owned)
+        number = self._freed[0] if recycle else self._next_number
         if number >= FIRST_STACK_ID:
             raise MemoryError(f"a program may hold {FIRST_STACK_ID:,} such allocations at once")
-        entry = self.entry(number)
-        entry.base = self.reserve(size)
+        self.adopt(Allocation(make_pointer(number), size, kind, name, span, variable), initialized)
         if recycle:
             self._freed.popleft()
-        entry.host_limit = size if kind.on_host else 0
-        entry.device_limit = size if kind.on_device else 0
-        entry.size, entry.kind = size, kind
-        # The host's writes are not watched, so only memory that it cannot reach is followed.
-        entry.set_map = 0 if initialized or kind.on_host else self.pages.take(size)
-        pointer = make_pointer(number)
-        self._owned[number] = Allocation(pointer, size, kind, name, span, variable)
-        return pointer
+        return make_pointer(number)
+
+    def adopt(self, allocation: Allocation, initialized: bool = True) -> None:
+        """Makes an allocation at a given pointer, such as one that another machine has."""
+        number, _ = split_pointer(allocation.pointer)
+        entry, size, kind = self.entry(number), allocation.size, allocation.kind
+        if allocation.freed:
+            entry.size, entry.kind = size, kind + FREED
+        else:
+            entry.base = self.reserve(size)
+            entry.host_limit = size if kind.on_host else 0
+            entry.device_limit = size if kind.on_device else 0
+            entry.size, entry.kind = size, kind
+            # The host's writes are not watched, so only memory that it cannot reach is followed.
+            entry.set_map = 0 if initialized or kind.on_host else self.pages.take(size)
+        self._owned[number] = allocation
+        if number < FIRST_STACK_ID:
+            self._next_number = max(self._next_number, number + 1)
+        elif number >= FIRST_HEAP_ID:
+            self.processor.state.next_heap_id = max(self.processor.state.next_heap_id, number + 1)
 
     def free(self, pointer: int, span: Span = NOWHERE) -> None:
         """Frees what `allocate` gave."""
@@ -148,7 +163,7 @@ class Machine:
     def allocation(self, pointer: int) -> Allocation | None:
         """The allocation that a pointer came from, even if it has strayed or that is freed."""
         number, _ = split_pointer(pointer)
-        if number < FIRST_STACK_ID or number >= ID_COUNT:
+        if number < FIRST_STACK_ID or number >= ID_COUNT or number in self._owned:
             return self._owned.get(number)
         entry = self.entry(number)
         if not entry.kind:

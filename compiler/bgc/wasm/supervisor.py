@@ -14,6 +14,7 @@ from bgc.diagnostics import Diagnostic, Span
 from bgc.diagnostics.codes import execution as codes
 from bgc.wasm.allocation import Fault
 from bgc.wasm.explain import Attempt, explain_access, explain_device_pointer, explain_free
+from bgc.wasm.findings import Dim3, Finding, Who, Witness, witnessed
 from bgc.wasm.layout import (
     ALIGN_SHIFT,
     ARGUMENTS,
@@ -41,7 +42,6 @@ _TRAPS = {
     wasmtime.TrapCode.BAD_SIGNATURE: Stop.FUNCTION_POINTER,
 }
 _CONFIGURATION = (ir.U32,) * 6 + (ir.U64,) * 2
-Dim3 = tuple[int, int, int]
 
 
 class Supervisor:
@@ -59,9 +59,9 @@ class Supervisor:
             Request.STOP: self._stop,
         }
 
-    def thread(self) -> str:
-        """Names the running thread of a kernel."""
-        return ""
+    def thread(self) -> Who | None:
+        """The running thread of a kernel."""
+        return None
 
     def span(self, site: int) -> Span:
         return self.machine.site(site).span
@@ -96,10 +96,9 @@ class Supervisor:
     def attempt(self, pointer: int, access: int) -> Attempt:
         site = self.machine.site(access >> SITE_SHIFT & SITE_MASK)
         alignment = 1 << (access >> ALIGN_SHIFT & 15)
-        writes = bool(access & Access.WRITE)
-        return Attempt(
-            site, pointer % 2**64, access >> SIZE_SHIFT, writes, self.thread(), alignment
-        )
+        writes, atomic = bool(access & Access.WRITE), bool(access & Access.ATOMIC)
+        size = access >> SIZE_SHIFT
+        return Attempt(site, pointer % 2**64, size, writes, self.thread(), alignment, atomic)
 
     def slots(self, types: Sequence[ir.Type]) -> list[bytes]:
         """The arguments of the request in hand."""
@@ -154,9 +153,12 @@ class Supervisor:
     def _stop(self, reason: int, site: int, text: int, _: int) -> None:
         raise Fault(self._explain_stop(Stop(reason), site, text))
 
-    def _explain_stop(self, reason: Stop, site: int, text: int = 0) -> Diagnostic:
-        span = self.span(site)
-        by = f", in {thread}" if (thread := self.thread()) else ""
+    def _explain_stop(self, reason: Stop, site: int, text: int = 0) -> Finding:
+        span, thread = self.span(site), self.thread()
+        error = self._word_stop(reason, span, f", in {thread.name}" if thread else "", text)
+        return witnessed(error, Witness.of(thread, span, "stops"))
+
+    def _word_stop(self, reason: Stop, span: Span, by: str, text: int) -> Diagnostic:
         match reason:
             case Stop.ASSERT:
                 condition = self.machine.string(text).decode(errors="replace")

@@ -52,6 +52,10 @@ MISSING_FUNCTION = Code(
     "missing-function", "execution", "A function that has no definition is called."
 )
 PRINT_LIMIT = Code("print-limit", "execution", "A launch prints more than is kept.")
+OUTPUT_LIMIT = Code("output-limit", "execution", "A launch prints more than its budget allows.")
+MEMORY_LIMIT = Code(
+    "memory-limit", "execution", "A launch's locals and heap take more memory than they may."
+)
 CHECK_INCOMPLETE = Code(
     "check-incomplete", "execution", "Checking a launch would take more memory than there is."
 )

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bgc.reference.layout import (
     PROBE_SIZE,
-    STRIDE_SLOT,
+    SAMPLE_OFFSET,
     TOTALS_SIZE,
     WARP_SIZE,
     WORKSPACE,
     Counter,
     Event,
     Probe,
+    Sample,
     Thread,
     grid,
 )
@@ -24,6 +25,7 @@ from bgc.wasm.layout import (
 )
 from bgc.wasm.routines.core import entry_of
 from bgc.wasm.routines.primitives import (
+    copy_bytes,
     count_ones,
     fill_bytes,
     inlined,
@@ -49,6 +51,7 @@ def observe(value: int, number: int, event: int, access: int) -> int:
         probe.event = event
         probe.access = access
         probe.turn = grid.turn
+        probe.thread = Thread(grid.thread).number
     probe.lanes |= 1 << lane
     store64(probe.address + Probe.SIZE + 8 * lane, value)
     return value
@@ -95,9 +98,6 @@ def _count(probe: Probe) -> None:
 
 def _count_access(probe: Probe, lanes: int) -> None:
     """The hardware moves a struct in pieces as large as its alignment."""
-    if probe.access & Access.ATOMIC and probe.access & Access.WRITE:
-        _add(probe, Counter.ATOMICS, count_ones(lanes))
-        return
     in_shared = 0
     in_global = 0
     while lanes:
@@ -107,6 +107,12 @@ def _count_access(probe: Probe, lanes: int) -> None:
         elif kind == Kind.DEVICE or kind == Kind.MANAGED or kind == Kind.PINNED:
             in_global |= lanes & -lanes
         lanes &= lanes - 1
+    if probe.access & Access.ATOMIC and probe.access & Access.WRITE:
+        _add(probe, Counter.ATOMICS, count_ones(in_global | in_shared))
+        _add(probe, Counter.GLOBAL_ATOMICS, count_ones(in_global))
+        _add(probe, Counter.GLOBAL_ATOMIC_ADDRESSES, _distinct(probe, in_global, 0, 0))
+        _add(probe, Counter.SHARED_ATOMICS, count_ones(in_shared))
+        return
     width_bits = probe.access >> ALIGN_SHIFT & 15
     for piece in range(0, probe.access >> SIZE_SHIFT, 1 << width_bits):
         if in_global:
@@ -125,8 +131,7 @@ def _count_global(probe: Probe, lanes: int, piece: int, width_bits: int) -> None
     _add(probe, side + Counter.GLOBAL_LOAD_IDEAL_SECTORS, ideal)
     _add(probe, side + Counter.GLOBAL_LOAD_BYTES, count_ones(lanes) << width_bits)
     _add(probe, side + Counter.GLOBAL_LOADS, count_ones(lanes))
-    if sectors > ideal:
-        _note_stride(probe, lanes)
+    _keep_costliest(probe, lanes, sectors, ideal)
 
 
 def _count_shared(probe: Probe, lanes: int, piece: int, width_bits: int) -> None:
@@ -145,8 +150,8 @@ def _count_shared(probe: Probe, lanes: int, piece: int, width_bits: int) -> None
     _add(probe, side + Counter.SHARED_LOAD_REQUESTS, 1)
     _add(probe, side + Counter.SHARED_LOAD_WAVEFRONTS, wavefronts)
     _add(probe, side + Counter.SHARED_LOAD_BANK_CONFLICTS, wavefronts - phases)
-    if wavefronts > phases:
-        _note_stride(probe, lanes)
+    _add(probe, side + Counter.SHARED_LOADS, count_ones(lanes))
+    _keep_costliest(probe, lanes, wavefronts, phases)
 
 
 def _paired(probe: Probe, lanes: int, step: int) -> int:
@@ -157,10 +162,18 @@ def _paired(probe: Probe, lanes: int, step: int) -> int:
     return 1
 
 
-def _note_stride(probe: Probe, lanes: int) -> None:
-    if lanes & lanes - 1:
-        stride = _value(probe, lanes & lanes - 1) - _value(probe, lanes)
-        store64(_slot(probe, STRIDE_SLOT), stride)
+def _keep_costliest(probe: Probe, lanes: int, cost: int, ideal: int) -> None:
+    sample = Sample(_slot(probe, 0) + SAMPLE_OFFSET)
+    if sample.lanes and cost - ideal <= sample.cost - sample.ideal:
+        return
+    sample.cost = cost
+    sample.ideal = ideal
+    sample.lanes = lanes
+    sample.access = probe.access
+    sample.thread = probe.thread
+    entry = entry_of(_value(probe, lanes))
+    sample.shared_site = entry.site if entry.kind == Kind.SHARED else 0
+    copy_bytes(sample.address + Sample.SIZE, probe.address + Probe.SIZE, 8 * WARP_SIZE)
 
 
 def _distinct(probe: Probe, lanes: int, addend: int, shift: int) -> int:

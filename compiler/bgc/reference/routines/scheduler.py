@@ -35,12 +35,11 @@ _BLOCK_PATIENCE = 4  # Times that this happens before other blocks run.
 
 
 def run_grid() -> None:
-    """Returns early, between blocks, if the launch was being checked and no longer is."""
-    checked = grid.checking
+    """Returns early, between blocks, if the pass is `closing`."""
     resident = 0
     resident_count = 0
     spare = 0
-    while resident or (grid.next_block < grid.block_count and grid.checking == checked):
+    while resident or (grid.next_block < grid.block_count and not grid.closing):
         # Admitting as many as are waiting keeps the number of passes over them small.
         admitted = 0
         for _ in range(max(resident_count, 1)):
@@ -65,6 +64,7 @@ def run_grid() -> None:
             if outcome == _ENDED:
                 block.next = spare
                 spare = block.address
+                grid.ended_blocks += 1
             else:
                 block.next = resident
                 resident = block.address

@@ -5,11 +5,12 @@ from __future__ import annotations
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.reference.layout import Event
-from bgc.reference.pauses import POLL, REJOIN, own_nodes
+from bgc.reference.pauses import is_inserted, own_nodes
 from bgc.reference.routines import profiler
 from bgc.reference.writer.checked import CheckedWriter
 from bgc.wasm.layout import SITE_SHIFT
 from bgc.wasm.writer.bounds import Use
+from bgc.wasm.writer.operators import convert
 
 _ARITHMETIC = ("+", "-", "*", "/")
 
@@ -25,14 +26,15 @@ class ProfiledWriter(CheckedWriter):
             pointer = self.unit.call(profiler.observe, pointer, probe, Event.ACCESS, use.word)
         return super().watch(use, pointer)
 
-    def condition(self, condition: ir.Expr) -> str:
-        value = super().condition(condition)
-        if not self.unit.profile or not self.user_span or isinstance(condition, ir.Const):
+    def condition(self, branch: ir.If | ir.Loop | ir.Switch) -> str:
+        value = super().condition(branch)
+        test = branch.value if isinstance(branch, ir.Switch) else branch.condition
+        if not self.unit.profile or not self.user_span or isinstance(test, ir.Const):
             return value
-        flops = _flops(*own_nodes(ir.Return(condition.span, condition)))
-        count = self._observe(Event.STATEMENT, flops, condition.span)
-        branch = self._observe(Event.BRANCH, f"{value} i64.extend_i32_u", condition.span)
-        return f"{count} drop {branch} i32.wrap_i64"
+        span = self.user_span if test.span.file.library else test.span
+        count = self._observe(Event.STATEMENT, _flops(*own_nodes(branch)), span)
+        outcome = self._observe(Event.BRANCH, f"{value} {convert(test.type, ir.U64)}", span)
+        return f"{count} drop {outcome} {convert(ir.U64, test.type)}"
 
     def announce(self, statement: ir.Stmt) -> str:
         if not self.unit.profile:
@@ -40,9 +42,9 @@ class ProfiledWriter(CheckedWriter):
         match statement:
             case ir.Perform(builtin=builtin) if builtin.effect is ir.Effect.BARRIER:
                 return f"{self._observe(Event.BARRIER, 0, statement.span)} drop"
-            case ir.Perform(builtin=builtin) if builtin in (REJOIN, POLL):
+            case ir.Perform() if is_inserted(statement):
                 return ""
-            case ir.Declare(value=None) | ir.If() | ir.Loop() | ir.Block():
+            case ir.Declare(value=None) | ir.If() | ir.Loop() | ir.Switch() | ir.Block():
                 return ""
         if not self.user_span:
             return ""

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from bgc import ir
 from bgc.analysis.effects import assigned_variables
 from bgc.reference.layout import Block, Pause, Thread, grid
-from bgc.reference.writer.profiled import ProfiledWriter
+from bgc.reference.writer.traced import TracedWriter
 from bgc.reference.writer.unit import KernelUnit
 from bgc.wasm.values import value_type
 from bgc.wasm.writer.frame import FRAME
@@ -56,7 +56,7 @@ def _search(segments: list[_Segment]) -> str:
     return f"{test} if {_search(low)} end {_search(high)}"
 
 
-class ResumableWriter(ProfiledWriter):
+class ResumableWriter(TracedWriter):
     def __init__(self, unit: KernelUnit, function: ir.Function) -> None:
         super().__init__(unit, function)
         self._pieces: list[_Piece] = []
@@ -125,7 +125,7 @@ class ResumableWriter(ProfiledWriter):
         for statement in self.spanning(body):
             self._pieces.append(self.announce(statement))
             if not self.unit.pauses.pauses(statement):
-                self._pieces.append(self.statement(statement))
+                self._pieces.append(f"{self.statement(statement)} {self.conclude(statement)}")
                 continue
             match statement:
                 case ir.Perform():
@@ -139,7 +139,7 @@ class ResumableWriter(ProfiledWriter):
                     self._place(self._segment(self.label(statement.label, "break")))
                 case ir.If():
                     then, otherwise = self._segment(), self._segment()
-                    test = self.condition(statement.condition)
+                    test = self.condition(statement)
                     self._pieces.append(f"{test} br_if {then.label} br {otherwise.label}")
                     self._branches([then, otherwise], [statement.then, statement.otherwise])
                 case ir.Switch():
@@ -147,6 +147,7 @@ class ResumableWriter(ProfiledWriter):
                     starts = [self._segment() for _ in bodies]
                     self._pieces.append(self.dispatch(statement, [each.label for each in starts]))
                     self._branches(starts, bodies)
+            self._pieces.append(self.conclude(statement))
 
     def _branches(self, starts: list[_Segment], bodies: list[ir.Body]) -> None:
         end = self._segment()
@@ -162,7 +163,7 @@ class ResumableWriter(ProfiledWriter):
         self._place(head, reentered=True)
         self._pieces.append(
             f"{self.spend(1 + weight(loop.body + loop.step))} if {self.attend(loop.span)} end\n"
-            f"{self.condition(loop.condition)} i32.eqz br_if {leave}"
+            f"{self.condition(loop)} i32.eqz br_if {leave}"
         )
         self._flatten(loop.body)
         self._place(self._segment(self.label(loop.label, "continue")))

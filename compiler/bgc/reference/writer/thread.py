@@ -52,22 +52,11 @@ class ThreadWriter(FunctionWriter):
         offset = self.unit.shared(variable).offset
         return None if offset is None else Address(f"local.get {self._shared}", offset)
 
-    def value(self, expression: ir.Expr) -> str:
-        if isinstance(expression.type, ir.PointerType):
-            match expression:
-                case ir.Load(_, _, ir.Var(_, _, variable)):
-                    self.unit.loads_pointers |= variable.space is not ir.Space.LOCAL
-                case ir.Load():
-                    self.unit.loads_pointers = True
-                case ir.Convert(_, _, operand):
-                    self.unit.loads_pointers |= isinstance(operand.type, ir.IntType)
-        return super().value(expression)
-
     def intrinsic(self, expression: ir.Intrinsic) -> str:
         name = expression.builtin.name
         if name.startswith("thread_idx"):
             return f"i64.const {grid.locate('thread_idx') + 2 * 'xyz'.index(name[-1])} i32.load16_u"
-        if name in grid.offsets:
+        if name.startswith(("block_idx", "block_dim", "grid_dim")):
             return f"i64.const {grid.locate(name)} i32.load"
         return super().intrinsic(expression)
 

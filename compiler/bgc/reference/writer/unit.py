@@ -8,7 +8,8 @@ from typing import Any
 
 from bgc import ir
 from bgc.analysis.effects import recursive_functions
-from bgc.reference.pauses import Pauses
+from bgc.reference.layout import Mode
+from bgc.reference.pauses import Pauses, Trait
 from bgc.wasm.allocation import Site
 from bgc.wasm.layout import KIB, MIB, align_up
 from bgc.wasm.writer.frame import SLOT_ALIGNMENT
@@ -34,8 +35,7 @@ class CompiledKernel:
     code: Compiled
     resumable: bool
     lockstep: bool
-    has_fences: bool
-    loads_pointers: bool  # It may reach memory that its arguments do not point to.
+    traits: Trait
     thread_steps: int
     stack_size: int
     ids_per_thread: int
@@ -52,19 +52,18 @@ class KernelUnit(Unit):
         module: ir.Module,
         writer: Callable[[Any, ir.Function], Writer],
         kernel: ir.Function,
-        check: bool,
-        profile: bool,
+        mode: Mode,
     ) -> None:
         super().__init__(module, writer)
-        self.kernel, self.check, self.profile = kernel, check, profile
-        as_written = (lambda function: function.body or ()) if check or profile else super().body
-        self.pauses = Pauses(kernel, as_written, lambda: self.indirect_targets, profile)
+        self.kernel, self.mode = kernel, mode
+        self.check, self.profile = Mode.CHECK in mode, Mode.PROFILE in mode
+        as_written = (lambda function: function.body or ()) if mode else super().body
+        self.pauses = Pauses(kernel, as_written, lambda: self.indirect_targets, mode)
         callees = self.pauses.bodies
         self.recursive = bool(recursive_functions(kernel)) or any(
             target in callees for target in vars(self).get("indirect_targets", ())
         )
         self.frame_bytes = self.frame_ids = self.probe_count = 0
-        self.loads_pointers = False
         self._shared: dict[ir.Variable | None, SharedArray] = {}
         self._shared_size = 0
 
@@ -96,8 +95,7 @@ class KernelUnit(Unit):
             code=code,
             resumable=resumable,
             lockstep=self.pauses.lockstep,
-            has_fences=self.pauses.has_fences,
-            loads_pointers=self.loads_pointers,
+            traits=self.pauses.traits,
             thread_steps=1 + weight(self.body(self.kernel)),
             stack_size=stack_size,
             ids_per_thread=ids,

@@ -52,7 +52,10 @@ class StatementWriter(ExpressionWriter):
         return f"${part}{self._labels.setdefault(label, len(self._labels))}"
 
     def statements(self, body: ir.Body) -> str:
-        return "\n".join(f"{self.announce(s)} {self.statement(s)}" for s in self.spanning(body))
+        return "\n".join(
+            f"{self.announce(each)} {self.statement(each)} {self.conclude(each)}"
+            for each in self.spanning(body)
+        )
 
     def spanning(self, body: ir.Body) -> Iterator[ir.Stmt]:
         """The statements, with `user_span` following them."""
@@ -67,14 +70,18 @@ class StatementWriter(ExpressionWriter):
         """What runs before each statement."""
         return ""
 
+    def conclude(self, statement: ir.Stmt) -> str:
+        """What runs after each statement that does not jump."""
+        return ""
+
     def statement(self, statement: ir.Stmt) -> str:
         match statement:
             case ir.Declare():
                 return self.declare(statement)
             case ir.Store():
                 return self.assign(statement.place, statement.value, self.store_flags(statement))
-            case ir.If(_, condition, then, otherwise):
-                test = self.condition(condition)
+            case ir.If(_, _, then, otherwise):
+                test = self.condition(statement)
                 return (
                     f"{test} if\n{self.statements(then)}\nelse\n{self.statements(otherwise)}\nend"
                 )
@@ -101,9 +108,9 @@ class StatementWriter(ExpressionWriter):
     def store_flags(self, statement: ir.Store) -> int:
         return 0
 
-    def condition(self, condition: ir.Expr) -> str:
-        """What an `if` or a loop tests."""
-        return self.value(condition)
+    def condition(self, branch: ir.If | ir.Loop | ir.Switch) -> str:
+        """The value that decides a branch."""
+        return self.value(branch.value if isinstance(branch, ir.Switch) else branch.condition)
 
     def declare(self, statement: ir.Declare) -> str:
         variable, value = statement.variable, statement.value
@@ -139,7 +146,7 @@ class StatementWriter(ExpressionWriter):
         leave, again = self.label(loop.label, "break"), self.label(loop.label, "continue")
         turn = (
             f"{self.spend(1 + weight(loop.body + loop.step))} br_if $attend\n"
-            f"{self.condition(loop.condition)} i32.eqz br_if {leave}\n"
+            f"{self.condition(loop)} i32.eqz br_if {leave}\n"
             f"block {again}\n{self.statements(loop.body)}\nend\n{self.statements(loop.step)}"
         )
         self.hoisted = outer
@@ -174,7 +181,7 @@ class StatementWriter(ExpressionWriter):
         type_, default = switch.value.type, targets[-1]
         t = value_type(type_)
         chosen = {n: target for ns, target in zip(switch.cases, targets, strict=False) for n in ns}
-        value = self.value(switch.value)
+        value = self.condition(switch)
         low, high = min(chosen, default=0), max(chosen, default=0)
         if t == "i32" and high - low < _SPARSEST_TABLE * len(chosen):
             table = " ".join(chosen.get(number, default) for number in range(low, high + 1))

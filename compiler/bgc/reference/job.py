@@ -1,0 +1,59 @@
+"""One grid to run, and the numbers of its threads."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE, Span
+from bgc.reference.layout import THREAD_BITS
+from bgc.wasm import Dim3
+from bgc.wasm.findings import Who
+
+
+class Job(NamedTuple):
+    kernel: ir.Function
+    grid: Dim3
+    block: Dim3
+    shared_bytes: int
+    arguments: Sequence[bytes]
+    span: Span = NOWHERE
+
+    @property
+    def block_count(self) -> int:
+        return math.prod(self.grid)
+
+    @property
+    def block_size(self) -> int:
+        return math.prod(self.block)
+
+    def who(self, number: int) -> Who:
+        block_number, index = divmod(number, 1 << THREAD_BITS)
+        block, thread = coordinates(block_number, self.grid), coordinates(index, self.block)
+        name = f"block {_spell(block, self.grid)}, thread {_spell(thread, self.block)}"
+        return Who(block, thread, name)
+
+
+class Queued(NamedTuple):
+    """A child launch, copy or fill that a thread has asked for."""
+
+    work: Job | Callable[[], None]
+    stream: int
+    span: Span
+
+
+def coordinates(index: int, sizes: Dim3) -> Dim3:
+    return index % sizes[0], index // sizes[0] % sizes[1], index // (sizes[0] * sizes[1])
+
+
+def linear_index(position: Dim3, sizes: Dim3) -> int:
+    return position[0] + sizes[0] * (position[1] + sizes[1] * position[2])
+
+
+def _spell(position: Dim3, sizes: Dim3) -> str:
+    """With only as many axes as the launch uses."""
+    if sizes[2] > 1:
+        return str(position)
+    return str(position[:2]) if sizes[1] > 1 else str(position[0])

@@ -1,0 +1,64 @@
+"""The allocations that a launch can get at."""
+
+from __future__ import annotations
+
+import struct
+from typing import NamedTuple
+
+from bgc import ir
+from bgc.analysis.places import root_variable
+from bgc.ir import walk
+from bgc.reference.job import Job
+from bgc.wasm import Allocation, Loaded
+from bgc.wasm.writer.unit import UNITS
+
+_GLOBAL_SPACES = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
+
+
+class _Reach(NamedTuple):
+    globals: list[ir.Variable]
+    follows_pointers: bool  # It may find pointers in memory, or make them from integers.
+
+
+def reachable(loaded: Loaded, job: Job) -> list[Allocation]:
+    """With those of the arguments first, even if they are freed or the host's."""
+    machine = loaded.machine
+    reach: _Reach = UNITS.get((job.kernel, "reach"), lambda: _find_reach(job.kernel))
+    pointers = [
+        word
+        for argument in job.arguments
+        for word in struct.unpack_from(f"<{len(argument) // 8}Q", argument)
+    ]
+    pointers += map(loaded.address, reach.globals)
+    found = [allocation for allocation in map(machine.allocation, pointers) if allocation]
+    if reach.follows_pointers:
+        found += (each for each in machine.allocations() if each.kind.on_device)
+    return list({allocation.pointer: allocation for allocation in found}.values())
+
+
+def _find_reach(kernel: ir.Function) -> _Reach:
+    functions = walk.reachable_functions(kernel)
+    nodes = [node for function in functions for node in walk.descendants(*function.body or ())]
+    variables = dict.fromkeys(node.variable for node in nodes if isinstance(node, ir.Var))
+    return _Reach(
+        [variable for variable in variables if variable.space in _GLOBAL_SPACES],
+        any(map(_finds_pointer, nodes)),
+    )
+
+
+def _finds_pointer(node: ir.Node) -> bool:
+    match node:
+        case ir.Load(type_, _, place) if _holds_pointer(type_):
+            root = root_variable(place)
+            return root is None or root.space is not ir.Space.LOCAL
+        case ir.Convert(ir.PointerType(), _, operand):
+            return isinstance(operand.type, ir.IntType)
+    return isinstance(node, ir.CallIndirect)
+
+
+def _holds_pointer(type_: ir.Type) -> bool:
+    if isinstance(type_, ir.ArrayType):
+        return _holds_pointer(type_.element)
+    if isinstance(type_, ir.StructType):
+        return any(_holds_pointer(field.type) for field in type_.fields)
+    return isinstance(type_, ir.PointerType)

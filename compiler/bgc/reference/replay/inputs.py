@@ -1,0 +1,131 @@
+"""A copy of the memory that a launch starts from, and its names and types in the source."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bgc import ir
+from bgc.ir.dtypes import DType, dtype_of
+from bgc.ir.pointers import make_pointer, split_pointer
+from bgc.reference.job import Job
+from bgc.wasm import Allocation, Kind, Loaded, Machine
+
+
+class Buffer(NamedTuple):
+    """Memory as a parameter or global sees it: from `pointer` to the end of the allocation."""
+
+    name: str
+    pointer: int
+    size: int
+    dtype: DType
+    shape: tuple[int, ...]
+    space: str = "global"  # Or "constant".
+
+    @classmethod
+    def of(cls, name: str, pointer: int, size: int, type_: ir.Type) -> Buffer:
+        """For as many of `type_` as fit, or for one array."""
+        dtype = dtype_of(type_)
+        count = size // dtype.itemsize if dtype.itemsize else 0
+        if not dtype.itemsize and isinstance(type_, ir.ArrayType):
+            return cls.of(name, pointer, size, type_.element)
+        shape = dtype.shape if dtype.shape and count == 1 else (count, *dtype.shape)
+        return cls(name, pointer, math.prod(shape) * dtype.base.itemsize, dtype.base, shape)
+
+    def find(self, pointer: int) -> int | None:
+        inside = 0 <= pointer - self.pointer < self.size
+        return (pointer - self.pointer) // self.dtype.itemsize if inside else None
+
+
+@dataclass(frozen=True)
+class Saved:
+    allocation: Allocation
+    data: bytes = b""
+    set_map: bytes | None = None
+
+    @classmethod
+    def of(cls, machine: Machine, allocation: Allocation) -> Saved:
+        if not holds_device_data(allocation):
+            return cls(allocation)
+        start = machine.entry(split_pointer(allocation.pointer)[0]).set_map
+        set_map = bytes(machine.processor.bytes[start : start + allocation.size]) if start else None
+        return cls(allocation, machine.read(allocation.pointer, allocation.size), set_map)
+
+
+def holds_device_data(allocation: Allocation) -> bool:
+    return allocation.kind.on_device and not allocation.freed
+
+
+@contextmanager
+def restored(module: ir.Module, saved: Sequence[Saved]) -> Iterator[Loaded]:
+    """In a machine of its own, at the same pointers. Globals are matched by name and size."""
+    with Machine() as machine:
+        for each in saved:
+            machine.adopt(each.allocation, initialized=each.set_map is None)
+            entry = machine.entry(split_pointer(each.allocation.pointer)[0])
+            machine.processor.bytes[entry.base : entry.base + len(each.data)] = each.data
+            if each.set_map:
+                machine.processor.bytes[entry.set_map : entry.set_map + entry.size] = each.set_map
+        yield machine.load(module, _placed(module, saved))
+
+
+def _placed(module: ir.Module, saved: Sequence[Saved]) -> dict[ir.Variable, int]:
+    def likeness(variable: ir.Variable) -> object:
+        return variable.name, variable.space, variable.type.size
+
+    kept = {each.allocation.variable: each.allocation.pointer for each in saved}
+    placed = {variable: kept[variable] for variable in module.globals if variable in kept}
+    others = {
+        likeness(old): at for old, at in kept.items() if old and old.name and old not in placed
+    }
+    for variable in module.globals:
+        if variable not in placed and likeness(variable) in others:
+            placed[variable] = others.pop(likeness(variable))
+    return placed
+
+
+def find_buffers(job: Job, saved: Sequence[Saved]) -> list[Buffer]:
+    """One for each pointer among the arguments, then for each allocation that none points into."""
+    live = {each.allocation.pointer: each.allocation for each in saved if each.data}
+    buffers, unnamed = [], dict(live)
+    for parameter, data in zip(job.kernel.parameters, job.arguments, strict=True):
+        for name, pointer, pointee in _pointers(parameter.name, parameter.type, data):
+            number, offset = split_pointer(pointer)
+            if (allocation := live.get(make_pointer(number))) and 0 <= offset < allocation.size:
+                buffers.append(Buffer.of(name, pointer, allocation.size - offset, pointee))
+                unnamed.pop(allocation.pointer, None)
+    for pointer, allocation in unnamed.items():
+        type_ = allocation.variable.type if allocation.variable else ir.U8
+        name = allocation.name or f"allocation {split_pointer(pointer)[0]}"
+        if not allocation.variable or allocation.variable.space is not ir.Space.LITERAL:
+            buffer = Buffer.of(name, pointer, allocation.size, type_)
+            buffers.append(
+                buffer._replace(space="constant") if allocation.kind is Kind.CONSTANT else buffer
+            )
+    return buffers
+
+
+def _pointers(name: str, type_: ir.Type, data: bytes) -> Iterator[tuple[str, int, ir.Type]]:
+    if isinstance(type_, ir.PointerType):
+        yield name, int.from_bytes(data[:8], "little"), type_.pointee
+    elif isinstance(type_, ir.StructType):
+        for field in type_.fields:
+            yield from _pointers(f"{name}.{field.name}", field.type, data[field.offset :])
+
+
+def locate(buffers: Sequence[Buffer], pointer: int) -> tuple[Buffer, int] | None:
+    """Where several overlap, the one that starts nearest."""
+    holders = [buffer for buffer in buffers if buffer.find(pointer) is not None]
+    nearest = max(holders, key=lambda buffer: buffer.pointer, default=None)
+    return nearest and (nearest, nearest.find(pointer) or 0)
+
+
+def owner(buffers: Sequence[Buffer], pointer: int) -> Buffer | None:
+    """As `locate`, but also for a pointer that has strayed from its allocation."""
+    if found := locate(buffers, pointer):
+        return found[0]
+    number, _ = split_pointer(pointer)
+    return next((each for each in buffers if split_pointer(each.pointer)[0] == number), None)

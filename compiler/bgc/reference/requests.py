@@ -1,0 +1,161 @@
+"""Answers what a kernel's threads ask of Python: output, child launches and findings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from bgc import ir
+from bgc.diagnostics import Diagnostic, Span
+from bgc.diagnostics.codes import execution as codes
+from bgc.printf import format_c
+from bgc.reference import explain
+from bgc.reference.job import Job, Queued
+from bgc.reference.layout import THREAD_BITS, Divergence, Thread, grid
+from bgc.reference.outcome import Outcome
+from bgc.wasm import Fault, Loaded
+from bgc.wasm.findings import Who
+from bgc.wasm.layout import ALIGN_SHIFT, ARGUMENTS, Access, Request
+from bgc.wasm.supervisor import Supervisor
+from bgc.wasm.values import slot_format
+
+MAX_PRINTED = 1 << 18
+_MAX_BLOCK_SIZE, _MAX_SHARED_BYTES = 1024, 48 * 1024
+
+
+class KernelSupervisor(Supervisor):
+    """`room` is how much more work the threads may queue."""
+
+    def __init__(
+        self, loaded: Loaded, job: Job, outcome: Outcome, room: int, max_output: int | None
+    ) -> None:
+        super().__init__(loaded)
+        self.job, self.outcome = job, outcome
+        self.words = self.machine.processor.words
+        self.grid = grid.within(self.words)
+        self.queued: list[Queued] = []
+        self._room, self._max_output = room, max_output
+        self._printed: list[tuple[int, bytes]] = []
+        self._printed_bytes = sum(map(len, outcome.printed)) if max_output is not None else 0
+        self.handlers |= {
+            Request.PRINT: self._print,
+            Request.LAUNCH: self._queue_launch,
+            Request.QUEUE: self._queue_transfer,
+            Request.RACE: self._race,
+            Request.UNSET: self._unset,
+            Request.DIVERGENCE: self._divergence,
+        }
+
+    def _running(self) -> Thread:
+        return Thread(self.grid.thread, self.words)
+
+    def thread(self) -> Who:
+        return self.job.who(self._running().number)
+
+    def span(self, site: int) -> Span:
+        span = super().span(site)
+        return self.job.kernel.span if span.file.library else span
+
+    def note(self, diagnostic: Diagnostic) -> None:
+        """Keeps the first of its kind at a place."""
+        findings = self.outcome.findings
+        if all((each.code, each.span) != (diagnostic.code, diagnostic.span) for each in findings):
+            findings.append(diagnostic)
+
+    def _values(self, site: int) -> tuple[ir.Perform, tuple[int, ...]]:
+        statement = self.machine.site(site).subject
+        assert isinstance(statement, ir.Perform)
+        slots = slot_format(argument.type for argument in statement.arguments)
+        return statement, slots.unpack_from(self.machine.processor.bytes, ARGUMENTS)
+
+    # Output
+
+    def _print(self, site: int, *_: int) -> None:
+        if len(self.outcome.printed) + len(self._printed) >= MAX_PRINTED:
+            message = (
+                f"a launch keeps its first {MAX_PRINTED:,} calls of printf, and drops the rest"
+            )
+            self.note(codes.PRINT_LIMIT.warning(self.span(self.state.caller), message))
+            return
+        format_, *values = self._values(site)[1]
+        text = format_c(self._string(format_), values, self._string)
+        self._printed_bytes += len(text)
+        if self._max_output is not None and self._printed_bytes > self._max_output:
+            message = f"the kernel has printed more than {self._max_output:,} bytes"
+            raise Fault(codes.OUTPUT_LIMIT.error(self.span(self.state.caller), message))
+        self._printed.append((self._running().number >> THREAD_BITS, text))
+
+    def _string(self, pointer: int) -> bytes:
+        with suppress(Fault):
+            return self.machine.string(pointer)
+        return b"(null)"
+
+    def hand_over_output(self) -> None:
+        """Block by block, even where blocks took turns."""
+        self._printed.sort(key=lambda record: record[0])
+        self.outcome.printed += [text for _, text in self._printed]
+        self._printed.clear()
+
+    # Child launches
+
+    def _queue(self, work: Job | Callable[[], None], stream: int) -> None:
+        span = self.span(self.state.caller)
+        if len(self.queued) >= self._room:
+            message = "the kernel has queued more child launches and copies than the limit"
+            raise Fault(codes.LAUNCH_LIMIT.error(span, message))
+        self.queued.append(Queued(work, stream, span))
+
+    def _queue_launch(self, site: int, *_: int) -> None:
+        kernel, blocks, block, shared_bytes, stream, arguments = self.read_launch(site)
+        span = self.span(self.state.caller)
+        fits = 0 < math.prod(block) <= _MAX_BLOCK_SIZE and shared_bytes <= _MAX_SHARED_BYTES
+        if fits and all(blocks):
+            self._queue(Job(kernel, blocks, block, shared_bytes, arguments, span), stream)
+            return
+        message = (
+            f"a child launch with grid {blocks}, block {block} and {shared_bytes:,} bytes of "
+            f"shared memory is invalid and does not run, in {self.thread().name}"
+        )
+        self.note(codes.LAUNCH_LIMIT.warning(span, message))
+
+    def _queue_transfer(self, site: int, *_: int) -> None:
+        statement, (destination, source, size, stream) = self._values(site)
+        move = self.machine.copy if statement.builtin.name == "queue_copy" else self.machine.fill
+        self._queue(partial(move, destination, source, size), stream)
+
+    # Findings
+
+    def _race(self, pointer: int, access: int, stamp: int, tally: int) -> None:
+        number = stamp % 2**64 >> ALIGN_SHIFT
+        earlier = self.attempt(pointer, stamp % (1 << ALIGN_SHIFT))
+        running, allocation = self._running(), self.machine.allocation(pointer)
+        assert allocation
+        race = explain.Race(
+            explain.Side(self.attempt(pointer, access), running.number),
+            explain.Side(earlier._replace(thread=self.job.who(number)), number),
+            allocation,
+            same_value=bool(tally & 1),
+            volatile=bool(access & stamp & Access.VOLATILE),
+            signalled=bool(running.acquired),
+        )
+        self.machine.findings.add(tally & ~1, explain.explain_race(race))
+
+    def _unset(self, pointer: int, access: int, tally: int, _: int) -> None:
+        attempt = self.attempt(pointer, access)
+        finding = explain.explain_unset(attempt, self.machine.allocation(pointer))
+        self.machine.findings.add(tally, finding)
+
+    def _divergence(self, problem: int, first: int, second: int, tally: int) -> None:
+        def waiter(address: int) -> explain.Waiter:
+            thread = Thread(address, self.words)
+            who = self.job.who(thread.number)
+            return explain.Waiter(who, thread.number, self.span(thread.site), thread.mask)
+
+        if problem == Divergence.GRID_TOO_LARGE:
+            message = "the grid has too many threads for all to be resident, so it cannot sync"
+            hint = "launch fewer blocks, and give each thread a loop"
+            raise Fault(codes.LAUNCH_LIMIT.error(waiter(first).span, message, hint))
+        finding = explain.explain_divergence(Divergence(problem), waiter(first), waiter(second))
+        self.machine.findings.add(tally, finding)
