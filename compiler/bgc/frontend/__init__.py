@@ -52,7 +52,7 @@ def compile_source(
 
 
 def _compile(unit: Preprocessed, kernels: Sequence[str]) -> ir.Module:
-    module = analyse(declarations(unit), kernels, _polyfill)
+    module = analyse(declarations(unit), kernels, polyfill)
     module.warnings[:0] = unit.warnings
     module.included = unit.included
     return module
@@ -65,6 +65,6 @@ def _polyfills() -> Library:
     return Library(declarations(unit))
 
 
-def _polyfill(name: str) -> ir.Function:
+def polyfill(name: str) -> ir.Function:
     with deep_recursion():
         return _polyfills().function(name)

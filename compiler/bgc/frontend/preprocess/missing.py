@@ -42,12 +42,17 @@ _LIBRARIES = [
 ]
 
 
+def missing_library(header: str) -> tuple[str, str] | None:
+    """The library that a header belongs to, and what to do without it."""
+    return next((row[1:] for row in _LIBRARIES if re.match(row[0], header)), None)
+
+
 def not_found(include: Include, known: Iterable[str]) -> CompileError:
     name = include.name
-    for pattern, library, hint in _LIBRARIES:
-        if re.match(pattern, name):
-            message = f"'{name}' is not available: bgc does not have {library}"
-            return CompileError(codes.UNSUPPORTED_LIBRARY.error(include.span, message, hint))
+    if found := missing_library(name):
+        library, hint = found
+        message = f"'{name}' is not available: bgc does not have {library}"
+        return CompileError(codes.UNSUPPORTED_LIBRARY.error(include.span, message, hint))
     hint = did_you_mean(name, known)
     if include.quoted and not hint:
         hint = f"a cell that starts with '%%cuda --name {name}' can be included by later cells"

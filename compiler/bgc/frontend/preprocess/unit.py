@@ -25,6 +25,7 @@ class Preprocessed:
     warnings: list[Diagnostic]
     tests_cuda_arch: bool  # The tokens may differ between the host and the device.
     included: dict[Path, str]  # The text of each of the user's headers that was read from disk.
+    missing: list[str]  # The headers that were passed over.
 
 
 def preprocess(
@@ -34,12 +35,13 @@ def preprocess(
     include_dirs: Sequence[Path],
     headers: Mapping[str, str],
     device: bool,
+    skip_missing: bool = False,
 ) -> Preprocessed:
     """The prelude and then `files`, as one translation unit. `headers` are named cells."""
     macros = library.prelude_macros() | define_all(defines, library=False)
     if device:
         macros |= define_all({"__CUDA_ARCH__": "900"}, library=True)
-    reader = _ProgramReader(macros, include_dirs, headers)
+    reader = _ProgramReader(macros, include_dirs, headers, skip_missing)
     try:
         for file in files:
             reader.read_counted(file, Span(file, 0, 0))
@@ -52,15 +54,23 @@ def preprocess(
         reader.passages |= library.header(library.IMPLICIT_STD).passages
     uses_arch = reader.expander.uses_cuda_arch or "__CUDA_ARCH__" in words
     included = {path: file.text for path, file in reader.files.items()}
-    return Preprocessed(list(reader.passages), reader.output, reader.warnings, uses_arch, included)
+    return Preprocessed(
+        list(reader.passages), reader.output, reader.warnings, uses_arch, included, reader.missing
+    )
 
 
 class _ProgramReader(Reader):
     def __init__(
-        self, macros: dict[str, Macro], directories: Sequence[Path], cells: Mapping[str, str]
+        self,
+        macros: dict[str, Macro],
+        directories: Sequence[Path],
+        cells: Mapping[str, str],
+        skip_missing: bool,
     ) -> None:
         super().__init__(macros)
         self.passages = dict(library.prelude().passages)
+        self.missing: list[str] = []
+        self._skip_missing = skip_missing
         self._directories = directories
         self._cells = {name: source_file(name, text) for name, text in cells.items()}
         self.files: dict[Path, SourceFile] = {}
@@ -94,6 +104,8 @@ class _ProgramReader(Reader):
                 self.read_counted(file, include.span)
         elif include.name in library.header_names():
             self._include_library(include.name)
+        elif self._skip_missing:
+            self.missing.append(include.name)
         else:
             raise not_found(include, [*self._cells, *library.header_names()])
 

@@ -39,14 +39,14 @@ def _analyse(
     library: Callable[[str], ir.Function],
 ) -> ir.Module:
     declarations.declare_all(unit, unit.globals, deferred)
-    requested: list[ir.Function] = []
+    asked: list[ir.Function] = []
     for request in requests:
         with unit.recovering(NOWHERE):
-            requested.append(_requested(unit.context(unit.globals, ir.Side.DEVICE), request))
+            asked.append(requested(unit.context(unit.globals, ir.Side.DEVICE), request))
     linker = linking.Linker(unit)
     # A function for both sides need only be right on the sides that use it.
     one_sided = [root for root in unit.roots if not _is_two_sided(unit, root)]
-    linker.require(*one_sided, *requested, *unit.user_globals)
+    linker.require(*one_sided, *asked, *unit.user_globals)
     entry = linking.entry(linker)
     exceptions.finish(unit)
     if unit.exceptions is not None:
@@ -59,9 +59,7 @@ def _analyse(
         linker.require(entry)
     kernels = [item for item in linker.uses if _is_users_kernel(item)]
     device = [root for root in one_sided if root.side is not ir.Side.HOST]
-    items = linker.reached(
-        [*device, *kernels, *requested, *unit.user_globals, *filter(None, [entry])]
-    )
+    items = linker.reached([*device, *kernels, *asked, *unit.user_globals, *filter(None, [entry])])
     linker.check_defined(each for each in items if each not in unit.user_globals)
     if unit.errors:
         raise CompileError(*unit.errors)
@@ -71,7 +69,7 @@ def _analyse(
         entry,
         library,
         unit.reported,
-        requested=requested,
+        requested=asked,
         kernel_templates=unit.kernel_templates,
     )
 
@@ -87,7 +85,7 @@ def _is_users_kernel(item: linking.Item) -> bool:
     )
 
 
-def _requested(cx: Context, text: str) -> ir.Function:
+def requested(cx: Context, text: str) -> ir.Function:
     node = parse_expression(text, cx)
     named = expressions.operand(cx, node)
     if not isinstance(named, FunctionSet):

@@ -32,9 +32,9 @@ def build(unit: Unit, compiled: ir.Function, origin: Span) -> None:
     instance = unit.instances.get(compiled)
     if instance is None or instance.started:
         return
-    function = instance.function
+    function, mark = instance.function, len(unit.log)
     with _instantiation(unit, function, origin), unit.recovering(origin):
-        definition = _definition(unit, function)
+        definition = definition_of(unit, function)
         if definition is None and function.special is None:
             return
         instance.started = True
@@ -48,6 +48,7 @@ def build(unit: Unit, compiled: ir.Function, origin: Span) -> None:
             instance.side_errors, compiled.body = builder.side_errors, tuple(builder.statements)
         finally:
             instance.failed = compiled.body is None or builder.failed
+    instance.errors = unit.log[mark:]
 
 
 @contextmanager
@@ -61,10 +62,10 @@ def _instantiation(unit: Unit, function: Function, origin: Span) -> Iterator[Non
         unit.instantiation = outer
 
 
-def _definition(unit: Unit, function: Function) -> Definition | None:
+def definition_of(unit: Unit, function: Function) -> Definition | None:
     template = function.template
     if template is not None and not function.explicit:
-        found = _definition(unit, template)
+        found = definition_of(unit, template)
         if found is None:
             return None
         return found._replace(
@@ -205,7 +206,7 @@ def check_pending(unit: Unit) -> None:
         function = unit.unchecked.pop(0)
         with unit.recovering(function.span):
             functions.signature(unit, function)
-            if _definition(unit, function) is not None:
+            if definition_of(unit, function) is not None:
                 compiled = functions.instance(unit, function, ir.Side.HOST)
                 unit.roots.append(compiled)
                 build(unit, compiled, function.span)

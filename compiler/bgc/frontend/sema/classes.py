@@ -6,7 +6,7 @@ from bgc import ir
 from bgc.diagnostics import Label, Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import cpp, lookup, members, typenames, values
-from bgc.frontend.sema.context import Context, error
+from bgc.frontend.sema.context import Context, Rejected, error
 from bgc.frontend.sema.entities import Base, ClassInfo, Scope, Special, TypeName
 from bgc.frontend.sema.values import Value
 from bgc.frontend.syntax import tree
@@ -24,6 +24,8 @@ def define(info: ClassInfo) -> None:
     if info.define is not None:
         definition, info.define = info.define, None
         definition()
+    if info.flaws:
+        raise Rejected(*info.flaws)
 
 
 def declare(

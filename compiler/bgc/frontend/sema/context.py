@@ -64,6 +64,7 @@ class Instance:
     function: Function
     started: bool = False
     failed: bool = False
+    errors: list[Diagnostic] = field(default_factory=list)
     side_errors: list[Diagnostic] = field(default_factory=list)
 
 
@@ -81,15 +82,22 @@ class Exceptions:
 
 
 class Unit:
-    """bgc's headers declare into `library`, which users' global names hide."""
+    """bgc's headers declare into `library`, which users' global names hide.
 
-    def __init__(self, unwinds: bool) -> None:
+    When `salvaging`, host functions are left uncompiled and no number of errors ends the analysis.
+    """
+
+    def __init__(self, unwinds: bool, salvaging: bool = False) -> None:
+        self.salvaging = salvaging
         self.library = Scope(None, "")
         self.globals = Scope(self.library, "")
         # Only a program that has a `try` pays for unwinding.
         self.unwinds = unwinds
         self.exceptions: Exceptions | None = None
         self.diagnostics: dict[tuple[str, Span], Diagnostic] = {}
+        self.log: list[Diagnostic] = []  # Each error, as often as it is met.
+        self.failed_declarations: dict[Span, list[Diagnostic]] = {}
+        self.user_functions: list[Function] = []
         self.instances: dict[ir.Function, Instance] = {}
         self.roots: list[ir.Function] = []
         self.user_globals: list[ir.Variable] = []
@@ -140,8 +148,10 @@ class Unit:
             diagnostic = replace(diagnostic, labels=(*diagnostic.labels, self.instantiation))
         diagnostic = replace(diagnostic, hint=diagnostic.hint or _HINTS.get(diagnostic.code, ""))
         self.diagnostics.setdefault((diagnostic.code, diagnostic.span), diagnostic)
-        if diagnostic.severity == "error" and len(self.errors) >= MAX_ERRORS:
-            raise CompileError(*self.errors)
+        if diagnostic.severity == "error":
+            self.log.append(diagnostic)
+            if not self.salvaging and len(self.errors) >= MAX_ERRORS:
+                raise CompileError(*self.errors)
 
     @contextmanager
     def recovering(self, span: Span) -> Iterator[None]:
@@ -175,7 +185,7 @@ class Unit:
         )
         hint = "check that the recursion has a specialisation or `if constexpr` that ends it"
         self.report(codes.ANALYSIS_LIMIT.error(span, message, hint))
-        return CompileError(*self.errors)
+        return CompileError(*(self.log[-1:] if self.salvaging else self.errors))
 
 
 @dataclass(eq=False, slots=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import partial
 
-from bgc.diagnostics import Span
+from bgc.diagnostics import Diagnostic, Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
     bodies,
@@ -56,9 +56,23 @@ def _declare_deferred(unit: Unit, scope: Scope, deferred: tree.DeferredDeclarati
     with unit.recovering(deferred.span):
         try:
             declare(cx, cx.parse(deferred))
-        except Rejected:
-            poison(cx, deferred.declares or deferred.identifiers)
+        except Rejected as rejection:
+            if unit.salvaging:
+                _quarantine(cx, deferred, rejection.diagnostics)
+            else:
+                poison(cx, deferred.declares or deferred.identifiers)
             raise
+
+
+def _quarantine(
+    cx: Context, deferred: tree.DeferredDeclaration, causes: tuple[Diagnostic, ...]
+) -> None:
+    """Whatever uses a failed declaration must fail too, and for the same cause."""
+    cx.unit.failed_declarations[deferred.span] = list(causes)
+    for identifier in deferred.declares or ():
+        found = lookup.find(cx, identifier)
+        if found is None or isinstance(found, Object):
+            cx.scope.names[identifier] = Poisoned(causes)
 
 
 def poison(cx: Context, identifiers: Iterable[str]) -> None:

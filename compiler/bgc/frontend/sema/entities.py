@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from bgc import ir
-from bgc.diagnostics import NOWHERE, Span
+from bgc.diagnostics import NOWHERE, Diagnostic, Span
 from bgc.frontend.sema import cpp
 from bgc.frontend.syntax import tree
 
@@ -87,7 +87,9 @@ class Placeholder:
 
 @dataclass(eq=False, slots=True)
 class Poisoned:
-    """A name whose declaration was in error. Using it reports nothing more."""
+    """A name whose declaration was in error. Using it reports nothing new."""
+
+    causes: tuple[Diagnostic, ...] = ()
 
 
 @dataclass(eq=False, slots=True)
@@ -165,6 +167,7 @@ class ClassInfo:
     data_size: int = 0  # Without the tail padding that a derived class may reuse.
     nontrivial: set[Special] = field(default_factory=set)
     virtuals: list[Function] = field(default_factory=list)
+    flaws: list[Diagnostic] = field(default_factory=list)  # They make its layout unreliable.
 
 
 @dataclass(eq=False, slots=True)

@@ -163,8 +163,8 @@ def named(cx: Context, entity: Entity, name: tree.Name) -> Operand:
             return values.number(type_, number, span)
         case Field() as field:
             return field_of(cx, _implicit_object(cx, field, span), field, span)
-        case Poisoned():
-            raise Rejected()
+        case Poisoned(causes):
+            raise Rejected(*causes)
     message = f"'{part.identifier}' is not a value"
     raise error(codes.TYPE_MISMATCH, span, message, "a variable or a number is needed here")
 

@@ -73,6 +73,8 @@ def new_function(
         function.definition = Definition(
             type_, declarator.body, cx.scope, name.span, template_parameters
         )
+    if cx.unit.salvaging and not function.library:
+        cx.unit.user_functions.append(function)
     if type_.inner is None and not (function.is_constructor or identifier.startswith("~")):
         hint = "write `void` before its name"
         raise error(
@@ -92,6 +94,8 @@ def add_overload(cx: Context, scope: Scope, function: Function) -> None:
 def check_later(cx: Context, function: Function) -> None:
     """Users' functions are compiled even if nothing calls them, so that their errors show."""
     if function.library or templates.is_instance(function.scope):
+        return
+    if cx.unit.salvaging and function.runs_on(ir.Side.HOST) and not function.is_kernel:
         return
     if function.template_parameters is None:
         cx.unit.unchecked.append(function)

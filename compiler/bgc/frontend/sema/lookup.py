@@ -101,8 +101,8 @@ def scope_of(cx: Context, entity: Entity, span: Span) -> Scope:
             return info.scope
         case TypeName(cpp.Enum(info)):
             return info.scope
-        case Poisoned():
-            raise Rejected()
+        case Poisoned(causes):
+            raise Rejected(*causes)
     raise error(codes.NO_MEMBER, span, "what comes before '::' is not a class or namespace")
 
 
@@ -140,7 +140,7 @@ def resolve(cx: Context, name: tree.Name, code: Code = codes.UNDECLARED_NAME) ->
     if entity is None:
         raise not_found(cx, scope, identifier, name.span, code)
     if isinstance(entity, Poisoned):
-        raise Rejected()
+        raise Rejected(*entity.causes)
     return entity
 
 

@@ -37,6 +37,7 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
     cx = unit.context(info.scope)
     info.is_union = node.keyword == "union"
     body = _Body(info, "private" if node.keyword == "class" else "public")
+    mark = len(unit.log)
     for base in node.bases:
         with unit.recovering(base.span):
             _base(cx, info, base)
@@ -64,6 +65,8 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
             info.complete = True
     for holder in body.anonymous:
         _expose(info, holder)
+    if unit.salvaging:
+        info.flaws = unit.log[mark:]
     if not info.span.file.library and not templates.is_instance(info.scope):
         for name in list(info.scope.pending):
             lookup.declared(unit, info.scope, name)

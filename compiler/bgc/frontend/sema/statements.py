@@ -27,6 +27,8 @@ from bgc.frontend.sema.context import Context, Rejected, error, unsupported
 from bgc.frontend.sema.values import Value
 from bgc.frontend.syntax import tree
 
+INLINE_PTX = "inline PTX or other assembly"
+
 
 def run(cx: Context, deferred: tree.Deferred[tree.Stmt]) -> None:
     """Compiles one statement. In users' code, an error in it does not stop the next."""
@@ -73,7 +75,7 @@ def statement(cx: Context, node: tree.Stmt) -> None:
             exceptions.try_statement(cx, node)
         case tree.Asm():
             hint = "write it in CUDA C++, or with an intrinsic"
-            raise unsupported(node.span, "inline PTX or other assembly", hint)
+            raise unsupported(node.span, INLINE_PTX, hint)
         case _:
             declarations.declare(cx, node)
 

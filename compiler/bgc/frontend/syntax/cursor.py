@@ -171,9 +171,12 @@ class Lazy(Generic[T]):
             if self._stream.is_identifier(index) and texts[index - 1] not in (".", "->", "::")
         ]
 
+    def cursor(self, names: tree.Names) -> Cursor:
+        return Cursor(self._stream, self._start, self._end, names)
+
     def parse(self, names: tree.Names) -> T:
         if self._parsed is None:
-            cursor = Cursor(self._stream, self._start, self._end, names)
+            cursor = self.cursor(names)
             result = self._rule(cursor)
             if cursor.text:
                 follower = self._stream.texts[self._end]

@@ -1,0 +1,116 @@
+"""The translation units under a path: source files, fenced blocks and notebook cells."""
+
+from __future__ import annotations
+
+import ast
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+SUFFIXES = (".cu", ".cuh", ".md", ".markdown", ".ipynb")
+
+_FENCE = re.compile(r"(?P<margin>[\s>]*)(?P<fence>`{3,}|~{3,})\s*(?P<language>[\w+]*)[^`]*")
+_LANGUAGES = ("", "c", "c++", "cc", "cpp", "cxx", "cu", "cuh", "cuda", "h", "hpp")
+_CUDA_MAGIC = re.compile(r"\s*%%(cu|cuda\w*|writefile|file)\b(?P<words>.*)")
+_FILE_NAME = re.compile(r"[\w./-]+\.(?:cuh?|h|hpp|cpp)\b")
+
+
+@dataclass(frozen=True)
+class Document:
+    """`text` has as many newlines before it as its file or cell has, so that lines match."""
+
+    path: Path
+    text: str
+    cell: int | None = None  # Counted from 1.
+    headers: Mapping[str, str] = field(default_factory=dict)  # A notebook's earlier named cells.
+
+    @property
+    def is_header(self) -> bool:
+        return self.path.suffix == ".cuh"
+
+
+def find_files(root: Path) -> Iterator[Path]:
+    """In a fixed order, and outside hidden folders such as `.ipynb_checkpoints`."""
+    if not root.is_dir():
+        yield root
+    for folder, inner, names in os.walk(root):
+        inner[:] = sorted(name for name in inner if not name.startswith("."))
+        paths = (Path(folder, name) for name in sorted(names))
+        yield from (path for path in paths if path.suffix in SUFFIXES and path.is_file())
+
+
+def read_documents(path: Path) -> list[Document]:
+    """Raises OSError, or ValueError for a notebook that is not one."""
+    text = path.read_text("utf-8-sig", errors="replace")
+    if path.suffix == ".ipynb":
+        return list(_cells(path, text))
+    if path.suffix in (".md", ".markdown"):
+        return [Document(path, code) for code in _with_kernels(_fenced(text))]
+    return [Document(path, text)]
+
+
+def _with_kernels(texts: Iterable[str]) -> Iterator[str]:
+    return (text for text in texts if "__global__" in text)
+
+
+def _fenced(markdown: str) -> Iterator[str]:
+    opening: re.Match[str] | None = None
+    lines: list[str] = []
+    for number, line in enumerate(markdown.split("\n"), 1):
+        fence = _FENCE.fullmatch(line)
+        if opening is None:
+            opening, lines = fence, [""] * number if fence else []
+        elif fence and fence["fence"].startswith(opening["fence"]) and not fence["language"]:
+            if opening["language"].lower() in _LANGUAGES:
+                yield _without_magic("\n".join(lines))
+            opening = None
+        else:
+            lines.append(line.removeprefix(opening["margin"].rstrip()))
+    if opening and opening["language"].lower() in _LANGUAGES:
+        yield _without_magic("\n".join(lines))
+
+
+def _without_magic(text: str) -> str:
+    magic = _CUDA_MAGIC.match(text)
+    return "\n" * magic[0].count("\n") + text[magic.end() :] if magic else text
+
+
+def _cells(path: Path, notebook: str) -> Iterator[Document]:
+    try:
+        cells = [
+            (each["cell_type"], "".join(each["source"])) for each in json.loads(notebook)["cells"]
+        ]
+    except (KeyError, TypeError, RecursionError):
+        raise ValueError("it has no list of cells") from None
+    headers: dict[str, str] = {}
+    for number, (kind, text) in enumerate(cells, 1):
+        magic = _CUDA_MAGIC.match(text) if kind == "code" else None
+        name = magic and _FILE_NAME.search(magic["words"])
+        if magic and (name or magic[1].startswith("cu")):
+            code = _without_magic(text)
+            yield Document(path, code, number, dict(headers))
+            headers |= {os.path.normpath(name[0]): code} if name else {}
+        else:
+            found = _strings(_without_magic(text)) if kind == "code" else _fenced(text)
+            yield from (
+                Document(path, code, number, dict(headers)) for code in _with_kernels(found)
+            )
+
+
+def _strings(python: str) -> Iterator[str]:
+    """The literals in a Python cell, which is how `bgc.compile`, CuPy and Torch get their source."""
+    with suppress(SyntaxError, ValueError, RecursionError):
+        tree = ast.parse(re.sub(r"(?m)^[%!].*", "", python))
+        formatted = (node for node in ast.walk(tree) if isinstance(node, ast.JoinedStr))
+        pieces = {piece for node in formatted for piece in node.values}
+        for node in ast.walk(tree):
+            if (
+                isinstance(node, ast.Constant)
+                and isinstance(node.value, str)
+                and node not in pieces
+            ):
+                yield "\n" * (node.lineno - 1) + node.value

@@ -1,0 +1,99 @@
+"""The kernels of one document, as far as the front end takes them."""
+
+from __future__ import annotations
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from bgc.audit.documents import Document
+from bgc.audit.fixtures import Fixture
+from bgc.audit.results import Entry, Exclusion, Failure, Instance, Place
+from bgc.audit.settings import Settings
+from bgc.diagnostics import CompileError, Diagnostic, source_file
+from bgc.diagnostics.codes import audit as codes
+from bgc.frontend.preprocess.missing import missing_library
+from bgc.frontend.sema.statements import INLINE_PTX
+from bgc.frontend.survey import Salvaged, Survey, Written, defines
+
+
+class Reading:
+    """`kernels` and `fixtures` say what to compile and to check, by place and instance name."""
+
+    def __init__(self, document: Document, settings: Settings) -> None:
+        self.document = document
+        self.entries: list[Entry] = []
+        self.kernels: dict[tuple[Place, str], Salvaged] = {}
+        self.fixtures: dict[tuple[Place, str], list[Fixture]] = {}
+        self._file = source_file(str(document.path), document.text)
+        self._survey = Survey(self._file, settings.defines, settings.include_dirs, document.headers)
+        self._libraries = {
+            word
+            for header in self._survey.missing
+            if missing_library(header)
+            for word in re.findall(r"\w+", os.path.splitext(header)[0])[:2]
+        }
+        for kernel in self._survey.kernels:
+            # A named cell is a document itself, and its kernels are counted there.
+            is_cell = kernel.span.file.name in document.headers
+            if not is_cell and any(fnmatchcase(kernel.name, each) for each in settings.kernels):
+                self.entries.append(self._entry(kernel, settings.fixtures))
+
+    def _entry(self, kernel: Written, fixtures: tuple[Fixture, ...]) -> Entry:
+        file = os.path.normpath(kernel.span.file.name)
+        cell = self.document.cell if kernel.span.file is self._file else None
+        place = Place(file, cell, kernel.span.line, kernel.name)
+        entry = Entry(place, os.path.normpath(self._file.name), self._survey.missing)
+        if not kernel.active:
+            entry.excluded = "disabled"
+            return entry
+        for fixture in fixtures:
+            if fixture.is_for(place):
+                self._add_fixture(entry, kernel, fixture)
+        for each in kernel.instances:
+            failures = [Failure.of("source", error) for error in each.errors[:1]]
+            name = self._unique(place, each.name)
+            entry.instances.append(Instance(name, [] if failures else ["source"], failures))
+            self.kernels[place, name] = each
+        if not kernel.instances:
+            message = f"nothing gives the template '{kernel.name}' its arguments"
+            unused = codes.NOT_INSTANTIATED.error(kernel.span, message)
+            entry.failures.insert(0, Failure.of("source", [*kernel.errors, unused][0]))
+        if not entry.passed("source"):
+            errors = [
+                *kernel.errors,
+                *(error for each in kernel.instances for error in each.errors),
+            ]
+            entry.excluded = self._exclusion(kernel, errors)
+        return entry
+
+    def _unique(self, place: Place, name: str) -> str:
+        """Two lambdas or local types may be spelt alike."""
+        while (place, name) in self.kernels:
+            name += "'"
+        return name
+
+    def _add_fixture(self, entry: Entry, kernel: Written, fixture: Fixture) -> None:
+        """It may name an instance that the source does not use."""
+        if "<" not in fixture.kernel and len(kernel.instances) == 1:
+            instance = kernel.instances[0]
+        else:
+            try:
+                instance = self._survey.instantiate(fixture.kernel)
+            except CompileError as error:
+                entry.failures += [Failure.of("fixture", each) for each in error.diagnostics[:1]]
+                return
+        if defines(kernel, instance):
+            if all(each.name != instance.name for each in kernel.instances):
+                kernel.instances.append(instance)
+            self.fixtures.setdefault((entry.place, instance.name), []).append(fixture)
+
+    def _exclusion(self, kernel: Written, errors: list[Diagnostic]) -> Exclusion | None:
+        """A missing library counts only if the kernel, or what failed under it, names it."""
+        if any(INLINE_PTX in error.message for error in errors):
+            return "inline-ptx"
+        unknown = [error for error in errors if error.family == "names"]
+        named = {word for error in unknown for word in re.findall(r"\w+", error.span.text)}
+        if unknown or not kernel.instances:
+            named |= self._survey.used
+        return "missing-library" if named & self._libraries else None

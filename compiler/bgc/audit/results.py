@@ -1,0 +1,82 @@
+"""What is known of each kernel, as plain data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from bgc.diagnostics import Diagnostic
+
+Stage = Literal["source", "wgsl", "naga", "chromium", "run", "fixture"]
+Exclusion = Literal["inline-ptx", "missing-library", "disabled"]
+
+
+@dataclass(frozen=True)
+class Failure:
+    stage: Stage
+    code: str
+    family: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+    @classmethod
+    def of(cls, stage: Stage, diagnostic: Diagnostic) -> Failure:
+        file = None if diagnostic.line is None else diagnostic.span.file.name
+        return cls(
+            stage, diagnostic.code, diagnostic.family, diagnostic.message, file, diagnostic.line
+        )
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A synthetic launch. The integer arguments take `integers` in turn."""
+
+    grid: tuple[int, ...]
+    block: tuple[int, ...]
+    shared_bytes: int
+    integers: tuple[int, ...]
+    positive: bool = False  # No float in an array is negative.
+
+
+@dataclass
+class Instance:
+    """A kernel with all its template arguments. A stage that was not tried is in neither list."""
+
+    name: str
+    passed: list[Stage] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    plan: str | None = None
+    launch: Trial | None = None
+
+
+class Place(NamedTuple):
+    file: str
+    cell: int | None
+    line: int
+    name: str
+
+
+@dataclass
+class Entry:
+    """A kernel's definition. `failures` are those that left it with no instance."""
+
+    place: Place
+    compiled_in: str  # Another file, for a kernel in a header.
+    missing_headers: list[str] = field(default_factory=list)
+    excluded: Exclusion | None = None
+    instances: list[Instance] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+
+    @property
+    def all_failures(self) -> list[Failure]:
+        return [*self.failures, *(failure for each in self.instances for failure in each.failures)]
+
+    def passed(self, stage: Stage) -> bool:
+        """Some instance passed and none failed. One that could not be given inputs did neither."""
+        failed = any(
+            failure.stage == stage and failure.code not in ("no-clean-launch", "trivial-output")
+            for failure in self.all_failures
+        )
+        blocked = stage != "source" and not self.passed("source" if stage == "wgsl" else "wgsl")
+        return not failed and not blocked and any(stage in each.passed for each in self.instances)

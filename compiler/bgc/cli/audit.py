@@ -1,0 +1,184 @@
+"""Find the kernels under a path, and count how far each one gets."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from bgc.audit import summary
+from bgc.audit.documents import SUFFIXES
+from bgc.audit.fixtures import FixtureError, read_fixtures
+from bgc.audit.results import Place
+from bgc.audit.run import Audit, audit
+from bgc.audit.settings import OPTIONAL_STAGES, Settings
+from bgc.cli.sources import add_compile_arguments, parse_defines
+from bgc.cli.tables import format_table
+from bgc.cli.terminal import FAILED, UsageError
+
+_EXAMPLES = 3
+_EXAMPLE_WIDTH = 200
+
+
+class _Floor(NamedTuple):
+    tier: str
+    amount: float
+    percent: bool
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(command=_audit)
+    add = parser.add_argument
+    add(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help=f"a folder, or a file: {' '.join(SUFFIXES)}",
+    )
+    add_compile_arguments(parser)
+    add("--fixtures", type=Path, metavar="FILE.json", help="launches with their expected outputs")
+    add("--json", type=Path, metavar="OUT.json", help="write every kernel's results there")
+    add(
+        "--min",
+        action="append",
+        default=[],
+        type=_floor,
+        metavar="TIER=N[%]",
+        help=f"fail below this count, or share of the eligible: {', '.join(summary.TIERS)}",
+    )
+    add("--kernel", action="append", metavar="NAME", help="only these kernels; * matches any text")
+    add(
+        "--instances",
+        type=_positive,
+        metavar="N",
+        help="take only a template's first N instances past the front end",
+    )
+    add("--skip", action="append", default=[], choices=OPTIONAL_STAGES, help="leave a stage out")
+    add(
+        "--timeout",
+        type=_positive,
+        default=120,
+        metavar="SECONDS",
+        help="for each stage of each kernel (default: 120)",
+    )
+    add("--jobs", type=_positive, default=1, metavar="N", help="how many files to work on at once")
+
+
+def _positive(text: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,5}", text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 1 to 999999")
+    return int(text)
+
+
+def _floor(text: str) -> _Floor:
+    match = re.fullmatch(r"([\w-]+)=([0-9]+(?:\.[0-9]+)?)(%?)", text)
+    if not match or match[1] not in summary.TIERS:
+        tiers = ", ".join(summary.TIERS)
+        raise argparse.ArgumentTypeError(
+            f"write it as valid=95% or agreed=400, with one of {tiers}"
+        )
+    return _Floor(match[1], float(match[2]), bool(match[3]))
+
+
+def _audit(arguments: argparse.Namespace) -> int:
+    settings = _settings(arguments)
+    with _open(arguments.json) if arguments.json else nullcontext() as stream:
+        result = audit(arguments.paths, settings)
+        if stream:
+            json.dump(summary.to_json(result), stream, indent=1)
+    print("\n".join(_report(result, settings)))
+    shortfalls = [*_below_floors(result, arguments.min), *_unmet_fixtures(result, settings)]
+    for shortfall in shortfalls:
+        print(f"bgc: {shortfall}", file=sys.stderr)
+    return FAILED if shortfalls else 0
+
+
+def _settings(arguments: argparse.Namespace) -> Settings:
+    for path in arguments.paths:
+        if not path.exists():
+            raise UsageError(f"there is no '{path}'")
+        if not path.is_dir() and path.suffix not in SUFFIXES:
+            raise UsageError(
+                f"'{path}' is not a folder, nor a file that ends in {', '.join(SUFFIXES)}"
+            )
+    try:
+        fixtures = read_fixtures(arguments.fixtures) if arguments.fixtures else ()
+    except FixtureError as error:
+        raise UsageError(str(error)) from None
+    return Settings(
+        defines=parse_defines(arguments.defines),
+        include_dirs=tuple(arguments.include_dirs),
+        limits=arguments.limits,
+        f64=arguments.f64,
+        kernels=tuple(arguments.kernel or ["*"]),
+        instances=arguments.instances,
+        skipped=frozenset(OPTIONAL_STAGES if "wgsl" in arguments.skip else arguments.skip),
+        fixtures=fixtures,
+        timeout=arguments.timeout,
+        jobs=arguments.jobs,
+    )
+
+
+def _open(path: Path) -> TextIO:
+    """Before the audit, which may take an hour."""
+    try:
+        return path.open("w", encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"cannot write '{path}': {error.strerror}") from None
+
+
+def _report(result: Audit, settings: Settings) -> Iterator[str]:
+    counts = summary.count_tiers(result.entries)
+    untried = settings.skipped | (set() if settings.fixtures else {"fixture"})
+    rows: list[tuple[str, ...]] = []
+    for name, tier in summary.TIERS.items():
+        tried = untried.isdisjoint(tier.stages)
+        share = f"{_share(counts, name):.1f}%" if tried and tier.stages else ""
+        rows.append((name, f"{counts[name] if tried else '-':>5}", f"{share:>6}", tier.meaning))
+    yield f"Kernels in {result.files:,} file{'s' * (result.files != 1)}"
+    yield format_table(rows, "  ")
+    if exclusions := summary.count_exclusions(result.entries):
+        yield "\nExcluded: " + ", ".join(f"{count} {why}" for why, count in exclusions.items())
+    for path, problem in result.unreadable.items():
+        yield _printable(f"Not read: {path}: {problem}")
+    for stage, family, code, members in summary.group_failures(result.entries):
+        yield f"\n{len(members)} failed at {stage}: {code} ({family})"
+        for entry, failure in members[:_EXAMPLES]:
+            yield _printable(f"  {_where(entry.place)}: {failure.message:.{_EXAMPLE_WIDTH}}")
+
+
+def _where(place: Place) -> str:
+    cell = f", cell {place.cell}" if place.cell else ""
+    return f"{place.name} ({place.file}{cell}, line {place.line})"
+
+
+def _printable(text: str) -> str:
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+def _share(counts: dict[str, int], tier: str) -> float:
+    return 100 * counts[tier] / max(counts["eligible"], 1)
+
+
+def _below_floors(result: Audit, floors: list[_Floor]) -> Iterator[str]:
+    counts = summary.count_tiers(result.entries)
+    for tier, amount, percent in floors:
+        actual, unit = (_share(counts, tier), "%") if percent else (counts[tier], "")
+        if actual < amount:
+            yield f"{tier} is {round(actual, 2):g}{unit}, below the minimum of {amount:g}{unit}"
+
+
+def _unmet_fixtures(result: Audit, settings: Settings) -> Iterator[str]:
+    for fixture in settings.fixtures:
+        entries = [entry for entry in result.entries if fixture.is_for(entry.place)]
+        failed = any(each.stage == "fixture" for entry in entries for each in entry.all_failures)
+        if not entries and settings.kernels == ("*",):
+            yield _printable(f"{fixture.label}: found no '{fixture.kernel}' in {fixture.file}")
+        elif failed or (entries and not any(entry.passed("fixture") for entry in entries)):
+            yield _printable(f"{fixture.label}: '{fixture.kernel}' does not pass all its fixtures")

@@ -1,0 +1,130 @@
+"""Compiles each kernel of a translation unit apart, so that an error stops only what uses it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bgc import ir
+from bgc.diagnostics import NOWHERE, CompileError, Diagnostic, Span
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import (
+    analysis,
+    bodies,
+    declarations,
+    deduction,
+    functions,
+    linking,
+    scouting,
+)
+from bgc.frontend.sema.context import Unit
+from bgc.frontend.syntax import tree
+
+
+@dataclass
+class Salvaged:
+    """A kernel or an instance of one. It has a module of its own, or else errors."""
+
+    name: str
+    identifier: str
+    defined: Span
+    launches: list[scouting.Configuration]
+    module: ir.Module | None
+    errors: list[Diagnostic]
+
+
+class Salvage:
+    def __init__(
+        self, deferred: list[tree.DeferredDeclaration], library: Callable[[str], ir.Function]
+    ) -> None:
+        self._library = library
+        self._unit = unit = Unit(unwinds=False, salvaging=True)
+        self._linker = linking.Linker(unit)
+        declarations.declare_all(unit, unit.globals, deferred)
+        self._launches = scouting.scout(unit)
+        self._instantiate_the_complete()
+
+    def _instantiate_the_complete(self) -> None:
+        """Explicit specialisations, and unused templates whose every parameter has a default."""
+        unit = self._unit
+        for template in [each for each in unit.user_functions if each.is_kernel]:
+            with unit.recovering(template.span):
+                complete = [each for each in template.specializations.values() if each.explicit]
+                used = any(each.compiled for each in template.specializations.values())
+                if template.template_parameters and not used:
+                    cx = unit.context(template.scope)
+                    complete += filter(None, [deduction.for_arguments(cx, template, [])])
+                for function in complete:
+                    functions.instance(unit, function, ir.Side.KERNEL)
+
+    def kernels(self) -> list[Salvaged]:
+        """Those that have a definition. Compiling one may instantiate others, which it launches."""
+        found: dict[ir.Function, Salvaged | None] = {}
+        while fresh := [
+            each
+            for each, instance in self._unit.instances.items()
+            if each.side is ir.Side.KERNEL and not instance.function.library and each not in found
+        ]:
+            found |= {kernel: self._salvage(kernel) for kernel in fresh}
+        return list(filter(None, found.values()))
+
+    def named(self, text: str) -> Salvaged:
+        """Raises CompileError unless `text`, such as `reduce<float, 256>`, names a kernel."""
+        unit, mark = self._unit, len(self._unit.log)
+        with unit.recovering(NOWHERE):
+            function = analysis.requested(unit.context(unit.globals, ir.Side.DEVICE), text)
+            if function.side is ir.Side.KERNEL and (kernel := self._salvage(function)):
+                return kernel
+            unit.report(
+                codes.INVALID_KERNEL.error(NOWHERE, f"'{text}' is not a kernel with a body")
+            )
+        raise CompileError(*unit.log[mark:])
+
+    def declaration_errors(self, name: Span) -> list[Diagnostic]:
+        """Why the declaration around a name failed, if it did."""
+        return [
+            error
+            for span, errors in self._unit.failed_declarations.items()
+            if span.file is name.file and span.start <= name.start < span.end
+            for error in errors
+        ]
+
+    def _salvage(self, kernel: ir.Function) -> Salvaged | None:
+        unit = self._unit
+        function = unit.instances[kernel].function
+        definition = bodies.definition_of(unit, function)
+        if definition is None:
+            return None
+        items, errors = self._link(kernel)
+        module = ir.Module(
+            [item for item in items if isinstance(item, ir.Function)],
+            [item for item in items if isinstance(item, ir.Variable)],
+            None,
+            self._library,
+            requested=[kernel],
+        )
+        launches = self._launches.get(kernel, [])
+        return Salvaged(
+            kernel.name,
+            function.identifier,
+            definition.span,
+            launches,
+            None if errors else module,
+            errors,
+        )
+
+    def _link(self, kernel: ir.Function) -> tuple[list[linking.Item], list[Diagnostic]]:
+        unit, mark = self._unit, len(self._unit.log)
+        try:
+            self._linker.require(kernel)
+        except CompileError as error:
+            self._linker = linking.Linker(unit)  # It stopped half-way.
+            return [], error.diagnostics
+        items = self._linker.reached([kernel])
+        instances = [unit.instances[item] for item in items if item in unit.instances]
+        errors = [error for each in instances for error in (*each.errors, *each.side_errors)]
+        self._linker.check_defined(items)
+        errors += unit.log[mark:]
+        if not errors and any(each.failed for each in instances):
+            errors = unit.errors  # The cause was reported where it was first met.
+        return items, list(dict.fromkeys(errors))
