@@ -123,7 +123,8 @@ def test_floats_that_are_not_finite(gpu):
             "sqrtf(a)": np.sqrt(a),
         }
     for text, result in evaluate(gpu, truths, [a, b], "float", "float", np.float32).items():
-        np.testing.assert_array_equal(result, truths[text].astype(np.float32), text)
+        # Subnormal results may be flushed here. `test_doubles.py` has them kept.
+        np.testing.assert_allclose(result, np.float32(truths[text]), 0, 2.0**-126, err_msg=text)
 
 
 def test_sums_are_not_reassociated(gpu):

@@ -139,8 +139,9 @@ def test_atomics_of_every_kind_in_one_struct(gpu):
 @pytest.mark.parametrize("shift", [-3, 3])
 def test_memmove_of_overlapping_bytes(gpu, shift):
     kernel = gpu("""
-        __global__ void run(char *bytes, int shift, int n) { memmove(bytes + 5 + shift, bytes + 5, n); }
-        """)["run"]
+        __global__ void run(char *bytes, int shift, int n) {
+          memmove(bytes + 5 + shift, bytes + 5, n);
+        }""")["run"]
     data = np.arange(40, dtype=np.int8)
     expected = data.copy()
     expected[5 + shift : 26 + shift] = data[5:26]

@@ -9,8 +9,8 @@ def printed(gpu, body, grid=1, block=1):
 def test_values_of_every_type(gpu):
     body = r"""
         char local[] = {'a', char('a' + data[1]), 0};
-        printf("%d %u %ld %.2f %.3f %c|%5s|%s|%*d|%%", -data[1], -data[1], -1L << 40, data[3] / 4.0f,
-               0.125, 'x', local, data[0] ? "yes" : "no thanks", 3, 7);"""
+        printf("%d %u %ld %.2f %.3f %c|%5s|%s|%*d|%%", -data[1], -data[1], -1L << 40,
+               data[3] / 4.0f, 0.125, 'x', local, data[0] ? "yes" : "no thanks", 3, 7);"""
     assert printed(gpu, body) == "-1 4294967295 -1099511627776 0.75 0.125 x|   ab|no thanks|  7|%"
 
 

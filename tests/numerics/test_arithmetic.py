@@ -24,6 +24,7 @@ def test_doubles(apply):
             "x - y": x - y,
             "x * y": x * y,
             "x / y": x / y,
+            "x * 1e-310": x * 1e-310,  # Naming a subnormal number has the GPU keep them.
             "sqrt(x)": np.sqrt(x),
             "floor(x)": np.floor(x),
             "ceil(x)": np.ceil(x),

@@ -7,6 +7,7 @@ import struct
 from bgc.gpu.session import Gpu
 from bgc.plan import steps
 from bgc.plan.plan import Plan
+from bgc.wgsl.library import Library
 
 _WORDS = "@group(0) @binding(0) var<storage, read_write> words: array<atomic<u32>>;"
 
@@ -32,6 +33,29 @@ _SUBGROUPS = f"""
     }}
 }}
 """
+
+# Each half, the tie above it, and the floats on either side of that tie.
+_HALVES = """
+@compute @workgroup_size(256) fn main(@builtin(local_invocation_index) index: u32) {
+    let zero = atomicLoad(&words[0]);
+    for (var half = index; half < 0x10000u; half += 256u) {
+        let x = from_half(half);
+        let back = from_half_natively(half);
+        var same = bitcast<u32>(x) == bitcast<u32>(back) || (is_nan_f32(x) && is_nan_f32(back));
+        let tie = bitcast<u32>(0.5f * x + 0.5f * from_half(half + 1u));
+        for (var word = tie - 1u; word != tie + 2u; word++) {
+            same &= to_half(bitcast<f32>(word)) == to_half_natively(bitcast<f32>(word), zero);
+        }
+        atomicAdd(&words[1], u32(same));
+    }
+}
+"""
+
+
+def converts_halves_exactly(gpu: Gpu) -> bool:
+    """WGSL leaves their rounding, subnormals and infinities to the driver."""
+    helpers = Library(native_int64=False).needed_by(_HALVES).values()
+    return _try(gpu, "\n".join([_HALVES, *helpers])) == 0x10000
 
 
 def cuts_loops(gpu: Gpu) -> bool:

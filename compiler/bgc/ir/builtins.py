@@ -81,6 +81,9 @@ _define(Effect.PURE, "f32 -> u32", "f32_bits")
 _define(Effect.PURE, "u32 -> f32", "f32_from_bits")
 _define(Effect.PURE, "f64 -> u64", "f64_bits")
 _define(Effect.PURE, "u64 -> f64", "f64_from_bits")
+# A half's bits, rounded to nearest even. Every NaN gives 0x7fff. The CPU calls the polyfills.
+_define(Effect.PURE, "f32 -> u32", "to_half")
+_define(Effect.PURE, "u32 -> f32", "from_half")
 # What a GPU's special function unit gives: a few ulp off, for finite arguments and results only,
 # and for sine and cosine within [-pi, pi]. The CPU calls `__bgc_soft_NAME` from the polyfills.
 _define(Effect.PURE, "f32 -> f32", "approx_exp2 approx_log2 approx_sin approx_cos approx_rsqrt")

@@ -86,6 +86,10 @@ def _zeros_apart(value: float) -> tuple[float, float]:
     return value, math.copysign(1, value)
 
 
+def _to_half(value: float) -> int:
+    return int.from_bytes(struct.pack("<e", value), "little")
+
+
 _BUILTINS: dict[str, Callable[..., Number]] = {
     "min": min,
     "max": max,
@@ -98,6 +102,8 @@ _BUILTINS: dict[str, Callable[..., Number]] = {
     "ceil": lambda x: math.copysign(math.ceil(x), x),
     "trunc": lambda x: math.copysign(math.trunc(x), x),
     "rint": lambda x: math.copysign(round(x), x),
+    "to_half": _to_half,
+    "from_half": lambda x: struct.unpack("<e", struct.pack("<H", x))[0],
     "f32_bits": lambda x: struct.unpack("<I", struct.pack("<f", x))[0],
     "f64_bits": lambda x: struct.unpack("<Q", struct.pack("<d", x))[0],
     "f32_from_bits": lambda x: struct.unpack("<f", struct.pack("<I", x))[0],

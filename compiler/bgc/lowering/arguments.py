@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -37,6 +38,9 @@ class Arguments:
         data = self.data[offset : offset + type_.size]
         return int.from_bytes(data, "little", signed=type_.signed)
 
+    def number(self, offset: int, type_: ir.FloatType) -> float:
+        return float(struct.unpack_from("<f" if type_.bits == 32 else "<d", self.data, offset)[0])
+
 
 class Root(NamedTuple):
     """Where a pointer argument or a global variable points.
@@ -65,7 +69,8 @@ class Shape:
     """Launches of one shape share a shader. With no `roots`, each pointer has a buffer of its own.
 
     `pages` counts the bindings that each buffer needs. `own_pages` and `all_pages` count those of
-    an arena that holds the launch's buffers, or every live allocation.
+    an arena that holds the launch's buffers, or every live allocation. A `tiny_argument` is a float
+    that is subnormal or the least normal one.
     """
 
     block: Dim3
@@ -76,6 +81,7 @@ class Shape:
     all_pages: int = 1
     large_grid: bool = False
     facts: Facts | None = None
+    tiny_argument: bool = False
 
 
 class Buffers:

@@ -82,14 +82,17 @@ _family(
     "types",
     Support.NATIVE,
     ("64-bit integer", "i64 and u64, with `shader-int64`", "none"),
+    ("half", "the adapter's conversions, where they were measured to be exact", "none"),
     ("double", "f64, with `shader-f64` and `shader-int64`", "none"),
 )
 _family(
     "types",
     Support.POLYFILL,
     ("emulated 64-bit integer", "pairs of u32", "a few operations each; division is a loop"),
-    ("emulated double", "IEEE 754 in integer arithmetic", "tens of operations each"),
+    ("emulated double", "IEEE 754 in integer arithmetic", "100 to 250 operations each"),
+    ("emulated half", "conversions in integer arithmetic", "about 10 operations each"),
     ("emulated fma", "rounded once, where the adapter would round twice", "tens of operations"),
+    ("subnormal number", "as a constant or argument, has floats emulated", "200 operations each"),
     ("double as float", 'f32, where `f64="f32"` asks for it', "29 bits of precision"),
 )
 _family("atomics", Support.NATIVE, ("atomic", "a WGSL atomic on a 32-bit integer", "none"))
@@ -133,6 +136,7 @@ _family(
 _family(
     "control",
     Support.POLYFILL,
+    ("shared calls", "a state machine with one copy of each large function", "a branch a call"),
     ("loop budget", "a loop not proved to end counts its turns", "a counter a loop"),
     ("printf", "logged, then sorted and formatted on the host", "a readback a launch"),
     ("assert and trap", "the thread records the failure and returns", "none until it fails"),

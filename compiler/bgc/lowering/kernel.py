@@ -39,9 +39,9 @@ class GpuKernel:
     @deep_recursion()
     def lower(self, target: Target, shape: Shape) -> Shader:
         """Raises `CompileError` if the device cannot run the kernel."""
-        prepared = self._prepare(target, shape.block)
-        program = finish(self._module, self._signature, prepared, target, shape)
-        context = Context(target)
+        prepared = self._prepare(target, shape.block, shape.tiny_argument)
+        program = finish(self._module, self._signature, prepared, shape)
+        context = Context(prepared.target)
         lines, entry_point, bindings = write_module(context, program)
         return Shader(
             source="".join(f"{line.text}\n" for line in lines),

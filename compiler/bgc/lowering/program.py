@@ -15,7 +15,7 @@ from bgc.lowering.arguments import Dim3, Shape
 from bgc.lowering.census import Census
 from bgc.lowering.copies import split_copies
 from bgc.lowering.demotion import demote_doubles
-from bgc.lowering.doubles import lower_doubles
+from bgc.lowering.doubles import lower_double_fma
 from bgc.lowering.features import Use, use
 from bgc.lowering.layout import Home, Layout, lay_out
 from bgc.lowering.log import LogSite
@@ -23,7 +23,9 @@ from bgc.lowering.loops import budget_loops
 from bgc.lowering.output import lower_output
 from bgc.lowering.roots import Roots, bind_roots
 from bgc.lowering.shader import MemoryUse, Schedule
+from bgc.lowering.sharing import share_calls
 from bgc.lowering.signature import Signature
+from bgc.lowering.subnormals import keep_subnormals, subnormal_constant
 from bgc.lowering.target import Target
 from bgc.lowering.threads import Threads, lower_threads, remove_recursion
 from bgc.passes import narrow_integers, optimize, simplify
@@ -35,6 +37,7 @@ class Prepared:
     """A kernel as far as it can be lowered knowing only the size of a block."""
 
     kernel: ir.Function
+    target: Target
     threads: Threads
     log_sites: list[LogSite]
     assertions: list[str]
@@ -61,7 +64,9 @@ class Program:
     uses: list[Use]
 
 
-def prepare(module: ir.Module, signature: Signature, target: Target, block: Dim3) -> Prepared:
+def prepare(
+    module: ir.Module, signature: Signature, target: Target, block: Dim3, tiny_argument: bool
+) -> Prepared:
     kernel, uses = remove_recursion(signature.kernel, module)
     note("Remove recursion", kernel)
     warnings: list[Diagnostic] = []
@@ -70,20 +75,21 @@ def prepare(module: ir.Module, signature: Signature, target: Target, block: Dim3
         note("Demote doubles", kernel)
         uses += demoted
     kernel, output = lower_output(optimize(kernel, block))
-    threads = lower_threads(note("Log output", kernel), module, block, target)
-    note("Map threads to invocations", threads.kernel)
-    kernel, emulated, more_warnings = lower_doubles(threads.kernel, module, target)
-    note("Lower doubles", kernel)
-    uses = [*uses, *output.uses, *threads.uses, *emulated]
+    note("Log output", kernel)
+    if span := kernel.span if tiny_argument else subnormal_constant(kernel):
+        kernel, target = keep_subnormals(kernel, target)
+        uses.append(use("subnormal number", span))
+    kernel, emulated = lower_double_fma(kernel, module, target)
+    kernel, shared = share_calls(note("Emulate arithmetic", kernel), target)
+    threads = lower_threads(note("Share calls", kernel), module, block, target)
+    kernel = note("Map threads to invocations", threads.kernel)
+    uses += [*output.uses, *emulated, *shared, *threads.uses]
     kernel = note("Split copies", build.map_functions(kernel, partial(split_copies, uses=uses)))
-    warnings += more_warnings
-    return Prepared(kernel, threads, output.sites, output.assertions, uses, warnings)
+    return Prepared(kernel, target, threads, output.sites, output.assertions, uses, warnings)
 
 
-def finish(
-    module: ir.Module, signature: Signature, prepared: Prepared, target: Target, shape: Shape
-) -> Program:
-    threads, uses = prepared.threads, list(prepared.uses)
+def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: Shape) -> Program:
+    target, threads, uses = prepared.target, prepared.threads, list(prepared.uses)
     kernel, roots = bind_roots(prepared.kernel, signature.parameters, signature.globals, shape)
     kernel, addresses = lower_addresses(note("Bind buffers", kernel), module, roots)
     note("Turn pointers into indices", kernel)

@@ -8,6 +8,7 @@ from bgc.ir import walk
 from bgc.lowering.arena import arena_size
 from bgc.lowering.arguments import Arguments, Buffers, Facts, Shape, count_pages
 from bgc.lowering.parameters import split_parameters
+from bgc.lowering.subnormals import SMALLEST_NORMAL
 from bgc.lowering.target import Target
 
 _ALLOCATED = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
@@ -22,6 +23,11 @@ class Signature:
             (at, variable.type)
             for variable, at in self.parameters
             if isinstance(variable.type, ir.IntType)
+        ]
+        self._floats = [
+            (at, variable.type)
+            for variable, at in self.parameters
+            if isinstance(variable.type, ir.FloatType)
         ]
 
     def buffers(self, arguments: Arguments) -> Buffers:
@@ -45,6 +51,10 @@ class Signature:
             count_pages(arena_size(arguments.sizes), page_size),
             max(arguments.grid) > target.limits.max_compute_workgroups_per_dimension,
             facts,
+            any(
+                0 < abs(arguments.number(at, t)) <= SMALLEST_NORMAL[t.bits]
+                for at, t in self._floats
+            ),
         )
 
 

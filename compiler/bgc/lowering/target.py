@@ -50,8 +50,9 @@ class Target:
 
     `fused_fma` says that `fma` rounds once while division and `sqrt` are approximate, as on
     hardware GPUs. Software adapters are the other way round. `loop_budget` is how many times a loop
-    that is not proved to end may go round. `subgroup_size` is set only where it was measured. A `browser` needs
-    directives for subgroups, which wgpu rejects.
+    that is not proved to end may go round. `subgroup_size` is set only where it was measured. A
+    `browser` needs directives for subgroups, which wgpu rejects. `native_half` is set only where
+    the adapter's conversions to and from half were measured to be exact.
     """
 
     features: frozenset[str] = frozenset()
@@ -62,6 +63,7 @@ class Target:
     loop_budget: int = 1 << 31
     subgroup_size: int | None = None
     browser: bool = False
+    native_half: bool = False
 
     @property
     def native_int64(self) -> bool:

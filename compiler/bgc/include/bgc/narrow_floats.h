@@ -6,6 +6,8 @@ namespace __bgc_math {
 
 // The bits of x in a 16-bit format with M mantissa bits.
 template <int M, class T> unsigned short narrow(T x, rounding mode = NEAREST) {
+    if constexpr (M == 10 && sizeof(T) == 4)
+        if (mode == NEAREST) return __bgc_to_half(x);
     u32 sign = is_negative(x) ? 0x8000u : 0u;
     if (is_nan(x)) return 0x7fff;
     if (is_zero(x) || is_infinite(x)) return sign | (is_zero(x) ? 0u : 0x7fffu >> M << M);
@@ -22,8 +24,7 @@ template <int M> unsigned short narrow_integer(long long n, rounding mode) {
 
 template <int M> float widen(u32 word) {
     if constexpr (M == 7) return from_bits(word << 16);
-    u32 rest = word & 0x7fffu, moved = (rest << 13) + (rest >= 0x7c00u ? 0x70000000u : 0x38000000u);
-    return from_bits((word & 0x8000u) << 16 | (rest < 0x400u ? bits(float(rest) * 0x1p-24f) : moved));
+    else return __bgc_from_half(word);
 }
 
 // a * b + c, rounded to odd, so that it can be rounded again. The product is exact.

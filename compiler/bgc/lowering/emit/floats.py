@@ -64,12 +64,25 @@ class Floats:
             return w.call("rounded_quotient", left, right)
         return w.binary(left, op, right)
 
-    def builtin(self, name: str, type_: ir.Type, *arguments: w.Expr) -> w.Expr:
+    def builtin(self, node: ir.Intrinsic, *arguments: w.Expr) -> w.Expr:
+        name, type_, target = node.builtin.name, node.type, self._context.target
+        if name == "fma" and not target.fused_fma:
+            self._context.note("emulated fma", node.span)
+            if target.native_f64:
+                return w.call("float_fma_by_double", *arguments, self._context.zero())
+            return w.call("float_fma", *arguments)
         if name in ("fmin", "fmax", "copysign"):
             return w.call(f"{name}_{type_}", *arguments)
         if name == "sqrt" and self._is_approximate(type_):
             return w.call("rounded_sqrt", *arguments)
         return w.builtin(_BUILTINS.get(name, name), *arguments)
+
+    def half_conversion(self, node: ir.Intrinsic, value: w.Expr) -> w.Expr:
+        context, name = self._context, node.builtin.name
+        context.note("half" if context.target.native_half else "emulated half", node.span)
+        if not context.target.native_half:
+            return w.call(name, value)
+        return w.call(f"{name}_natively", value, *([context.zero()] if name == "to_half" else []))
 
     def convert(self, value: w.Expr, from_: ir.Type, to: ir.Type) -> w.Expr:
         if isinstance(to, ir.IntType) or self._context.types.is_pair(from_):

@@ -52,6 +52,8 @@ def _pair_binary(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> 
     type_, op = node.left.type, node.op
     if op in ("&", "|", "^"):
         return w.binary(left, op, right)
+    if op == ">>" and type_ == ir.U64:
+        return w.call("shift_right64", left, right)
     if op in _PAIR_FUNCTIONS:
         return w.call(_PAIR_FUNCTIONS[op], left, right)
     if op in _PAIR_TEMPLATES:

@@ -11,10 +11,9 @@ import struct
 
 from bgc import ir
 from bgc.ir.evaluate import fit
+from bgc.lowering.subnormals import SMALLEST_NORMAL
 from bgc.lowering.target import Target
 from bgc.wgsl import expressions as w
-
-_SMALLEST_NORMAL = {32: 2.0**-126, 64: 2.0**-1022}
 
 
 def float_bits(value: float, type_: ir.FloatType) -> int:
@@ -24,7 +23,7 @@ def float_bits(value: float, type_: ir.FloatType) -> int:
 def has_literal(value: float, type_: ir.FloatType) -> bool:
     if value == 0:
         return math.copysign(1, value) > 0
-    return math.isfinite(value) and abs(value) >= _SMALLEST_NORMAL[type_.bits]
+    return math.isfinite(value) and abs(value) >= SMALLEST_NORMAL[type_.bits]
 
 
 def words_type(size: int) -> ir.Type:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from bgc import ir
 from bgc.ir import walk
 from bgc.lowering.arguments import Dim3, round_up
+from bgc.lowering.doubles import involves_double
 from bgc.lowering.emit.accesses import Accesses
 from bgc.lowering.emit.arrays import Arrays
-from bgc.lowering.emit.context import refusal
+from bgc.lowering.emit.doubles import emulated
 from bgc.lowering.emit.floats import Floats
 from bgc.lowering.emit.integers import integer_binary, integer_builtin, integer_unary, resize
 from bgc.lowering.emit.scope import Scope
@@ -59,6 +60,8 @@ class Values:
         if isinstance(node, ir.Intrinsic) and node.builtin.name.endswith("_bits"):
             return self._types.bitcast(operands[0], inputs[0].type, node.type)
         self._note_types(node, {node.type, *(each.type for each in inputs)})
+        if self._types.is_pair(ir.F64) and involves_double(node):
+            return emulated(self._types, node, operands)
         match node:
             case ir.Unary(type=ir.IntType() as type_):
                 return integer_unary(self._types, node.op, type_, *operands)
@@ -76,12 +79,12 @@ class Values:
 
     def _note_types(self, node: ir.Expr, types: set[ir.Type]) -> None:
         if ir.F64 in types:
-            if self._types.is_pair(ir.F64):
-                raise refusal(node.span, "the adapter has no doubles for this operation")
-            self._context.note("double", node.span)
+            feature, is_pair = "double", self._types.is_pair(ir.F64)
         elif ir.I64 in types or ir.U64 in types:
-            emulated = "emulated " if self._types.is_pair(ir.I64) else ""
-            self._context.note(f"{emulated}64-bit integer", node.span)
+            feature, is_pair = "64-bit integer", self._types.is_pair(ir.I64)
+        else:
+            return
+        self._context.note(f"emulated {feature}" if is_pair else feature, node.span)
 
     def _convert(self, value: w.Expr, from_: ir.Type, to: ir.Type) -> w.Expr:
         if isinstance(from_, ir.BoolType):
@@ -104,9 +107,11 @@ class Values:
             return w.Expr("invocation")
         if name == "argument_word":
             return self._argument_word(self._scope.hold(arguments[0]))
+        if name in ("to_half", "from_half"):
+            return self._floats.half_conversion(node, *arguments)
         if isinstance(node.type, ir.IntType):
             return integer_builtin(self._types, name, node.type, *arguments)
-        return self._floats.builtin(name, node.type, *arguments)
+        return self._floats.builtin(node, *arguments)
 
     def _argument_word(self, at: w.Expr) -> w.Expr:
         size = round_up(self._argument_bytes)

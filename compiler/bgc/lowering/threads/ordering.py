@@ -158,7 +158,9 @@ class _Watched:
                 return constant is not None and ir.I32.wrap(int(constant)) <= 0
             return constant == 0 or not moves_on(address)
 
-        reads = (each for each in inside if each in self.places and each in deciding and waits(each))
+        reads = (
+            each for each in inside if each in self.places and each in deciding and waits(each)
+        )
         return [place for each in reads for place in self.places[each]]
 
     def _deciding(self, subjects: Iterable[Subject], inside: set[ir.Stmt]) -> set[Subject]:

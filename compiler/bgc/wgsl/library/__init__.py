@@ -26,7 +26,11 @@ def _declarations(file: str) -> dict[str, str]:
 class Library:
     def __init__(self, native_int64: bool) -> None:
         int64 = "int64_native" if native_int64 else "int64_emulated"
-        self._texts = _declarations("status") | _declarations("numbers") | _declarations(int64)
+        self._texts = {
+            name: text
+            for file in ("status", "numbers", "pairs", "doubles", int64)
+            for name, text in _declarations(file).items()
+        }
 
     def find(self, name: str) -> str | None:
         if name in self._texts:

@@ -1,38 +1,4 @@
-// 64-bit integers as pairs of the low and the high word.
-
-fn extend64(a: i32) -> vec2<u32> {
-  return vec2(u32(a), u32(a >> 31u));
-}
-
-fn add64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-  let low = a.x + b.x;
-  return vec2(low, a.y + b.y + u32(low < a.x));
-}
-
-fn subtract64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-  return vec2(a.x - b.x, a.y - b.y - u32(a.x < b.x));
-}
-
-fn negate64(a: vec2<u32>) -> vec2<u32> {
-  return subtract64(vec2(0u), a);
-}
-
-fn multiply64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-  let p = vec2(a.x & 0xffffu, a.x >> 16u);
-  let q = vec2(b.x & 0xffffu, b.x >> 16u);
-  let first = p.y * q.x + ((p.x * q.x) >> 16u);
-  let second = p.x * q.y + (first & 0xffffu);
-  let high = p.y * q.y + (first >> 16u) + (second >> 16u);
-  return vec2(a.x * b.x, high + a.x * b.y + a.y * b.x);
-}
-
-fn equal64(a: vec2<u32>, b: vec2<u32>) -> bool {
-  return all(a == b);
-}
-
-fn less_u64(a: vec2<u32>, b: vec2<u32>) -> bool {
-  return select((a.y < b.y), (a.x < b.x), a.y == b.y);
-}
+// For an adapter without 64-bit integers, which holds them as pairs.
 
 fn less_i64(a: vec2<u32>, b: vec2<u32>) -> bool {
   return select((i32(a.y) < i32(b.y)), (a.x < b.x), a.y == b.y);
@@ -46,33 +12,9 @@ fn max_T(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
   return select(a, b, less_T(a, b));
 }
 
-fn shift_left64(a: vec2<u32>, count: u32) -> vec2<u32> {
-  let n = count & 31u;
-  let near = vec2(a.x << n, (a.y << n) | ((a.x >> 1u) >> (31u - n)));
-  return select(select(near, vec2(0u, near.x), count >= 32u), vec2(0u), count >= 64u);
-}
-
-fn shift_right_u64(a: vec2<u32>, count: u32) -> vec2<u32> {
-  let n = count & 31u;
-  let near = vec2((a.x >> n) | ((a.y << 1u) << (31u - n)), a.y >> n);
-  return select(select(near, vec2(near.y, 0u), count >= 32u), vec2(0u), count >= 64u);
-}
-
 fn shift_right_i64(a: vec2<u32>, count: u32) -> vec2<u32> {
   let sign = vec2(u32(i32(a.y) >> 31u));
-  return shift_right_u64(a ^ sign, count) ^ sign;
-}
-
-fn is_negative64(a: vec2<u32>) -> bool {
-  return i32(a.y) < 0;
-}
-
-fn negate_if64(a: vec2<u32>, negative: bool) -> vec2<u32> {
-  return select(a, negate64(a), negative);
-}
-
-fn magnitude64(a: vec2<u32>) -> vec2<u32> {
-  return negate_if64(a, is_negative64(a));
+  return shift_right64(a ^ sign, count) ^ sign;
 }
 
 // The quotient, then the remainder.
@@ -127,7 +69,7 @@ fn whole_part64(x: f32) -> vec2<u32> {
   let mantissa = vec2((bitcast<u32>(x) & 0x7fffffu) | 0x800000u, 0u);
   if (exponent > 190u) { return vec2(0xffffffffu); }
   if (exponent > 150u) { return shift_left64(mantissa, exponent - 150u); }
-  return shift_right_u64(mantissa, 150u - exponent);
+  return shift_right64(mantissa, 150u - exponent);
 }
 
 fn u64_from_f32(x: f32) -> vec2<u32> {

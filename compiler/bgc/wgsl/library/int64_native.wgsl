@@ -30,3 +30,15 @@ fn u64_from_T(x: T) -> u64 {
   if (is_nan_T(x)) { return 0x8000000000000000lu; }
   return select(select(u64(x), 0xfffffffffffffffflu, x >= T(18446744073709551616.0)), 0lu, x <= T(0));
 }
+
+// The product is exact in double, and the sum is rounded to odd, so that rounding again is harmless.
+fn float_fma_by_double(a: f32, b: f32, c: f32, zero: u32) -> f32 {
+  let product = opaque_f64(f64(a), zero) * f64(b);
+  let sum = opaque_f64(product + f64(c), zero);
+  let part = opaque_f64(sum - product, zero);
+  let error = opaque_f64(product - opaque_f64(sum - part, zero), zero) + opaque_f64(f64(c) - part, zero);
+  let bits = bitcast<u64>(sum);
+  let inexact = (bitcast<u64>(error) << 1u) - 1lu < 0xffdffffffffffffflu;
+  let odd = (bits - ((bits ^ bitcast<u64>(error)) >> 63u)) | 1lu;
+  return f32(bitcast<f64>(select(bits, odd, inexact)));
+}

@@ -76,14 +76,27 @@ fn u32_from_T(x: T) -> u32 {
   return select(select(u32(x), 0xffffffffu, x >= T(4294967296.0)), 0u, is_nan_T(x) || x <= T(0));
 }
 
-fn popcount_pair(a: vec2<u32>) -> u32 {
-  return countOneBits(a.x) + countOneBits(a.y);
+// NaNs become the one that CUDA gives. Adding a half to a tiny float rounds it as a subnormal half.
+fn to_half(x: f32) -> u32 {
+  let word = bitcast<u32>(x) & 0x7fffffffu;
+  let normal = min((word - 0x37fff001u + ((word >> 13u) & 1u)) >> 13u, 0x7c00u);
+  let tiny = bitcast<u32>(bitcast<f32>(word) + 0.5f) - 0x3f000000u;
+  let sign = (bitcast<u32>(x) >> 16u) & 0x8000u;
+  return select(sign | select(normal, tiny, word < 0x38800000u), 0x7fffu, word > 0x7f800000u);
 }
 
-fn clz_pair(a: vec2<u32>) -> u32 {
-  return select(countLeadingZeros(a.y), 32u + countLeadingZeros(a.x), a.y == 0u);
+fn from_half(half: u32) -> f32 {
+  let word = half & 0x7fffu;
+  let normal = (word << 13u) + select(0x38000000u, 0x70000000u, word >= 0x7c00u);
+  let tiny = bitcast<u32>(f32(word) * 0x1p-24f);
+  return bitcast<f32>(((half & 0x8000u) << 16u) | select(normal, tiny, word < 0x400u));
 }
 
-fn ctz_pair(a: vec2<u32>) -> u32 {
-  return select(countTrailingZeros(a.x), 32u + countTrailingZeros(a.y), a.x == 0u);
+// For an adapter whose own conversions were measured to be exact. Drivers would drop a round trip.
+fn to_half_natively(x: f32, zero: u32) -> u32 {
+  return select(pack2x16float(vec2(x, 0.0f)) | zero, 0x7fffu, is_nan_f32(x));
+}
+
+fn from_half_natively(half: u32) -> f32 {
+  return unpack2x16float(half).x;
 }

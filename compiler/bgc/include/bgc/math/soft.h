@@ -1,5 +1,5 @@
-// IEEE 754 arithmetic in integers, in any rounding mode: for devices without doubles or a fused
-// multiply-add, and for the intrinsics that round in a chosen direction.
+// IEEE 754 arithmetic in integers, in any rounding mode: for devices without a fused multiply-add,
+// and for the intrinsics that round in a chosen direction.
 #pragma once
 #include <bgc/math/parts.h>
 
@@ -115,26 +115,5 @@ template <class To, class From> To soft_convert(From x, rounding mode) {
 
 template <class T> T from_integer(long long n, rounding mode) { return rounded<T>(n < 0, n < 0 ? 0 - u64(n) : u64(n), 0, mode); }
 template <class T> T from_unsigned(u64 n, rounding mode) { return rounded<T>(false, n, 0, mode); }
-
-// The integer part of |x|, or all ones if that needs more than 64 bits.
-inline u64 whole_part(double x) {
-    if (magnitude(x) < bits(1.0)) return 0;
-    unpacked<double> parts = unpack(x);
-    return parts.exponent > 11 ? ~0ull : parts.exponent >= 0 ? parts.digits << parts.exponent : parts.digits >> -parts.exponent;
-}
-
-inline double soft_integral(double x, rounding mode) {
-    u64 word = magnitude(x), one = bits(1.0);
-    if (word >= bits(0x1p52) || word == 0) return x;
-    bool away = mode == (is_negative(x) ? DOWN : UP);
-    if (word < one) return negate_if(is_negative(x), away || (mode == NEAREST && word > bits(0.5)) ? 1.0 : 0.0);
-    int fraction = 1075 - int(word >> 52);
-    u64 mask = (1ull << fraction) - 1;
-    word += away ? mask : mode == NEAREST ? mask / 2 + (word >> fraction & 1) : 0;
-    return negate_if(is_negative(x), from_bits(word & ~mask));
-}
-
-// An integer that orders as the double does. Both zeros give 0.
-inline long long ordinal(double x) { return is_negative(x) ? -(long long)magnitude(x) : (long long)magnitude(x); }
 
 }  // namespace __bgc_math

@@ -1,0 +1,51 @@
+"""Subnormal numbers, which drivers flush to zero and CUDA keeps.
+
+Keeping them means doing all float arithmetic in integers. That is done for a kernel that names a
+subnormal number, and for a launch that passes one.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from bgc import ir
+from bgc.diagnostics import Span
+from bgc.ir import walk
+from bgc.lowering import build
+from bgc.lowering.target import Target
+
+SMALLEST_NORMAL = {32: 2.0**-126, 64: 2.0**-1022}
+# A double has so many more digits that rounding these twice is the same as rounding once.
+_WIDENED_BUILTINS = ("sqrt", "fabs", "floor", "ceil", "trunc", "rint", "fmin", "fmax")
+
+
+def subnormal_constant(kernel: ir.Function) -> Span | None:
+    for function in build.called_functions(kernel):
+        for node in walk.descendants(*function.body or ()):
+            match node:
+                case ir.Const(ir.FloatType(bits), span, value):
+                    if 0 < abs(value) < SMALLEST_NORMAL[bits]:
+                        return span
+    return None
+
+
+def keep_subnormals(kernel: ir.Function, target: Target) -> tuple[ir.Function, Target]:
+    """Computes floats as doubles, for a target on which those are emulated."""
+
+    def widen(function: ir.Function) -> ir.Function:
+        body = tuple(walk.rewrite(each, _in_double) for each in function.body or ())
+        return replace(function, body=body)
+
+    emulating = replace(target, features=target.features - {"shader-f64"}, fused_fma=False)
+    return build.map_functions(kernel, widen), emulating
+
+
+def _in_double(node: Any) -> Any:
+    computes = isinstance(node, ir.Unary | ir.Binary) or (
+        isinstance(node, ir.Intrinsic) and node.builtin.name in _WIDENED_BUILTINS
+    )
+    if not computes or walk.operands(node)[0].type != ir.F32:
+        return node
+    wide = walk.map_operands(node, lambda operand: build.convert(operand, ir.F64))
+    return build.convert(walk.replace(wide, type=ir.F64), ir.F32) if node.type == ir.F32 else wide

@@ -1,0 +1,38 @@
+"""Roughly how many of a driver's operations each node of the IR becomes."""
+
+from __future__ import annotations
+
+from bgc import ir
+from bgc.lowering.doubles import involves_double
+from bgc.lowering.target import Target
+
+_EMULATED_DOUBLE = {"+": 140, "-": 140, "*": 200, "/": 250, "sqrt": 250}
+_OTHER_EMULATED_DOUBLE = 40
+_EMULATED_FMA = 180
+# A loop, which costs a driver more than its operations do.
+_LONG_DIVISION = 200
+_GUARDED_ACCESS = 6
+
+
+def operation_name(node: ir.Node) -> str:
+    if isinstance(node, ir.Intrinsic):
+        return node.builtin.name
+    return node.op if isinstance(node, ir.Binary) else ""
+
+
+def weight(node: ir.Node, target: Target) -> int:
+    """Not counting its operands, or the function that it calls."""
+    if isinstance(node, ir.Deref | ir.Element):
+        return _GUARDED_ACCESS
+    if isinstance(node, ir.Var | ir.Load | ir.Const | ir.Declare):
+        return 0
+    if not isinstance(node, ir.Unary | ir.Binary | ir.Convert | ir.Intrinsic):
+        return 1
+    name = operation_name(node)
+    if not target.native_f64 and involves_double(node):
+        return _EMULATED_DOUBLE.get(name, _OTHER_EMULATED_DOUBLE)
+    if name == "fma" and not (target.fused_fma or target.native_f64):
+        return _EMULATED_FMA
+    if node.type in (ir.I64, ir.U64) and not target.native_int64:
+        return _LONG_DIVISION if name in ("/", "%") else 5
+    return 1
