@@ -7,6 +7,7 @@ await build({
   ...common,
   format: "esm",
   entryPoints: [
+    { in: "src/executor/widget.ts", out: "executor" },
     { in: "src/inspector/index.ts", out: "inspector" },
     { in: "src/inspector/style.css", out: "inspector" },
   ],
@@ -15,4 +16,10 @@ await build({
   ...common,
   format: "iife",
   entryPoints: [{ in: "src/highlighting/index.ts", out: "labextension/static/remoteEntry" }],
+});
+await build({
+  ...common,
+  format: "iife",
+  entryPoints: [{ in: "src/executor/page.ts", out: "page" }],
+  outdir: "../../compiler/bgc/browser",
 });

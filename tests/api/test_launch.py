@@ -161,12 +161,6 @@ def test_names_that_are_missing():
         module["greet"].launch(1, 1, backend="cuda")
 
 
-def test_browser_backend_is_refused_not_swapped():
-    with pytest.raises(bgc.KernelError) as error:
-        bgc.compile(SOURCE)["greet"].launch(1, 1, backend="browser")
-    assert code_of(error) == "backend-unavailable"
-
-
 def test_auto_takes_only_hardware():
     chosen = survey().chosen
     expected = "wgpu" if chosen and chosen.hardware else "reference"

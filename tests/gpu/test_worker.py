@@ -43,7 +43,7 @@ def assert_next_launch_works():
 
 
 def end_worker():
-    worker = discovery.open_gpu("adapter").worker
+    worker = discovery.open_gpu("adapter").link
     worker.kill()
     while worker.alive:
         time.sleep(0.01)
@@ -88,7 +88,7 @@ def test_lost_device_loses_only_what_was_only_there():
 
 
 def test_abort_during_a_launch(software_adapter):
-    worker = discovery.open_gpu("adapter").worker
+    worker = discovery.open_gpu("adapter").link
     threading.Timer(1, worker.kill).start()
     with pytest.raises(bgc.KernelError, match="gpu-lost"):
         launch("spin", np.ones(1, np.uint32))
@@ -118,7 +118,7 @@ import bgc, numpy as np, os
 from bgc.gpu.discovery import open_gpu
 x = bgc.to_device(np.ones(1, np.uint32), "wgpu")
 step = bgc.compile({SOURCE!r})["spin"].prepare(1, 1, (x,), check=False)
-print(open_gpu("adapter").worker.pid, flush=True)
+print(open_gpu("adapter").link.pid, flush=True)
 __import__("threading").Timer(0.3, os._exit, (0,)).start()
 step.run(wait=True)
 """

@@ -173,8 +173,8 @@ def _is_basic_index(part: object) -> bool:
 def read_array(
     device: Session, address: int, shape: tuple[int, ...], dtype: dtypes.DType
 ) -> NDArray[Any]:
-    device.before_readback()
     array = np.empty(shape, dtype)
+    device.before_readback(address, array.nbytes)
     bytes_of(array)[:] = device.memory.read(address, array.nbytes)
     return array
 

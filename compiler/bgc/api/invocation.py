@@ -95,7 +95,7 @@ class Invocation:
         launch.shapes = self._staging.shapes
         self._staging.upload()
         wait = wait or self.has_host_arrays or options.check is True
-        self._session.launcher.launch(self.image, launch, job, wait=wait, timed=timed)
+        self._session.launcher.launch(self.image, launch, job, wait, timed, self._staging.numbers)
         errors = [finding for finding in launch.findings if finding.severity == "error"]
         if errors and options.check:
             error = KernelError(*errors)

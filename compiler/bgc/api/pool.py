@@ -67,7 +67,7 @@ class Pool(Resident):
 
     def _read_header(self) -> bytes:
         with session() as device:
-            device.before_readback()
+            device.before_readback(self.address, _HEADER.size)
             return bytes(device.memory.read(self.address, _HEADER.size))
 
 

@@ -94,12 +94,12 @@ class Session:
         finally:
             _recording_loop.reset(token)
 
-    def before_readback(self) -> None:
+    def before_readback(self, pointer: int, size: int) -> None:
         if _recording_loop.get():
             message = "device memory is read inside a graph's loop or condition, which has not run"
             hint = "read it after `run()`; to decide on the device, use `when` or `while_`"
             raise KernelError(codes.READBACK_IN_GRAPH.error(NOWHERE, message, hint))
-        self.launcher.synchronize()
+        self.launcher.synchronize(self.memory.covered(pointer, size))
 
     def on_collection(self, owner: object, release: Callable[[], object]) -> Callable[[], None]:
         """Calls `release` once `owner` is garbage, but never in the middle of a launch.

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from bgc.api.session import Session
 from bgc.diagnostics import NOWHERE, KernelError
 from bgc.diagnostics.codes import runtime as codes
+from bgc.ir.pointers import split_pointer
 from bgc.plan.arguments import Pointer, Resident, Value
 
 
@@ -59,6 +60,11 @@ class Staging:
     @property
     def has_host_arrays(self) -> bool:
         return bool(self._regions)
+
+    @property
+    def numbers(self) -> list[int]:
+        """Of the allocations that hold the host arrays."""
+        return [split_pointer(region[0].address)[0] for region in self._regions]
 
     def upload(self) -> None:
         for region in self._regions:

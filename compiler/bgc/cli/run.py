@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, TextIO, get_args
 
 from bgc.cli.profile import format_profile
 from bgc.cli.sources import add_source_arguments, compile_sources
@@ -23,7 +23,7 @@ from bgc.runtime.options import Backend
 if TYPE_CHECKING:
     from bgc import Module
 
-BACKENDS: tuple[Backend, ...] = ("auto", "reference", "wgpu")
+BACKENDS: tuple[Backend, ...] = get_args(Backend)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

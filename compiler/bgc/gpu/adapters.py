@@ -38,6 +38,7 @@ class Adapter:
     features: frozenset[str]
     limits: Mapping[str, int]
     cuts_loops: bool = False
+    browser: bool = False
 
     @classmethod
     def of(cls, index: int, reply: Mapping[str, Any]) -> Adapter:
@@ -55,21 +56,22 @@ class Adapter:
 
     @property
     def hardware(self) -> bool:
-        return self.kind in ("discrete", "integrated")
+        return self.kind in ("discrete", "integrated", "hardware")
 
     def target(self, limits: str) -> Target:
         own = Target(self.features & _SHADER_FEATURES, Limits.of(self.limits))
         chosen = {"adapter": own, "baseline": BASELINE, "compat": COMPAT}[limits]
-        return replace(chosen, fused_fma=self.hardware)
+        return replace(chosen, fused_fma=self.hardware, browser=self.browser)
 
     def device_request(self, limits: str) -> tuple[list[str], dict[str, int]]:
         """The features and limits of a device that accepts no more than the target allows."""
         target = self.target(limits)
         wanted = target.features | self.features & {TIMESTAMPS}
-        features = sorted("subgroup" if name == "subgroups" else name for name in wanted)
+        if not self.browser:
+            wanted = frozenset("subgroup" if name == "subgroups" else name for name in wanted)
         if limits == "adapter":
-            return features, {}
-        return features, {**asdict(target.limits), "max_buffer_size": _DEFAULT_BUFFER_SIZE}
+            return sorted(wanted), dict(self.limits) if self.browser else {}
+        return sorted(wanted), {**asdict(target.limits), "max_buffer_size": _DEFAULT_BUFFER_SIZE}
 
 
 def choose(adapters: Sequence[Adapter]) -> tuple[Adapter | None, str]:

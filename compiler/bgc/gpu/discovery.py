@@ -92,7 +92,7 @@ def open_gpu(limits: str) -> Gpu:
     """The live device with these limits, started anew if the last one was lost."""
     with _state.lock:
         gpu = _state.gpus.get(limits)
-        if gpu is None or not gpu.worker.alive:
+        if gpu is None or not gpu.link.alive:
             found = find_adapters()
             if found.chosen is None:
                 hint = "`bgc doctor` says how to get one; backend='reference' needs none"

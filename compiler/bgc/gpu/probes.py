@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 
-from bgc.gpu.session import Gpu
+from bgc.gpu.session import Gpu, Read
 from bgc.plan import steps
 from bgc.plan.plan import Plan
 from bgc.wgsl.library import Library
@@ -28,7 +28,8 @@ _SUBGROUPS = f"""
     @builtin(subgroup_size) size: u32,
     @builtin(subgroup_invocation_id) lane: u32,
 ) {{
-    if size == 32u && lane == index % 32u && subgroupBroadcastFirst(index) == index - lane {{
+    let first = subgroupBroadcastFirst(index);
+    if size == 32u && lane == index % 32u && first == index - lane {{
         atomicAdd(&words[1], 1u);
     }}
 }}
@@ -66,15 +67,17 @@ def cuts_loops(gpu: Gpu) -> bool:
 
 def subgroups_are_warps(gpu: Gpu) -> bool:
     """Whether each subgroup is 32 neighbouring invocations, in order."""
-    return _try(gpu, _SUBGROUPS) == _INVOCATIONS
+    return (
+        _try(gpu, _SUBGROUPS, directives="enable subgroups;" * gpu.target.browser) == _INVOCATIONS
+    )
 
 
-def _try(gpu: Gpu, code: str, given: int = 0) -> int:
+def _try(gpu: Gpu, code: str, given: int = 0, directives: str = "") -> int:
     """The shader is given word 0, and answers in word 1."""
     plan = Plan(
         "probe",
         buffers=(steps.Buffer("words", 16, "scratch"),),
-        pipelines=(steps.Pipeline("probe", _WORDS + code, "main", ("storage",)),),
+        pipelines=(steps.Pipeline("probe", directives + _WORDS + code, "main", ("storage",)),),
         steps=(
             steps.Write(steps.Word(0, 0), struct.pack("<I", given)),
             steps.Dispatch(0, (1, 1, 1), (steps.View(0, 0, 16),)),
@@ -82,4 +85,6 @@ def _try(gpu: Gpu, code: str, given: int = 0) -> int:
     )
     loaded = gpu.load(plan, [])
     loaded.run()
-    return int.from_bytes(gpu.gather([(loaded.buffers[0], 4, 4)]), "little")
+    answer = memoryview(bytearray(4))
+    gpu.read([Read(answer, loaded.buffers[0], 4)])
+    return int.from_bytes(answer, "little")

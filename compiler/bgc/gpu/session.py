@@ -1,19 +1,19 @@
-"""A wgpu device, seen from this side of the worker process."""
+"""A WebGPU device, seen from this side of the link to its executor."""
 
 from __future__ import annotations
 
 import itertools
 import json
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from bgc.cache import Cache
 from bgc.diagnostics import NOWHERE, KernelError
 from bgc.diagnostics.codes import runtime as codes
-from bgc.gpu import wire
 from bgc.gpu.adapters import TIMESTAMPS, Adapter
-from bgc.gpu.process import Worker
+from bgc.gpu.link import Link
 from bgc.plan import steps
 from bgc.plan.plan import Plan
 
@@ -24,14 +24,22 @@ _numbers = itertools.count(1)
 
 
 class Handle:
-    """An object in the worker, which lives as long as this does."""
+    """An object in the executor, which lives as long as this does."""
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, link: Link) -> None:
         self.number = next(_numbers)
-        self._released = worker.released
+        self._released = link.released
 
     def __del__(self) -> None:
         self._released.append(self.number)
+
+
+class Read(NamedTuple):
+    """Asks for `into` to be filled from `offset` in a buffer."""
+
+    into: memoryview
+    buffer: Handle
+    offset: int
 
 
 _PIPELINES: Cache[tuple[int, steps.Pipeline], Handle] = Cache("pipelines", 256)
@@ -40,25 +48,26 @@ _PIPELINES: Cache[tuple[int, steps.Pipeline], Handle] = Cache("pipelines", 256)
 class Gpu:
     """Commands run in the order given. Only those that return something wait."""
 
-    def __init__(self, worker: Worker, adapter: Adapter, limits: str) -> None:
-        self.worker = worker
+    def __init__(self, link: Link, adapter: Adapter, limits: str) -> None:
+        self.link = link
         self.adapter = adapter
         self.target = adapter.target(limits)
+        self.backend = "browser" if adapter.browser else "wgpu"
         self.has_timestamps = TIMESTAMPS in adapter.features
         self._number = next(_numbers)
         self._logs: dict[int, Handle] = {}
-        worker.request("open", adapter.index, *adapter.device_request(limits))
+        link.request("open", adapter.index, *adapter.device_request(limits))
 
     def create_buffer(self, size: int) -> Handle:
         """It starts as zeros."""
-        buffer = Handle(self.worker)
+        buffer = Handle(self.link)
         if size < _CONFIRMED_BYTES:
             self._post("create_buffer", buffer.number, size)
             return buffer
         try:
-            self.worker.request("create_buffer", buffer.number, size)
+            self.link.request("try_buffer", buffer.number, size)
         except KernelError:
-            if self.worker.failure:
+            if self.link.failure:
                 raise
             message = f"the GPU has no room for another {size:,} bytes"
             hint = "close arrays that are no longer needed, or use smaller ones"
@@ -66,19 +75,23 @@ class Gpu:
         return buffer
 
     def write(self, buffer: Handle, offset: int, data: memoryview) -> None:
-        for start, size in _chunks(len(data)):
-            chunk = data[start : start + size]
-            padded = chunk if size % 4 == 0 else bytes(chunk) + bytes(-size % 4)
-            self.worker.post_with(padded, "write", buffer.number, offset + start)
+        for start, chunk in self._chunks(data):
+            padded = bytes(chunk) + bytes(-len(chunk) % 4) if len(chunk) % 4 else chunk
+            self.link.post_with(padded, "write", buffer.number, offset + start, len(padded))
 
-    def read_into(self, into: memoryview, buffer: Handle, offset: int) -> None:
-        for start, size in _chunks(len(into)):
-            data = self.gather([(buffer, offset + start, size + -size % 4)])
-            into[start : start + size] = memoryview(data)[:size]
-
-    def gather(self, views: Sequence[tuple[Handle, int, int]]) -> bytes:
-        """The bytes of several small (buffer, offset, size), in one round trip."""
-        return self.worker.request("read", [(each.number, *rest) for each, *rest in views])[1]
+    def read(self, reads: Iterable[Read]) -> None:
+        """Waits for the GPU. Small reads share one round trip."""
+        batch: list[Read] = []
+        room = self.link.chunk_bytes
+        for into, buffer, offset in reads:
+            for start, chunk in self._chunks(into):
+                if _in_words(chunk) > room:
+                    self._read_together(batch)
+                    batch, room = [], self.link.chunk_bytes
+                batch.append(Read(chunk, buffer, offset + start))
+                room -= _in_words(chunk)
+        if batch:
+            self._read_together(batch)
 
     def copy(self, to: Handle, to_offset: int, source: Handle, offset: int, size: int) -> None:
         self._post("copy", to.number, to_offset, source.number, offset, size)
@@ -87,11 +100,11 @@ class Gpu:
         self._post("clear", buffer.number, offset, size)
 
     def wait(self) -> None:
-        self.worker.request("wait")
+        self.link.request("wait")
 
     def settle(self) -> None:
-        """Gives queued work a moment to end, and then stops it by ending the worker."""
-        timer = threading.Timer(_GRACE_SECONDS, self.worker.kill)
+        """Gives queued work a moment to end, and then stops it by ending the executor."""
+        timer = threading.Timer(_GRACE_SECONDS, self.link.kill)
         timer.start()
         with suppress(KernelError):
             self.wait()
@@ -102,7 +115,7 @@ class Gpu:
         pipelines = [self._pipeline(pipeline) for pipeline in plan.pipelines]
         given = iter(memory)
         buffers = [next(given) if b.role == "memory" else self._own(b) for b in plan.buffers]
-        loaded = LoadedPlan(self.worker, buffers)
+        loaded = LoadedPlan(self.link, buffers)
         self._post(
             "load",
             loaded.number,
@@ -111,6 +124,16 @@ class Gpu:
             steps.to_json(plan.steps),
         )
         return loaded
+
+    def _chunks(self, data: memoryview) -> Iterator[tuple[int, memoryview]]:
+        for start in range(0, len(data), self.link.chunk_bytes):
+            yield start, data[start : start + self.link.chunk_bytes]
+
+    def _read_together(self, reads: list[Read]) -> None:
+        views = [(buffer.number, offset, _in_words(into)) for into, buffer, offset in reads]
+        data = memoryview(self.link.request("read", views)[1])
+        for into, _, _ in reads:
+            into[:], data = data[: len(into)], data[_in_words(into) :]
 
     def _own(self, buffer: steps.Buffer) -> Handle:
         """A large status buffer is a log, read and cleared after each run, so one serves all."""
@@ -122,39 +145,37 @@ class Gpu:
 
     def _pipeline(self, pipeline: steps.Pipeline) -> Handle:
         def create() -> Handle:
-            handle = Handle(self.worker)
-            self.worker.request("create_pipeline", handle.number, steps.to_json(pipeline))
+            handle = Handle(self.link)
+            self.link.request("create_pipeline", handle.number, steps.to_json(pipeline))
             return handle
 
         return _PIPELINES.get((self._number, pipeline), create)
 
     def _post(self, *command: object) -> None:
-        self.worker.post(json.dumps(command))
+        self.link.post(json.dumps(command))
 
 
 class LoadedPlan(Handle):
     """A plan whose pipelines, buffers and bind groups are built."""
 
-    def __init__(self, worker: Worker, buffers: list[Handle]) -> None:
-        super().__init__(worker)
+    def __init__(self, link: Link, buffers: list[Handle]) -> None:
+        super().__init__(link)
         self.buffers = buffers
-        self._worker = worker
+        self._link = link
         self._run = json.dumps(["run", self.number])
 
     def set_parameters(self, parameters: Sequence[bytes]) -> None:
         """Replaces those of every dispatch, in the plan's order."""
-        self._worker.post(
-            json.dumps(["set_parameters", self.number, [p.hex() for p in parameters]])
-        )
+        self._link.post(json.dumps(["set_parameters", self.number, [p.hex() for p in parameters]]))
 
     def run(self) -> None:
-        self._worker.post(self._run)
+        self._link.post(self._run)
 
     def time(self) -> float:
         """Runs it, and gives the seconds that the GPU's clock counted."""
-        return float(self._worker.request("time", self.number)[0])
+        return float(self._link.request("time", self.number)[0])
 
 
-def _chunks(size: int) -> Iterator[tuple[int, int]]:
-    for start in range(0, size, wire.CHUNK_BYTES):
-        yield start, min(wire.CHUNK_BYTES, size - start)
+def _in_words(view: memoryview) -> int:
+    """Its bytes, rounded up to whole words, since the GPU moves nothing smaller."""
+    return len(view) + -len(view) % 4

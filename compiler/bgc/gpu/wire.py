@@ -11,9 +11,13 @@ CHUNK_BYTES = 8 << 20  # The most that one message carries, which bounds the wor
 TIMED_OUT = 75  # The worker's exit status when the GPU has not answered in time.
 
 
-def send(stream: IO[bytes], text: str, payload: bytes | memoryview = b"") -> None:
+def header(text: bytes, payload: bytes | bytearray | memoryview) -> bytes:
+    return _HEADER.pack(len(text), len(payload))
+
+
+def send(stream: IO[bytes], text: str, payload: bytes | bytearray | memoryview = b"") -> None:
     encoded = text.encode()
-    stream.write(_HEADER.pack(len(encoded), len(payload)) + encoded)
+    stream.write(header(encoded, payload) + encoded)
     stream.write(payload)
     stream.flush()
 

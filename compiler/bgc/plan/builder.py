@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bgc.lowering import AGAIN_OFFSET, Arena, Binding, Window
+from bgc.lowering import AGAIN_OFFSET, Arena, Binding, Target, Window
 from bgc.plan import plan as plans
 from bgc.plan import steps
 from bgc.plan.pages import padded, paired_pieces, pieces
@@ -33,7 +33,7 @@ class GpuWork:
 
 
 def plan_launch(launch: BoundShader) -> GpuWork:
-    builder = PlanBuilder(launch.call.sizes, launch.target.page_size)
+    builder = PlanBuilder(launch.call.sizes, launch.target)
     kernel, more = launch.call.kernel, []
     if launch.shader.repeats and plans.GRID_SYNC_PHASES not in plans.kinds_in_source(kernel):
         more.append(plans.REPEATED_DISPATCH)
@@ -43,9 +43,10 @@ def plan_launch(launch: BoundShader) -> GpuWork:
 
 
 class PlanBuilder:
-    def __init__(self, sizes: Mapping[int, int], page_size: int) -> None:
+    def __init__(self, sizes: Mapping[int, int], target: Target) -> None:
         self._sizes = dict(sizes)
-        self._page_size = page_size
+        self._page_size = target.page_size
+        self._backend = "browser" if target.browser else "wgpu"
         self._buffers: list[Buffer] = []
         self._indices: dict[Hashable, int] = {}
         self._pipelines: dict[steps.Pipeline, int] = {}
@@ -56,7 +57,7 @@ class PlanBuilder:
         self, name: str, kind: str, body: Iterable[Step], notes: Iterable[str] = ()
     ) -> GpuWork:
         buffers, pipelines = tuple(self._buffers), tuple(self._pipelines)
-        plan = Plan(name, kind, "wgpu", buffers, pipelines, tuple(body), notes=tuple(notes))
+        plan = Plan(name, kind, self._backend, buffers, pipelines, tuple(body), notes=tuple(notes))
         used = frozenset(each.allocation for each in buffers if each.allocation is not None)
         return GpuWork(plan, used, frozenset(self._written), tuple(self._watches))
 

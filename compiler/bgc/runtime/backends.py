@@ -8,8 +8,7 @@ from functools import cache
 from glob import glob
 from typing import TYPE_CHECKING
 
-from bgc.diagnostics import NOWHERE, KernelError
-from bgc.diagnostics.codes import runtime as codes
+from bgc.diagnostics import KernelError
 from bgc.runtime.options import Options
 
 if TYPE_CHECKING:
@@ -25,9 +24,9 @@ def choose_gpu(options: Options) -> Gpu | None:
     if options.backend == "reference" or (options.backend == "auto" and not _may_have_hardware()):
         return None
     if options.backend == "browser":
-        message = "the browser backend is not available in this version of bgc"
-        hint = "use backend='auto', 'wgpu' or 'reference'"
-        raise KernelError(codes.BACKEND_UNAVAILABLE.error(NOWHERE, message, hint))
+        from bgc import browser
+
+        return browser.open_gpu(options.limits)
     from bgc.gpu import discovery
 
     if options.backend == "auto":
@@ -52,6 +51,10 @@ def start_early(options: Options) -> None:
         from bgc.gpu import discovery
 
         discovery.start_early()
+    elif options.backend == "browser":
+        from bgc import browser
+
+        browser.start_early()
 
 
 def target_for(options: Options) -> Target:
@@ -62,6 +65,10 @@ def target_for(options: Options) -> Target:
     target = COMPAT if options.limits == "compat" else BASELINE
     if options.backend in ("auto", "wgpu"):
         target = discovery.adapter_target(options.limits) or target
+    elif options.backend == "browser":
+        from bgc import browser
+
+        target = browser.target(options.limits) or replace(target, browser=True)
     return replace(target, f64=options.f64)
 
 

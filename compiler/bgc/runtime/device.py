@@ -63,7 +63,7 @@ class Device:
         allocation = self._memory.machine.allocation(destination)
         with self._reporting():
             if allocation is None or allocation.kind.on_host:
-                self._launcher.synchronize()
+                self._launcher.synchronize(self._memory.covered(source, size))
             self._memory.copy(destination, source, size)
 
     def fill(self, pointer: int, byte: int, size: int) -> None:
@@ -72,7 +72,7 @@ class Device:
 
     def read(self, pointer: int, size: int) -> bytes:
         with self._reporting():
-            self._launcher.synchronize()
+            self._launcher.synchronize(self._memory.covered(pointer, size))
             return bytes(self._memory.read(pointer, size))
 
     def write(self, pointer: int, data: bytes) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bgc.gpu.session import Gpu, Handle, LoadedPlan
+from bgc.gpu.session import Gpu, Handle, LoadedPlan, Read
 from bgc.lowering import STATUS_BYTES, Report
 from bgc.plan import steps
 from bgc.plan.builder import GpuWork, Watch
@@ -15,8 +15,6 @@ from bgc.runtime.memory import Memory
 
 if TYPE_CHECKING:
     from bgc.runtime.launch import Launch
-
-_HEADERS_IN_ONE_READ = 4096
 
 
 class Job:
@@ -104,24 +102,27 @@ class Queue:
         for watch in job.work.watches:
             self._waiting.setdefault(job.status(watch), (watch, launch))
 
-    def finish(self) -> list[tuple[Report, Launch | None]]:
-        """Waits for the GPU, and gives what each run with something to say has said, in order."""
-        buffers, reports = list(self._waiting), []
-        if not buffers:
+    def finish(self, memory: Memory, wanted: Iterable[int]) -> list[tuple[Report, Launch | None]]:
+        """Waits for the GPU, and gives what each run with something to say has said, in order.
+
+        The `wanted` allocations come to the CPU in the same round trip.
+        """
+        headers = [Read(memoryview(bytearray(STATUS_BYTES)), each, 0) for each in self._waiting]
+        if headers:
+            memory.fetch(self.gpu, wanted, headers)
+        else:
             self.gpu.wait()
-        for first in range(0, len(buffers), _HEADERS_IN_ONE_READ):
-            some = buffers[first : first + _HEADERS_IN_ONE_READ]
-            headers = self.gpu.gather([(buffer, 0, STATUS_BYTES) for buffer in some])
-            for index, buffer in enumerate(some):
-                header = headers[index * STATUS_BYTES : (index + 1) * STATUS_BYTES]
-                if any(header):
-                    watch, launch = self._waiting[buffer]
-                    reports.append((self._decode(buffer, watch, header), launch))
-        return reports
+        return [
+            (self._decode(buffer, watch, bytes(header)), launch)
+            for (header, buffer, _), (watch, launch) in zip(
+                headers, self._waiting.values(), strict=True
+            )
+            if any(header)
+        ]
 
     def _decode(self, buffer: Handle, watch: Watch, header: bytes) -> Report:
         shader = watch.launch.shader
         data = bytearray(shader.log_bytes(header))
-        self.gpu.read_into(memoryview(data), buffer, 0)
+        self.gpu.read([Read(memoryview(data), buffer, 0)])
         self.gpu.clear(buffer, 0, len(data))
         return shader.decode(bytes(data), watch.launch.arguments)

@@ -57,9 +57,18 @@ class Launcher:
         return self._runner
 
     def launch(
-        self, image: Image, launch: Launch, job: Job | None, wait: bool = False, timed: bool = False
+        self,
+        image: Image,
+        launch: Launch,
+        job: Job | None,
+        wait: bool = False,
+        timed: bool = False,
+        wanted: Iterable[int] = (),
     ) -> None:
-        """Runs or queues it, filling in its record. With no `job` it goes to the reference."""
+        """Runs or queues it, filling in its record. With no `job` it goes to the reference.
+
+        The caller will read the `wanted` allocations after a `wait`.
+        """
         try:
             if wants_inputs(launch):
                 self._keep_inputs(image, launch)
@@ -71,7 +80,7 @@ class Launcher:
 
                 Family(self, image, launch).serve(requests)
             if wait:
-                self.synchronize()
+                self.synchronize(wanted)
         except KernelError as error:
             self.heard(launch, error.diagnostics, b"")
             error.launch = launch
@@ -111,9 +120,9 @@ class Launcher:
                 return None
             raise
 
-    def synchronize(self) -> None:
+    def synchronize(self, wanted: Iterable[int] = ()) -> None:
         if self._runner:
-            self._runner.synchronize()
+            self._runner.synchronize(wanted)
 
     def free(self, pointer: int, span: Span = NOWHERE) -> None:
         self.memory.machine.free(pointer, span)
@@ -174,7 +183,7 @@ class Launcher:
         if {plans.HOST_DYNAMIC_LAUNCH, plans.HOST_COPY} & {*plans.kinds_in_source(launch.function)}:
             used = written = frozenset(launch.call.sizes)
             self.memory.to_gpu(job.gpu, used)
-        self.synchronize()
+        self.synchronize(used)
         self.memory.to_cpu(used)
         with self.memory.spoiling(written):
             outcome = self._reference.rehearse(image, launch)

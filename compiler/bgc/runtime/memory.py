@@ -14,7 +14,10 @@ from bgc.plan.pages import padded, paired_pieces, pieces
 from bgc.wasm import Kind, Machine
 
 if TYPE_CHECKING:
-    from bgc.gpu.session import Gpu, Handle
+    from bgc.gpu.session import Gpu, Handle, Read
+
+
+_PROMPTLY_RELEASED_BYTES = 1 << 20  # Word of a smaller buffer waits for the next message.
 
 
 @dataclass
@@ -67,19 +70,27 @@ class Memory:
             self._blank.discard(number)
             if number in self._mirrors:
                 self.epoch += 1
-                gpus.add(self._mirrors.pop(number).gpu)
+                mirror = self._mirrors.pop(number)
+                if mirror.size >= _PROMPTLY_RELEASED_BYTES:
+                    gpus.add(mirror.gpu)
+                del mirror  # Its buffers are released when the last reference goes.
         self._snapshot = None
         for gpu in gpus:
-            gpu.worker.flush()
+            gpu.link.flush()
 
     def mirrored(self) -> list[int]:
         return list(self._mirrors)
 
     def newly_lost(self) -> list[int]:
         """The allocations whose only copies were on a GPU that has died since the last call."""
-        dead = [gpu for gpu in self._gpus if not gpu.worker.alive]
+        dead = [gpu for gpu in self._gpus if not gpu.link.alive]
         self._gpus.difference_update(dead)
         return [number for number in self._mirrors if self._is_lost(number)] if dead else []
+
+    def covered(self, pointer: int, size: int) -> list[int]:
+        """The allocation that is exactly this range, if there is one."""
+        number, offset = split_pointer(pointer)
+        return [number] if offset == 0 and self._sizes.get(number) == size else []
 
     def read(self, pointer: int, size: int) -> memoryview:
         """A view that holds until the next launch or write."""
@@ -136,9 +147,21 @@ class Memory:
         return [number for number in numbers if not self._is_lost(number)]
 
     def to_cpu(self, numbers: Iterable[int]) -> None:
+        by_gpu: dict[Gpu, list[int]] = {}
         for number in numbers:
             if mirror := self._only_on_gpu(number):
-                self._pull(number, 0, mirror.size)
+                self._require(number)
+                by_gpu.setdefault(mirror.gpu, []).append(number)
+        for gpu, some in by_gpu.items():
+            self.fetch(gpu, some)
+
+    def fetch(self, gpu: Gpu, numbers: Iterable[int], more: Iterable[Read] = ()) -> None:
+        """Reads those of these allocations that are only on `gpu`, along with `more`."""
+        mirrors = {n: m for n in numbers if (m := self._only_on_gpu(n)) and m.gpu is gpu}
+        reads = [read for n, m in mirrors.items() for read in self._reads(n, m, 0, m.size)]
+        gpu.read([*more, *reads])
+        for mirror in mirrors.values():
+            mirror.newest = "cpu" if mirror.host_visible else "both"
 
     def hand_to_reference(self, numbers: Iterable[int]) -> None:
         """For a run that may change any of these."""
@@ -166,7 +189,7 @@ class Memory:
 
     def _is_lost(self, number: int) -> bool:
         mirror = self._only_on_gpu(number)
-        return mirror is not None and not mirror.gpu.worker.alive
+        return mirror is not None and not mirror.gpu.link.alive
 
     def _require(self, number: int) -> None:
         """Raises KernelError if the allocation's only copy went with a GPU."""
@@ -202,12 +225,19 @@ class Memory:
         if mirror is None or size == 0:
             return
         self._require(number)
-        start, view = self._words(number, mirror, offset, size)
-        for piece in pieces(start, len(view), mirror.gpu.target.page_size):
-            part = view[piece.done : piece.done + piece.size]
-            mirror.gpu.read_into(part, mirror.pages[piece.page], piece.offset)
-        if len(view) == mirror.size:
+        reads = self._reads(number, mirror, offset, size)
+        mirror.gpu.read(reads)
+        if sum(len(read.into) for read in reads) == mirror.size:
             mirror.newest = "cpu" if mirror.host_visible else "both"
+
+    def _reads(self, number: int, mirror: _Mirror, offset: int, size: int) -> list[Read]:
+        from bgc.gpu.session import Read
+
+        start, view = self._words(number, mirror, offset, size)
+        return [
+            Read(view[piece.done : piece.done + piece.size], mirror.pages[piece.page], piece.offset)
+            for piece in pieces(start, len(view), mirror.gpu.target.page_size)
+        ]
 
     def _push(self, number: int, mirror: _Mirror, offset: int, size: int) -> None:
         start, view = self._words(number, mirror, offset, size)
@@ -229,7 +259,7 @@ class Memory:
         self._blank.discard(number)
         mirror = self._mirrors.get(number)
         if mirror and (
-            size == mirror.size or (mirror.newest == "both" and not mirror.gpu.worker.alive)
+            size == mirror.size or (mirror.newest == "both" and not mirror.gpu.link.alive)
         ):
             mirror.newest = "cpu"
         if mirror is None or mirror.newest == "cpu" or size == 0:

@@ -80,12 +80,15 @@ class GpuRunner:
         self._memory.to_cpu(self._memory.host_visible(job.work.written))
         return seconds
 
-    def synchronize(self) -> list[Report]:
-        """Waits for all that is queued, and raises KernelError if any of it was stopped."""
+    def synchronize(self, wanted: Iterable[int] = ()) -> list[Report]:
+        """Waits for all that is queued, and raises KernelError if any of it was stopped.
+
+        The `wanted` allocations are about to be read, and so come back in the same round trip.
+        """
         queue, self._queue = self._queue, None
-        if queue is None or queue.gpu.worker.failure:  # That was raised when it happened.
+        if queue is None or queue.gpu.link.failure:  # That was raised when it happened.
             return []
-        reports = queue.finish()
+        reports = queue.finish(self._memory, wanted)
         for report, launch in reports:
             text = b"".join(
                 format_c(p.format, p.values, lambda _: b"(null)") for p in report.printed

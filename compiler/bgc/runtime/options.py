@@ -25,6 +25,7 @@ class OptionChanges(TypedDict, total=False):
     max_memory: int | None
 
 
+_FOLLOWED: tuple[Backend, ...] = ("wgpu", "browser", "reference")
 _CHOICES: dict[str, tuple[object, ...]] = {
     "backend": get_args(Backend),
     "limits": get_args(Limits),
@@ -75,6 +76,5 @@ class Options:
     def following(self, backends: Iterable[str]) -> Options:
         """`auto` goes to the backend that a launch's resident arrays were made for."""
         asked = set(backends)
-        if self.backend == "auto" and asked & {"wgpu", "reference"}:
-            return replace(self, backend="wgpu" if "wgpu" in asked else "reference")
-        return self
+        chosen = [backend for backend in _FOLLOWED if backend in asked]
+        return replace(self, backend=chosen[0]) if self.backend == "auto" and chosen else self

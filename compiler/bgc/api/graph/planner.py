@@ -37,7 +37,7 @@ class Planner:
         self._target = target
         self._options = options
         self._fuse = fuse
-        self._builder = PlanBuilder(session().memory.sizes, target.page_size)
+        self._builder = PlanBuilder(session().memory.sizes, target)
         self._gates: set[int] = set()
         self._notes: list[str] = []
 

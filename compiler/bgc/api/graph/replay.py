@@ -33,14 +33,14 @@ class Replay:
         self._gpu = choose_gpu(options)
         self._job: Job | None = None
         self._packed: object = None
-        self.plan = Plan(name, plans.GRAPH, "wgpu" if self._gpu else "reference")
+        self.plan = Plan(name, plans.GRAPH, self._gpu.backend if self._gpu else "reference")
         if self._gpu and (reason := self._load(self._gpu, options, fuse)):
             self.plan = replace(self.plan, notes=(f"runs launch by launch, since {reason}",))
 
     @property
     def is_current(self) -> bool:
         """An arena packs every live allocation, so a plan with one holds until they change."""
-        if self._gpu and not self._gpu.worker.alive:
+        if self._gpu and not self._gpu.link.alive:
             return False
         return self._packed is None or self._packed is self._device.memory.sizes
 

@@ -1,8 +1,6 @@
-"""Serves lists of commands from stdin until the parent goes.
+"""Serves messages (see `bgc.gpu.link`) from stdin until the parent goes.
 
-A command is `[name, *arguments]`. A message whose last command is a request gets one reply,
-`{"value": ...}` or `{"error": ..., "message": ...}`. Any other failure ends the process, and the
-parent reads the reason from its stderr.
+A failure other than a refused request ends the process, and the parent reads why from its stderr.
 """
 
 from __future__ import annotations
@@ -10,37 +8,20 @@ from __future__ import annotations
 import json
 import os
 import sys
-import threading
 import time
 from typing import IO, Any
 
 from bgc.gpu import wire
+from bgc.gpu.watchdog import Watchdog
 
 
-class _Watchdog(threading.Thread):
-    """Ends the process when the parent dies or a message takes too long, even inside the driver."""
-
-    def __init__(self, timeout: float) -> None:
-        super().__init__(daemon=True)
-        self.busy_since: float | None = None
-        self._timeout = timeout
-        self._parent = os.getppid()
-
-    def run(self) -> None:
-        while os.getppid() == self._parent:
-            since = self.busy_since
-            if since is not None and time.monotonic() - since > self._timeout:
-                os._exit(wire.TIMED_OUT)
-            time.sleep(0.25)
-        os._exit(0)
-
-
-def _serve(requests: IO[bytes], replies: IO[bytes], watchdog: _Watchdog) -> None:
+def _serve(requests: IO[bytes], replies: IO[bytes], watchdog: Watchdog) -> None:
     from bgc.gpu.worker.server import Refusal, Server  # Loads the driver, which may print.
 
     server = Server()
     while True:
-        text, server.payload = wire.receive(requests)
+        text, payload = wire.receive(requests)
+        server.payload = memoryview(payload)
         watchdog.busy_since = time.monotonic()
         message = json.loads(text)
         for name, *arguments in message["commands"]:
@@ -65,7 +46,7 @@ def _reply(replies: IO[bytes], value: Any) -> None:
 def _main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    watchdog = _Watchdog(float(sys.argv[1]))
+    watchdog = Watchdog(float(sys.argv[1]))
     watchdog.start()
     try:
         _serve(sys.stdin.buffer, replies, watchdog)

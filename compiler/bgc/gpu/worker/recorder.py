@@ -59,9 +59,9 @@ class Recorder:
             self._encoder = self._device.create_command_encoder()
         return self._encoder
 
-    def write(self, buffer: Any, offset: int, data: bytes) -> None:
+    def write(self, buffer: Any, offset: int, data: bytes | memoryview) -> None:
         if len(data) <= _RING_BYTES // 16:
-            source = self._place(data)
+            source = self._place(bytes(data))
             self.encoder().copy_buffer_to_buffer(self.ring, source, buffer, offset, len(data))
             return
         self.submit()  # The queue's writes go ahead of commands that are not yet submitted.

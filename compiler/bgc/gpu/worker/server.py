@@ -24,7 +24,7 @@ class Refusal(Exception):
 
 class Server:
     def __init__(self) -> None:
-        self.payload = b""
+        self.payload = memoryview(b"")  # What the message in hand has yet to write.
         self._objects: dict[int, Any] = {}
         self._device: Any = None
         self._recorder: Recorder
@@ -45,8 +45,11 @@ class Server:
         self._recorder = Recorder(self._device)
 
     def create_buffer(self, number: int, size: int) -> None:
+        self._objects[number] = self._device.create_buffer(size=size, usage=_USAGE)
+
+    def try_buffer(self, number: int, size: int) -> None:
         try:
-            self._objects[number] = self._device.create_buffer(size=size, usage=_USAGE)
+            self.create_buffer(number, size)
         except wgpu.GPUError as error:
             raise Refusal("memory", error) from None
 
@@ -99,8 +102,9 @@ class Server:
         self.run(number)
         return self._recorder.stop_timing()
 
-    def write(self, number: int, offset: int) -> None:
-        self._recorder.write(self._objects[number], offset, self.payload)
+    def write(self, number: int, offset: int, size: int) -> None:
+        data, self.payload = self.payload[:size], self.payload[size:]
+        self._recorder.write(self._objects[number], offset, data)
 
     def read(self, views: list[tuple[int, int, int]]) -> memoryview:
         return self._recorder.read([(self._objects[n], offset, size) for n, offset, size in views])
