@@ -102,7 +102,7 @@ def _cells(path: Path, notebook: str) -> Iterator[Document]:
 
 
 def _strings(python: str) -> Iterator[str]:
-    """The literals in a Python cell, which is how `bgc.compile`, CuPy and Torch get their source."""
+    """A Python cell's literals, which is how `bgc.compile`, CuPy and Torch get their source."""
     with suppress(SyntaxError, ValueError, RecursionError):
         tree = ast.parse(re.sub(r"(?m)^[%!].*", "", python))
         formatted = (node for node in ast.walk(tree) if isinstance(node, ast.JoinedStr))

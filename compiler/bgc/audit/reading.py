@@ -27,12 +27,6 @@ class Reading:
         self.fixtures: dict[tuple[Place, str], list[Fixture]] = {}
         self._file = source_file(str(document.path), document.text)
         self._survey = Survey(self._file, settings.defines, settings.include_dirs, document.headers)
-        self._libraries = {
-            word
-            for header in self._survey.missing
-            if missing_library(header)
-            for word in re.findall(r"\w+", os.path.splitext(header)[0])[:2]
-        }
         for kernel in self._survey.kernels:
             # A named cell is a document itself, and its kernels are counted there.
             is_cell = kernel.span.file.name in document.headers
@@ -96,4 +90,12 @@ class Reading:
         named = {word for error in unknown for word in re.findall(r"\w+", error.span.text)}
         if unknown or not kernel.instances:
             named |= self._survey.used
-        return "missing-library" if named & self._libraries else None
+        headers = filter(missing_library, self._survey.missing)
+        is_named = any(_belongs(name, header) for header in headers for name in named)
+        return "missing-library" if is_named else None
+
+
+def _belongs(name: str, header: str) -> bool:
+    """`cute` and `cub` are folders and namespaces alike, and `cufftComplex` is in `cufft.h`."""
+    folder, slash, _ = header.partition("/")
+    return name == folder if slash else name.startswith(os.path.splitext(header)[0])

@@ -26,10 +26,10 @@ from bgc.plan.geometry import MAX_SHARED_BYTES, MAX_THREADS, static_shared_bytes
 
 _MOST_TRIALS = 80
 _MOST_STEPS = 30_000_000
-_MOST_ENDLESS = 3
+_MOST_ENDLESS = 4
 _DYNAMIC_SHARED_BYTES = 16 << 10
 _LINES = [(128,), (32,), (256,), (64,), (512,), (1024,), (1,)]
-_SQUARES = [(16, 16), (32, 4), (8, 8), (32, 32), (32, 8), (32, 16), (128,), (4, 4)]
+_SQUARES = [(16, 16), (32, 4), (128,), (32, 32), (8, 8), (32, 8), (32, 16), (4, 4)]
 # Unequal sizes come first, since they show a swapped index.
 _INTEGERS = [
     (256, 128, 64, 32),
@@ -103,7 +103,8 @@ def search(subject: Subject, trials: Sequence[Trial]) -> Found | Diagnostic:
     """The first trial that will do, with its outputs on the reference; or why none does."""
     faults: list[Diagnostic] = []
     idle = False
-    for first in trials:
+    too_slow: set[tuple[int, ...]] = set()
+    for first in (each for each in trials if each.integers not in too_slow):
         for trial in (first, replace(first, positive=True)):
             inputs = synthesize(subject.code, trial)
             try:
@@ -123,7 +124,9 @@ def search(subject: Subject, trials: Sequence[Trial]) -> Found | Diagnostic:
                 return Found(trial, inputs.buffers)
             if not written.size:
                 break
-        if sum(fault.code == STEP_LIMIT.name for fault in faults) == _MOST_ENDLESS:
+        if found and found[0].code == STEP_LIMIT.name:
+            too_slow.add(first.integers)
+        if len(too_slow) == _MOST_ENDLESS:
             break
     if idle:
         message = "no launch that is free of findings writes a finite value other than zero"

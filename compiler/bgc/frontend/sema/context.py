@@ -97,6 +97,7 @@ class Unit:
         self.diagnostics: dict[tuple[str, Span], Diagnostic] = {}
         self.log: list[Diagnostic] = []  # Each error, as often as it is met.
         self.failed_declarations: dict[Span, list[Diagnostic]] = {}
+        self.explicit_instantiations: list[tuple[Scope, tree.DeferredDeclaration]] = []
         self.user_functions: list[Function] = []
         self.instances: dict[ir.Function, Instance] = {}
         self.roots: list[ir.Function] = []

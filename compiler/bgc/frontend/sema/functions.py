@@ -340,7 +340,7 @@ def describe(unit: Unit, function: Function) -> str:
     return f"{function.name}({', '.join([*listed, *['...'] * function.type.variadic])})"
 
 
-def _variable(parameter: Parameter, is_kernel: bool) -> ir.Variable:
+def parameter_variable(parameter: Parameter, is_kernel: bool) -> ir.Variable:
     type_ = parameter.type
     lowered = cpp.lower(type_)
     if isinstance(type_, cpp.Class):
@@ -363,7 +363,7 @@ def instance(unit: Unit, function: Function, side: ir.Side) -> ir.Function:
         side = ir.Side.DEVICE if side is ir.Side.HOST else ir.Side.HOST
     if side not in function.compiled:
         found, span = signature(unit, function), function.span
-        parameters = [_variable(each, function.is_kernel) for each in found.parameters]
+        parameters = [parameter_variable(each, function.is_kernel) for each in found.parameters]
         if function.has_this:
             parameters.insert(
                 0, ir.Variable("this", ir.PointerType(cpp.lower(this_type(function))), span)

@@ -125,6 +125,8 @@ def _class(
         return
     elif only is not None and not explicit and classes.base_path(only.type, type_) is None:
         _converted(cx, place, type_, only, span)
+    elif only is not None and _needs_explicit_conversion(cx, only, type_):
+        _converted(cx, place, type_, only, span, explicit=True)
     else:
         chosen = overloads.constructor(cx, type_.info, arguments or [], span)
         if arguments == [] and chosen.special is Special.DEFAULT:
@@ -132,10 +134,25 @@ def _class(
         construct(cx, place, type_, chosen, arguments or [], span, cx.builder.on_host)
 
 
+def _needs_explicit_conversion(cx: Context, source: Argument, type_: cpp.Class) -> bool:
+    """As in `(float2)pair`, where no constructor takes a pair and it has an `explicit operator`."""
+    if not isinstance(source.type, cpp.Class) or classes.base_path(source.type, type_) is not None:
+        return False
+    found = ranking.rank(cx, source.operand, type_, explicit=True)
+    if found is None or found.via is None or "explicit" not in found.via.specifiers:
+        return False
+    return not overloads.best(cx, type_.info.constructors, [source])
+
+
 def _converted(
-    cx: Context, place: ir.Place, type_: cpp.Class, source: Argument, span: Span
+    cx: Context,
+    place: ir.Place,
+    type_: cpp.Class,
+    source: Argument,
+    span: Span,
+    explicit: bool = False,
 ) -> None:
-    found = ranking.rank(cx, source.operand, type_)
+    found = ranking.rank(cx, source.operand, type_, explicit=explicit)
     if found is None or found.via is None:
         raise conversions.mismatch(source.operand, type_)
     if found.via.is_constructor:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bgc import ir
@@ -13,11 +14,13 @@ from bgc.frontend.sema import (
     bodies,
     declarations,
     deduction,
+    exceptions,
     functions,
     linking,
     scouting,
 )
-from bgc.frontend.sema.context import Unit
+from bgc.frontend.sema.context import Rejected, Unit
+from bgc.frontend.sema.entities import Function
 from bgc.frontend.syntax import tree
 
 
@@ -42,20 +45,42 @@ class Salvage:
         self._linker = linking.Linker(unit)
         declarations.declare_all(unit, unit.globals, deferred)
         self._launches = scouting.scout(unit)
-        self._instantiate_the_complete()
+        if any(map(_is_unused_template, unit.user_functions)):
+            self._compile_host_code()
+        for function in list(unit.user_functions):
+            if function.is_kernel and function.definition is not None:
+                mark = len(unit.log)
+                with unit.recovering(function.span):
+                    self._instantiate_if_complete(function)
+                unit.failed_declarations[function.definition.span] = unit.log[mark:]
 
-    def _instantiate_the_complete(self) -> None:
-        """Explicit specialisations, and unused templates whose every parameter has a default."""
+    def _compile_host_code(self) -> None:
+        """Slower than scouting, but it follows a generic lambda to its calls."""
         unit = self._unit
-        for template in [each for each in unit.user_functions if each.is_kernel]:
-            with unit.recovering(template.span):
-                complete = [each for each in template.specializations.values() if each.explicit]
-                used = any(each.compiled for each in template.specializations.values())
-                if template.template_parameters and not used:
-                    cx = unit.context(template.scope)
-                    complete += filter(None, [deduction.for_arguments(cx, template, [])])
-                for function in complete:
-                    functions.instance(unit, function, ir.Side.KERNEL)
+        unused = {each.identifier for each in unit.user_functions if _is_unused_template(each)}
+        for function in list(unit.user_functions):
+            definition = function.definition
+            if (
+                definition
+                and not function.template_parameters
+                and not unused.isdisjoint(definition.body.identifiers)
+            ):
+                with suppress(Rejected, CompileError, exceptions.NeedsUnwinding):
+                    linking.Linker(unit).require(functions.instance(unit, function, ir.Side.HOST))
+
+    def _instantiate_if_complete(self, kernel: Function) -> None:
+        """An explicit specialisation needs no use, nor does a template with all its defaults."""
+        unit = self._unit
+        complete = [each for each in kernel.specializations.values() if each.explicit]
+        if _is_unused_template(kernel):
+            complete += filter(
+                None, [deduction.for_arguments(unit.context(kernel.scope), kernel, [])]
+            )
+        for function in complete:
+            functions.instance(unit, function, ir.Side.KERNEL)
+        if not kernel.template_parameters:  # A flaw in a class left it uncompiled.
+            for parameter in functions.signature(unit, kernel).parameters:
+                functions.parameter_variable(parameter, is_kernel=True)
 
     def kernels(self) -> list[Salvaged]:
         """Those that have a definition. Compiling one may instantiate others, which it launches."""
@@ -128,3 +153,8 @@ class Salvage:
         if not errors and any(each.failed for each in instances):
             errors = unit.errors  # The cause was reported where it was first met.
         return items, list(dict.fromkeys(errors))
+
+
+def _is_unused_template(function: Function) -> bool:
+    used = any(each.compiled for each in function.specializations.values())
+    return function.is_kernel and bool(function.template_parameters) and not used

@@ -46,10 +46,19 @@ class Configuration(NamedTuple):
 def scout(unit: Unit) -> dict[ir.Function, list[Configuration]]:
     """Instantiates the kernels that host code names, and gives the launches of each."""
     reader = _Scout(unit)
+    for scope, declaration in unit.explicit_instantiations:
+        reader.follow(unit.context(scope), declaration)
+        _attempt(_instantiate_class, unit.context(scope), declaration)
     for function in unit.user_functions:  # Instantiating a class adds its members.
         if function.template_parameters is None:
             reader.enter(function, _attempt(bodies.definition_of, unit, function))
     return reader.launches
+
+
+def _instantiate_class(cx: Context, declaration: tree.DeferredDeclaration) -> None:
+    match cx.parse(declaration):
+        case tree.Declaration(base=tree.ClassSpecifier(name=tree.Name() as name), declarators=[]):
+            typenames.require_complete(typenames.named(cx, name), name.span)
 
 
 def _attempt(action: Callable[..., T], *arguments: object) -> T | None:
@@ -112,16 +121,16 @@ class _Scout:
             case tree.Try():
                 self._block(cx, node.body)
             case tree.Declaration():
-                self._follow(cx, code)
+                self.follow(cx, code)
                 self._declare(cx, node)
             case tree.Using() | tree.NamespaceAlias():
                 _attempt(declarations.declare, cx, node)
             case _:
-                self._follow(cx, code)
+                self.follow(cx, code)
 
     def _if(self, cx: Context, node: tree.If) -> None:
         self._statements(cx, node.init)
-        self._follow(cx, node.condition)
+        self.follow(cx, node.condition)
         taken = None
         if node.constexpr and isinstance(test := _attempt(cx.parse, node.condition), tree.Expr):
             taken = _attempt(constants.truth, cx, test, "")
@@ -160,7 +169,7 @@ class _Scout:
         known = tuple(number for number in numbers if isinstance(number, int))
         return known if len(known) == len(numbers) > 0 else None
 
-    def _follow(self, cx: Context, code: tree.Deferred[object]) -> None:
+    def follow(self, cx: Context, code: tree.Deferred[object]) -> None:
         for mention in mentions(code, self._wanted, cx):
             _attempt(self._mention, cx, mention)
 
@@ -200,18 +209,11 @@ class _Scout:
                 launches.append(launch)
 
 
-def _stand_in(cx: Context, parameter: tree.Parameter) -> Object:
-    return _unknown(
-        cx,
-        cpp.decayed(typenames.resolve(cx, parameter.type))
-        if isinstance(parameter.type, tree.ArrayOf)
-        else typenames.resolve(cx, parameter.type),
-        parameter,
-    )
-
-
-def _unknown(cx: Context, type_: cpp.Type, node: tree.Parameter | tree.Expr) -> Object:
-    type_ = cpp.without_reference(type_)
+def _stand_in(cx: Context, node: tree.Parameter | tree.Cast) -> Object:
+    """An object of its type, whose value is unknown."""
+    type_ = cpp.without_reference(typenames.resolve(cx, node.type))
+    if isinstance(type_, cpp.Array):
+        type_ = cpp.decayed(type_)
     place = values.var(ir.Variable("", cpp.lower(type_), node.span), node.span)
     return Object(type_, place, node.span, builder=cx.builder)
 
@@ -228,6 +230,6 @@ def _called(cx: Context, named: FunctionSet, mention: Mention) -> Function | Non
 def _argument(cx: Context, node: tree.Expr) -> Argument | None:
     argument = _attempt(expressions.argument, cx, node)
     if argument is None and isinstance(node, tree.Cast):
-        stand_in = _unknown(cx, typenames.resolve(cx, node.type), node)
+        stand_in = _stand_in(cx, node)
         return Argument(values.lvalue(stand_in.type, stand_in.place))
     return argument

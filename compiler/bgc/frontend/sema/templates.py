@@ -66,6 +66,8 @@ def parse(cx: Context, node: tree.Template) -> tuple[list[Parameters], tree.Decl
 
 
 def declare(cx: Context, node: tree.Template) -> None:
+    if node.parameters is None:
+        cx.unit.explicit_instantiations.append((cx.scope, node.declaration))
     headers, declaration = parse(cx, node)
     if not isinstance(declaration, tree.Declaration):
         raise error(codes.INVALID_DECLARATION, node.span, "this cannot be a template")

@@ -138,11 +138,11 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
 #define __BGC_NARROW_FUNCTION(H, H2, NAME)                                                        \
     __device__ inline H h##NAME(H x) { return NAME##f(x); }                                       \
     __device__ inline H2 h2##NAME(H2 v) { return {h##NAME(v.x), h##NAME(v.y)}; }
-#define __BGC_NARROW_SHUFFLE(H, H2, NAME)                                                         \
-    __device__ inline H NAME(unsigned mask, H x, int lane, int width = 32) {                      \
+#define __BGC_NARROW_SHUFFLE(H, H2, NAME, LANE)                                                   \
+    __device__ inline H NAME(unsigned mask, H x, LANE lane, int width = 32) {                     \
         return H##_raw{(unsigned short)NAME(mask, unsigned(x.__x), lane, width)};                 \
     }                                                                                             \
-    __device__ inline H2 NAME(unsigned mask, H2 v, int lane, int width = 32) {                    \
+    __device__ inline H2 NAME(unsigned mask, H2 v, LANE lane, int width = 32) {                   \
         unsigned word = NAME(mask, v.x.__x | unsigned(v.y.__x) << 16, lane, width);               \
         return H2##_raw{(unsigned short)word, (unsigned short)(word >> 16)};                      \
     }
@@ -183,10 +183,17 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
     __BGC_NARROW_FUNCTION(H, H2, tanh) __BGC_NARROW_FUNCTION(H, H2, floor)                        \
     __BGC_NARROW_FUNCTION(H, H2, ceil) __BGC_NARROW_FUNCTION(H, H2, trunc)                        \
     __BGC_NARROW_FUNCTION(H, H2, rint)                                                            \
+    __device__ inline H htanh_approx(H x) { return htanh(x); }                                    \
+    __device__ inline H2 h2tanh_approx(H2 v) { return h2tanh(v); }                                \
+    __device__ inline H2 __hcmadd(H2 a, H2 b, H2 c) {                                             \
+        return {__hfma(-a.y, b.y, __hfma(a.x, b.x, c.x)), __hfma(a.x, b.y, __hfma(a.y, b.x, c.y))};\
+    }                                                                                             \
     __device__ inline H hrcp(H x) { return 1.0f / float(x); }                                     \
     __device__ inline H2 h2rcp(H2 v) { return {hrcp(v.x), hrcp(v.y)}; }                           \
-    __BGC_NARROW_SHUFFLE(H, H2, __shfl_sync) __BGC_NARROW_SHUFFLE(H, H2, __shfl_up_sync)          \
-    __BGC_NARROW_SHUFFLE(H, H2, __shfl_down_sync) __BGC_NARROW_SHUFFLE(H, H2, __shfl_xor_sync)    \
+    __BGC_NARROW_SHUFFLE(H, H2, __shfl_sync, int)                                                 \
+    __BGC_NARROW_SHUFFLE(H, H2, __shfl_xor_sync, int)                                             \
+    __BGC_NARROW_SHUFFLE(H, H2, __shfl_up_sync, unsigned)                                         \
+    __BGC_NARROW_SHUFFLE(H, H2, __shfl_down_sync, unsigned)                                       \
     __device__ inline H atomicAdd(H *address, H value) {                                          \
         unsigned upper = (unsigned)(unsigned long)address >> 1 & 1u, shift = 16 * upper;          \
         unsigned word = __bgc_atomic_update((unsigned *)(address - upper), [=](unsigned old) {    \

@@ -25,6 +25,12 @@ __BGC_VECTORS(float, float, 8, 16)
 __BGC_VECTORS(double, double, 16, 16)
 #undef __BGC_VECTORS
 
+// CUDA 13 prefers these to double4.
+struct __align__(16) double4_16a { double x, y, z, w; };
+struct __align__(32) double4_32a { double x, y, z, w; };
+constexpr double4_16a make_double4_16a(double x, double y, double z, double w) { return {x, y, z, w}; }
+constexpr double4_32a make_double4_32a(double x, double y, double z, double w) { return {x, y, z, w}; }
+
 struct dim3 {
     unsigned int x, y, z;
     constexpr dim3(unsigned int x = 1, unsigned int y = 1, unsigned int z = 1) : x(x), y(y), z(z) {}
