@@ -26,7 +26,12 @@ def check_fixture(subject: Subject, fixture: Fixture, backend: Backend) -> None:
         expected = {name: _expected(fixture, name, inputs) for name in fixture.expected}
     except (OSError, ValueError, TypeError, OverflowError, EOFError, MemoryError) as error:
         raise KernelError(codes.BAD_FIXTURE.error(span, f"{fixture.label}: {error}")) from None
-    subject.run(fixture, inputs, backend=backend, check=False)
+    # A race may be harmless, but a fault in memory makes the outputs meaningless.
+    launch = subject.run(
+        fixture, inputs, backend=backend, check=None if backend == "reference" else False
+    )
+    if faults := [finding for finding in launch.findings if finding.family == "memory"]:
+        raise KernelError(*faults)
     for name, wanted in expected.items():
         tolerance = fixture.expected[name]
         for columns in zip(wanted.columns(), inputs.buffers[name].columns(), strict=True):

@@ -49,7 +49,9 @@ def mismatch(name: str, expected: Column, actual: Column, rtol: float, atol: flo
         return None
     first = int(wrong.argmax())
     others = f", and {wrong.sum() - 1:,} more differ" if wrong.sum() > 1 else ""
-    return f"{name}[{first}]{expected.path} is {got[first]:.9g}, not {wanted[first]:.9g}{others}"
+    form = ".7g" if expected.is_float and expected.view.itemsize < 8 else ""
+    values = f"{got[first]:{form}}, not {wanted[first]:{form}}"
+    return f"{name}[{first}]{expected.path} is {values}{others}"
 
 
 def _pairs(before: Buffers, after: Buffers) -> Iterator[tuple[str, Column, Column]]:

@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from bgc.diagnostics import Diagnostic
+from bgc.diagnostics.codes import audit as codes
 
 Stage = Literal["source", "wgsl", "naga", "chromium", "run", "fixture"]
 Exclusion = Literal["inline-ptx", "missing-library", "disabled"]
+
+_NEEDS: dict[Stage, Stage] = {"wgsl": "source", "naga": "wgsl", "chromium": "wgsl", "run": "wgsl"}
+_NO_INPUTS = (codes.NO_CLEAN_LAUNCH.name, codes.TRIVIAL_OUTPUT.name)
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,8 @@ class Entry:
     def passed(self, stage: Stage) -> bool:
         """Some instance passed and none failed. One that could not be given inputs did neither."""
         failed = any(
-            failure.stage == stage and failure.code not in ("no-clean-launch", "trivial-output")
+            failure.stage == stage and failure.code not in _NO_INPUTS
             for failure in self.all_failures
         )
-        blocked = stage != "source" and not self.passed("source" if stage == "wgsl" else "wgsl")
+        blocked = stage in _NEEDS and not self.passed(_NEEDS[stage])
         return not failed and not blocked and any(stage in each.passed for each in self.instances)

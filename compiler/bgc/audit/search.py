@@ -28,7 +28,7 @@ _MOST_TRIALS = 80
 _MOST_STEPS = 30_000_000
 _MOST_ENDLESS = 4
 _DYNAMIC_SHARED_BYTES = 16 << 10
-_LINES = [(128,), (32,), (256,), (64,), (512,), (1024,), (1,)]
+_LINES: list[tuple[int, ...]] = [(128,), (32,), (256,), (64,), (512,), (1024,), (1,)]
 _SQUARES = [(16, 16), (32, 4), (128,), (32, 32), (8, 8), (32, 8), (32, 16), (4, 4)]
 # Unequal sizes come first, since they show a swapped index.
 _INTEGERS = [

@@ -25,6 +25,7 @@ _EXIT_SECONDS = 5
 
 class Stopped(Exception):
     def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic.message)
         self.diagnostic = diagnostic
 
 

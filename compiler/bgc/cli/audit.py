@@ -7,9 +7,8 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from bgc.audit import summary
 from bgc.audit.documents import SUFFIXES
@@ -88,10 +87,11 @@ def _floor(text: str) -> _Floor:
 
 def _audit(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
-    with _open(arguments.json) if arguments.json else nullcontext() as stream:
-        result = audit(arguments.paths, settings)
-        if stream:
-            json.dump(summary.to_json(result), stream, indent=1)
+    if arguments.json:
+        _write(arguments.json, "a", "")  # A bad path should show now, and not in an hour.
+    result = audit(arguments.paths, settings)
+    if arguments.json:
+        _write(arguments.json, "w", json.dumps(summary.to_json(result), indent=1) + "\n")
     print("\n".join(_report(result, settings)))
     shortfalls = [*_below_floors(result, arguments.min), *_unmet_fixtures(result, settings)]
     for shortfall in shortfalls:
@@ -125,10 +125,10 @@ def _settings(arguments: argparse.Namespace) -> Settings:
     )
 
 
-def _open(path: Path) -> TextIO:
-    """Before the audit, which may take an hour."""
+def _write(path: Path, mode: str, text: str) -> None:
     try:
-        return path.open("w", encoding="utf-8")
+        with path.open(mode, encoding="utf-8") as stream:
+            stream.write(text)
     except OSError as error:
         raise UsageError(f"cannot write '{path}': {error.strerror}") from None
 

@@ -48,11 +48,11 @@ class Salvage:
         if any(map(_is_unused_template, unit.user_functions)):
             self._compile_host_code()
         for function in list(unit.user_functions):
-            if function.is_kernel and function.definition is not None:
+            if function.is_kernel:
                 mark = len(unit.log)
                 with unit.recovering(function.span):
                     self._instantiate_if_complete(function)
-                unit.failed_declarations[function.definition.span] = unit.log[mark:]
+                unit.failed_declarations[function.span] = unit.log[mark:]
 
     def _compile_host_code(self) -> None:
         """Slower than scouting, but it follows a generic lambda to its calls."""

@@ -1,0 +1,150 @@
+"""`bgc audit`, as a user runs it."""
+
+import json
+
+import numpy as np
+import pytest
+
+from support.command import bgc_command
+
+FRONT_END = ("--skip", "wgsl")
+
+KERNELS = """
+#include <torch/extension.h>
+#include <cooperative_groups.h>
+#include "scale.cuh"
+__constant__ float bias;
+__global__ void saxpy(const float *x, float *y, float a, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] += a * x[i] + bias;
+}
+__global__ void rotate(int *a, int *b) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    a[i] = i;
+    cooperative_groups::this_grid().sync();
+    b[i] = a[(i + 1) % (gridDim.x * blockDim.x)];
+}
+__global__ void wild(int *p) { p[-1] = 1; }
+__global__ void clear(int *p) { p[threadIdx.x] = 0; }
+__global__ void ptx() { asm("exit;"); }
+__global__ void typo(int *p) { *p = nope; }
+void bind(torch::Tensor x) { scale<2><<<1, 32>>>(x.data_ptr<float2>()); }
+"""
+HEADER = "template <int K> __global__ void scale(float2 *p) { p[threadIdx.x].y *= K; }"
+SAXPY = {
+    "file": "kernels.cu",
+    "kernel": "saxpy",
+    "grid": 1,
+    "block": [4],
+    "arguments": {"x": {"npy": "x.npy"}, "y": {"zeros": 3}, "a": 2, "n": 3},
+    "variables": {"bias": 0.5},
+    "expected": {"y": {"values": [2.5, 4.5, 6.51], "atol": 0.02}},
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "kernels.cu").write_text(KERNELS)
+    (tmp_path / "scale.cuh").write_text(HEADER)
+    np.save(tmp_path / "x.npy", np.float32([1, 2, 3]))
+    return tmp_path
+
+
+def audit(folder, *words, cases=None):
+    if cases is not None:
+        (folder / "fixtures.json").write_text(json.dumps({"version": 1, "cases": cases}))
+        words += ("--fixtures", folder / "fixtures.json")
+    result = bgc_command("audit", *words, "--json", folder / "out.json")
+    return result, json.loads((folder / "out.json").read_text()) if result.returncode < 2 else None
+
+
+@pytest.mark.usefixtures("adapter", "chromium")
+def test_every_tier(folder):
+    instance = {
+        **{"file": "scale.cuh", "kernel": "scale<3>", "grid": 1, "block": 2},
+        "arguments": {"p": [[1, 2], [3, 4]]},
+        "expected": {"p": {"values": [1, 6, 3, 12]}},
+    }
+    result, report = audit(folder, folder, "--min", "valid=83%", cases=[SAXPY, instance])
+    assert (result.returncode, result.stderr) == (0, "")
+    assert report["tiers"] == {
+        **{"found": 7, "eligible": 6, "analysed": 5, "compiled": 5, "direct": 4, "multi-pass": 1},
+        **{"naga": 5, "chromium": 5, "valid": 5, "agreed": 3, "checked": 2},
+    }
+    assert report["excluded"] == {"inline-ptx": 1}
+    assert report["families"] == {"audit": 2, "names": 1}
+    groups = {(each["stage"], each["code"]) for each in report["failures"]}
+    assert groups == {
+        ("source", "undeclared-name"),
+        ("run", "no-clean-launch"),
+        ("run", "trivial-output"),
+    }
+    assert "1 failed at source: undeclared-name (names)\n  typo (" in result.stdout
+    scale = report["kernels"][-1]
+    assert [each["name"] for each in scale["instances"]] == ["scale<2>", "scale<3>"]
+
+
+def test_floors_decide_the_exit_status(folder):
+    (folder / "broken.ipynb").write_text("{}")
+    floors = ("--min", "found=7", "--min", "analysed=90%", "--min", "agreed=1")
+    result, report = audit(folder, folder, *FRONT_END, *floors, "--jobs", 2)
+    assert result.returncode == 1
+    assert result.stderr.splitlines() == [
+        "bgc: analysed is 83.33%, below the minimum of 90%",
+        "bgc: agreed is 0, below the minimum of 1",
+    ]
+    assert list(report["unreadable"]) == [str(folder / "broken.ipynb")]
+
+
+def test_a_fixture_that_is_not_met_fails_the_command(folder):
+    def scale(factor, **changes):
+        case = {"file": "scale.cuh", "kernel": f"scale<{factor}>", "grid": 1, "block": 1}
+        return {
+            **case,
+            "arguments": {"p": [1, 1]},
+            "expected": {"p": {"values": [1, 1]}},
+            **changes,
+        }
+
+    cases = [
+        {**SAXPY, "expected": {"y": {"values": [2.5, 4.5, 6.51], "rtol": 1e-3}}},
+        scale(3, arguments={"q": [1, 1]}),
+        scale(4, arguments={"p": [1, 2, 3]}),
+        scale(5, block=2),
+        scale(6, kernel="absent"),
+    ]
+    result, report = audit(folder, folder, *FRONT_END, cases=cases)
+    assert (result.returncode, report["tiers"]["checked"]) == (1, 0)
+    assert "case 5: found no 'absent'" in result.stderr
+    failures = [
+        (failure["code"], failure["message"])
+        for kernel in report["kernels"]
+        for instance in kernel["instances"]
+        for failure in instance["failures"]
+        if failure["stage"] == "fixture"
+    ]
+    codes, messages = zip(*failures, strict=True)
+    assert codes == ("unexpected-output", "bad-fixture", "bad-fixture", "out-of-bounds")
+    assert "y[2] is 6.5, not 6.51" in messages[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "cases", "message"),
+    [
+        (["absent"], None, "there is no 'absent'"),
+        ([__file__], None, "nor a file that ends in .cu"),
+        ([".", "--min", "best=3"], None, "write it as valid=95%"),
+        ([".", "--jobs", "0"], None, "not a whole number from 1"),
+        (["."], [{**SAXPY, "grid": "wide"}], "case 1: 'grid' cannot be"),
+        (
+            ["."],
+            [{**SAXPY, "expected": {"y": {"values": [], "tol": 1}}}],
+            "has 'tol', which is not",
+        ),
+        (["."], [{"file": "kernels.cu"}], "case 1 has no 'kernel'"),
+    ],
+)
+def test_bad_usage(folder, words, cases, message):
+    result, _ = audit(folder, *words, cases=cases)
+    assert result.returncode == 2
+    assert message in result.stderr

@@ -1,0 +1,25 @@
+"""The audit of our own cases and lessons does not fall below what it has reached."""
+
+from pathlib import Path
+
+import pytest
+
+from support.command import bgc_command
+
+ROOT = Path(__file__).parents[2]
+CASES = ROOT / "tests" / "conformance"
+
+
+def audit(*words):
+    result = bgc_command("audit", *words)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_kernels_of_the_device_cases_compile_apart_from_their_programs():
+    audit(CASES / "device", "--skip=wgsl", "--min=eligible=140", "--min=analysed=100%")
+
+
+@pytest.mark.usefixtures("adapter")
+def test_the_lessons_compile_and_agree():
+    floors = ("--min=eligible=50", "--min=naga=100%", "--min=agreed=85%")
+    audit(CASES / "lessons", "--instances=1", "--skip=chromium", *floors)
