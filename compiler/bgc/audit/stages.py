@@ -68,10 +68,7 @@ class Examination:
         return trial.grid, trial.block, arguments, trial.shared_bytes
 
     def _plan(self) -> None:
-        """With no adapter, it is for WebGPU's defaults."""
-        plan = self._subject.kernel.plan(
-            *self._launch(), backend="wgpu" if wgpu_available() else "auto"
-        )
+        plan = self._subject.kernel.plan(*self._launch(), backend=self._planned_for())
         for blocker in plan.blockers:
             span = self._subject.function.span
             raise KernelError(
@@ -80,6 +77,12 @@ class Examination:
         if not plan.pipelines:
             raise KernelError(REFERENCE_ONLY.error(NOWHERE, "; ".join(plan.notes)))
         self._result.plan = plan.kind
+
+    def _planned_for(self) -> Backend:
+        """A device that later stages need anyway. With none, `auto` plans for WebGPU's defaults."""
+        if self._skipped >= {"naga", "run"} and "chromium" not in self._skipped:
+            return "browser"
+        return "wgpu" if wgpu_available() else "auto"
 
     def _build(self, backend: Backend) -> None:
         self._subject.kernel.prepare(*self._launch(), backend=backend).close()
