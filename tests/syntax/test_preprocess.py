@@ -203,7 +203,6 @@ DOUBLING = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
         ("#define F(a) a\nF(1", "unbalanced-bracket", "arguments of macro 'F'"),
         (CAT + "CAT(+, /)", "bad-macro-use", "pasting '+' and '/'"),
         ("#error too  old", "error-directive", "too old"),
-        ("#pragma pack(1)", "unsupported-syntax", "packed"),
         ("a /* b", "unterminated", "comment"),
         ('#include "self.h"', "source-limit", "includes nest too deeply"),
         pytest.param(DOUBLING + "M40", "source-limit", "too many tokens", id="doubling"),

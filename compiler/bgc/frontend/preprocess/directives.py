@@ -17,6 +17,7 @@ from bgc.frontend.preprocess.macros import (
     malformed,
     parse_definition,
 )
+from bgc.frontend.preprocess.packing import Packing
 from bgc.frontend.preprocess.tokens import NUMBER, PUNCTUATOR, STRING, UNROLL, Token, lex, spell
 
 _MOST_ERRORS = 20
@@ -51,6 +52,7 @@ class Reader(ABC):
         self.warnings: list[Diagnostic] = []
         self.read_once: set[SourceFile] = set()
         self._pending: list[Token] = []
+        self._packing = Packing()
         self._pushed: dict[str, list[Macro | None]] = {}
 
     @abstractmethod
@@ -89,7 +91,7 @@ class Reader(ABC):
         """Expands the text so far. It waits until now since a macro's arguments may span lines."""
         pending, self._pending = self._pending, []
         try:
-            self.output += self.expander.expand(pending)
+            self.output += self._packing.applied(self.expander.expand(pending))
         except CompileError as error:
             self._recover(error)
 
@@ -200,10 +202,8 @@ class Reader(ABC):
                 self.macros.pop(quoted[1:-1], None)
                 if macro := self._pushed[quoted].pop():
                     self.macros[macro.name.text] = macro
-            case ["pack", *_]:
-                message = "'#pragma pack' is not supported"
-                hint = "put __attribute__((packed)) on the struct"
-                raise CompileError(codes.UNSUPPORTED_SYNTAX.error(words[0].span, message, hint))
+            case ["pack", "(", *operands, ")"]:
+                return [self._packing.mark(words[0], operands)]
         return []
 
     def _line(self, word: Token, operands: list[Token]) -> None:

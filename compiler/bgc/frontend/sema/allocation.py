@@ -1,4 +1,4 @@
-"""`new`, `delete` and variable-length arrays, all on `malloc`."""
+"""`new`, `delete` and variable-length arrays."""
 
 from __future__ import annotations
 
@@ -15,17 +15,21 @@ from bgc.frontend.sema import (
     expressions,
     initialization,
     lifetimes,
+    lookup,
+    overloads,
     typenames,
     values,
 )
 from bgc.frontend.sema.builder import Cleanup
 from bgc.frontend.sema.context import Context, error
-from bgc.frontend.sema.entities import Special
-from bgc.frontend.sema.values import Argument, Arguments, BracedList, Value
+from bgc.frontend.sema.entities import Overloads, Special
+from bgc.frontend.sema.values import Argument, Arguments, BracedList, FunctionSet, Value
 from bgc.frontend.syntax import tree
 
-# An array whose elements have destructors keeps its length this many bytes before its start.
-_COOKIE = 16
+
+def _cookie(element: cpp.Type) -> int:
+    """An array whose elements have destructors keeps its length this many bytes before them."""
+    return 0 if classes.is_trivial(element, Special.DESTROY) else max(8, cpp.lower(element).align)
 
 
 def malloc(cx: Context, size: ir.Expr, span: Span) -> ir.Expr:
@@ -33,9 +37,33 @@ def malloc(cx: Context, size: ir.Expr, span: Span) -> ir.Expr:
     return cx.builder.spill(conversions.read(cx, memory))
 
 
-def _free(cx: Context, pointer: ir.Expr, span: Span) -> None:
+def _users_operator(
+    cx: Context, word: str, type_: cpp.Type, rooted: bool, span: Span
+) -> FunctionSet | None:
+    """The class's own `operator new` or the like, or else the program's global one."""
+    name, inner = f"operator {word}", cpp.innermost(type_)
+    found = None
+    if isinstance(inner, cpp.Class) and not rooted:
+        found = lookup.in_scope(cx.unit, inner.info.scope, name)
+    if found is None and cx.builder.on_host and not span.file.library:
+        names = cx.unit.globals.names
+        found = names.get(name) or names.get(name.removesuffix("[]"))
+    if not isinstance(found, Overloads):
+        return None
+    return FunctionSet(span, name, found.functions, qualified=True)
+
+
+def _free(
+    cx: Context, pointer: ir.Expr, size: ir.Expr, own: FunctionSet | None, span: Span
+) -> None:
     memory = values.scalar(cpp.VOID_POINTER, values.convert(pointer, ir.VOID_POINTER))
-    calls.library_call(cx, "free", [memory], span)
+    if own is None:
+        calls.library_call(cx, "free", [memory], span)
+        return
+    given = [Argument(memory)]
+    if not overloads.best(cx, own.functions, given):
+        given.append(Argument(values.scalar(cpp.SIZE, size)))
+    calls.by_name(cx, own, given, span)
 
 
 def _is_null(pointer: ir.Expr, span: Span) -> ir.Expr:
@@ -59,13 +87,16 @@ def new(cx: Context, node: tree.New) -> Value:
     cookie = 0
     if count is not None:
         size = builder.spill(values.binary("*", count, size, span))
-        cookie = _COOKIE * (not classes.is_trivial(type_, Special.DESTROY))
-    if placement and isinstance(cpp.decayed(placement[0].type), cpp.Pointer):
+        cookie = _cookie(type_)
+    total = values.binary("+", size, values.const(ir.U64, cookie, span), span)
+    own = _users_operator(cx, "new" + "[]" * (count is not None), type_, node.rooted, span)
+    given = [Argument(each) for each in (values.scalar(cpp.SIZE, total), *placement)]
+    if own and overloads.best(cx, own.functions, given):
+        memory = builder.spill(conversions.read(cx, calls.by_name(cx, own, given, span)))
+    elif placement and isinstance(cpp.decayed(placement[0].type), cpp.Pointer):
         memory, cookie = builder.spill(conversions.read(cx, placement[0])), 0
     else:
-        memory = malloc(
-            cx, values.binary("+", size, values.const(ir.U64, cookie, span), span), span
-        )
+        memory = malloc(cx, total, span)
         if builder.on_host and not placement:
             with builder.capture() as failure:
                 exceptions.out_of_memory(cx, span)
@@ -127,18 +158,23 @@ def delete(cx: Context, node: tree.Delete) -> Value:
             f"cannot delete {cpp.quote(operand.type)}: it is not a pointer",
         )
     pointer = cx.builder.spill(conversions.read(cx, operand))
-    if classes.is_trivial(type_.target, Special.DESTROY):
-        _free(cx, pointer, span)
+    own = _users_operator(cx, "delete" + "[]" * node.array, type_.target, node.rooted, span)
+    size = values.const(ir.U64, cpp.lower(type_.target).size, span)
+    is_plain = classes.is_trivial(type_.target, Special.DESTROY)
+    if is_plain and own is None:
+        _free(cx, pointer, size, own, span)
         return values.nothing(span)
     with cx.builder.capture() as body:
-        if node.array:
-            start = _shifted(pointer, -_COOKIE, ir.U64, span)
+        if is_plain:
+            start = pointer
+        elif node.array:
+            start = _shifted(pointer, -_cookie(type_.target), ir.U64, span)
             count = cx.builder.spill(values.load(values.deref(start, span)))
             lifetimes.destroy_run(cx, type_.target, pointer, count, span)
         else:
             start = pointer
             lifetimes.destroy(cx, values.lvalue(type_.target, values.deref(pointer, span)))
-        _free(cx, start, span)
+        _free(cx, start, size, own, span)
     cx.builder.emit(values.branch(values.unary("!", _is_null(pointer, span), span), body))
     return values.nothing(span)
 

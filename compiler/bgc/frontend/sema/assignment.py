@@ -45,7 +45,7 @@ def apply(
     if op == "=":
         result = conversions.read(cx, source)
     else:
-        combined = operators.builtin(cx, op[:-1], target, source, span)
+        combined = operators.builtin(cx, op[:-1], conversions.as_builtin(cx, target), source, span)
         result = conversions.scalar(cx, combined, target.type)
     return _store_giving(cx, target, result, span, used)
 

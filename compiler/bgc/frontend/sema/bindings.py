@@ -5,11 +5,31 @@ from __future__ import annotations
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import calls, cpp, expressions, lookup, templates, values, variables
+from bgc.frontend.sema import (
+    calls,
+    cpp,
+    expressions,
+    lookup,
+    special_members,
+    templates,
+    values,
+    variables,
+)
 from bgc.frontend.sema.context import Context, error
 from bgc.frontend.sema.entities import Object
 from bgc.frontend.sema.values import Argument, FunctionSet, Value
 from bgc.frontend.syntax import tree
+
+
+def copy_of_array(cx: Context, source: Argument) -> tuple[cpp.Type, list[Argument]]:
+    """`auto [a, b] = array` copies it, where any other `auto` would make it a pointer."""
+    array = expressions.evaluated(cx, source)
+    if not isinstance(array.type, cpp.Array):
+        return array.type, [Argument(array)]
+    type_ = cpp.unqualified(array.type)
+    copy = values.lvalue(type_, cx.builder.declare(cpp.lower(type_), array.span))
+    special_members.copy_into(cx, copy, array, assign=False)
+    return cpp.Reference(type_), [Argument(copy)]
 
 
 def declare(cx: Context, entity: Object, names: list[str], span: Span) -> None:

@@ -83,6 +83,8 @@ def conditional(cx: Context, node: tree.Conditional) -> Value:
     plain = not (first.bits or second.bits or arms[0].cleanups or arms[1].cleanups)
     if same and first.is_lvalue and second.is_lvalue and plain:
         return _either_object(cx, test, arms, first, second, span)
+    if not same:
+        first, second = (conversions.as_builtin(cx, v) if v.bits else v for v in (first, second))
     type_ = _common_type(cx, first, second, [each.argument for each in arms], span)
     if cpp.is_scalar(type_):
         return _either_scalar(cx, test, arms, type_, span)

@@ -112,6 +112,7 @@ class Unit:
         self.unchecked: list[Function] = []
         self.kernel_templates: list[str] = []
         self.shutdown: list[ir.Stmt] = []
+        self.overloads_comma = False
         self.member_templates: set[str] = set()
         self.opaque_types: list[cpp.Type] = []
         self.origin = NOWHERE  # The user's code that the analysis of library code is for.

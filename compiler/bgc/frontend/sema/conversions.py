@@ -49,10 +49,22 @@ def _extract_bits(unit: ir.Expr, value: Value) -> ir.Expr:
 
 def as_builtin(cx: Context, value: Value) -> Value:
     """An operand of a built-in operator: a class converts to the scalar that it offers."""
+    if value.bits is not None and isinstance(value.type, cpp.Arithmetic):
+        return _promoted_bits(cx, value, value.bits.width)
     if not isinstance(value.type, cpp.Class):
         return value
     function = ranking.scalar_conversion(cx, value)
     return value if function is None else calls.invoke(cx, function, [Argument(value)], value.span)
+
+
+def _promoted_bits(cx: Context, field: Value, width: int) -> Value:
+    """A bit-field is promoted by its width, and not by its type."""
+    lowered = cpp.lower(field.type)
+    if width > 32 or not isinstance(lowered, ir.IntType):
+        return field
+    type_ = cpp.INT if width < 32 or lowered.signed else cpp.UNSIGNED
+    promoted = values.convert(read(cx, field), cpp.lower(type_))
+    return Value(type_, field.span, Category.PRVALUE, known=promoted)
 
 
 def integer(cx: Context, value: Value, what: str = "this") -> ir.Expr:

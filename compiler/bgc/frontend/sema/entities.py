@@ -124,6 +124,7 @@ class Field:
     bits: Bits | None = None
     initializer: tree.Initializer | None = None
     mutable: bool = False
+    packed: bool = False  # It may lie at an address that its type does not allow.
     private: bool = False
 
 

@@ -54,7 +54,7 @@ def operand(cx: Context, node: tree.Expr) -> Operand:
         case tree.NameExpr():
             return named(cx, lookup.resolve(cx, node.name), node.name)
         case tree.NumberLiteral():
-            return literals.number(node)
+            return literals.number(cx, node)
         case tree.Binary():
             if node.op in assignment.OPERATORS:
                 return assignment.assign(cx, node, used=True)
@@ -123,7 +123,7 @@ def discard(cx: Context, node: tree.Expr) -> None:
     """Analyses an expression whose value is not used."""
     if isinstance(node, tree.Binary) and node.op in assignment.OPERATORS:
         assignment.assign(cx, node, used=False)
-    elif isinstance(node, tree.Binary) and node.op == ",":
+    elif isinstance(node, tree.Binary) and node.op == "," and not cx.unit.overloads_comma:
         discard(cx, node.left)
         discard(cx, node.right)
     elif isinstance(node, tree.Unary) and node.op in ("++", "--"):
@@ -204,6 +204,10 @@ def _check_side(cx: Context, entity: Object, identifier: str, span: Span) -> Non
         hint = "have a kernel copy it to global memory"
         found = codes.DEVICE_VARIABLE_IN_HOST.error(span, message, hint, declared)
         cx.builder.side_errors.append(found)
+    elif not cx.builder.on_host and space is ir.Space.HOST and entity.span.file.library:
+        message = f"device code cannot use '{identifier}', which is for host code only"
+        hint = "print with `printf` in a kernel" if identifier in ("cout", "cerr") else ""
+        cx.builder.side_errors.append(codes.HOST_VARIABLE_IN_DEVICE.error(span, message, hint))
     elif not cx.builder.on_host and (space is ir.Space.HOST or is_host_table):
         message = f"device code cannot use the host variable '{identifier}'"
         hint = "pass it as an argument, or declare it `__device__` or `__constant__`"
@@ -235,6 +239,10 @@ def _size_of(cx: Context, node: tree.SizeOf) -> Value:
 
 def field_of(cx: Context, whole: Value, field: Field, span: Span) -> Value:
     lookup.check_access(cx, field, span)
+    if field.packed and not cx.builder.on_host:
+        hint = "read it in host code, or order the fields from largest to smallest"
+        refusal = unsupported(span, "the fields of packed structs in device code", hint)
+        cx.builder.side_errors += refusal.diagnostics
     place = classes.as_base(whole, cpp.Class(field.owner)).location
     for step in field.path:
         place = values.member(place, step, span)

@@ -68,6 +68,7 @@ def new_function(
         owner,
     )
     function.template_parameters = template_parameters or None
+    cx.unit.overloads_comma |= identifier == "operator,"
     function.deleted, function.pure = declarator.special == "delete", declarator.special == "0"
     if declarator.body is not None:
         function.definition = Definition(
@@ -411,8 +412,14 @@ def _check_kernel(unit: Unit, function: Function, compiled: ir.Function) -> None
 
 
 def callee(cx: Context, function: Function, span: Span) -> ir.Function:
-    if not function.runs_on(cx.builder.side):
-        cx.builder.side_errors.append(_wrong_side(cx, function, span))
+    errors = cx.builder.side_errors
+    # In `std::cout << x << y`, one error is enough.
+    follows_error = any(
+        each.span.file is span.file and span.start <= each.span.start < span.end
+        for each in errors[-1:]
+    )
+    if not function.runs_on(cx.builder.side) and not (function.library and follows_error):
+        errors.append(_wrong_side(cx, function, span))
     return instance(cx.unit, function, cx.builder.side)
 
 

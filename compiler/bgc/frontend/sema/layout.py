@@ -18,7 +18,7 @@ def _round_up(value: int, multiple: int) -> int:
     return -(-value // multiple) * multiple
 
 
-def lay_out(info: ClassInfo, slots: list[Slot], align: int = 0) -> None:
+def lay_out(info: ClassInfo, slots: list[Slot], align: int = 0, packing: int | None = None) -> None:
     fields: list[ir.StructField] = []
     align, end = max(align, 1), 0  # `end` counts bits.
     if info.virtuals and not any(base.info.virtuals for base in info.bases):
@@ -36,8 +36,10 @@ def lay_out(info: ClassInfo, slots: list[Slot], align: int = 0) -> None:
     for member, width, wanted in slots:
         start = 0 if info.is_union else end
         type_ = cpp.lower(member.type)
+        own = max(min(type_.align, packing or type_.align), wanted)
+        member.packed = own < type_.align
         if width is None:
-            offset = _round_up(_round_up(start, 8) // 8, max(type_.align, wanted))
+            offset = _round_up(_round_up(start, 8) // 8, own)
             end = (offset + type_.size) * 8
         else:
             unit = type_.size * 8
@@ -47,7 +49,7 @@ def lay_out(info: ClassInfo, slots: list[Slot], align: int = 0) -> None:
             member.bits = Bits(start % unit, width)
         extent = max(extent, end)
         if member.name or width is None:
-            align = max(align, type_.align, wanted)
+            align = max(align, own)
             member.path = (ir.StructField(member.name or f"anonymous{len(fields)}", type_, offset),)
             fields.append(member.path[0])
     used = _round_up(extent, 8) // 8

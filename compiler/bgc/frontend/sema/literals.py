@@ -9,7 +9,7 @@ from fractions import Fraction
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import cpp, values
+from bgc.frontend.sema import calls, cpp, lookup, values
 from bgc.frontend.sema.context import Context, error
 from bgc.frontend.sema.values import Value
 from bgc.frontend.syntax import tree
@@ -18,10 +18,11 @@ from bgc.ir.evaluate import fit
 _INTEGER = re.compile(r"(0x[0-9a-f]+|0b[01]+|0[0-7]*|[1-9]\d{0,40})(u?l{0,2}|l{1,2}u)")
 _DECIMAL = re.compile(r"((?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+)([fl]?)")
 _HEXADECIMAL = re.compile(r"(0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)p[-+]?\d{1,4})([fl]?)")
+_SUFFIXED = re.compile(r"([\d']+((?:\.\d*)?(?:[eE][-+]?\d+)?))([^\W\d]\w*)")
 _FLOAT_TYPES = {"": cpp.DOUBLE, "f": cpp.FLOAT, "l": cpp.Arithmetic("long double")}
 
 
-def number(node: tree.NumberLiteral) -> Value:
+def number(cx: Context, node: tree.NumberLiteral) -> Value:
     text = node.text.replace("'", "").lower()
     if match := _INTEGER.fullmatch(text):
         return _integer(match[1], match[2], node.span)
@@ -33,6 +34,11 @@ def number(node: tree.NumberLiteral) -> Value:
             return values.number(_FLOAT_TYPES[match[2]], float.fromhex(match[1]), node.span)
         except OverflowError:
             return values.number(_FLOAT_TYPES[match[2]], math.inf, node.span)
+    if match := _SUFFIXED.fullmatch(node.text):
+        name = tree.Name(node.span, [tree.NamePart(f'operator""{match[3]}')])
+        if lookup.maybe(cx, name) is not None:
+            given = tree.NumberLiteral(node.span, match[1] + ("l" if match[2] else "ull"))
+            return calls.call(cx, tree.Call(node.span, tree.NameExpr(node.span, name), [given]))
     hint = "check its digits and suffix; a name cannot start with a digit"
     if re.fullmatch(r"\d+f", text):
         hint = f"a float needs a decimal point: `{text[:-1]}.0f`"

@@ -112,6 +112,10 @@ def qualifier(cx: Context, name: tree.Name) -> Scope | None:
     if name.rooted:
         scope = cx.unit.library if name.span.file.library else cx.unit.globals
     for part in name.parts[:-1]:
+        if part.identifier == "decltype":
+            (type_,) = templates.resolve_arguments(cx, part.arguments or [])
+            scope = scope_of(cx, type_, name.span)
+            continue
         entity = _find_in(cx, scope, part.identifier)
         if entity is None:
             raise not_found(cx, scope, part.identifier, name.span)

@@ -13,6 +13,7 @@ from bgc.frontend.sema import (
     functions,
     layout,
     lookup,
+    packs,
     special_members,
     templates,
     typenames,
@@ -40,7 +41,8 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
     mark = len(unit.log)
     for base in node.bases:
         with unit.recovering(base.span):
-            _base(cx, info, base)
+            for inner in _expanded(cx, base):
+                _base(inner, info, base)
     for member in node.members or ():
         with unit.recovering(member.span):
             try:
@@ -51,17 +53,12 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
     with unit.recovering(node.span):
         virtuals.inherit(cx, info, body.methods)
         special_members.declare(cx, info)
-        packed = any(attribute.name == "packed" for attribute in node.attributes)
-        if packed:
-            raise unsupported(
-                node.span, "packed structs", "order the fields from largest to smallest"
-            )
     with unit.recovering(node.span):
-        align = 0
+        align, packing = 0, None
         try:
-            align = typenames.alignment(cx, node.attributes)
+            align, packing = typenames.alignment(cx, node.attributes), _packing(cx, body, node)
         finally:
-            layout.lay_out(info, body.slots, align)
+            layout.lay_out(info, body.slots, align, packing)
             info.complete = True
     for holder in body.anonymous:
         _expose(info, holder)
@@ -70,6 +67,26 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
     if not info.span.file.library and not templates.is_instance(info.scope):
         for name in list(info.scope.pending):
             lookup.declared(unit, info.scope, name)
+
+
+def _packing(cx: Context, body: _Body, node: tree.ClassSpecifier) -> int | None:
+    """The most that any field is aligned to."""
+    asked = [
+        constants.as_integer(templates.resolve_argument(cx, each.arguments[0]), each.span)
+        if each.arguments
+        else 1
+        for each in node.attributes
+        if each.name in ("packed", "pack")
+    ]
+    if asked and any(
+        width and cpp.lower(member.type).size > min(asked) for member, width, _ in body.slots
+    ):
+        raise unsupported(node.span, "bit-fields wider than a packed struct's alignment")
+    return min(asked, default=None)
+
+
+def _expanded(cx: Context, node: tree.BaseClass | tree.Using) -> list[Context]:
+    return packs.each(cx, tree.NamedType(node.span, node.name)) if node.pack else [cx]
 
 
 def _base(cx: Context, info: ClassInfo, node: tree.BaseClass) -> None:
@@ -86,7 +103,8 @@ def _member(cx: Context, body: _Body, node: tree.Decl) -> None:
     if isinstance(node, tree.AccessLabel):
         body.access = node.access
     elif isinstance(node, tree.Using):
-        _using(cx, body.info, node)
+        for inner in _expanded(cx, node):
+            _using(inner, body.info, node)
     elif isinstance(node, tree.Template):
         headers, inner = templates.parse(cx, node)
         if isinstance(inner, tree.Declaration) and "friend" in inner.specifiers:
@@ -147,6 +165,8 @@ def _field(cx: Context, body: _Body, node: tree.Declaration, declarator: tree.De
     name = declarator.name.parts[-1].identifier if declarator.name else ""
     member = Field(name, type_, info, span, initializer=declarator.initializer)
     member.mutable, member.private = "mutable" in node.specifiers, body.access == "private"
+    if any(attribute.name == "packed" for attribute in node.attributes):
+        raise unsupported(span, "`packed` on one field", "put it on the whole struct")
     width = None
     if declarator.bit_width is not None:
         width = constants.integer(cx, declarator.bit_width, "a bit-field's width")
@@ -194,9 +214,9 @@ def _method(
         info.destructor = function
     elif function.identifier == "operator":
         info.conversions.append(function)
-    elif function.identifier.startswith(("operator new", "operator delete")):
-        raise unsupported(function.span, "a class's own 'operator new' or 'operator delete'")
     else:
+        if function.identifier.startswith(("operator new", "operator delete")):
+            function.specifiers |= {"static"}
         functions.add_overload(cx, info.scope, function)
     if declarator.special == "default":
         function.special = special_members.kind_of(cx.unit, function)
@@ -228,9 +248,11 @@ def _using(cx: Context, info: ClassInfo, node: tree.Using) -> None:
     base = scope and scope.owner
     if base and parts[-1].identifier in (base.identifier, parts[-2].identifier):
         classes.define(base)
-        kinds = (Special.DEFAULT, Special.COPY, Special.MOVE)
+        copies = (Special.COPY, Special.MOVE)
         info.constructors += [
-            c for c in base.constructors if special_members.kind_of(cx.unit, c) not in kinds
+            each
+            for each in base.constructors
+            if each.type.parameters and special_members.kind_of(cx.unit, each) not in copies
         ]
         info.aggregate = False
     elif isinstance(entity := lookup.resolve(cx, node.name), Overloads):

@@ -85,10 +85,16 @@ def advance(type_: cpp.Pointer, pointer: ir.Expr, index: ir.Expr, span: Span) ->
 
 
 def binary(cx: Context, node: tree.Binary) -> values.Operand:
-    if node.op == ",":
+    if node.op == "," and not cx.unit.overloads_comma:
         expressions.discard(cx, node.left)
         return expressions.operand(cx, node.right)
     left = expressions.argument(cx, node.left)
+    if node.op == ",":
+        right = expressions.argument(cx, node.right)
+        if overloaded := overloads.operator(cx, ",", [left, right], node.span):
+            return overloaded
+        cx.builder.emit(*left.effects, *right.effects)
+        return right.operand
     if node.op in ("&&", "||"):
         return conditionals.logical(cx, node.op, left, conditionals.arm(cx, node.right), node.span)
     return combine(cx, node.op, left, expressions.argument(cx, node.right), node.span)

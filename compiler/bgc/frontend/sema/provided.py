@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
@@ -10,6 +12,7 @@ from bgc.frontend.sema import (
     conversions,
     cpp,
     expressions,
+    functions,
     literals,
     lookup,
     templates,
@@ -17,7 +20,7 @@ from bgc.frontend.sema import (
     values,
 )
 from bgc.frontend.sema.context import Context, error
-from bgc.frontend.sema.entities import Provided, Special, TypeName
+from bgc.frontend.sema.entities import Function, Provided, Special, TypeName
 from bgc.frontend.sema.values import Argument, Category, Value
 from bgc.frontend.syntax import tree
 
@@ -49,7 +52,10 @@ def value(cx: Context, name: str, part: tree.NamePart, span: Span) -> Value:
             return values.number(cpp.BOOL, _trait(name, types), span)
     if name in _FUNCTION_NAMES:
         function = cx.builder.function
-        return literals.string(cx, function.identifier.encode() if function else b"", span)
+        text = function.identifier if function else ""
+        if function and name == "__PRETTY_FUNCTION__":
+            text = _pretty_name(cx, function)
+        return literals.string(cx, text.encode(), span)
     if name == "__null":
         null = values.number(cpp.LONG, 0, span)
         null.null_constant = True
@@ -57,6 +63,13 @@ def value(cx: Context, name: str, part: tree.NamePart, span: Span) -> Value:
     if name == "__bgc_on_device":
         return values.number(cpp.BOOL, not cx.builder.on_host, span)
     raise error(codes.INVALID_OPERANDS, span, f"'{name}' lacks its arguments")
+
+
+def _pretty_name(cx: Context, function: Function) -> str:
+    """As g++ writes it, except that a template's arguments follow its name."""
+    result = functions.signature(cx.unit, function).result
+    written = f"{cpp.spell(result)} " if result and function.type.inner else ""
+    return re.sub(" (?=[*&])", "", written + functions.describe(cx.unit, function))
 
 
 def _trait(name: str, types: list[cpp.Type]) -> bool:

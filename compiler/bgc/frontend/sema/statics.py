@@ -143,6 +143,16 @@ def _declare(
     return entity, variable
 
 
+def _constant_address(pointer: ir.Variable, span: Span) -> ir.Expr | None:
+    (relocation,) = pointer.relocations
+    target = relocation.target
+    if not isinstance(target, ir.Variable) or target.space is not ir.Space.LITERAL:
+        return None
+    start = values.convert(values.address(values.var(target, span), span), ir.VOID_POINTER)
+    moved = values.offset(start, values.const(ir.I32, relocation.addend, span), span)
+    return values.convert(moved, pointer.type)
+
+
 def _initialize(
     cx: Context, entity: Object, variable: ir.Variable, effects: list[ir.Stmt], is_plain: bool
 ) -> None:
@@ -162,6 +172,8 @@ def _initialize(
             entity.constexpr |= not cx.builder.on_host or isinstance(type_, cpp.Pointer)
         if cpp.is_scalar(type_) and not variable.relocations and (is_plain or entity.constexpr):
             entity.known = ir.Const(variable.type, span, interpreter.scalar_in(variable))
+        elif isinstance(type_, cpp.Pointer) and (is_plain or entity.constexpr):
+            entity.known = _constant_address(variable, span)
     elif not is_constant and (entity.constexpr or not cx.builder.on_host):
         what = "constexpr" if entity.constexpr else f"__{variable.space.value}__"
         message = f"a {what} variable must be initialised with constants"

@@ -9,9 +9,11 @@ from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import constants, conversions, cpp, jumps, statements, values
 from bgc.frontend.sema.builder import Exit
-from bgc.frontend.sema.context import Context, error
+from bgc.frontend.sema.context import Context, error, unsupported
 from bgc.frontend.syntax import tree
 from bgc.ir.evaluate import fit
+
+_WIDEST_RANGE = 256
 
 _Section = tuple[list[int | None], Sequence[ir.Stmt]]
 
@@ -40,13 +42,18 @@ def case(cx: Context, node: tree.Case) -> None:
     if not cx.builder.jumps.switches:
         raise error(codes.INVALID_JUMP, node.span, "this label is not inside a 'switch'")
     cases = cx.builder.jumps.switches[-1]
-    key = None
-    if node.value is not None:
-        key = int(fit(constants.integer(cx, node.value, "a case's value"), cpp.lower(cases.type)))
-    if key in cases.labels:
-        raise error(codes.REDEFINITION, node.span, "this 'switch' already has such a case")
-    cases.labels[key] = ir.Label("default" if key is None else "case")
-    cx.builder.emit(jumps.marker(cases.labels[key], node.span))
+    ends = [
+        int(fit(constants.integer(cx, end, "a case's value"), cpp.lower(cases.type)))
+        for end in (node.value, node.last)
+        if end is not None
+    ]
+    if ends and ends[-1] - ends[0] >= _WIDEST_RANGE:
+        raise unsupported(node.span, f"a range of more than {_WIDEST_RANGE} cases", "use `if`")
+    for key in range(ends[0], ends[-1] + 1) if ends else [None]:
+        if key in cases.labels:
+            raise error(codes.REDEFINITION, node.span, "this 'switch' already has such a case")
+        cases.labels[key] = ir.Label("default" if key is None else "case")
+        cx.builder.emit(jumps.marker(cases.labels[key], node.span))
 
 
 def _select(

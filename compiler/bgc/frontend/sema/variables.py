@@ -84,11 +84,9 @@ def declare_with(
     if initializer is not None and needs_initializer_first(cx, declarator.type):
         arguments, initializer = initialization.arguments_of(cx, initializer), None
     type_ = declared_type(cx, node, declarator, arguments, variable_length=cx.builder.on_host)
-    if (
-        "constexpr" in node.specifiers
-        and isinstance(type_, cpp.Class | cpp.Array)
-        and arguments is None
-    ):
+    if declarator.bindings is not None and isinstance(type_, cpp.Pointer) and arguments:
+        type_, arguments = bindings.copy_of_array(cx, arguments[0])
+    if "constexpr" in node.specifiers and declarator.name and _is_read_from_memory(type_):
         statics.declare(cx, node, declarator)
         return
     align = typenames.alignment(cx, node.attributes)
@@ -109,6 +107,14 @@ def declare_with(
     cx.builder.destroy_temporaries(depth)
     if declarator.bindings is not None:
         bindings.declare(cx, entity, declarator.bindings, declarator.span)
+
+
+def _is_read_from_memory(type_: cpp.Type) -> bool:
+    """Whether a constant needs bytes of its own. A number is known by its value alone."""
+    if isinstance(type_, cpp.Class):
+        typenames.require_complete(type_, type_.info.span)
+        return bool(type_.info.struct.fields)
+    return isinstance(type_, cpp.Array | cpp.Pointer)
 
 
 def local_from(

@@ -31,9 +31,7 @@ def _base_class(p: Cursor) -> tree.BaseClass:
     access = p.take() if p.text in keywords.ACCESS else ""
     virtual |= p.accept("virtual")
     base = name.parse_name(p, name.Place.DECLARATION, "a base class")
-    if p.text == "...":
-        raise p.unsupported("packs of base classes")
-    return tree.BaseClass(p.span_from(start), base, access, virtual)
+    return tree.BaseClass(p.span_from(start), base, access, virtual, p.accept("..."))
 
 
 def enum_specifier(p: Cursor) -> tree.TypeExpr:

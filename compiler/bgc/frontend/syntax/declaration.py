@@ -96,8 +96,9 @@ def _using(p: Cursor) -> tree.Decl:
     p.accept("typename")
     target = name.parse_name(p, name.Place.DECLARATION)
     if is_namespace or not p.accept("="):
+        is_pack = p.accept("...")
         p.expect(";", "after the using declaration")
-        return tree.Using(p.span_from(start), target, is_namespace)
+        return tree.Using(p.span_from(start), target, is_namespace, is_pack)
     words = specifiers.parse_specifiers(p)
     base = words.required_type(p)
     type_ = declarator.parse_shape(p, words, Site.TYPE).around(base)
@@ -143,6 +144,8 @@ def _check_start(p: Cursor, start: int, words: specifiers.Specifiers, site: Site
             raise p.expected("a declaration", "remove the ';' between the function and its body")
         raise p.expected("a declaration", _OUTSIDE_HINT * (p.text in keywords.STATEMENTS))
     elif isinstance(base, tree.NamedType) and site is not Site.BLOCK:
+        if p.text == "(" and p.text_at(p.closer + 1) == "->":
+            raise p.unsupported("deduction guides", "write the template's arguments out")
         is_call = p.text == "(" and p.peek() not in ("*", "&")
         if not (is_call or p.text in ("=", "<<", "[", ".", "+=", "++")):
             return

@@ -150,15 +150,14 @@ def _prefix(p: Cursor) -> Piece:
         )
     if text == "sizeof" or text in keywords.ALIGNOF:
         return _size_of(p)
-    if text == "::" and p.peek() in ("new", "delete"):
-        p.take()
+    rooted = p.peek() in ("new", "delete") and p.accept("::")
     if p.accept("delete"):
         array = p.accept("[")
         if array:
             p.expect("]", "after 'delete ['")
         span = p.span_from(start)
         return Piece(
-            outline.PREFIX, 1, lambda inner: tree.Delete(span.to(inner.span), inner, array)
+            outline.PREFIX, 1, lambda inner: tree.Delete(span.to(inner.span), inner, array, rooted)
         )
     return outline.operand(primary.primary(p))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum, auto
 
 from bgc.frontend.preprocess.tokens import NAME, NUMBER
-from bgc.frontend.syntax import declarator, expression, keywords, split, tree
+from bgc.frontend.syntax import declarator, expression, keywords, specifiers, split, tree
 from bgc.frontend.syntax.cursor import Cursor
 from bgc.frontend.syntax.tree import NameKind
 
@@ -21,12 +21,21 @@ class Place(Enum):
 
 
 def at_name(p: Cursor) -> bool:
-    return p.at_identifier() or p.text in ("::", "operator")
+    return p.at_identifier() or p.text in ("::", "operator") or _at_decltype_scope(p)
+
+
+def _at_decltype_scope(p: Cursor) -> bool:
+    if p.text != "decltype" or p.peek() != "(":
+        return False
+    return p.text_at(p.stream.after(p.position + 1)) == "::"
 
 
 def parse_name(p: Cursor, place: Place, what: str = "a name") -> tree.Name:
     start = p.position
     name = tree.Name(p.token.span, [], rooted=p.accept("::"))
+    if _at_decltype_scope(p):
+        name.parts.append(tree.NamePart("decltype", [specifiers.decltype(p)]))
+        p.take()
     while True:
         is_template = p.accept("template")
         part = tree.NamePart(_identifier(p, what))
@@ -45,8 +54,6 @@ def parse_name(p: Cursor, place: Place, what: str = "a name") -> tree.Name:
 
 def _identifier(p: Cursor, what: str) -> str:
     if p.text == "operator":
-        if p.peek().startswith('"'):
-            raise p.unsupported("user-defined literals")
         identifier, after = split.operator_name(p.stream, p.position)
         p.seek(after)
         return identifier
@@ -107,7 +114,7 @@ def leading_name(p: Cursor) -> tuple[NameKind | None, int]:
 def optional_type(p: Cursor, followers: tuple[str, ...]) -> tree.TypeExpr | None:
     """Parses a type if one is next and one of `followers` comes after it."""
     start = p.position
-    if p.text not in keywords.STARTS_TYPE:
+    if p.text not in keywords.STARTS_TYPE or at_name(p):
         kind, after = leading_name(p)
         if kind not in TYPE_KINDS and not (kind is NameKind.UNKNOWN and _used_as_type(p, after)):
             return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bgc.frontend.preprocess.literals import literal_bytes
-from bgc.frontend.preprocess.tokens import CHARACTER, NAME, NUMBER, STRING
+from bgc.frontend.preprocess.tokens import CHARACTER, NUMBER, STRING
 from bgc.frontend.syntax import declarator, expression, keywords, name, specifiers, statement, tree
 from bgc.frontend.syntax.cursor import Cursor
 
@@ -18,7 +18,7 @@ def primary(p: Cursor) -> tree.Expr:
         p.take()
         return tree.CharLiteral(token.span, literal_bytes(token))
     if text and token.kind == STRING:
-        return string(p)
+        return _suffixed(p, string(p))
     if text in keywords.CONSTANTS:
         return tree.Keyword(token.span, p.take())
     if text in keywords.CASTS:
@@ -49,9 +49,16 @@ def string(p: Cursor) -> tree.StringLiteral:
         p.take()
     if not parts:
         raise p.expected("a string")
-    if p.text and p.token.kind == NAME and not p.token.spaced and p.text in ("s", "sv"):
-        raise p.unsupported("user-defined literals")
     return tree.StringLiteral(p.span_from(start), b"".join(parts))
+
+
+def _suffixed(p: Cursor, text: tree.StringLiteral) -> tree.Expr:
+    """A user-defined literal is a call."""
+    if not p.at_identifier() or p.token.spaced or not (p.text in ("s", "sv") or p.text[0] == "_"):
+        return text
+    span = text.span.to(p.token.span)
+    callee = tree.NameExpr(span, tree.Name(span, [tree.NamePart(f'operator""{p.take()}')]))
+    return tree.Call(span, callee, [text, tree.NumberLiteral(span, f"{len(text.value)}ul")])
 
 
 def _named(p: Cursor) -> tree.Expr:
@@ -121,7 +128,7 @@ def _fold_operator(p: Cursor) -> str:
 
 
 def _new(p: Cursor) -> tree.Expr:
-    start = p.position
+    start, rooted = p.position, p.peek(-1) == "::"
     p.take()
     placement: list[tree.Expr] = []
     if p.text == "(":
@@ -135,7 +142,7 @@ def _new(p: Cursor) -> tree.Expr:
         type_ = declarator.allocated_type(p)
     braced = p.text == "{"
     arguments = expression.construction_arguments(p) if p.text in ("(", "{") else None
-    return tree.New(p.span_from(start), placement, type_, arguments, braced)
+    return tree.New(p.span_from(start), placement, type_, arguments, braced, rooted)
 
 
 def _lambda(p: Cursor) -> tree.Expr:

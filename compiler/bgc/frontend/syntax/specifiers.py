@@ -15,8 +15,10 @@ _ATTRIBUTE_NAMES = {
     "align": "aligned",
     "aligned": "aligned",
     "packed": "packed",
+    "bgc_pack": "pack",
     "launch_bounds": "launch_bounds",
 }
+_WIDE_INTEGERS = ("__int128", "__int128_t", "__uint128_t")
 # Dropping one of these would silently change what a program does.
 _UNSUPPORTED_ATTRIBUTES = ("vector_size", "mode", "cleanup", "constructor", "destructor")
 
@@ -54,6 +56,8 @@ def parse_specifiers(p: Cursor, owner: str | None = None) -> Specifiers:
     qualifiers: set[str] = set()
     while True:
         qualifiers |= parse_decorations(p, result)
+        if p.text in _WIDE_INTEGERS:
+            raise p.unsupported("128-bit integers", "`__umul64hi` gives a product's high half")
         if p.text in keywords.BUILTIN_TYPES and result.type is None:
             builtin.append(p.take())
         elif builtin or result.type or (found := _type_specifier(p, owner)) is None:
@@ -139,9 +143,9 @@ def _type_specifier(p: Cursor, owner: str | None) -> tree.TypeExpr | None:
         return classes.class_specifier(p)
     if p.text == "enum":
         return classes.enum_specifier(p)
-    if p.text in keywords.DECLTYPE:
-        return _decltype(p)
-    if not (p.accept("typename") or p.at_identifier() or p.text == "::"):
+    if p.text in keywords.DECLTYPE and not name.at_name(p):
+        return decltype(p)
+    if not (p.accept("typename") or p.at_identifier() or p.text in ("::", "decltype")):
         return None
     found = name.parse_name(p, name.Place.DECLARATION, "a type")
     if owner is not None and _names_special_member(p, found, owner):
@@ -157,7 +161,7 @@ def _names_special_member(p: Cursor, found: tree.Name, owner: str) -> bool:
     return last == (scopes[-1] if scopes else owner) and p.text == "(" and p.peek() != "*"
 
 
-def _decltype(p: Cursor) -> tree.TypeExpr:
+def decltype(p: Cursor) -> tree.TypeExpr:
     start = p.position
     p.take()
     if start in p.decltypes:
@@ -166,7 +170,5 @@ def _decltype(p: Cursor) -> tree.TypeExpr:
     p.expect("(", "after 'decltype'")
     operand = None if p.accept("auto") else expression.full(p)
     p.expect(")", "after expression")
-    if p.text == "::":
-        raise p.unsupported("names inside 'decltype(...)::'", "name the type with 'using' first")
     p.decltypes[start] = tree.Decltype(p.span_from(start), operand)
     return p.decltypes[start]

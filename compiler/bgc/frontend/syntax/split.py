@@ -84,6 +84,8 @@ def operator_name(stream: Stream, keyword: int) -> tuple[str, int]:
         if (second, third) == ("[", "]"):
             return f"operator {first}[]", keyword + 4
         return f"operator {first}", keyword + 2
+    if first == '""':
+        return f'operator""{second}', keyword + 3
     if first + second in ("()", "[]", ">>"):
         return f"operator{first}{second}", keyword + 3
     if first in ("", "::", *"()[]{};") or stream.tokens[keyword + 1].kind in (NAME, STRING):

@@ -204,10 +204,9 @@ def _case(p: Cursor) -> tree.Stmt:
     start = p.position
     word = p.take()
     value = expression.assignment(p) if word == "case" else None
-    if p.text == "...":
-        raise p.unsupported("ranges of cases")
+    last = expression.assignment(p) if value and p.accept("...") else None
     p.expect(":", f"after '{word}'")
-    return tree.Case(p.span_from(start), value)
+    return tree.Case(p.span_from(start), value, last)
 
 
 def _jump(p: Cursor) -> tree.Stmt:

@@ -62,7 +62,8 @@ class DeferredDeclaration(Deferred["Decl"], Protocol):
 class NamePart:
     """`identifier` may be `~A`, `operator+`, `operator()`, `operator new[]` and the like.
 
-    A conversion function is `operator` alone; its type is the function's result.
+    A conversion function is `operator` alone; its type is the function's result. In
+    `decltype(x)::y` the first part is `decltype`, with that type as its one argument.
     """
 
     identifier: str
@@ -159,6 +160,7 @@ class BaseClass:
     name: Name
     access: str  # Empty if not written.
     virtual: bool = False
+    pack: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -369,6 +371,7 @@ class New:
     type: TypeExpr
     arguments: list[Expr] | None
     braced: bool
+    rooted: bool = False  # `::new`.
 
 
 @dataclass(slots=True, eq=False)
@@ -376,6 +379,7 @@ class Delete:
     span: Span
     operand: Expr
     array: bool
+    rooted: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -446,7 +450,7 @@ Expr = (
 
 @dataclass(slots=True, eq=False)
 class Attribute:
-    """`aligned` (however spelt), `packed` or `launch_bounds`. All others are dropped."""
+    """`aligned` (however spelt), `packed`, `pack` or `launch_bounds`. All others are dropped."""
 
     span: Span
     name: str
@@ -548,6 +552,7 @@ class Using:
     span: Span
     name: Name
     namespace: bool
+    pack: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -612,6 +617,7 @@ class Switch:
 class Case:
     span: Span
     value: Expr | None  # None for `default`.
+    last: Expr | None = None  # In GNU's `case 1 ... 5`.
 
 
 @dataclass(slots=True, eq=False)
