@@ -13,7 +13,7 @@ from bgc.diagnostics import SourceFile, source_file
 from bgc.frontend.preprocess import Preprocessed, preprocess
 from bgc.frontend.sema.analysis import Library, analyse
 from bgc.frontend.sides import join_sides
-from bgc.frontend.syntax import declarations
+from bgc.frontend.syntax import declarations, declarations_by_file
 from bgc.ir.verify import verify
 from bgc.recursion import deep_recursion
 
@@ -52,7 +52,7 @@ def compile_source(
 
 
 def _compile(unit: Preprocessed, kernels: Sequence[str]) -> ir.Module:
-    module = analyse(declarations(unit), kernels, polyfill)
+    module = analyse(declarations_by_file(unit), kernels, polyfill)
     module.warnings[:0] = unit.warnings
     module.included = unit.included
     return module

@@ -26,6 +26,7 @@ class Preprocessed:
     tests_cuda_arch: bool  # The tokens may differ between the host and the device.
     included: dict[Path, str]  # The text of each of the user's headers that was read from disk.
     missing: list[str]  # The headers that were passed over.
+    file_ends: list[int]  # Where in `tokens` each file ends.
 
 
 def preprocess(
@@ -37,14 +38,16 @@ def preprocess(
     device: bool,
     skip_missing: bool = False,
 ) -> Preprocessed:
-    """The prelude and then `files`, as one translation unit. `headers` are named cells."""
+    """The prelude and then `files`, each with macros of its own. `headers` are named cells."""
     macros = library.prelude_macros() | define_all(defines, library=False)
     if device:
         macros |= define_all({"__CUDA_ARCH__": "900"}, library=True)
     reader = _ProgramReader(macros, include_dirs, headers, skip_missing)
+    file_ends = []
     try:
         for file in files:
-            reader.read_counted(file, Span(file, 0, 0))
+            reader.read_alone(file)
+            file_ends.append(len(reader.output))
     except CompileError as error:
         reader.errors += error.diagnostics
     if reader.errors:
@@ -55,7 +58,13 @@ def preprocess(
     uses_arch = reader.expander.uses_cuda_arch or "__CUDA_ARCH__" in words
     included = {path: file.text for path, file in reader.files.items()}
     return Preprocessed(
-        list(reader.passages), reader.output, reader.warnings, uses_arch, included, reader.missing
+        list(reader.passages),
+        reader.output,
+        reader.warnings,
+        uses_arch,
+        included,
+        reader.missing,
+        file_ends,
     )
 
 
@@ -74,9 +83,17 @@ class _ProgramReader(Reader):
         self._directories = directories
         self._cells = {name: source_file(name, text) for name, text in cells.items()}
         self.files: dict[Path, SourceFile] = {}
-        self._library_macros = set(library.prelude().macros.values())
+        self._first_macros = dict(macros)
+        self._library_macros: set[Macro] = set()
         self._characters = self._includes = self._depth = 0
+
+    def read_alone(self, file: SourceFile) -> None:
+        self.macros.clear()
+        self.macros |= self._first_macros
+        self._library_macros = set(library.prelude().macros.values())
+        self.read_once.clear()
         self._obey_ndebug()
+        self.read_counted(file, Span(file, 0, 0))
 
     def read_counted(self, file: SourceFile, cause: Span) -> None:
         self._characters += len(file.text)

@@ -1,4 +1,4 @@
-"""One translation unit, from declarations to a module."""
+"""A whole program, from declarations to a module."""
 
 from __future__ import annotations
 
@@ -22,23 +22,26 @@ from bgc.frontend.syntax import parse_expression, tree
 
 
 def analyse(
-    deferred: list[tree.DeferredDeclaration],
+    files: Sequence[list[tree.DeferredDeclaration]],
     requests: Sequence[str],
     library: Callable[[str], ir.Function],
 ) -> ir.Module:
     try:
-        return _analyse(Unit(unwinds=False), deferred, requests, library)
+        return _analyse(Unit(unwinds=False), files, requests, library)
     except exceptions.NeedsUnwinding:
-        return _analyse(Unit(unwinds=True), deferred, requests, library)
+        return _analyse(Unit(unwinds=True), files, requests, library)
 
 
 def _analyse(
     unit: Unit,
-    deferred: list[tree.DeferredDeclaration],
+    files: Sequence[list[tree.DeferredDeclaration]],
     requests: Sequence[str],
     library: Callable[[str], ir.Function],
 ) -> ir.Module:
-    declarations.declare_all(unit, unit.globals, deferred)
+    for index, deferred in enumerate(files):
+        if index:
+            unit.globals = unit.files.next_scope(unit.globals)
+        declarations.declare_all(unit, unit.globals, deferred)
     asked: list[ir.Function] = []
     for request in requests:
         with unit.recovering(NOWHERE):

@@ -14,6 +14,7 @@ from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import cpp
 from bgc.frontend.sema.builder import Builder, Exit
 from bgc.frontend.sema.entities import Function, Scope
+from bgc.frontend.sema.files import Files
 from bgc.frontend.syntax import tree
 
 T = TypeVar("T")
@@ -112,6 +113,7 @@ class Unit:
         self.unchecked: list[Function] = []
         self.kernel_templates: list[str] = []
         self.shutdown: list[ir.Stmt] = []
+        self.files = Files()
         self.overloads_comma = False
         self.member_templates: set[str] = set()
         self.opaque_types: list[cpp.Type] = []

@@ -39,8 +39,9 @@ def declare_all(unit: Unit, scope: Scope, deferred: Iterable[tree.DeferredDeclar
     """The declarations of a file or namespace. The library's wait until they are looked up."""
     for each in deferred:
         if not each.span.file.library:
-            _declare_deferred(unit, scope, each)
-            bodies.check_pending(unit)
+            if unit.files.is_new(scope, each):
+                _declare_deferred(unit, scope, each)
+                bodies.check_pending(unit)
             continue
         target = unit.library if scope is unit.globals else scope
         if not each.declares:
@@ -57,6 +58,10 @@ def _declare_deferred(unit: Unit, scope: Scope, deferred: tree.DeferredDeclarati
         try:
             declare(cx, cx.parse(deferred))
         except Rejected as rejection:
+            clashes = any(each.code == codes.REDEFINITION.name for each in rejection.diagnostics)
+            if clashes and not deferred.span.file.library and unit.files.hide(scope, deferred):
+                _declare_deferred(unit, scope, deferred)
+                return
             if unit.salvaging:
                 _quarantine(cx, deferred, rejection.diagnostics)
             else:

@@ -71,7 +71,7 @@ def in_scope(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
             found = found or in_scope(unit, base.info.scope, identifier)
         return found
     visible = list(scope.used_namespaces)
-    if scope is unit.globals:
+    if scope.parent is unit.library and scope.prefix == "":
         visible.append(unit.library)
     for other in visible:
         if found is not None and not isinstance(found, Overloads):

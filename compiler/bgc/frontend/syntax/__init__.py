@@ -1,5 +1,5 @@
 """Tokens to syntax trees."""
 
-from bgc.frontend.syntax.unit import declarations, parse_expression
+from bgc.frontend.syntax.unit import declarations, declarations_by_file, parse_expression
 
-__all__ = ["declarations", "parse_expression"]
+__all__ = ["declarations", "declarations_by_file", "parse_expression"]

@@ -193,3 +193,7 @@ class LazyDeclaration(Lazy[tree.Decl]):
     __slots__ = ("declares",)
 
     declares: tuple[str, ...] | None
+
+    @property
+    def words(self) -> list[str]:
+        return self._stream.texts[self._start : self._end]

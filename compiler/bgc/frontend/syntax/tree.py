@@ -47,6 +47,10 @@ class Deferred(Protocol[T_co]):
 
 class DeferredDeclaration(Deferred["Decl"], Protocol):
     @property
+    def words(self) -> list[str]:
+        """The texts of its tokens."""
+
+    @property
     def declares(self) -> tuple[str, ...] | None:
         """The identifiers it declares or adds to, told without parsing; None if unsure.
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from bgc.diagnostics import NOWHERE, CompileError, source_file
 from bgc.diagnostics.codes import syntax as codes
@@ -18,6 +20,12 @@ def declarations(unit: Preprocessed) -> list[tree.DeferredDeclaration]:
     """The top-level declarations. The library's are the same objects in every program."""
     library = [found for passage in unit.library for found in _split_passage(passage)]
     return library + _split(unit.tokens)
+
+
+def declarations_by_file(unit: Preprocessed) -> list[list[tree.DeferredDeclaration]]:
+    """The library's come with the first file's."""
+    first, *others = (unit.tokens[a:b] for a, b in pairwise([0, *unit.file_ends]))
+    return [declarations(replace(unit, tokens=first)), *map(_split, others)]
 
 
 def parse_expression(text: str, names: tree.Names) -> tree.Expr:

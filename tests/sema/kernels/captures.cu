@@ -1,0 +1,36 @@
+struct Cn {
+    int n = 0;
+    __device__ int operator()() { return ++n; }
+};
+template <class F> __device__ int tw(F f) {
+    f();
+    return f();
+}
+template <class F> __device__ int tr(F &f) {
+    f();
+    return f();
+}
+__global__ void test() {
+    int x = 1;
+    auto a = [x]() mutable { return x++; };
+    a();
+    x = 10;
+    auto b = a;
+    auto c = [&x, y = x * 2](int k = 3) { return x += y + k; };
+    c();
+    int arr[2] = {1, 2};
+    auto d = [=] { return arr[1]; };
+    arr[1] = 5;
+    auto e = [&] { return [&](int i) -> int & { return arr[i]; }; };
+    e()(0) = 7;
+    int (*p)(int) = [](int v) { return -v; };
+    Cn n;
+    int r1 = tw(n), r2 = tr(n);
+    const int q = [&] {
+        int s = 0;
+        for (int v : arr) s += v;
+        return s;
+    }();
+    int a1 = a(), b1 = b();
+    printf("%d %d %d %d %d %d %d %d %d %d\n", a1, b1, x, d(), arr[0], p(3), r1, r2, n.n, q);
+}
