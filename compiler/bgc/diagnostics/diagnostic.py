@@ -45,20 +45,23 @@ class Diagnostic:
 
 @dataclass(frozen=True)
 class Code:
-    """A stable name for one kind of problem."""
+    """A stable name for one kind of problem. `hint` serves where nothing better can be said."""
 
     name: str
     family: str
     summary: str
+    hint: str = ""
 
     def error(
         self, span: Span, message: str, hint: str = "", labels: Iterable[Label] = ()
     ) -> Diagnostic:
+        hint = hint or self.hint
         return Diagnostic(self.name, self.family, "error", message, span, hint, tuple(labels))
 
     def warning(
         self, span: Span, message: str, hint: str = "", labels: Iterable[Label] = ()
     ) -> Diagnostic:
+        hint = hint or self.hint
         return Diagnostic(self.name, self.family, "warning", message, span, hint, tuple(labels))
 
 

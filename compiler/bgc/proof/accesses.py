@@ -73,7 +73,7 @@ class Walker:
         values = self._values
         match statement:
             case ir.Declare(variable=variable, value=value):
-                values.assign(variable, value and values.value(value))
+                values.assign(variable, values.value(value) if value else None)
             case ir.Store(place=ir.Var(variable=variable)) if variable in values.registers:
                 values.assign(variable, values.value(statement.value))
             case ir.Store(place=place, value=value):
@@ -90,9 +90,9 @@ class Walker:
                 condition = values.condition(statement.condition)
                 self._branch([(condition, statement.then)], statement.otherwise)
             case ir.Switch():
-                value = values.integer(statement.value)
+                tested = values.integer(statement.value)
                 matches = (
-                    either(*(values.compare("==", value, Form(each)) for each in cases))
+                    either(*(values.compare("==", tested, Form(each)) for each in cases))
                     for cases in statement.cases
                 )
                 self._branch(list(zip(matches, statement.bodies, strict=True)), statement.default)

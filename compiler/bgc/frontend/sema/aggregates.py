@@ -17,9 +17,9 @@ from bgc.frontend.sema import (
     initialization,
     lifetimes,
     literals,
-    lookup,
     ranking,
     special_members,
+    unknown_names,
     values,
 )
 from bgc.frontend.sema.context import Context, Rejected, error
@@ -104,7 +104,7 @@ def _designated(cx: Context, whole: Value, source: BracedList) -> Iterator[_Part
     index = -1
     for name, item in zip(source.designators or (), source.items, strict=True):
         if (name and name not in names) or (not name and index + 1 == len(names)):
-            raise lookup.not_found(cx, info.scope, name, item.span)
+            raise unknown_names.not_found(cx, info.scope, name, item.span)
         index = names.index(name) if name else index + 1
         given[index] = item
     for index, field in enumerate(info.fields):

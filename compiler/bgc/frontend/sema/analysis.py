@@ -41,6 +41,8 @@ def _analyse(
     for index, deferred in enumerate(files):
         if index:
             unit.globals = unit.files.next_scope(unit.globals)
+        own = (each for each in deferred if not each.span.file.library)
+        unit.files.declared_here = {name for each in own for name in each.declares or ()}
         declarations.declare_all(unit, unit.globals, deferred)
     asked: list[ir.Function] = []
     for request in requests:

@@ -17,10 +17,12 @@ from bgc.frontend.sema import (
     functions,
     initialization,
     lifetimes,
+    lints,
     lookup,
     overloads,
     provided,
     typenames,
+    unknown_names,
     values,
     virtuals,
     wrappers,
@@ -66,7 +68,7 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
         found = lookup.by_arguments(cx.unit, callee.identifier, [each.type for each in arguments])
         callee = replace(callee, functions=list(dict.fromkeys(candidates + found)))
         if not callee.functions:
-            raise lookup.not_found(cx, None, callee.identifier, callee.span)
+            raise unknown_names.not_found(cx, None, callee.identifier, callee.span)
     elif (
         owner
         and not callee.receiver
@@ -75,6 +77,7 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
     ):
         callee = replace(callee, receiver=values.lvalue(this.type, this.place))
     function = overloads.choose(cx, callee, arguments, span)
+    lints.call(cx, function, arguments, span)
     if function.is_kernel:
         message = f"the kernel '{function.identifier}' must be launched, not called"
         hint = f"write `{function.identifier}<<<blocks, threads>>>(...)`"

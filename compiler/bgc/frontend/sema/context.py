@@ -23,25 +23,6 @@ MAX_ERRORS = 20
 MAX_TEMPLATE_DEPTH = 256
 MAX_INSTANTIATIONS = 20_000
 
-# For an error that has nothing more particular to say.
-_HINTS = {
-    codes.UNDECLARED_NAME.name: "check the spelling, and declare it before this line",
-    codes.UNKNOWN_TYPE.name: "check the spelling, and declare the type before this line",
-    codes.NO_MEMBER.name: "compare it with the declaration",
-    codes.REDEFINITION.name: "rename or remove one of the two",
-    codes.TYPE_MISMATCH.name: "change the value or the declared type, or convert it explicitly",
-    codes.INVALID_OPERANDS.name: "check the types on this line",
-    codes.NO_MATCHING_FUNCTION.name: "compare the arguments with the declaration",
-    codes.NOT_CONSTANT.name: "use only literals and `constexpr` variables and functions",
-    codes.INVALID_LITERAL.name: "write it as a floating-point number",
-    codes.INVALID_DECLARATION.name: "nvcc refuses this too: change the declaration",
-    codes.TEMPLATE_ARGUMENT.name: "compare the arguments with the template's parameters",
-    codes.STATIC_ASSERT.name: "the condition is false for the values used here",
-    codes.INVALID_JUMP.name: "move it into the statement that it belongs to",
-    codes.INVALID_KERNEL.name: "declare it `__global__ void` everywhere",
-    codes.UNSUPPORTED_FEATURE.name: "the source may be valid CUDA: write this part another way",
-}
-
 
 class Rejected(Exception):
     """Abandons a statement or declaration. With no diagnostics, the cause is already reported."""
@@ -150,7 +131,6 @@ class Unit:
                 diagnostic = replace(diagnostic, span=self.origin, labels=(inside,))
         elif self.instantiation is not None:
             diagnostic = replace(diagnostic, labels=(*diagnostic.labels, self.instantiation))
-        diagnostic = replace(diagnostic, hint=diagnostic.hint or _HINTS.get(diagnostic.code, ""))
         self.diagnostics.setdefault((diagnostic.code, diagnostic.span), diagnostic)
         if diagnostic.severity == "error":
             self.log.append(diagnostic)

@@ -21,6 +21,7 @@ from bgc.frontend.sema import (
     functions,
     lambdas,
     launches,
+    lints,
     literals,
     lookup,
     operators,
@@ -30,6 +31,7 @@ from bgc.frontend.sema import (
     statements,
     templates,
     typenames,
+    unknown_names,
     values,
 )
 from bgc.frontend.sema.context import Context, Rejected, error, unsupported
@@ -130,6 +132,8 @@ def discard(cx: Context, node: tree.Expr) -> None:
         assignment.increment(cx, node, used=False)
     elif isinstance(result := operand(cx, node), FunctionSet) and result.receiver is not None:
         as_value(cx, result)
+    else:
+        lints.discarded(cx, node, result)
 
 
 def argument(cx: Context, node: tree.Expr) -> Argument:
@@ -293,7 +297,7 @@ def member_of(cx: Context, whole: Value, name: tree.Name, span: Span) -> Operand
         scope = lookup.qualifier(cx.within(scope) if in_class else cx, name) or scope
     entity = lookup.in_scope(cx.unit, scope, identifier)
     if entity is None:
-        raise lookup.not_found(cx, scope, identifier, name.span)
+        raise unknown_names.not_found(cx, scope, identifier, name.span)
     if isinstance(entity, Field):
         if classes.base_path(whole.type, cpp.Class(entity.owner)) is None:
             raise unsupported(span, "a member of an unrelated class here")

@@ -18,8 +18,9 @@ _Text = tuple[str, ...]
 
 @dataclass
 class Files:
-    """What the earlier files have declared."""
+    """What the earlier files have declared. `declared_here` is all that this one does or will."""
 
+    declared_here: set[str] = field(default_factory=set)
     _names: set[str] = field(default_factory=set)
     _texts: dict[_Text, tuple[str, ...]] = field(default_factory=dict)
     _current: list[tuple[Scope, tree.DeferredDeclaration]] = field(default_factory=list)

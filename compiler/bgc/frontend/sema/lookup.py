@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable, Iterator
 
 from bgc import ir
 from bgc.diagnostics import Code, Label, Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import classes, cpp, provided, templates
+from bgc.frontend.sema import classes, cpp, provided, templates, unknown_names
 from bgc.frontend.sema.context import Context, Rejected, Unit, error
 from bgc.frontend.sema.entities import (
     Constant,
@@ -28,24 +27,6 @@ from bgc.frontend.sema.entities import (
 )
 from bgc.frontend.syntax import tree
 from bgc.frontend.syntax.tree import NameKind
-
-# Where lessons' most common names come from, for when the include is missing.
-_HEADERS = {
-    "iostream": "cout cerr cin endl",
-    "iomanip": "setw setprecision setfill",
-    "vector": "vector",
-    "string": "string to_string stoi",
-    "algorithm": "sort reverse fill generate",
-    "numeric": "accumulate iota",
-    "chrono": "chrono",
-    "random": "mt19937 random_device uniform_int_distribution uniform_real_distribution",
-    "cfloat": "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_EPSILON",
-    "cuda_fp16.h": "half __half half2 __float2half __half2float",
-    "cooperative_groups.h": "cooperative_groups",
-    "mma.h": "nvcuda",
-    "curand_kernel.h": "curandState curand_init",
-    "cublas_v2.h": "cublasHandle_t",
-}
 
 
 def declared(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
@@ -118,7 +99,7 @@ def qualifier(cx: Context, name: tree.Name) -> Scope | None:
             continue
         entity = _find_in(cx, scope, part.identifier)
         if entity is None:
-            raise not_found(cx, scope, part.identifier, name.span)
+            raise unknown_names.not_found(cx, scope, part.identifier, name.span)
         scope = scope_of(cx, templates.applied(cx, entity, part, name.span), name.span)
     return scope
 
@@ -142,7 +123,7 @@ def resolve(cx: Context, name: tree.Name, code: Code = codes.UNDECLARED_NAME) ->
     scope, identifier = qualifier(cx, name), name.parts[-1].identifier
     entity = _find_in(cx, scope, identifier)
     if entity is None:
-        raise not_found(cx, scope, identifier, name.span, code)
+        raise unknown_names.not_found(cx, scope, identifier, name.span, code)
     if isinstance(entity, Poisoned):
         raise Rejected(*entity.causes)
     return entity
@@ -230,61 +211,6 @@ def add(cx: Context, scope: Scope, identifier: str, entity: Entity, span: Span) 
         hint = "give it another name, or leave out the type to assign to the first one"
         raise error(codes.REDEFINITION, span, f"redefinition of '{identifier}'", hint, *earlier)
     scope.names[identifier] = entity
-
-
-def not_found(
-    cx: Context,
-    scope: Scope | None,
-    identifier: str,
-    span: Span,
-    code: Code = codes.UNDECLARED_NAME,
-) -> Rejected:
-    if scope is not None and scope.prefix:
-        where = "namespace " * (scope.owner is None) + f"'{scope.prefix.removesuffix('::')}'"
-        code, message = codes.NO_MEMBER, f"no member named '{identifier}' in {where}"
-    elif code is codes.UNKNOWN_TYPE:
-        message = f"unknown type name '{identifier}'"
-    else:
-        message = f"use of undeclared identifier '{identifier}'"
-    if cx.builder.unevaluated and span.file.library:
-        return error(code, span, message)
-    return error(code, span, message, _advice(cx, scope, identifier))
-
-
-def _advice(cx: Context, scope: Scope | None, identifier: str) -> str:
-    if scope is None and library_entity(cx.unit, "std", identifier):
-        return f"did you mean `std::{identifier}`?"
-    if scope is None or scope.owner is None:
-        for header, names in _HEADERS.items():
-            if identifier in names.split():
-                return f"add `#include <{header}>`"
-    known = list(_visible_names(cx, scope))
-    if close := _closest(identifier, known):
-        return f"did you mean `{close}`?"
-    if scope is not None and scope.owner is not None:
-        fields = ", ".join(f"`{field.name}`" for field in scope.owner.fields if field.name)
-        return f"its fields are {fields}" if fields else "check the spelling"
-    if scope is not None:
-        return "check the spelling and the #include; bgc's library may also lack it"
-    return "declare it before this line, in a block that encloses this one"
-
-
-def _visible_names(cx: Context, scope: Scope | None) -> Iterator[str]:
-    if scope is None:
-        yield from provided.THREAD_VARIABLES
-        yield from ("int", "float", "double", "unsigned", "void", "const", "return")
-        yield from ("__global__", "__device__", "__host__", "__shared__", "__constant__")
-    for each in cx.scope.outward() if scope is None else [scope]:
-        for visible in (each, *each.used_namespaces):
-            yield from (n for n in (*visible.names, *visible.pending) if not n.startswith("__bgc"))
-
-
-def _closest(identifier: str, names: list[str]) -> str | None:
-    bare = identifier.lower().strip("_")
-    alike = [name for name in names if name.lower().strip("_") == bare]
-    if len(identifier) > 2:
-        alike += difflib.get_close_matches(identifier, names, n=1, cutoff=0.75)
-    return alike[0] if alike else None
 
 
 def check_access(cx: Context, member: Field | Function, span: Span) -> None:

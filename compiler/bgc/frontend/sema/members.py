@@ -103,8 +103,8 @@ def _member(cx: Context, body: _Body, node: tree.Decl) -> None:
     if isinstance(node, tree.AccessLabel):
         body.access = node.access
     elif isinstance(node, tree.Using):
-        for inner in _expanded(cx, node):
-            _using(inner, body.info, node)
+        for each in _expanded(cx, node):
+            _using(each, body.info, node)
     elif isinstance(node, tree.Template):
         headers, inner = templates.parse(cx, node)
         if isinstance(inner, tree.Declaration) and "friend" in inner.specifiers:

@@ -12,6 +12,7 @@ from bgc.frontend.sema import (
     conversions,
     cpp,
     expressions,
+    lints,
     overloads,
     packs,
     typenames,
@@ -86,6 +87,7 @@ def advance(type_: cpp.Pointer, pointer: ir.Expr, index: ir.Expr, span: Span) ->
 
 def binary(cx: Context, node: tree.Binary) -> values.Operand:
     if node.op == "," and not cx.unit.overloads_comma:
+        lints.comma(cx, node)
         expressions.discard(cx, node.left)
         return expressions.operand(cx, node.right)
     left = expressions.argument(cx, node.left)
@@ -196,7 +198,12 @@ def _invalid(op: str, left: Value, right: Value, span: Span) -> Rejected:
     message = f"'{op}' does not apply to {cpp.quote(left.type)} and {cpp.quote(right.type)}"
     types = [cpp.decayed(left.type), cpp.decayed(right.type)]
     hint = ""
-    if any(isinstance(type_, cpp.Class) for type_ in types):
+    names = [type_.info.name for type_ in types if isinstance(type_, cpp.Class)]
+    if op in ("<<", ">>") and names and names[0].endswith("stream") and cpp.is_scalar(types[1]):
+        hint = "write with `cout << x`, and read with `cin >> x`"
+    elif {"uint3", "dim3"}.intersection(names):
+        hint = "choose one of its parts: `.x`, `.y` or `.z`"
+    elif names:
         hint = f"use its fields, or define `operator{op}` for it"
     elif any(isinstance(type_, cpp.Pointer) for type_ in types):
         hint = "to use what a pointer points to, index it: `p[i]`"

@@ -104,12 +104,10 @@ def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
     order = [ranking.compare(a, b) for a, b in zip(first.ranks, second.ranks, strict=True)]
     if any(order):
         return max(order) <= 0
-    for prefer in (
-        lambda f: not f.library,
-        lambda f: f.template is None,
-    ):
-        if prefer(one) != prefer(other):
-            return bool(prefer(one))
+    if one.library != other.library:
+        return other.library
+    if (one.template is None) != (other.template is None):
+        return one.template is None
     if one.template and other.template and one.template is not other.template:
         return deduction.is_more_specialized(cx, one.template, other.template)
     if one.is_constructor and one.owner is not other.owner and one.owner and other.owner:

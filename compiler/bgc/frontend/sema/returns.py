@@ -13,6 +13,7 @@ from bgc.frontend.sema import (
     expressions,
     functions,
     initialization,
+    lints,
     lookup,
     ranking,
     typenames,
@@ -47,6 +48,7 @@ def return_statement(cx: Context, node: tree.Return) -> None:
         raise error(codes.INVALID_JUMP, span, message, "write the value after `return`")
     else:
         result = _result(cx, type_, given, _returned_local(cx, node.value), span)
+    lints.returned(cx, result, span)
     if result is not None and builder.cleanups:
         result = builder.spill(result)
     builder.unwind(0)

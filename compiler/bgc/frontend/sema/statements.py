@@ -17,6 +17,7 @@ from bgc.frontend.sema import (
     expressions,
     initialization,
     jumps,
+    lints,
     loops,
     returns,
     switches,
@@ -112,6 +113,7 @@ def controlling_value(cx: Context, deferred: tree.Deferred[tree.Expr | tree.Decl
                 codes.INVALID_DECLARATION, node.span, "a condition must declare one variable"
             )
         node = tree.NameExpr(name.span, name)
+    lints.condition(cx, node)
     return expressions.value(cx, node)
 
 
@@ -140,6 +142,7 @@ def _if(cx: Context, node: tree.If) -> None:
             if chosen := node.then if taken else node.otherwise:
                 cx.builder.emit(*body(cx, chosen))
             return
+        lints.branch(cx, node)
         test = condition(cx, node.condition)
         then = body(cx, node.then)
         otherwise = body(cx, node.otherwise) if node.otherwise else []

@@ -124,7 +124,7 @@ class Cursor:
     def missing(self, text: str, where: str = "") -> CompileError:
         code = codes.MISSING_SEMICOLON if text == ";" else codes.SYNTAX_ERROR
         message = f"expected '{text}' {where}".rstrip()
-        return CompileError(code.error(self._gap(), message, self._hint()))
+        return CompileError(code.error(self._gap(), message, self._hint(f"add `{text}` here")))
 
     def unsupported(self, what: str, hint: str = "") -> CompileError:
         message = f"{what} are not supported"

@@ -135,6 +135,13 @@ def _simple(p: Cursor, site: Site, owner: str) -> tree.Declaration:
 def _check_start(p: Cursor, start: int, words: specifiers.Specifiers, site: Site) -> None:
     """Names the usual mistakes that would otherwise show as a bad declarator."""
     base = words.type
+    if isinstance(base, tree.NamedType) and p.text in keywords.BUILTIN_TYPES:
+        meant = f"__{p.peek(-1).strip('_').lower()}__"
+        if meant in keywords.SPECIFIERS:
+            p.seek(p.position - 1)
+            raise p.error(
+                f"unknown word '{p.text}'", f"write `{meant}`: two underscores on each side"
+            )
     if isinstance(base, tree.ClassSpecifier | tree.EnumSpecifier) and p.peek(-1) == "}":
         if not p.text or p.text in keywords.STARTS_DECLARATION:
             kind = base.keyword if isinstance(base, tree.ClassSpecifier) else "enum"

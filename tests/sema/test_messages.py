@@ -1,0 +1,68 @@
+"""What learners are told of their slips. `§` marks where the caret belongs."""
+
+import pytest
+
+import bgc
+
+IN_A_KERNEL = {
+    "int i = §threadidx.x;": ("undeclared-name", "did you mean `threadIdx`?"),
+    "int i = threadIdx.§X;": ("no-member", "did you mean `x`?"),
+    "int i = §threadIdx;": ("type-mismatch", "`.x`"),
+    "§syncthreads();": ("undeclared-name", "`__syncthreads`"),
+    "a[0] = §rand();": ("host-function-in-device", "the kernel 'k' cannot call"),
+    "__shared__ float s[§n];": ("not-constant", "extern __shared__"),
+    "§a[1][2] = 0;": ("invalid-operands", "a[row * width + column]"),
+    "§atomicAdd(a[0], 1);": ("no-matching-function", "take its address"),
+    "a[0] = §a[1] ^ 2;": ("invalid-operands", "powf"),
+    "for (int i = 0; i < n; i++) {} a[§i] = 1;": ("undeclared-name", "encloses"),
+    "return §1;": ("invalid-jump", "through pointers"),
+    "§__syncthreads;": ("suspicious-code", "`__syncthreads()`"),
+    "if (§n = 0) a[0] = 1;": ("suspicious-code", "`==`"),
+    "if (n < 3)§; a[n] = 1;": ("suspicious-code", "always runs"),
+    "a[§n, 1] = 0;": ("suspicious-code", "m[row][column]"),
+    'printf("%d", §a[0]);': ("bad-format", "use `%f`"),
+    '§printf("%*d", n);': ("bad-format", "has no argument"),
+}
+IN_MAIN = {
+    "float *d; §cudaMalloc(d, 4);": ("no-matching-function", "take its address"),
+    "float *h = §malloc(4);": ("type-mismatch", "(float *)"),
+    "dim3 block = (§16, 16);": ("suspicious-code", "dim3 size(a, b)"),
+    "§cout << 1;": ("undeclared-name", "#include <iostream>"),
+    "§later();": ("undeclared-name", "further down"),
+    "§cuInit(0);": ("unsupported-feature", "driver API"),
+    "§cudaDeviceSyncronize();": ("undeclared-name", "`cudaDeviceSynchronize`"),
+}
+CASES = {
+    **{f"__global__ void k(float *a, int n) {{ {k} }}": v for k, v in IN_A_KERNEL.items()},
+    **{f"int main() {{ {k} }}\nvoid later() {{}}": v for k, v in IN_MAIN.items()},
+    "§_global_ void k() {}": ("syntax-error", "two underscores"),
+    "int n; __global__ void k(int *a) { *a = §n; }": ("host-variable-in-device", "argument"),
+    "__device__ int *f() { int a[2]; §return a; }": ("suspicious-code", "'a' is gone"),
+    "struct __attribute__((packed)) P { char c; int i; };\n"
+    "__global__ void k(P *p) { §p->i = 1; }": ("unsupported-feature", "packed structs"),
+}
+
+
+def diagnostics_of(source):
+    try:
+        return bgc.compile(source).ir.warnings
+    except bgc.CompileError as error:
+        return error.diagnostics
+
+
+@pytest.mark.parametrize("marked", CASES)
+def test_one_message_in_the_right_place(marked):
+    code, words = CASES[marked]
+    (found,) = diagnostics_of(marked.replace("§", ""))
+    assert (found.code, found.span.start) == (code, marked.index("§"))
+    assert found.hint
+    assert words in f"{found.message} {found.hint}"
+
+
+def test_several_errors_in_one_compile():
+    source = "__global__ void k(int *a) {\n a[i] = 1;\n a[0] = 2\n}\nint main() {\n k(0);\n}"
+    assert [(each.line, each.code) for each in diagnostics_of(source)] == [
+        (2, "undeclared-name"),
+        (3, "missing-semicolon"),
+        (6, "kernel-call"),
+    ]
