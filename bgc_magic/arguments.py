@@ -65,6 +65,12 @@ def _python_name(text: str) -> str:
     return text
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
 def _running(magic: str) -> Parser:
     parser = Parser(magic)
     add = parser.add_argument
@@ -77,6 +83,7 @@ def _running(magic: str) -> Parser:
         help="check every launch and raise on an error, or check none",
     )
     add("-p", "--profile", action="store_true", default=None, help="print what each kernel did")
+    add("--max-steps", type=_count, metavar="N", help="stop a launch on the CPU after N steps")
     shown = parser.add_mutually_exclusive_group()
     shown.add_argument("--inspect", action="store_true", help="always show the inspector")
     shown.add_argument("--quiet", action="store_true", help="never show the inspector")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from IPython.display import display
 
 import bgc
 from bgc.cli.profile import format_profile
+from bgc.diagnostics import CompileError
 from bgc.runtime import Launch, add_observer
+from bgc_magic.uncompiled import Uncompiled
 
 if TYPE_CHECKING:
     from bgc_widget import Inspector
@@ -25,6 +28,10 @@ class Cell:
         self._profiled: list[Launch] = []
         self._stop_observing = add_observer(self._keep) if module.options.profile else None
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._bound or self._inspector)
+
     def bind(self, name: str, value: object) -> None:
         self._namespace[name] = self._bound[name] = value
 
@@ -32,6 +39,12 @@ class Cell:
         for name, kernel in self.module.kernels.items():
             if name.isidentifier():
                 self.bind(name, kernel)
+
+    def spoil(self, error: CompileError) -> None:
+        """The cell has been edited into something that does not compile."""
+        for name, value in self._bound.items():
+            if self._namespace.get(name) is value:
+                self.bind(name, Uncompiled(name, error))
 
     def open_inspector(self) -> None:
         if self.module.kernels:
@@ -61,3 +74,10 @@ class Cell:
     def _keep(self, launch: Launch) -> None:
         if launch.options.profile and launch.function in self.module.ir.functions:
             self._profiled.append(launch)
+
+
+def spoil_kernels(names: Iterable[str], namespace: dict[str, Any], error: CompileError) -> None:
+    """A name that the user has given to something else is left alone."""
+    for name in names:
+        if name not in namespace or isinstance(namespace[name], bgc.Kernel | Uncompiled):
+            namespace[name] = Uncompiled(name, error)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import shlex
 from argparse import Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar, get_args
 
@@ -18,14 +19,16 @@ from bgc.api.session import forget_shown_findings
 from bgc.cli import terminal
 from bgc.cli.run import BACKENDS
 from bgc.cli.toolkit.flags import Flags, parse_flags
-from bgc.diagnostics import SourceFile, source_file
+from bgc.diagnostics import CompileError, SourceFile, source_file
 from bgc.runtime.options import F64, Limits, OptionChanges
 from bgc_magic import arguments
-from bgc_magic.cells import Cell
+from bgc_magic.cells import Cell, spoil_kernels
 from bgc_magic.defaults import default_compiler_args
 from bgc_magic.errors import without_tracebacks
 from bgc_magic.files import SavedFiles, write_to_src
 from bgc_magic.programs import run_in_cell, show, time_in_cell
+from bgc_magic.stubs import without_stubs
+from bgc_magic.uncompiled import kernel_names
 
 _Method = TypeVar("_Method")
 _NOTHING_BOUND = """\
@@ -52,6 +55,7 @@ class CudaMagics(Magics):
     profile = Bool(False, help="Print what each kernel did.").tag(config=True)
     inspect = Bool(False, help="Always show the inspector.").tag(config=True)
     quiet = Bool(False, help="Never show the inspector.").tag(config=True)
+    max_steps = Int(None, allow_none=True, min=1, help="Stops a launch.").tag(config=True)
     output_limit = Int(1 << 20, min=0, help="Bytes that a program may print.").tag(config=True)
 
     shell: InteractiveShell
@@ -69,14 +73,16 @@ class CudaMagics(Magics):
     def cuda(self, line: str, cell: str) -> None:
         """Run the cell's main(). With none, bind each of its kernels to a Python name."""
         given = arguments.CUDA.read(line)
-        text = _numbered_as_in_the_editor(cell)
-        if given.name:
-            self._files.named[given.name] = text
-        if given.name and given.name.endswith((".cu", ".h")):
-            print(write_to_src(given.name, cell))
-            if not given.compile:
-                return
-        self._run(given, [source_file(given.name or "<cell>", text), *self._files.sources({})], {})
+        with self._spoiling_on_error(cell):
+            text = _as_in_the_editor(cell)
+            if given.name:
+                self._files.named[given.name] = text
+            if given.name and given.name.endswith((".cu", ".h")):
+                print(write_to_src(given.name, cell))
+                if not given.compile:
+                    return
+            source = source_file(given.name or "<cell>", text)
+            self._run(given, [source, *self._files.sources({})], {})
 
     @cell_magic
     def cu(self, line: str, cell: str) -> None:
@@ -95,7 +101,7 @@ class CudaMagics(Magics):
         """Save the cell as one file of a group."""
         given = arguments.GROUP_SAVE.read(line)
         group = self._files.groups.setdefault(given.group, {})
-        group[given.name] = _numbered_as_in_the_editor(cell)
+        group[given.name] = _as_in_the_editor(cell)
 
     @line_magic
     @_described_by(arguments.GROUP_RUN)
@@ -109,6 +115,16 @@ class CudaMagics(Magics):
     def cuda_group_delete(self, line: str) -> None:
         """Forget the files of a group."""
         self._files.groups.pop(arguments.GROUP_DELETE.read(line).group, None)
+
+    @contextmanager
+    def _spoiling_on_error(self, text: str) -> Iterator[None]:
+        try:
+            yield
+        except CompileError as error:
+            if self._cell_id in self._cells:
+                self._cells[self._cell_id].spoil(error)
+            spoil_kernels(kernel_names(text), self.shell.user_ns, error)
+            raise
 
     def _run_files(self, given: Namespace, files: Mapping[str, str]) -> None:
         if not any(name.endswith(".cu") for name in files):
@@ -145,6 +161,7 @@ class CudaMagics(Magics):
             f64=given.f64 or self.f64,
             check=self.check if given.check is None else given.check,
             profile=given.profile or self.profile,
+            max_steps=given.max_steps or self.max_steps,
         )
 
     def _replace_cell(self, module: bgc.Module) -> Cell:
@@ -185,6 +202,8 @@ class CudaMagics(Magics):
 
     def _begin_cell(self, info: ExecutionInfo) -> None:
         self._cell_id = info.cell_id
+        for key in [key for key, cell in self._cells.items() if cell.is_empty]:
+            self._cells.pop(key).close()
         forget_shown_findings()
 
     def _print_profiles(self) -> None:
@@ -192,9 +211,9 @@ class CudaMagics(Magics):
             cell.print_profile()
 
 
-def _numbered_as_in_the_editor(cell: str) -> str:
+def _as_in_the_editor(cell: str) -> str:
     """The magic is the cell's first line."""
-    return "\n" + cell
+    return without_stubs("\n" + cell)
 
 
 def _compiler_flags(given: Namespace) -> Flags:

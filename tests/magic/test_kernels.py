@@ -1,7 +1,10 @@
 """Cells with no main()."""
 
+import pytest
+
 from support.samples import SAXPY
 
+RAISE = "raise NotImplementedError()"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -40,10 +43,32 @@ def test_running_a_cell_again_replaces_its_kernels(notebook):
     assert notebook.ok("print('gone' in globals(), taken)") == "False mine\n"
 
 
-def test_a_cell_that_does_not_compile_changes_nothing(notebook):
-    notebook.ok(f"%%cuda\n{putting(3)}", cell_id="a")
-    assert notebook.run(f"%%cuda\n{putting('oops')}", cell_id="a").error == "CompileError"
-    assert launch(notebook) == 3
+@pytest.mark.parametrize("cell_id", ["a", None])
+def test_an_older_kernel_never_answers_for_a_cell_that_does_not_compile(notebook, cell_id):
+    notebook.ok(f"%%cuda\n{putting(3)}", cell_id=cell_id)
+    notebook.ok("taken = 'mine'")
+    broken = f"%%cuda\n{putting('oops')}{putting(1, 'taken')}"
+    assert notebook.run(broken, cell_id=cell_id).error == "CompileError"
+    for use in ("put[1, 1](np.zeros(1, np.int32))", "put.launch"):
+        output = notebook.run(use)
+        assert (output.error, "'oops'" in output.traceback) == ("CompileError", True)
+    assert notebook.ok("print(put, taken)") == "<put: its cell did not compile> mine\n"
+    notebook.ok(f"%%cuda\n{putting(4)}", cell_id=cell_id)
+    assert launch(notebook) == 4
+
+
+def test_an_unanswered_exercise_says_so(notebook):
+    stub = "%%cuda\n__global__ void todo(int *a) {\n  # YOUR CODE HERE\n  %s\n}"
+    assert "not implemented yet" in notebook.run(stub.replace("%s", RAISE)).traceback
+    assert "not implemented yet" in notebook.run("todo[1, 1](np.zeros(1, np.int32))").traceback
+    notebook.ok(stub.replace("%s", "*a = 5;"))
+    assert launch(notebook, "todo") == 5
+
+
+def test_max_steps_stops_an_endless_kernel(notebook):
+    source = "__global__ void spin(volatile int *a) { for (;;) a[0]++; }"
+    notebook.ok(f"%%cuda --quiet --backend reference --max-steps 1000\n{source}")
+    assert notebook.run("spin[1, 1](np.zeros(1, np.int32))").error == "KernelError"
 
 
 def test_running_again_leaves_no_widget_behind(notebook):
