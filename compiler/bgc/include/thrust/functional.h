@@ -1,5 +1,6 @@
 #pragma once
 #include <bgc/std/core.h>
+#include <bgc/thrust/placeholders.h>
 
 namespace thrust {
 using std::bit_and;
@@ -30,8 +31,11 @@ template <class T = void> struct maximum {
 template <class T = void> struct minimum {
     template <class U> U operator()(const U &a, const U &b) const { return a < b ? a : b; }
 };
-template <class T> struct identity {
+template <class T = void> struct identity {
     T operator()(const T &value) const { return value; }
+};
+template <> struct identity<void> {
+    template <class U> U operator()(const U &value) const { return value; }
 };
 template <class T> struct square {
     T operator()(const T &value) const { return value * value; }

@@ -1,6 +1,7 @@
 // Thrust's pointers and iterators.
 #pragma once
 #include <bgc/std/core.h>
+#include <thrust/version.h>
 #include <tuple>
 
 namespace thrust {
@@ -14,6 +15,10 @@ using std::pair;
 using std::reverse_iterator;
 using std::tie;
 using std::tuple;
+
+template <class It> using iterator_traits = std::iterator_traits<It>;
+template <class It> struct iterator_value { typedef std::__value_of<It> type; };
+template <class It> struct iterator_difference { typedef ptrdiff_t type; };
 
 struct system_error : std::runtime_error {
     __host__ explicit system_error(cudaError_t error) : std::runtime_error(cudaGetErrorString(error)) {}
@@ -43,7 +48,7 @@ template <class T> struct device_reference {
 
 #define __BGC_UPDATE(op) \
     const device_reference &operator op##=(const Value &value) const { return *this = (Value)*this op value; }
-    __BGC_UPDATE(+) __BGC_UPDATE(-) __BGC_UPDATE(*) __BGC_UPDATE(/)
+    __BGC_UPDATE(+) __BGC_UPDATE(-) __BGC_UPDATE(*) __BGC_UPDATE(/) __BGC_UPDATE(%) __BGC_UPDATE(&) __BGC_UPDATE(|) __BGC_UPDATE(^)
 #undef __BGC_UPDATE
     const device_reference &operator++() const { return *this += 1; }
     const device_reference &operator--() const { return *this -= 1; }
@@ -62,6 +67,7 @@ public:
     explicit device_ptr(T *address) : address_(address) {}
     template <class U> device_ptr(const device_ptr<U> &other) : address_(other.get()) {}
     T *get() const { return address_; }
+    explicit operator bool() const { return address_ != nullptr; }
     reference operator*() const { return {address_}; }
     device_ptr &operator+=(ptrdiff_t count) { return address_ += count, *this; }
     ptrdiff_t operator-(const device_ptr &other) const { return address_ - other.address_; }
@@ -70,6 +76,7 @@ public:
 template <class T> device_ptr<T> device_pointer_cast(T *address) { return device_ptr<T>(address); }
 template <class T> T *raw_pointer_cast(device_ptr<T> pointer) { return pointer.get(); }
 template <class T> T *raw_pointer_cast(T *pointer) { return pointer; }
+template <class T> T &raw_reference_cast(device_reference<T> item) { return *item.address; }
 
 template <class T> struct counting_iterator {
     typedef T value_type;
@@ -127,6 +134,23 @@ template <class F, class It> struct transform_iterator {
 };
 template <class It, class F> transform_iterator<F, It> make_transform_iterator(It base, F f) { return {base, f}; }
 
+// Writes `f` of what it is given.
+template <class F, class It> struct transform_output_iterator {
+    typedef void value_type;
+    struct reference {
+        It place;
+        mutable F f;
+        template <class T> void operator=(const T &value) const { *place = f(value); }
+    };
+    It position;
+    F f;
+
+    transform_output_iterator(It base, F function) : position(base), f(function) {}
+    reference operator*() const { return {position, f}; }
+    __BGC_FOLLOWS(transform_output_iterator)
+};
+template <class It, class F> transform_output_iterator<F, It> make_transform_output_iterator(It base, F f) { return {base, f}; }
+
 template <class Items, class Indices> struct permutation_iterator {
     typedef std::__value_of<Items> value_type;
     typedef typename std::iterator_traits<Items>::reference reference;
@@ -164,31 +188,53 @@ template <class A, class B, class... It> zip_iterator<tuple<A, B, It...>> make_z
     return tuple<A, B, It...>(a, b, rest...);
 }
 
-// Whether an iterator reaches device memory, and the same iterator over plain pointers, for kernels.
+template <class F> struct zip_function {
+    mutable F f;
+    template <class Tuple> auto operator()(Tuple &&items) const { return std::apply(f, items); }
+};
+template <class F> zip_function<F> make_zip_function(F f) { return {f}; }
+
+// Which memory an argument reaches, if any, and the same iterator over plain pointers, for kernels.
+template <class T, class = void> constexpr bool __is_iterator = false;
+template <class T> constexpr bool __is_iterator<T, std::void_t<typename T::iterator_category>> = true;
+
 template <class It> struct __unwrap {
-    static constexpr bool on_device = false;
+    static constexpr bool on_device = false, on_host = std::is_pointer_v<It> || __is_iterator<It>;
     static It raw(It it) { return it; }
 };
 template <class It> auto __raw(It it) { return __unwrap<It>::raw(it); }
 
+template <class It> struct __anywhere {
+    static constexpr bool on_device = false, on_host = false;
+    static It raw(It it) { return it; }
+};
+template <class T> struct __unwrap<counting_iterator<T>> : __anywhere<counting_iterator<T>> {};
+template <class T> struct __unwrap<constant_iterator<T>> : __anywhere<constant_iterator<T>> {};
+template <class T> struct __unwrap<discard_iterator<T>> : __anywhere<discard_iterator<T>> {};
+
 template <class T> struct __unwrap<device_ptr<T>> {
-    static constexpr bool on_device = true;
+    static constexpr bool on_device = true, on_host = false;
     static T *raw(device_ptr<T> it) { return it.get(); }
 };
 template <class It> struct __unwrap<reverse_iterator<It>> {
-    static constexpr bool on_device = __unwrap<It>::on_device;
+    static constexpr bool on_device = __unwrap<It>::on_device, on_host = __unwrap<It>::on_host;
     static auto raw(reverse_iterator<It> it) { return make_reverse_iterator(__raw(it.base())); }
 };
 template <class F, class It> struct __unwrap<transform_iterator<F, It>> {
-    static constexpr bool on_device = __unwrap<It>::on_device;
+    static constexpr bool on_device = __unwrap<It>::on_device, on_host = __unwrap<It>::on_host;
     static auto raw(transform_iterator<F, It> it) { return make_transform_iterator(__raw(it.position), it.f); }
+};
+template <class F, class It> struct __unwrap<transform_output_iterator<F, It>> {
+    static constexpr bool on_device = __unwrap<It>::on_device, on_host = __unwrap<It>::on_host;
+    static auto raw(transform_output_iterator<F, It> it) { return make_transform_output_iterator(__raw(it.position), it.f); }
 };
 template <class Items, class Indices> struct __unwrap<permutation_iterator<Items, Indices>> {
     static constexpr bool on_device = __unwrap<Items>::on_device || __unwrap<Indices>::on_device;
+    static constexpr bool on_host = __unwrap<Items>::on_host || __unwrap<Indices>::on_host;
     static auto raw(permutation_iterator<Items, Indices> it) { return make_permutation_iterator(__raw(it.items), __raw(it.position)); }
 };
 template <class... It> struct __unwrap<zip_iterator<tuple<It...>>> {
-    static constexpr bool on_device = (__unwrap<It>::on_device || ...);
+    static constexpr bool on_device = (__unwrap<It>::on_device || ...), on_host = (__unwrap<It>::on_host || ...);
     static auto raw(zip_iterator<tuple<It...>> it) { return raw(it.bases, std::index_sequence_for<It...>()); }
     template <size_t... I> static auto raw(tuple<It...> bases, std::index_sequence<I...>) {
         return make_zip_iterator(std::make_tuple(__raw(std::get<I>(bases))...));

@@ -155,11 +155,13 @@ template <class S, class T, class Less> T *sorted(S s, T *items, T *scratch, Ind
 
 template <class T> constexpr bool __is_system = std::is_same_v<T, __system<true>> || std::is_same_v<T, __system<false>>;
 
+// Iterators that reach no memory, such as counting ones, go to the device.
+template <class... T> constexpr bool __choose_device = (__unwrap<T>::on_device || ...) || !(__unwrap<T>::on_host || ...);
+
 // Gives `__parallel::name` its public form, where the iterators choose the system if none is named.
 #define __BGC_ALGORITHM(name)                                                                   \
     template <class First, class... Rest> auto name(First first, Rest... rest) {                \
-        constexpr bool on_device = (__unwrap<First>::on_device || ... || __unwrap<Rest>::on_device); \
         if constexpr (__is_system<First>) return __parallel::name(first, rest...);              \
-        else return __parallel::name(__system<on_device>(), first, rest...);                    \
+        else return __parallel::name(__system<__choose_device<First, Rest...>>(), first, rest...); \
     }
 }

@@ -46,6 +46,10 @@ template <class S, class It, class Test> It find_if(S s, It first, It last, Test
     auto in = __raw(first);
     return first + first_index(s, last - first, [=] __host__ __device__(Index i) mutable { return test(in[i]); });
 }
+template <class S, class It, class Test> It find_if_not(S s, It first, It last, Test test) { return find_if(s, first, last, Not<Test>{test}); }
+template <class S, class It, class Test> bool is_partitioned(S s, It first, It last, Test test) {
+    return none_of(s, find_if_not(s, first, last, test), last, test);
+}
 template <class S, class It, class T> It find(S s, It first, It last, T value) { return find_if(s, first, last, EqualTo<T>{value}); }
 template <class S, class A, class B, class Same = equal_to<>> pair<A, B> mismatch(S s, A first, A last, B second, Same same = Same()) {
     auto a = __raw(first);
@@ -56,10 +60,12 @@ template <class S, class A, class B, class Same = equal_to<>> pair<A, B> mismatc
 template <class S, class A, class B, class Same = equal_to<>> bool equal(S s, A first, A last, B second, Same same = Same()) {
     return mismatch(s, first, last, second, same).first == last;
 }
-template <class S, class It, class Less = less<>> bool is_sorted(S s, It first, It last, Less less = Less()) {
+template <class S, class It, class Less = less<>> It is_sorted_until(S s, It first, It last, Less less = Less()) {
     auto in = __raw(first);
-    Index count = last - first;
-    return first_index(s, count, [=] __host__ __device__(Index i) mutable { return i && less(in[i], in[i - 1]); }) == count;
+    return first + first_index(s, last - first, [=] __host__ __device__(Index i) mutable { return i && less(in[i], in[i - 1]); });
+}
+template <class S, class It, class Less = less<>> bool is_sorted(S s, It first, It last, Less less = Less()) {
+    return is_sorted_until(s, first, last, less) == last;
 }
 
 template <class S, class It, class Less = less<>> It min_element(S s, It first, It last, Less less = Less()) {
@@ -148,5 +154,5 @@ __BGC_ALGORITHM(find_if) __BGC_ALGORITHM(mismatch) __BGC_ALGORITHM(equal) __BGC_
 __BGC_ALGORITHM(min_element) __BGC_ALGORITHM(max_element) __BGC_ALGORITHM(minmax_element)
 __BGC_ALGORITHM(inclusive_scan) __BGC_ALGORITHM(exclusive_scan) __BGC_ALGORITHM(transform_inclusive_scan)
 __BGC_ALGORITHM(transform_exclusive_scan) __BGC_ALGORITHM(inclusive_scan_by_key) __BGC_ALGORITHM(exclusive_scan_by_key)
-__BGC_ALGORITHM(reduce_by_key)
+__BGC_ALGORITHM(reduce_by_key) __BGC_ALGORITHM(find_if_not) __BGC_ALGORITHM(is_partitioned) __BGC_ALGORITHM(is_sorted_until)
 }

@@ -20,6 +20,12 @@ template <class S, class It, class Out, class Test> Out copy_if(S s, It first, I
 template <class S, class It, class Out, class Test> Out remove_copy_if(S s, It first, It last, Out out, Test test) {
     return copy_if(s, first, last, out, Not<Test>{test});
 }
+template <class S, class It, class Out, class T> Out remove_copy(S s, It first, It last, Out out, T value) {
+    return remove_copy_if(s, first, last, out, EqualTo<T>{value});
+}
+template <class S, class It, class A, class B, class Test> pair<A, B> partition_copy(S s, It first, It last, A passed, B failed, Test test) {
+    return {copy_if(s, first, last, passed, test), remove_copy_if(s, first, last, failed, test)};
+}
 template <class S, class It, class Stencil, class Test> It remove_if(S s, It first, It last, Stencil stencil, Test test) {
     Snapshot<S, It> old(s, first, last);
     return copy_if(s, old.items, old.items + (last - first), stencil, first, Not<Test>{test});
@@ -49,6 +55,14 @@ pair<Keys, Values> unique_by_key(S s, Keys first, Keys last, Values values, Same
     Snapshot<S, Values> old(s, values, values + (last - first));
     Values values_end = copy_firsts(s, __raw(first), old.items, last - first, values, same);
     return {unique(s, first, last, same), values_end};
+}
+
+template <class S, class Keys, class Values, class KeysOut, class Out, class Same = equal_to<>>
+pair<KeysOut, Out> unique_by_key_copy(S s, Keys first, Keys last, Values values, KeysOut keys_out, Out out, Same same = Same()) {
+    return {unique_copy(s, first, last, keys_out, same), copy_firsts(s, __raw(first), __raw(values), last - first, out, same)};
+}
+template <class S, class It, class Same = equal_to<>> Index unique_count(S s, It first, It last, Same same = Same()) {
+    return unique_copy(s, first, last, discard_iterator<>(), same).position;
 }
 
 template <class S, class It, class Less = less<>> void stable_sort(S s, It first, It last, Less less = Less()) {
@@ -90,19 +104,60 @@ Out merge(S s, A first, A last, B second, B second_last, Out result, Less less =
     return result + (a_count + b_count);
 }
 
-// For each wanted value, how many items go before it; with `upper`, its equals do too.
+template <class S, class A, class B, class X, class Y, class KeysOut, class Out, class Less = less<>>
+pair<KeysOut, Out> merge_by_key(S s, A first, A last, B second, B second_last, X x, Y y, KeysOut keys_out, Out out, Less less = Less()) {
+    Index a_count = last - first, b_count = second_last - second;
+    copy_n(s, second, b_count, copy_n(s, first, a_count, keys_out));
+    copy_n(s, y, b_count, copy_n(s, x, a_count, out));
+    stable_sort_by_key(s, keys_out, keys_out + (a_count + b_count), out, less);
+    return {keys_out + (a_count + b_count), out + (a_count + b_count)};
+}
+
+// How many of the sorted items go before `value`; with `upper`, its equals do too.
+template <class It, class T, class Less> Index rank(It in, Index count, const T &value, Less &less, bool upper) {
+    Index low = 0;
+    for (Index high = count; low < high;) {
+        Index middle = (low + high) / 2;
+        if (upper ? !less(value, in[middle]) : less(in[middle], value)) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+// Copies the items of the first range that have a partner in the second, or those that have none.
+template <class S, class A, class B, class Out, class Less>
+Out copy_by_partner(S s, A first, A last, B second, B second_last, Out out, Less less, bool partnered) {
+    Index a_count = last - first, b_count = second_last - second;
+    auto a = __raw(first);
+    auto b = __raw(second);
+    return copy_where(s, a, a_count, [=] __host__ __device__(Index i) mutable {
+        std::__value_of<A> item = a[i];
+        Index equals = rank(b, b_count, item, less, true) - rank(b, b_count, item, less, false);
+        return (i - rank(a, a_count, item, less, false) < equals) == partnered;
+    }, out);
+}
+#define __BGC_SET_OPERATION(name) \
+    template <class S, class A, class B, class Out, class Less = less<>> Out name(S s, A a, A a_last, B b, B b_last, Out out, Less less = Less())
+__BGC_SET_OPERATION(set_intersection) { return copy_by_partner(s, a, a_last, b, b_last, out, less, true); }
+__BGC_SET_OPERATION(set_difference) { return copy_by_partner(s, a, a_last, b, b_last, out, less, false); }
+__BGC_SET_OPERATION(set_union) {
+    Buffer<S, std::__value_of<B>> extra(b_last - b);
+    return merge(s, a, a_last, extra.items, set_difference(s, b, b_last, a, a_last, extra.items, less), out, less);
+}
+__BGC_SET_OPERATION(set_symmetric_difference) {
+    Buffer<S, std::__value_of<A>> own(a_last - a);
+    Buffer<S, std::__value_of<B>> extra(b_last - b);
+    return merge(s, own.items, set_difference(s, a, a_last, b, b_last, own.items, less), extra.items,
+                 set_difference(s, b, b_last, a, a_last, extra.items, less), out, less);
+}
+#undef __BGC_SET_OPERATION
+
 template <class S, class It, class Wanted, class Out, class Less>
 Out bounds(S s, It first, It last, Wanted wanted, Wanted wanted_last, Out out, Less less, bool upper) {
     auto in = __raw(first);
     Index count = last - first;
     return transform(s, wanted, wanted_last, out, [=] __host__ __device__(std::__value_of<Wanted> value) mutable {
-        Index low = 0;
-        for (Index high = count; low < high;) {
-            Index middle = (low + high) / 2;
-            if (upper ? !less(value, in[middle]) : less(in[middle], value)) low = middle + 1;
-            else high = middle;
-        }
-        return low;
+        return rank(in, count, value, less, upper);
     });
 }
 template <class S, class It, class T, class Less> It bound(S s, It first, It last, T value, Less less, bool upper) {
@@ -121,6 +176,17 @@ template <class S, class It, class T, class Less> It bound(S s, It first, It las
 __BGC_BOUND(lower_bound, false)
 __BGC_BOUND(upper_bound, true)
 #undef __BGC_BOUND
+template <class S, class It, class T, class Less = less<>> pair<It, It> equal_range(S s, It first, It last, T value, Less less = Less()) {
+    return {lower_bound(s, first, last, value, less), upper_bound(s, first, last, value, less)};
+}
+template <class S, class It, class Wanted, class Out, class Less = less<>>
+Out binary_search(S s, It first, It last, Wanted wanted, Wanted wanted_last, Out out, Less less = Less()) {
+    auto in = __raw(first);
+    Index count = last - first;
+    return transform(s, wanted, wanted_last, out, [=] __host__ __device__(std::__value_of<Wanted> value) mutable {
+        return rank(in, count, value, less, false) != rank(in, count, value, less, true);
+    });
+}
 template <class S, class It, class T, class Less = less<>> bool binary_search(S s, It first, It last, T value, Less less = Less()) {
     return lower_bound(s, first, last, value, less) != upper_bound(s, first, last, value, less);
 }
@@ -130,5 +196,7 @@ __BGC_ALGORITHM(copy_if) __BGC_ALGORITHM(remove_copy_if) __BGC_ALGORITHM(remove_
 __BGC_ALGORITHM(partition) __BGC_ALGORITHM(stable_partition) __BGC_ALGORITHM(unique) __BGC_ALGORITHM(unique_copy)
 __BGC_ALGORITHM(unique_by_key) __BGC_ALGORITHM(sort) __BGC_ALGORITHM(stable_sort) __BGC_ALGORITHM(sort_by_key)
 __BGC_ALGORITHM(stable_sort_by_key) __BGC_ALGORITHM(merge) __BGC_ALGORITHM(lower_bound) __BGC_ALGORITHM(upper_bound)
-__BGC_ALGORITHM(binary_search)
+__BGC_ALGORITHM(binary_search) __BGC_ALGORITHM(equal_range) __BGC_ALGORITHM(remove_copy) __BGC_ALGORITHM(partition_copy)
+__BGC_ALGORITHM(unique_by_key_copy) __BGC_ALGORITHM(unique_count) __BGC_ALGORITHM(merge_by_key) __BGC_ALGORITHM(set_union)
+__BGC_ALGORITHM(set_intersection) __BGC_ALGORITHM(set_difference) __BGC_ALGORITHM(set_symmetric_difference)
 }

@@ -18,6 +18,7 @@ template <class S, class It, class F> void tabulate(S s, It first, It last, F f)
 template <class S, class It, class F> void generate(S s, It first, It last, F f) {
     tabulate(s, first, last, [=] __host__ __device__(Index) mutable { return f(); });
 }
+template <class S, class It, class F> It generate_n(S s, It first, Index count, F f) { return generate(s, first, first + count, f), first + count; }
 template <class S, class It, class T> void fill(S s, It first, It last, T value) {
     tabulate(s, first, last, [=] __host__ __device__(Index) { return value; });
 }
@@ -50,8 +51,17 @@ Out transform_if(S s, It first, It last, Stencil stencil, Out result, F f, Test 
 template <class S, class It, class Out, class F, class Test> Out transform_if(S s, It first, It last, Out out, F f, Test test) {
     return transform_if(s, first, last, first, out, f, test);
 }
+template <class S, class It, class Stencil, class Test, class T> void replace_if(S s, It first, It last, Stencil stencil, Test test, T value) {
+    transform_if(s, first, last, stencil, first, [=] __host__ __device__(const std::__value_of<It> &) { return value; }, test);
+}
 template <class S, class It, class Test, class T> void replace_if(S s, It first, It last, Test test, T value) {
-    transform_if(s, first, last, first, [=] __host__ __device__(const std::__value_of<It> &) { return value; }, test);
+    replace_if(s, first, last, first, test, value);
+}
+template <class S, class It, class Out, class Test, class T> Out replace_copy_if(S s, It first, It last, Out out, Test test, T value) {
+    return transform(s, first, last, out, [=] __host__ __device__(const std::__value_of<It> &item) mutable { return test(item) ? value : item; });
+}
+template <class S, class It, class Out, class T> Out replace_copy(S s, It first, It last, Out out, T old, T value) {
+    return replace_copy_if(s, first, last, out, [=] __host__ __device__(const std::__value_of<It> &item) { return item == old; }, value);
 }
 template <class S, class It, class T> void replace(S s, It first, It last, T old, T value) {
     replace_if(s, first, last, [=] __host__ __device__(const std::__value_of<It> &item) { return item == old; }, value);
@@ -62,6 +72,15 @@ template <class S, class Map, class It, class Out> Out gather(S s, Map first, Ma
 }
 template <class S, class It, class Map, class Out> void scatter(S s, It first, It last, Map map, Out out) {
     assign(s, __raw(first), last - first, __raw(make_permutation_iterator(out, map)));
+}
+template <class S, class Map, class Stencil, class It, class Out, class Test = identity<>>
+Out gather_if(S s, Map first, Map last, Stencil stencil, It in, Out out, Test test = Test()) {
+    auto picked = make_permutation_iterator(in, first);
+    return transform_if(s, picked, picked + (last - first), stencil, out, identity<>(), test);
+}
+template <class S, class It, class Map, class Stencil, class Out, class Test = identity<>>
+void scatter_if(S s, It first, It last, Map map, Stencil stencil, Out out, Test test = Test()) {
+    transform_if(s, first, last, stencil, make_permutation_iterator(out, map), identity<>(), test);
 }
 template <class S, class A, class B> B swap_ranges(S s, A first, A last, B second) {
     auto a = __raw(first);
@@ -91,7 +110,7 @@ template <class It, class Out> __host__ Out download(It first, Index count, Out 
         Buffer<__system<false>, T> plain(count);
         return std::copy(plain.items, download(first, count, plain.items), out);
     } else {
-        return transfer(out, first, count, cudaMemcpyDeviceToHost), out + count;
+        return transfer(out, first, count, cudaMemcpyDefault), out + count;
     }
 }
 template <class It, class Out> __host__ void upload(It first, It last, Index count, Out out) {
@@ -103,17 +122,17 @@ template <class It, class Out> __host__ void upload(It first, It last, Index cou
         Buffer<__system<false>, T> plain(count);
         upload(plain.items, std::copy(first, last, plain.items), count, out);
     } else {
-        transfer(out, first, count, cudaMemcpyHostToDevice);
+        transfer(out, first, count, cudaMemcpyDefault);
     }
 }
 
 template <class S, class It, class Out> Out copy(S s, It first, It last, Out out) {
     constexpr bool from_device = __unwrap<It>::on_device, to_device = __unwrap<Out>::on_device;
     if constexpr (!S::on_device) return std::copy(first, last, out);
-    else if constexpr (from_device && !to_device) return download(__raw(first), last - first, out);
+    else if constexpr (from_device && __unwrap<Out>::on_host) return download(__raw(first), last - first, out);
     else {
         Index count = std::distance(first, last);
-        if constexpr (to_device && !from_device) upload(first, last, count, __raw(out));
+        if constexpr (to_device && __unwrap<It>::on_host) upload(first, last, count, __raw(out));
         else assign(s, __raw(first), count, __raw(out));
         return out + count;
     }
@@ -142,5 +161,6 @@ __BGC_ALGORITHM(for_each) __BGC_ALGORITHM(for_each_n) __BGC_ALGORITHM(tabulate) 
 __BGC_ALGORITHM(fill) __BGC_ALGORITHM(fill_n) __BGC_ALGORITHM(sequence) __BGC_ALGORITHM(transform)
 __BGC_ALGORITHM(transform_if) __BGC_ALGORITHM(replace) __BGC_ALGORITHM(replace_if) __BGC_ALGORITHM(gather)
 __BGC_ALGORITHM(scatter) __BGC_ALGORITHM(swap_ranges) __BGC_ALGORITHM(reverse) __BGC_ALGORITHM(reverse_copy)
-__BGC_ALGORITHM(copy) __BGC_ALGORITHM(copy_n) __BGC_ALGORITHM(adjacent_difference)
+__BGC_ALGORITHM(copy) __BGC_ALGORITHM(copy_n) __BGC_ALGORITHM(adjacent_difference) __BGC_ALGORITHM(generate_n)
+__BGC_ALGORITHM(replace_copy) __BGC_ALGORITHM(replace_copy_if) __BGC_ALGORITHM(gather_if) __BGC_ALGORITHM(scatter_if)
 }

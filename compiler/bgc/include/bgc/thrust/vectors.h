@@ -2,6 +2,8 @@
 #pragma once
 #include <bgc/thrust/reordering.h>
 #include <iostream>
+#include <iterator>
+#include <memory>
 #include <vector>
 
 namespace thrust {
@@ -27,7 +29,8 @@ public:
     typedef size_t size_type;
     typedef device_reference<T> reference;
     typedef device_ptr<T> iterator, pointer;
-    typedef device_ptr<const T> const_iterator;
+    typedef ptrdiff_t difference_type;
+    typedef device_ptr<const T> const_iterator, const_pointer;
 
     __host__ device_vector() {}
     __host__ explicit device_vector(size_t count) { resize(count); }
@@ -93,6 +96,13 @@ public:
         set_size(size_ + added.size_);
         thrust::copy(tail.begin(), tail.end(), thrust::copy(added.begin(), added.end(), begin() + index));
     }
+    __host__ void insert(iterator place, size_t count, const T &value) {
+        insert(place, constant_iterator<T>(value), constant_iterator<T>(value) + count);
+    }
+    __host__ iterator insert(iterator place, const T &value) {
+        size_t index = place - begin();
+        return insert(place, 1, value), begin() + index;
+    }
     __host__ iterator erase(iterator first, iterator last) {
         device_vector tail(last, end());
         size_ = thrust::copy(tail.begin(), tail.end(), first) - begin();
@@ -119,6 +129,9 @@ private:
         capacity_ = capacity;
     }
 };
+
+template <class T> __host__ bool operator==(const std::vector<T> &a, const device_vector<T> &b) { return a == host_vector<T>(b); }
+template <class T> __host__ bool operator==(const device_vector<T> &a, const std::vector<T> &b) { return b == a; }
 
 template <class T> __host__ std::ostream &operator<<(std::ostream &stream, const device_reference<T> &item) {
     return stream << (std::remove_const_t<T>)item;

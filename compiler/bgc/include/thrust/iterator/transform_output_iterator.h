@@ -1,0 +1,2 @@
+#pragma once
+#include <bgc/thrust/iterators.h>
