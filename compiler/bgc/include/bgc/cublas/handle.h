@@ -76,11 +76,12 @@ __host__ inline cublasStatus_t illegal(char precision, const char *routine, int 
 }
 
 __host__ inline cublasStatus_t copy_columns(int rows, int columns, int element_size, const void *from, int from_stride,
-                                            void *to, int to_stride, cudaMemcpyKind kind) {
+                                            void *to, int to_stride, cudaMemcpyKind kind, cudaStream_t stream) {
     if (rows < 0 || columns < 0 || element_size <= 0 || from_stride <= 0 || to_stride <= 0)
         return CUBLAS_STATUS_INVALID_VALUE;
     size_t size = element_size;
-    bool failed = cudaMemcpy2D(to, to_stride * size, from, from_stride * size, rows * size, columns, kind);
+    bool failed = cudaMemcpy2DAsync(to, to_stride * size, from, from_stride * size, rows * size, columns, kind, stream) ||
+                  (!stream && cudaStreamSynchronize(stream));
     return failed ? CUBLAS_STATUS_MAPPING_ERROR : CUBLAS_STATUS_SUCCESS;
 }
 
@@ -97,8 +98,6 @@ __host__ inline cublasStatus_t cublasDestroy(cublasHandle_t handle) {
     free(handle);
     return CUBLAS_STATUS_SUCCESS;
 }
-#define cublasCreate_v2 cublasCreate
-#define cublasDestroy_v2 cublasDestroy
 
 __host__ inline cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
     return handle ? (handle->stream = stream, CUBLAS_STATUS_SUCCESS) : CUBLAS_STATUS_NOT_INITIALIZED;
@@ -113,16 +112,27 @@ __host__ inline cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cubla
 __host__ inline cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t) {
     return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
+__host__ inline cublasStatus_t cublasGetPointerMode(cublasHandle_t handle, cublasPointerMode_t *mode) {
+    return handle ? (*mode = handle->pointer_mode, CUBLAS_STATUS_SUCCESS) : CUBLAS_STATUS_NOT_INITIALIZED;
+}
+__host__ inline cublasStatus_t cublasGetVersion(cublasHandle_t, int *version) { return *version = 130000, CUBLAS_STATUS_SUCCESS; }
 
-__host__ inline cublasStatus_t cublasSetMatrix(int rows, int columns, int size, const void *a, int lda, void *b, int ldb) {
-    return cublas::copy_columns(rows, columns, size, a, lda, b, ldb, cudaMemcpyHostToDevice);
-}
-__host__ inline cublasStatus_t cublasGetMatrix(int rows, int columns, int size, const void *a, int lda, void *b, int ldb) {
-    return cublas::copy_columns(rows, columns, size, a, lda, b, ldb, cudaMemcpyDeviceToHost);
-}
-__host__ inline cublasStatus_t cublasSetVector(int n, int size, const void *x, int incx, void *y, int incy) {
-    return cublasSetMatrix(1, n, size, x, incx, y, incy);
-}
-__host__ inline cublasStatus_t cublasGetVector(int n, int size, const void *x, int incx, void *y, int incy) {
-    return cublasGetMatrix(1, n, size, x, incx, y, incy);
-}
+#define __BGC_COPIES(Verb, kind)                                                                                      \
+    __host__ inline cublasStatus_t cublas##Verb##MatrixAsync(int rows, int columns, int size, const void *a, int lda, \
+                                                             void *b, int ldb, cudaStream_t stream) {                 \
+        return cublas::copy_columns(rows, columns, size, a, lda, b, ldb, kind, stream);                               \
+    }                                                                                                                 \
+    __host__ inline cublasStatus_t cublas##Verb##Matrix(int rows, int columns, int size, const void *a, int lda,      \
+                                                        void *b, int ldb) {                                           \
+        return cublas::copy_columns(rows, columns, size, a, lda, b, ldb, kind, 0);                                    \
+    }                                                                                                                 \
+    __host__ inline cublasStatus_t cublas##Verb##VectorAsync(int n, int size, const void *x, int incx, void *y,       \
+                                                             int incy, cudaStream_t stream) {                         \
+        return cublas::copy_columns(1, n, size, x, incx, y, incy, kind, stream);                                      \
+    }                                                                                                                 \
+    __host__ inline cublasStatus_t cublas##Verb##Vector(int n, int size, const void *x, int incx, void *y, int incy) { \
+        return cublas::copy_columns(1, n, size, x, incx, y, incy, kind, 0);                                           \
+    }
+__BGC_COPIES(Set, cudaMemcpyHostToDevice)
+__BGC_COPIES(Get, cudaMemcpyDeviceToHost)
+#undef __BGC_COPIES

@@ -107,6 +107,23 @@ __host__ cublasStatus_t multiply(cublasHandle_t handle, cublasOperation_t op_a, 
     return launched();
 }
 
+// The three tables of matrices are in device memory.
+template <class Sum, class T>
+__host__ cublasStatus_t multiply_each(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
+                                      int k, const T *alpha, const T *const *a, int lda, const T *const *b, int ldb,
+                                      const T *beta, T *const *c, int ldc, int batches) {
+    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+    for (int i = 0; i < batches && !status; i++) {
+        T *left, *right, *out;
+        if (cudaMemcpy(&left, a + i, sizeof left, cudaMemcpyDeviceToHost) ||
+            cudaMemcpy(&right, b + i, sizeof right, cudaMemcpyDeviceToHost) ||
+            cudaMemcpy(&out, c + i, sizeof out, cudaMemcpyDeviceToHost))
+            return CUBLAS_STATUS_EXECUTION_FAILED;
+        status = multiply<Sum>(handle, op_a, op_b, m, n, k, alpha, (const T *)left, lda, 0, (const T *)right, ldb, 0, beta, out, ldc, 0, 1);
+    }
+    return status;
+}
+
 template <class T>
 __host__ cublasStatus_t multiply_vector(cublasHandle_t handle, cublasOperation_t op, int m, int n, const T *alpha,
                                         const T *a, int lda, const T *x, int incx, const T *beta, T *y, int incy) {
@@ -156,6 +173,11 @@ __host__ cublasStatus_t add_outer_product(cublasHandle_t handle, int m, int n, c
         return cublas::multiply<Sum>(h, op_a, op_b, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, c, ldc,     \
                                      c_step, batches);                                                                \
     }                                                                                                                 \
+    __host__ inline cublasStatus_t cublas##S##gemmBatched(                                                            \
+        cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const T *alpha,        \
+        const T *const *a, int lda, const T *const *b, int ldb, const T *beta, T *const *c, int ldc, int batches) {   \
+        return cublas::multiply_each<Sum>(h, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batches);      \
+    }                                                                                                                 \
     __host__ inline cublasStatus_t cublas##S##gemm(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b,  \
                                                    int m, int n, int k, const T *alpha, const T *a, int lda,          \
                                                    const T *b, int ldb, const T *beta, T *c, int ldc) {               \
@@ -186,14 +208,15 @@ __BGC_MATRIX_CALLS(double, D)
 #undef __BGC_MATRIX_CALLS
 
 // `compute` is a cublasComputeType_t or, as before CUDA 11, a cudaDataType.
-__host__ inline cublasStatus_t cublasGemmEx(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
-                                            int k, const void *alpha, const void *a, cudaDataType a_type, int lda,
-                                            const void *b, cudaDataType b_type, int ldb, const void *beta, void *c,
-                                            cudaDataType c_type, int ldc, int compute, cublasGemmAlgo_t) {
+__host__ inline cublasStatus_t cublasGemmStridedBatchedEx(
+    cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const void *alpha,
+    const void *a, cudaDataType a_type, int lda, long long a_step, const void *b, cudaDataType b_type, int ldb,
+    long long b_step, const void *beta, void *c, cudaDataType c_type, int ldc, long long c_step, int batches,
+    int compute, cublasGemmAlgo_t) {
 #define __BGC_CASE(in, In, out, Out, Factor, Sum)                                                                  \
     if (a_type == in && b_type == in && c_type == out && factor_size == sizeof(Factor))                            \
-        return cublas::multiply<Sum>(h, op_a, op_b, m, n, k, (const Factor *)alpha, (const In *)a, lda, 0,         \
-                                     (const In *)b, ldb, 0, (const Factor *)beta, (Out *)c, ldc, 0, 1)
+        return cublas::multiply<Sum>(h, op_a, op_b, m, n, k, (const Factor *)alpha, (const In *)a, lda, a_step,    \
+                                     (const In *)b, ldb, b_step, (const Factor *)beta, (Out *)c, ldc, c_step, batches)
     size_t factor_size = compute == CUBLAS_COMPUTE_16F || compute == CUDA_R_16F ? 2 : c_type == CUDA_R_64F ? 8 : 4;
     __BGC_CASE(CUDA_R_32F, float, CUDA_R_32F, float, float, float);
     __BGC_CASE(CUDA_R_64F, double, CUDA_R_64F, double, double, double);
@@ -203,4 +226,18 @@ __host__ inline cublasStatus_t cublasGemmEx(cublasHandle_t h, cublasOperation_t 
 #undef __BGC_CASE
     __bgc_unsupported_call("bgc's cublasGemmEx takes matrices of half, float or double only");
     return CUBLAS_STATUS_NOT_SUPPORTED;
+}
+__host__ inline cublasStatus_t cublasGemmEx(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
+                                            int k, const void *alpha, const void *a, cudaDataType a_type, int lda,
+                                            const void *b, cudaDataType b_type, int ldb, const void *beta, void *c,
+                                            cudaDataType c_type, int ldc, int compute, cublasGemmAlgo_t algorithm) {
+    return cublasGemmStridedBatchedEx(h, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type, ldb, 0, beta, c, c_type,
+                                      ldc, 0, 1, compute, algorithm);
+}
+__host__ inline cublasStatus_t cublasSgemmEx(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
+                                             int k, const float *alpha, const void *a, cudaDataType a_type, int lda,
+                                             const void *b, cudaDataType b_type, int ldb, const float *beta, void *c,
+                                             cudaDataType c_type, int ldc) {
+    return cublasGemmEx(h, op_a, op_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc,
+                        CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
