@@ -162,3 +162,14 @@ def test_each_run_starts_fresh_and_leaves_nothing():
         assert memory_after(20) - first < 20 * 1024
     finally:
         tracemalloc.stop()
+
+
+def test_another_of_curands_generators_runs_with_a_warning():
+    body = """curandGenerator_t generator;
+        curandCreateGeneratorHost(&generator, CURAND_RNG_PSEUDO_MTGP32);
+        float numbers[1000], sum = 0;
+        curandGenerateUniform(generator, numbers, 1000);
+        for (float number : numbers) sum += number;
+        printf("%.1f", sum / 1000);"""
+    result, printed = run(body, before="#include <curand.h>\n")
+    assert (printed, found(result)) == ("0.5", [("approximation", "warning", 4)])

@@ -83,8 +83,9 @@ template <class Draw> __host__ curandStatus_t __bgc_curand_draw(curandGenerator_
 }
 
 __host__ inline curandStatus_t curandCreateGeneratorHost(curandGenerator_t *generator, curandRngType_t type) {
+    if (type >= CURAND_RNG_QUASI_DEFAULT) __bgc_unsupported_call("bgc does not have cuRAND's quasirandom generators");
     if (type != CURAND_RNG_PSEUDO_DEFAULT && type != CURAND_RNG_PSEUDO_XORWOW)
-        __bgc_unsupported_call("of cuRAND's host generators, bgc has only CURAND_RNG_PSEUDO_DEFAULT (XORWOW)");
+        __bgc_approximate_call("bgc uses cuRAND's default generator in place of this one: the distribution is the same, the numbers are not");
     *generator = (curandGenerator_t)calloc(1, sizeof(curandGenerator_st));
     if (!*generator) return CURAND_STATUS_ALLOCATION_FAILED;
     (*generator)->on_host = (*generator)->stale = true;
@@ -112,6 +113,14 @@ __host__ inline curandStatus_t curandSetGeneratorOffset(curandGenerator_t genera
     if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
     generator->offset = offset, generator->stale = true;
     return CURAND_STATUS_SUCCESS;
+}
+enum curandOrdering_t { CURAND_ORDERING_PSEUDO_BEST = 100, CURAND_ORDERING_PSEUDO_DEFAULT, CURAND_ORDERING_PSEUDO_LEGACY = 103 };
+// For the default generator, these three orderings are one.
+__host__ inline curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t) {
+    return generator ? CURAND_STATUS_SUCCESS : CURAND_STATUS_NOT_INITIALIZED;
+}
+__host__ inline curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
+    return generator ? (generator->start(), CURAND_STATUS_SUCCESS) : CURAND_STATUS_NOT_INITIALIZED;
 }
 __host__ inline curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream) {
     if (!generator) return CURAND_STATUS_NOT_INITIALIZED;

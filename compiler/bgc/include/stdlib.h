@@ -23,12 +23,15 @@ __host__ inline void *calloc(size_t count, size_t size) {
 }
 // An allocation starts at offset zero, which has every alignment.
 __host__ inline void *aligned_alloc(size_t, size_t size) { return malloc(size); }
+__host__ inline void *memalign(size_t, size_t size) { return malloc(size); }
 __host__ inline int posix_memalign(void **pointer, size_t, size_t size) {
     return (*pointer = malloc(size)) ? 0 : 12;
 }
 
 // Ends the program, for a request that only shows itself unsupported at run time.
 __host__ void __bgc_unsupported_call(const char *message);
+// Warns that a call will not give CUDA's numbers.
+__host__ void __bgc_approximate_call(const char *message);
 __host__ void abort();
 __host__ void _Exit(int status);
 
@@ -57,6 +60,7 @@ __host__ inline void exit(int status) {
 
 __host__ char *getenv(const char *name);
 __host__ int setenv(const char *name, const char *value, int overwrite);
+__host__ int unsetenv(const char *name);
 __host__ int system(const char *command);
 
 __host__ long strtol(const char *text, char **end, int base);
@@ -67,6 +71,7 @@ __host__ inline unsigned long long strtoull(const char *text, char **end, int ba
     return strtoul(text, end, base);
 }
 __host__ inline float strtof(const char *text, char **end) { return (float)strtod(text, end); }
+__host__ inline long double strtold(const char *text, char **end) { return strtod(text, end); }
 __host__ inline int atoi(const char *text) { return (int)strtol(text, nullptr, 10); }
 __host__ inline long atol(const char *text) { return strtol(text, nullptr, 10); }
 __host__ inline long long atoll(const char *text) { return strtol(text, nullptr, 10); }

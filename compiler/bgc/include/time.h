@@ -21,11 +21,21 @@ __host__ long __bgc_nanoseconds(clockid_t clock);
 __host__ void __bgc_sleep(double seconds);
 
 __host__ inline clock_t clock() { return __bgc_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) / 1000; }
+
+// WebGPU gives kernels no clock. This one goes up at each reading, which serves seeds and waits.
+static __device__ unsigned __bgc_clock_readings;
+__device__ inline long long clock64() {
+    __bgc_warn("in a kernel, bgc's clock counts how often it is read, not cycles: time kernels with cudaEventElapsedTime");
+    return (__bgc_atomic_add(&__bgc_clock_readings, 1u) + 1LL) << 12;
+}
+__device__ inline clock_t clock() { return clock64(); }
+
 __host__ inline int clock_gettime(clockid_t clock, timespec *now) {
     long nanoseconds = __bgc_nanoseconds(clock);
     *now = {nanoseconds / 1000000000, nanoseconds % 1000000000};
     return 0;
 }
+__host__ inline int clock_getres(clockid_t, timespec *step) { return *step = {0, 1}, 0; }
 __host__ inline int timespec_get(timespec *now, int base) { return clock_gettime(CLOCK_REALTIME, now), base; }
 __host__ inline time_t time(time_t *copy) {
     time_t now = __bgc_nanoseconds(CLOCK_REALTIME) / 1000000000;
@@ -42,4 +52,6 @@ __host__ tm *localtime(const time_t *moment);
 __host__ time_t mktime(tm *date);
 __host__ size_t strftime(char *to, size_t size, const char *format, const tm *date);
 __host__ char *asctime(const tm *date);
+__host__ inline tm *gmtime_r(const time_t *moment, tm *date) { return &(*date = *gmtime(moment)); }
+__host__ inline tm *localtime_r(const time_t *moment, tm *date) { return &(*date = *localtime(moment)); }
 __host__ inline char *ctime(const time_t *moment) { return asctime(localtime(moment)); }

@@ -4,10 +4,18 @@
 #define STDOUT_FILENO 1
 #define STDERR_FILENO 2
 
+#define F_OK 0
+#define X_OK 1
+#define W_OK 2
+#define R_OK 4
+
 typedef int pid_t;
 typedef unsigned useconds_t;
 
 __host__ pid_t getpid();
+__host__ int access(const char *path, int mode);
+__host__ char *getcwd(char *to, size_t size);
+__host__ inline int isatty(int) { return 0; }
 __host__ inline void _exit(int status) { _Exit(status); }
 __host__ inline int unlink(const char *path) { return remove(path); }
 __host__ inline unsigned sleep(unsigned seconds) { return __bgc_sleep(seconds), 0; }

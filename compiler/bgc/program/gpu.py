@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections import deque
+from dataclasses import replace
 from functools import partial
 
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
@@ -12,14 +12,21 @@ from bgc.diagnostics.codes import program as codes
 from bgc.plan.geometry import validate_geometry
 from bgc.program.console import Console
 from bgc.program.findings import Findings
+from bgc.program.handles import (
+    BUILT_IN_STREAMS,
+    NODE_STREAM,
+    Graph,
+    Node,
+    NodeType,
+    Resource,
+    Step,
+    Stream,
+    Work,
+)
 from bgc.program.status import CudaError, Status
 from bgc.runtime import Device, Options
 from bgc.wasm import Fault, LaunchRequest, Loaded
 
-Work = Callable[[], object]
-
-# The null, legacy and per-thread streams.
-BUILT_IN_STREAMS = range(3)
 # CUDA overwrites the oldest output when its buffer is full. Here it is shown early.
 _PRINTF_BUFFER_BYTES = 1 << 20
 
@@ -38,26 +45,6 @@ _STOPS = {
 }
 
 
-@dataclass
-class Graph:
-    """Captured work. It is spoilt by a call that cannot be captured."""
-
-    work: list[Work] = field(default_factory=list)
-    spoilt: bool = False
-
-
-@dataclass
-class Stream:
-    capture: Graph | None = None
-
-
-@dataclass
-class Event:
-    timed: bool
-    seconds: float | None = None
-    capture: Graph | None = None
-
-
 class Gpu:
     """Work runs in the order issued, which every use of streams allows."""
 
@@ -71,7 +58,9 @@ class Gpu:
         self.last_error = Status.cudaSuccess
         # A kernel's fault stops all later work at once, but calls report it only after a wait.
         self._fault = self.sticky_error = Status.cudaSuccess
-        self.handles: dict[int, Stream | Event | Graph] = {n: Stream() for n in BUILT_IN_STREAMS}
+        self.handles: dict[int, Resource] = {n: Stream() for n in BUILT_IN_STREAMS}
+        self.handles[NODE_STREAM] = Stream(Graph())
+        self.graph_steps: deque[Step] = deque()  # What is left of the graph that is running.
         self._new_handles = itertools.count(0x100, 0x10)
         self.allocations: set[int] = set()
         self.lost_in_reset: set[int] = set()
@@ -109,13 +98,27 @@ class Gpu:
             self._latest_launch = request.span
             self.device.launch(self._loaded, *shape, request.arguments, request.span)
 
-        self.enqueue(request.stream, work)
+        if node := self.enqueue(request.stream, NodeType.KERNEL, work):
+            node.launch = request
 
-    def enqueue(self, stream: int, work: Work) -> None:
-        if graph := self.stream(stream).capture:
-            graph.work.append(work)
-        else:
-            self.perform(work)
+    def enqueue(self, handle: int, kind: NodeType, work: Work) -> Node | None:
+        """Gives the node, if the stream is being captured."""
+        stream = self.stream(handle)
+        if stream.capture:
+            return self.capture(stream, kind, [work])
+        self.perform(work)
+        return None
+
+    def capture(self, stream: Stream, kind: NodeType, steps: list[Step]) -> Node:
+        assert stream.capture is not None
+        node = self.add_node(stream.capture, Node(kind, steps, stream.last))
+        stream.last = [node]
+        return node
+
+    def add_node(self, graph: Graph, node: Node) -> Node:
+        node.graph, node.handle = graph, self.add_handle(node)
+        graph.nodes.append(node)
+        return node
 
     def perform(self, work: Work) -> None:
         self._console.flush()
@@ -149,7 +152,7 @@ class Gpu:
                 codes.UNSYNCHRONIZED_PRINTF.warning(self._printing_launch, message, hint)
             )
 
-    def add_handle(self, resource: Stream | Event | Graph) -> int:
+    def add_handle(self, resource: Resource) -> int:
         handle = next(self._new_handles)
         self.handles[handle] = resource
         return handle

@@ -82,6 +82,12 @@ class HostMemory:
         except MemoryError:
             return 0
 
+    def copy_of(self, data: bytes) -> int:
+        """Host memory that the runtime lends to the program."""
+        pointer = self.allocate(len(data))
+        self.write(pointer, data)
+        return pointer
+
     def constant(self, text: bytes) -> int:
         """A string that lasts as long as the program, and that kernels can print too."""
         if text not in self._constants:

@@ -88,6 +88,11 @@ class Status(IntEnum):
         901,
         "operation failed due to a previous error during capture",
     )
+    cudaErrorGraphExecUpdateFailure = (
+        910,
+        "the graph update was not performed because it included changes which violated "
+        "constraints specific to instantiated graph update",
+    )
     cudaErrorUnknown = 999, "unknown error"
 
 

@@ -22,3 +22,6 @@ ABORT = Code("abort", "program", "The program called `abort`, or did not catch a
 UNSUPPORTED_CALL = Code(
     "unsupported-call", "unsupported", "A library call asks for something that bgc does not do."
 )
+APPROXIMATION = Code(
+    "approximation", "program", "A library call runs, but gives other numbers than CUDA's would."
+)

@@ -7,6 +7,7 @@ import re
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
+from bgc.diagnostics.codes.program import APPROXIMATION
 from bgc.frontend.sema import (
     classes,
     conversions,
@@ -32,7 +33,7 @@ THREAD_VARIABLES = {
 }
 TRAITS = ("__bgc_is_class", "__bgc_is_enum", "__bgc_is_trivially_copyable", "__bgc_is_base_of")
 _FUNCTION_NAMES = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
-_CALLS = ("__bgc_va_list", "__bgc_unsupported")
+_CALLS = ("__bgc_va_list", "__bgc_unsupported", "__bgc_warn")
 _NAMES = {*THREAD_VARIABLES, *TRAITS, *_FUNCTION_NAMES, *_CALLS, "__null", "__bgc_on_device"}
 _PREFIX = "__bgc_"
 
@@ -110,9 +111,12 @@ def is_callable(name: str) -> bool:
 def call(cx: Context, name: str, arguments: list[Argument], span: Span) -> Value:
     if name == "__bgc_va_list" and cx.builder.variadic_arguments is not None:
         return values.scalar(cpp.VOID_POINTER, cx.builder.variadic_arguments)
-    if name == "__bgc_unsupported" and arguments:
+    if name in ("__bgc_unsupported", "__bgc_warn") and arguments:
         message = (literals.string_bytes(arguments[0].operand) or b"").decode(errors="replace")
-        raise error(codes.UNSUPPORTED_FEATURE, span, message)
+        if name == "__bgc_unsupported":
+            raise error(codes.UNSUPPORTED_FEATURE, span, message)
+        cx.unit.report(APPROXIMATION.warning(cx.unit.origin, message))
+        return values.nothing(span)
     builtin = ir.BUILTINS.get(name.removeprefix(_PREFIX))
     given = [expressions.as_value(cx, argument.operand) for argument in arguments]
     if builtin is None or not _accepts(builtin, given):

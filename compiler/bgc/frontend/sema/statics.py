@@ -43,6 +43,9 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
     early = initializer is not None and variables.needs_initializer_first(cx, declarator.type)
     arguments = initialization.arguments_of(cx, initializer) if early else None
     type_ = variables.declared_type(cx, node, declarator, arguments)
+    if space is ir.Space.HOST and _is_texture_reference(type_):
+        space = ir.Space.MANAGED
+        cx = cx.unit.context(cx.scope, ir.Side.DEVICE)
     entity, variable = _declare(cx, scope, declarator.name.parts[-1].identifier, type_, space, span)
     variable.align = max(variable.align, typenames.alignment(cx, node.attributes))
     entity.constexpr = "constexpr" in node.specifiers
@@ -78,6 +81,15 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
             )
             cx.builder.destroy_temporaries(depth)
         _initialize(cx, entity, variable, effects, is_plain="__" not in "".join(node.specifiers))
+
+
+def _is_texture_reference(type_: cpp.Type) -> bool:
+    """Host code binds one and kernels read it, though its declaration names no memory space."""
+    return (
+        isinstance(type_, cpp.Class)
+        and type_.info.identifier == "texture"
+        and type_.info.span.file.library
+    )
 
 
 def _check(

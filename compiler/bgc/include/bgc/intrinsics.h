@@ -24,9 +24,3 @@ inline void __builtin_unreachable() { __bgc_trap(); }
 inline void __builtin_assume(bool) {}
 inline long __builtin_expect(long value, long) { return value; }
 inline void *__builtin_assume_aligned(const void *p, size_t, size_t = 0) { return (void *)p; }
-
-__device__ inline long long clock64() {
-    __bgc_unsupported("bgc does not support clock() or clock64() in device code: time kernels with cudaEventElapsedTime");
-    return 0;
-}
-__device__ inline clock_t clock() { return clock64(); }

@@ -25,6 +25,7 @@
 #include <bgc/atomics.h>
 #include <bgc/warp.h>
 #include <bgc/textures/arrays.h>
+#include <bgc/runtime/graphs.h>
 #include <bgc/textures/objects.h>
 #include <bgc/textures/sampling.h>
 #include <bgc/language.h>

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from bgc.diagnostics.codes import execution as checks
 from bgc.diagnostics.codes import program as codes
-from bgc.program.cuda.calls import cuda_call, give
+from bgc.program.cuda.calls import cuda_call, give, invalid_value
+from bgc.program.handles import NODE_STREAM, NodeType
 from bgc.program.host_memory import describe, range_problem
 from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
@@ -118,7 +119,7 @@ def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | Non
         to, source = _flat(to.pointer, to.extent), _flat(source.pointer, to.extent)
         width = to.width
     if width:
-        gpu.enqueue(stream or 0, work)
+        gpu.enqueue(stream or 0, NodeType.MEMCPY, work)
     if stream is None and direction is not Direction.DeviceToDevice:
         gpu.synchronize()
 
@@ -162,7 +163,27 @@ def fill_rows(
     if width and height:
         _warn_of_symbol(process, to)
         _check(process, rows, "destination", "`cudaMemset`")
-        gpu.enqueue(stream, work)
+        gpu.enqueue(stream, NodeType.MEMSET, work)
+
+
+@cuda_call("__bgc_fill_elements")
+def fill_elements(
+    process: Process, to: int, pitch: int, value: int, size: int, width: int, height: int
+) -> None:
+    """Describes a graph's memset node, whose elements have `size` bytes."""
+    if size not in (1, 2, 4):
+        raise invalid_value(f"`elementSize` is {size}, and must be 1, 2 or 4")
+    gpu, row = process.gpu, width * size
+    rows = Rows(to, pitch if height > 1 else row, row, height)
+    element = value.to_bytes(4, "little")[:size]
+
+    def work() -> None:
+        for start in rows.starts():
+            gpu.device.write(start, element * width)
+
+    if width and height:
+        _check(process, rows, "destination", "a memset node")
+        gpu.enqueue(NODE_STREAM, NodeType.MEMSET, work)
 
 
 @cuda_call("cudaMemset", "cudaMemsetAsync")

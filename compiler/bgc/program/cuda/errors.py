@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bgc.program.cuda.calls import cuda_call
 from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
 
@@ -32,11 +33,7 @@ def get_error_string(process: Process, error: int) -> int:
     return process.memory.constant(text.encode())
 
 
-@supplies("__bgc_cuda_error")
-def end_header_call(process: Process, error: int) -> int:
-    def fail() -> None:
-        if error:
-            raise CudaError(Status(error), Status(error).text)
-
-    span = process.machine.caller
-    return int(process.gpu.call(span.text.partition("(")[0].strip(), span, fail))
+@cuda_call("__bgc_cuda_error")
+def end_header_call(process: Process, error: int) -> None:
+    if error:
+        raise CudaError(Status(error), Status(error).text)

@@ -1,20 +1,57 @@
-"""Graphs made by capturing a stream. Launching one replays its work in the order issued."""
+"""Graphs, captured from streams or built node by node. A launch runs the nodes one at a time."""
 
 from __future__ import annotations
 
+import struct
+from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
+
 from bgc.program.cuda.calls import cuda_call, give, invalid_value
-from bgc.program.gpu import Event, Graph, Stream
-from bgc.program.process import Process
+from bgc.program.handles import (
+    NODE_STREAM,
+    Event,
+    Executable,
+    Graph,
+    HostCall,
+    Node,
+    NodeType,
+    Stream,
+)
+from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
 
+_Resource = TypeVar("_Resource", Graph, Executable, Node)
+
 _UNCAPTURABLE_STREAMS = (0, 1)
+_NAMES = {Graph: "graph", Executable: "instantiated graph", Node: "node"}
+# Values of `cudaGraphExecUpdateResult`.
+_TOPOLOGY_CHANGED, _NODE_TYPE_CHANGED = 2, 3
 
 
-def _graph(process: Process, handle: int) -> Graph:
-    graph = process.gpu.handles.get(handle)
-    if not isinstance(graph, Graph):
-        raise invalid_value("the graph was never created, or has been destroyed")
-    return graph
+def _find(process: Process, kind: type[_Resource], handle: int) -> _Resource:
+    resource = process.gpu.handles.get(handle)
+    if not isinstance(resource, kind):
+        raise invalid_value(f"the {_NAMES[kind]} was never created, or has been destroyed")
+    return resource
+
+
+def _load_nodes(process: Process, table: int, count: int) -> list[Node]:
+    return [_find(process, Node, handle) for handle in process.memory.load(f"{count}Q", table)]
+
+
+def _give_nodes(process: Process, nodes: list[Node], table: int, count: int) -> None:
+    """With no table, gives only how many there are."""
+    if table:
+        nodes = nodes[: process.memory.load("Q", count)[0]]
+        process.memory.store(f"{len(nodes)}Q", table, *(node.handle for node in nodes))
+    give(process, "Q", count, len(nodes))
+
+
+def _in_order(graph: Graph) -> list[Node]:
+    try:
+        return list(TopologicalSorter({node: node.after for node in graph.nodes}).static_order())
+    except CycleError:
+        raise invalid_value("the graph's dependencies form a cycle") from None
 
 
 @cuda_call("cudaStreamBeginCapture")
@@ -25,7 +62,7 @@ def begin_capture(process: Process, handle: int, mode: int) -> None:
         raise CudaError(Status.cudaErrorStreamCaptureUnsupported, reason, hint)
     if stream.capture:
         raise CudaError(Status.cudaErrorIllegalState, "the stream is being captured already")
-    stream.capture = Graph()
+    stream.capture, stream.last = Graph(), []
 
 
 @cuda_call("cudaStreamEndCapture")
@@ -36,34 +73,189 @@ def end_capture(process: Process, stream: int, result: int) -> None:
         raise CudaError(Status.cudaErrorIllegalState, "the stream is not being captured")
     for resource in gpu.handles.values():
         if isinstance(resource, Stream | Event) and resource.capture is graph:
-            resource.capture = None
+            resource.capture, resource.last = None, []
     give(process, "Q", result, 0 if graph.spoilt else gpu.add_handle(graph))
     if graph.spoilt:
         raise CudaError(Status.cudaErrorStreamCaptureInvalidated, "a call failed during capture")
 
 
+@cuda_call("cudaStreamIsCapturing")
+def is_capturing(process: Process, stream: int, result: int) -> None:
+    graph = process.gpu.stream(stream).capture
+    give(process, "i", result, 0 if graph is None else 1 + graph.spoilt)
+
+
+@cuda_call("__bgc_capture_host_call")
+def capture_host_call(process: Process, stream: int, function: int, data: int) -> None:
+    process.gpu.capture(process.gpu.stream(stream), NodeType.HOST, [HostCall(function, data)])
+
+
+@cuda_call("cudaGraphCreate")
+def create(process: Process, result: int, flags: int) -> None:
+    give(process, "Q", result, process.gpu.add_handle(Graph()))
+
+
+@cuda_call("cudaGraphClone")
+def clone(process: Process, result: int, graph: int) -> None:
+    copy, twins = Graph(), dict[Node, Node]()
+    for node in _in_order(_find(process, Graph, graph)):
+        after = [twins[each] for each in node.after]
+        twins[node] = process.gpu.add_node(copy, Node(node.type, node.steps, after, node.launch))
+    give(process, "Q", result, process.gpu.add_handle(copy))
+
+
+@cuda_call("cudaGraphDestroy")
+def destroy(process: Process, handle: int) -> None:
+    for node in _find(process, Graph, handle).nodes:
+        del process.gpu.handles[node.handle]
+    del process.gpu.handles[handle]
+
+
+def _take_described(process: Process, kind: int) -> Node:
+    """The work that a header has just issued to `NODE_STREAM`, as one node."""
+    gpu = process.gpu
+    described, gpu.handles[NODE_STREAM] = gpu.stream(NODE_STREAM).capture, Stream(Graph())
+    assert described is not None
+    launch = None
+    for part in described.nodes:
+        launch = part.launch
+        del gpu.handles[part.handle]
+    steps = [step for part in described.nodes for step in part.steps]
+    return Node(NodeType(kind), steps, [], launch)
+
+
+@cuda_call("__bgc_add_node")
+def add_node(process: Process, result: int, graph: int, after: int, count: int, kind: int) -> None:
+    node = _take_described(process, kind)
+    owner, node.after = _find(process, Graph, graph), _load_nodes(process, after, count)
+    _require_members(owner, node.after)
+    give(process, "Q", result, process.gpu.add_node(owner, node).handle)
+
+
+@cuda_call("__bgc_change_node")
+def change_node(process: Process, instance: int, handle: int, kind: int) -> None:
+    """In the instantiated graph, or with none, in the node's own."""
+    new, node = _take_described(process, kind), _find(process, Node, handle)
+    if node.type is not new.type:
+        raise invalid_value(f"the node is a {node.type.name.lower()} node")
+    if not instance:
+        node.steps, node.launch = new.steps, new.launch
+    elif node in (steps := _find(process, Executable, instance).steps):
+        steps[node] = new.steps
+    else:
+        raise invalid_value("the node is not in the graph that was instantiated")
+
+
+@cuda_call("__bgc_describe_graph")
+def describe_graph(process: Process, graph: int) -> None:
+    steps = [step for node in _in_order(_find(process, Graph, graph)) for step in node.steps]
+    process.gpu.capture(process.gpu.stream(NODE_STREAM), NodeType.GRAPH, steps)
+
+
+def _require_members(graph: Graph, nodes: list[Node]) -> None:
+    if any(node.graph is not graph for node in nodes):
+        raise invalid_value("a dependency belongs to another graph")
+
+
+@cuda_call("__bgc_add_dependencies")
+def add_dependencies(process: Process, graph: int, sources: int, targets: int, count: int) -> None:
+    first, then = _load_nodes(process, sources, count), _load_nodes(process, targets, count)
+    _require_members(_find(process, Graph, graph), first + then)
+    for source, target in zip(first, then, strict=True):
+        target.after.append(source)
+
+
 @cuda_call("cudaGraphGetNodes")
-def get_nodes(process: Process, handle: int, nodes: int, count: int) -> None:
-    """The nodes can be counted and told apart, though no call takes one."""
-    total = len(_graph(process, handle).work)
-    if nodes:
-        total = min(total, *process.memory.load("Q", count))
-        process.memory.store(f"{total}Q", nodes, *(handle << 20 | n for n in range(total)))
-    give(process, "Q", count, total)
+def get_nodes(process: Process, graph: int, table: int, count: int) -> None:
+    _give_nodes(process, _find(process, Graph, graph).nodes, table, count)
+
+
+@cuda_call("cudaGraphGetRootNodes")
+def get_root_nodes(process: Process, graph: int, table: int, count: int) -> None:
+    roots = [node for node in _find(process, Graph, graph).nodes if not node.after]
+    _give_nodes(process, roots, table, count)
+
+
+@cuda_call("__bgc_graph_edges")
+def get_edges(process: Process, graph: int, sources: int, targets: int, count: int) -> None:
+    nodes = _find(process, Graph, graph).nodes
+    _give_nodes(process, [source for node in nodes for source in node.after], sources, count)
+    _give_nodes(process, [node for node in nodes for _ in node.after], targets, count)
+
+
+@cuda_call("__bgc_node_dependencies")
+def get_dependencies(process: Process, node: int, table: int, count: int) -> None:
+    _give_nodes(process, _find(process, Node, node).after, table, count)
+
+
+@cuda_call("cudaGraphNodeGetType")
+def get_type(process: Process, node: int, result: int) -> None:
+    give(process, "i", result, _find(process, Node, node).type)
+
+
+@cuda_call("cudaGraphKernelNodeGetParams")
+def get_launch(process: Process, node: int, result: int) -> None:
+    launch, memory = _find(process, Node, node).launch, process.memory
+    if launch is None:
+        raise invalid_value("the node is not a kernel node")
+    places = [memory.copy_of(argument) for argument in launch.arguments]
+    table = memory.copy_of(struct.pack(f"<{len(places)}Q", *places))
+    function = process.loaded.function_pointer(launch.kernel)
+    shape = *launch.grid, *launch.block, launch.shared_bytes
+    memory.store("Q7I4xQQ", result, function, *shape, table, 0)
 
 
 @cuda_call("cudaGraphInstantiateWithFlags")
 def instantiate(process: Process, result: int, graph: int, flags: int) -> None:
-    give(process, "Q", result, process.gpu.add_handle(_graph(process, graph)))
+    steps = {node: node.steps for node in _in_order(_find(process, Graph, graph))}
+    give(process, "Q", result, process.gpu.add_handle(Executable(steps)))
 
 
-@cuda_call("cudaGraphLaunch")
-def launch(process: Process, graph: int, stream: int) -> None:
-    for work in _graph(process, graph).work:
-        process.gpu.enqueue(stream, work)
+@cuda_call("__bgc_update_graph")
+def update(process: Process, instance: int, graph: int, result: int) -> None:
+    executable = _find(process, Executable, instance)
+    old, new = list(executable.steps), _in_order(_find(process, Graph, graph))
+    problem = 0
+    if _topology(old) != _topology(new):
+        problem = _TOPOLOGY_CHANGED
+    elif [node.type for node in old] != [node.type for node in new]:
+        problem = _NODE_TYPE_CHANGED
+    give(process, "i", result, problem)
+    if problem:
+        raise CudaError(Status.cudaErrorGraphExecUpdateFailure)
+    executable.steps = {mine: theirs.steps for mine, theirs in zip(old, new, strict=True)}
 
 
-@cuda_call("cudaGraphDestroy", "cudaGraphExecDestroy")
-def destroy(process: Process, graph: int) -> None:
-    _graph(process, graph)
-    del process.gpu.handles[graph]
+def _topology(nodes: list[Node]) -> list[set[int | None]]:
+    numbers = {node: number for number, node in enumerate(nodes)}
+    return [{numbers.get(each) for each in node.after} for node in nodes]
+
+
+@cuda_call("__bgc_start_graph")
+def start(process: Process, instance: int, handle: int) -> None:
+    gpu, stream = process.gpu, process.gpu.stream(handle)
+    steps = [step for each in _find(process, Executable, instance).steps.values() for step in each]
+    if stream.capture:
+        gpu.capture(stream, NodeType.GRAPH, steps)
+    else:
+        gpu.graph_steps.extend(steps)
+
+
+@supplies("__bgc_resume_graph")
+def resume(process: Process, call: int) -> bool:
+    """Goes on as far as a host function, which the program itself must call."""
+    gpu = process.gpu
+    while gpu.graph_steps:
+        step = gpu.graph_steps.popleft()
+        if isinstance(step, HostCall):
+            gpu.perform(gpu.device.synchronize)
+            process.memory.store("QQ", call, *step)
+            return True
+        gpu.perform(step)
+    return False
+
+
+@cuda_call("cudaGraphExecDestroy")
+def destroy_executable(process: Process, instance: int) -> None:
+    _find(process, Executable, instance)
+    del process.gpu.handles[instance]

@@ -5,11 +5,13 @@ from __future__ import annotations
 import time
 
 from bgc.program.cuda.calls import cuda_call, give
-from bgc.program.gpu import BUILT_IN_STREAMS, Event, Stream, unknown_handle
+from bgc.program.gpu import unknown_handle
+from bgc.program.handles import BUILT_IN_STREAMS, Event, Stream
 from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
 
 _DISABLE_TIMING = 2
+_GREATEST_PRIORITY = -5
 
 
 def _event(process: Process, handle: int) -> Event:
@@ -28,9 +30,20 @@ def synchronize(process: Process, stream: int = 0) -> None:
     process.gpu.synchronize()
 
 
-@cuda_call("cudaStreamCreate")
-def create_stream(process: Process, result: int) -> None:
-    give(process, "Q", result, process.gpu.add_handle(Stream()))
+@cuda_call("cudaStreamCreateWithPriority")
+def create_stream(process: Process, result: int, flags: int, priority: int) -> None:
+    stream = Stream(flags=flags, priority=max(_GREATEST_PRIORITY, min(priority, 0)))
+    give(process, "Q", result, process.gpu.add_handle(stream))
+
+
+@cuda_call("cudaStreamGetFlags")
+def get_flags(process: Process, stream: int, result: int) -> None:
+    give(process, "I", result, process.gpu.stream(stream).flags)
+
+
+@cuda_call("cudaStreamGetPriority")
+def get_priority(process: Process, stream: int, result: int) -> None:
+    give(process, "i", result, process.gpu.stream(stream).priority)
 
 
 @cuda_call("cudaStreamDestroy")
@@ -44,8 +57,10 @@ def destroy_stream(process: Process, stream: int) -> None:
 @cuda_call("cudaStreamWaitEvent")
 def wait_for_event(process: Process, stream: int, event: int, flags: int) -> None:
     """The event has passed already. If it was captured, the stream joins that capture."""
-    waiting = process.gpu.stream(stream)
-    waiting.capture = _event(process, event).capture or waiting.capture
+    waiting, awaited = process.gpu.stream(stream), _event(process, event)
+    if awaited.capture:
+        waiting.capture = awaited.capture
+        waiting.last = list(dict.fromkeys(waiting.last + awaited.last))
 
 
 @cuda_call("cudaEventCreateWithFlags")
@@ -62,7 +77,7 @@ def destroy_event(process: Process, event: int) -> None:
 @cuda_call("cudaEventRecord")
 def record_event(process: Process, handle: int, stream: int) -> None:
     gpu, event = process.gpu, _event(process, handle)
-    event.capture = gpu.stream(stream).capture
+    event.capture, event.last = gpu.stream(stream).capture, gpu.stream(stream).last
     if event.timed and not event.capture:
         gpu.perform(gpu.device.synchronize)
         event.seconds = time.perf_counter()

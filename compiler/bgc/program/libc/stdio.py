@@ -9,20 +9,17 @@ from typing import IO
 
 from bgc.program.files import FILE_BYTES, STDERR, STDOUT
 from bgc.program.libc.errors import setting_errno
+from bgc.program.libc.paths import path_at
 from bgc.program.process import Process, supplies
 
 EOF = -1
 _LINE = re.compile(rb"[^\n]*")
 
 
-def _path(process: Process, pointer: int) -> str:
-    return os.fsdecode(process.memory.string(pointer))
-
-
 def _open(process: Process, path: int, mode: int) -> IO[bytes]:
     letters = process.memory.string(mode).decode("latin-1")
     access = "x" if letters[:1] == "w" and "x" in letters else letters[:1]
-    return open(_path(process, path), access + "b" + "+" * ("+" in letters))
+    return open(path_at(process, path), access + "b" + "+" * ("+" in letters))
 
 
 def _new_file(process: Process, disk: IO[bytes]) -> int:
@@ -76,22 +73,6 @@ def fflush(process: Process, file: int) -> int:
             disk.flush()
         return 0
     return EOF
-
-
-@supplies("remove")
-def remove(process: Process, path: int) -> int:
-    with setting_errno(process):
-        os.remove(_path(process, path))
-        return 0
-    return -1
-
-
-@supplies("rename")
-def rename(process: Process, old: int, new: int) -> int:
-    with setting_errno(process):
-        os.replace(_path(process, old), _path(process, new))
-        return 0
-    return -1
 
 
 @supplies("fread")

@@ -34,6 +34,12 @@ def unsupported_call(process: Process, message: int) -> NoReturn:
     raise Fault(codes.UNSUPPORTED_CALL.error(process.machine.caller, text))
 
 
+@supplies("__bgc_approximate_call")
+def approximate_call(process: Process, message: int) -> None:
+    text = process.memory.string(message).decode()
+    process.findings.add(codes.APPROXIMATION.warning(process.machine.caller, text))
+
+
 @supplies("system")
 def system(process: Process, command: int) -> int:
     if not command:
@@ -54,6 +60,12 @@ def setenv(process: Process, name: int, value: int, overwrite: int) -> int:
     key, text = (os.fsdecode(process.memory.string(pointer)) for pointer in (name, value))
     if overwrite or key not in process.environment:
         process.environment[key] = text
+    return 0
+
+
+@supplies("unsetenv", quick=True)
+def unsetenv(process: Process, name: int) -> int:
+    process.environment.pop(os.fsdecode(process.memory.string(name)), None)
     return 0
 
 

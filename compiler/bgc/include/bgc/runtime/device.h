@@ -7,6 +7,7 @@
 #define cudaDeviceScheduleSpin 1
 #define cudaDeviceScheduleYield 2
 #define cudaDeviceScheduleBlockingSync 4
+#define cudaDeviceBlockingSync 4
 #define cudaDeviceMapHost 8
 
 struct cudaUUID_t { char bytes[16]; };
@@ -20,6 +21,10 @@ struct cudaDeviceProp {
     int maxGridSize[3];
     int maxTexture2D[2];
     int maxTexture3D[3];
+    int maxTexture1DLayered[2];
+    int maxTexture2DLayered[3];
+    int maxSurface2D[2];
+    int maxSurface3D[3];
     size_t sharedMemPerBlock;
     int regsPerBlock;
     int warpSize;
@@ -44,6 +49,10 @@ struct cudaDeviceProp {
     int l2CacheSize;
     int persistingL2CacheMaxSize;
     int maxTexture1D;
+    int maxSurface1D;
+    int accessPolicyMaxWindowSize;
+    int multiGpuBoardGroupID;
+    int hostRegisterSupported;
     int integrated;
     int canMapHostMemory;
     int computeMode;
@@ -111,6 +120,7 @@ enum cudaDeviceAttr {
     cudaDevAttrUnifiedAddressing = 41,
     cudaDevAttrPciDomainId = 50,
     cudaDevAttrTexturePitchAlignment = 51,
+    cudaDevAttrMaxSurface1DWidth = 55,
     cudaDevAttrComputeCapabilityMajor = 75,
     cudaDevAttrComputeCapabilityMinor = 76,
     cudaDevAttrStreamPrioritiesSupported = 78,
@@ -120,6 +130,7 @@ enum cudaDeviceAttr {
     cudaDevAttrMaxRegistersPerMultiprocessor = 82,
     cudaDevAttrManagedMemory = 83,
     cudaDevAttrIsMultiGpuBoard = 84,
+    cudaDevAttrMultiGpuBoardGroupID = 85,
     cudaDevAttrHostNativeAtomicSupported = 86,
     cudaDevAttrSingleToDoublePrecisionPerfRatio = 87,
     cudaDevAttrPageableMemoryAccess = 88,
@@ -128,10 +139,12 @@ enum cudaDeviceAttr {
     cudaDevAttrCooperativeLaunch = 95,
     cudaDevAttrCooperativeMultiDeviceLaunch = 96,
     cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
+    cudaDevAttrHostRegisterSupported = 99,
     cudaDevAttrPageableMemoryAccessUsesHostPageTables = 100,
     cudaDevAttrDirectManagedMemAccessFromHost = 101,
     cudaDevAttrMaxBlocksPerMultiprocessor = 106,
     cudaDevAttrMaxPersistingL2CacheSize = 108,
+    cudaDevAttrMaxAccessPolicyWindowSize = 109,
     cudaDevAttrReservedSharedMemoryPerBlock = 111,
     cudaDevAttrMemoryPoolsSupported = 115,
     cudaDevAttrClusterLaunch = 120,
@@ -160,6 +173,8 @@ __host__ cudaError_t cudaSetDevice(int device);
 __host__ cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit);
 __host__ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value);
 __host__ cudaError_t cudaDeviceReset();
+__host__ inline cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value) { return cudaDeviceSetLimit(limit, value); }
+__host__ inline cudaError_t cudaThreadGetLimit(size_t *value, cudaLimit limit) { return cudaDeviceGetLimit(value, limit); }
 __host__ inline cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 
 __host__ inline cudaError_t cudaGetDeviceCount(int *count) { return *count = 1, cudaSuccess; }
@@ -167,6 +182,10 @@ __host__ inline cudaError_t cudaGetDevice(int *device) { return *device = 0, cud
 __host__ inline cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *) { return cudaGetDevice(device); }
 __host__ inline cudaError_t cudaDriverGetVersion(int *version) { return *version = CUDA_VERSION, cudaSuccess; }
 __host__ inline cudaError_t cudaRuntimeGetVersion(int *version) { return *version = CUDART_VERSION, cudaSuccess; }
+__host__ inline cudaError_t cudaInitDevice(int device, unsigned, unsigned) { return cudaSetDevice(device); }
+__host__ inline cudaError_t cudaDeviceGetPCIBusId(char *name, int size, int device) {
+    return snprintf(name, size, "0000:00:00.0"), cudaSetDevice(device);
+}
 __host__ inline cudaError_t cudaSetDeviceFlags(unsigned) { return cudaSuccess; }
 
 __host__ inline cudaError_t cudaDeviceCanAccessPeer(int *possible, int device, int peer) {

@@ -48,7 +48,14 @@ template <class T> __host__ cudaError_t cudaFuncSetAttribute(T *kernel, cudaFunc
 // Preferences, which the hardware is also free to ignore.
 template <class T> __host__ cudaError_t cudaFuncSetCacheConfig(T *, cudaFuncCache) { return __bgc_cuda_error(); }
 template <class T> __host__ cudaError_t cudaFuncSetSharedMemConfig(T *, cudaSharedMemConfig) { return __bgc_cuda_error(); }
-__host__ inline cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) { return __bgc_cuda_error(); }
+static cudaFuncCache __bgc_cache_preference;
+__host__ inline cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+    return __bgc_cache_preference = preference, __bgc_cuda_error();
+}
+__host__ inline cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *preference) {
+    return *preference = __bgc_cache_preference, __bgc_cuda_error();
+}
+__host__ inline cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference) { return cudaDeviceSetCacheConfig(preference); }
 __host__ inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return __bgc_cuda_error(); }
 __host__ inline cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *configuration) {
     return *configuration = cudaSharedMemBankSizeFourByte, __bgc_cuda_error();

@@ -7,6 +7,7 @@
 #define cudaHostAllocWriteCombined 4
 #define cudaHostRegisterDefault 0
 #define cudaHostRegisterPortable 1
+#define cudaHostRegisterMapped 2
 #define cudaMemAttachGlobal 1
 #define cudaMemAttachHost 2
 #define cudaMemAttachSingle 4
@@ -35,7 +36,10 @@ template <class T> __host__ cudaError_t cudaHostAlloc(T **pointer, size_t size, 
 template <class T> __host__ cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t) {
     return cudaMalloc((void **)pointer, size);
 }
-__host__ inline cudaError_t cudaFreeAsync(void *pointer, cudaStream_t) { return cudaFree(pointer); }
+// What a graph allocates has to last for all its launches.
+__host__ inline cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
+    return __bgc_is_captured(stream) ? cudaSuccess : cudaFree(pointer);
+}
 
 struct cudaExtent { size_t width, height, depth; };
 struct cudaPos { size_t x, y, z; };
@@ -111,4 +115,31 @@ __host__ inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cuda
 __host__ inline cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void *pointer, size_t size = 0,
                                                      unsigned = cudaMemAttachSingle) {
     return cudaMemPrefetchAsync(pointer, size, 0);
+}
+
+// A pool keeps nothing that was freed, so its threshold has nothing to change.
+enum cudaMemAllocationType { cudaMemAllocationTypeInvalid, cudaMemAllocationTypePinned };
+enum cudaMemAllocationHandleType { cudaMemHandleTypeNone };
+struct cudaMemPoolProps { cudaMemAllocationType allocType; cudaMemAllocationHandleType handleTypes; cudaMemLocation location; size_t maxSize; };
+enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4 };
+typedef struct CUmemPoolHandle_st { size_t threshold; } *cudaMemPool_t;
+static CUmemPoolHandle_st __bgc_default_pool;
+
+__host__ inline cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int) { return *pool = &__bgc_default_pool, __bgc_cuda_error(); }
+__host__ inline cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const cudaMemPoolProps *) {
+    return *pool = new CUmemPoolHandle_st(), __bgc_cuda_error();
+}
+__host__ inline cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) { return delete pool, __bgc_cuda_error(); }
+__host__ inline cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr, void *value) {
+    return pool->threshold = *(size_t *)value, __bgc_cuda_error();
+}
+__host__ inline cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr, void *value) {
+    return *(size_t *)value = pool->threshold, __bgc_cuda_error();
+}
+__host__ inline cudaError_t cudaMemPoolTrimTo(cudaMemPool_t, size_t) { return __bgc_cuda_error(); }
+template <class T> __host__ cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t size, cudaMemPool_t, cudaStream_t) {
+    return cudaMalloc((void **)pointer, size);
+}
+template <class T> __host__ cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaMemPool_t, cudaStream_t) {
+    return cudaMalloc((void **)pointer, size);
 }

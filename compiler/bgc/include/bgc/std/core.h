@@ -37,6 +37,10 @@ template <class It, class T> It fill_n(It first, ptrdiff_t count, const T &value
     for (; count > 0; count--, ++first) *first = value;
     return first;
 }
+template <class It, class Out> Out uninitialized_copy(It first, It last, Out out) {
+    for (; first != last; ++first, ++out) new (&*out) __value_of<Out>(*first);
+    return out;
+}
 template <class It> void reverse(It first, It last) {
     for (; first != last && first != --last; ++first) std::swap(*first, *last);
 }

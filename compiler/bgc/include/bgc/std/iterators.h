@@ -52,6 +52,8 @@ template <class C> constexpr auto begin(C &items) -> decltype(items.begin()) { r
 template <class C> constexpr auto end(C &items) -> decltype(items.end()) { return items.end(); }
 template <class C> constexpr auto size(const C &items) -> decltype(items.size()) { return items.size(); }
 template <class C> constexpr auto data(C &items) -> decltype(items.data()) { return items.data(); }
+template <class C> constexpr auto cbegin(const C &items) -> decltype(items.begin()) { return items.begin(); }
+template <class C> constexpr auto cend(const C &items) -> decltype(items.end()) { return items.end(); }
 template <class T, size_t N> constexpr T *begin(T (&items)[N]) { return items; }
 template <class T, size_t N> constexpr T *end(T (&items)[N]) { return items + N; }
 template <class T, size_t N> constexpr size_t size(const T (&)[N]) { return N; }

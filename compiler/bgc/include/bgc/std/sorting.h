@@ -139,4 +139,12 @@ template <class It, class T, class Less = less<>> bool binary_search(It first, I
     first = std::lower_bound(first, last, value, less);
     return first != last && !less(value, *first);
 }
+
+template <class A, class B, class Less = less<>> bool includes(A a, A a_last, B b, B b_last, Less less = Less()) {
+    for (; b != b_last; ++a) {
+        if (a == a_last || less(*b, *a)) return false;
+        if (!less(*a, *b)) ++b;
+    }
+    return true;
+}
 }

@@ -23,8 +23,8 @@ template <class T> using __bgc_channel = decltype(__bgc_first_channel(T()));
 __host__ inline cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
     return {x, y, z, w, kind};
 }
-__host__ inline cudaChannelFormatDesc cudaCreateChannelDescHalf() { return {16, 0, 0, 0, cudaChannelFormatKindFloat}; }
-template <class T> __host__ cudaChannelFormatDesc cudaCreateChannelDesc() {
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf() { return {16, 0, 0, 0, cudaChannelFormatKindFloat}; }
+template <class T> constexpr cudaChannelFormatDesc cudaCreateChannelDesc() {
     typedef __bgc_channel<T> Channel;
     int bits = 8 * sizeof(Channel), count = sizeof(T) / sizeof(Channel);
     cudaChannelFormatKind kind = (Channel)0.5 ? cudaChannelFormatKindFloat
@@ -73,6 +73,12 @@ __host__ inline cudaError_t cudaFreeArray(cudaArray_t array) {
     cudaError_t status = cudaFree(array ? array->data : nullptr);
     delete array;
     return status;
+}
+__host__ inline cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc *format, cudaExtent *extent, unsigned *flags, cudaArray_t array) {
+    if (format) *format = array->format;
+    if (extent) *extent = array->extent;
+    if (flags) *flags = array->flags;
+    return __bgc_cuda_error();
 }
 __host__ inline cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *format, cudaArray_const_t array) {
     return *format = array->format, __bgc_cuda_error();

@@ -71,7 +71,7 @@ struct cudaTextureObject_t {
         return bind(array->data, array->format, array->extent.width, array->rows(), array->slices(), array->pitch());
     }
 };
-typedef cudaTextureObject_t cudaSurfaceObject_t;
+typedef cudaTextureObject_t cudaSurfaceObject_t, CUtexObject, CUsurfObject;
 
 __host__ inline cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object, const cudaResourceDesc *resource,
                                                     const cudaTextureDesc *settings, const struct cudaResourceViewDesc *) {
@@ -103,13 +103,20 @@ __host__ inline cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t) { retu
 #define cudaTextureType3D 3
 
 template <class T, int dimensions = 1, cudaTextureReadMode mode = cudaReadModeElementType>
-struct texture : cudaTextureObject_t {};
+struct texture : cudaTextureObject_t {
+    constexpr texture(int normalise = 0, cudaTextureFilterMode filter = cudaFilterModePoint,
+                      cudaTextureAddressMode address = cudaAddressModeClamp)
+        : cudaTextureObject_t() {
+        normalized = normalise, filterMode = filter, readMode = mode, channelDesc = cudaCreateChannelDesc<T>();
+        addressMode[0] = addressMode[1] = addressMode[2] = address;
+    }
+};
+typedef cudaTextureObject_t textureReference;
 
 template <class T, int dimensions, cudaTextureReadMode mode>
 __host__ cudaError_t cudaBindTexture(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
                                      const cudaChannelFormatDesc &format, size_t bytes = UINT_MAX) {
     if (offset) *offset = 0;
-    reference.readMode = mode;
     return reference.bind(memory, format, bytes);
 }
 template <class T, int dimensions, cudaTextureReadMode mode>
@@ -121,7 +128,6 @@ template <class T, int dimensions, cudaTextureReadMode mode>
 __host__ cudaError_t cudaBindTexture2D(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
                                        const cudaChannelFormatDesc &format, size_t width, size_t height, size_t pitch) {
     if (offset) *offset = 0;
-    reference.readMode = mode;
     return reference.bind(memory, format, width, height, 1, pitch);
 }
 template <class T, int dimensions, cudaTextureReadMode mode>
@@ -132,9 +138,24 @@ __host__ cudaError_t cudaBindTexture2D(size_t *offset, texture<T, dimensions, mo
 template <class T, int dimensions, cudaTextureReadMode mode>
 __host__ cudaError_t cudaBindTextureToArray(texture<T, dimensions, mode> &reference, cudaArray_const_t array,
                                             const cudaChannelFormatDesc & = {}) {
-    reference.readMode = mode;
     return reference.bind(array);
 }
+// The same calls as C spells them.
+__host__ inline cudaError_t cudaBindTexture(size_t *offset, textureReference *reference, const void *memory,
+                                            const cudaChannelFormatDesc *format, size_t bytes = UINT_MAX) {
+    if (offset) *offset = 0;
+    return reference->bind(memory, *format, bytes);
+}
+__host__ inline cudaError_t cudaBindTexture2D(size_t *offset, textureReference *reference, const void *memory,
+                                              const cudaChannelFormatDesc *format, size_t width, size_t height, size_t pitch) {
+    if (offset) *offset = 0;
+    return reference->bind(memory, *format, width, height, 1, pitch);
+}
+__host__ inline cudaError_t cudaBindTextureToArray(textureReference *reference, cudaArray_const_t array, const cudaChannelFormatDesc *) {
+    return reference->bind(array);
+}
+
 __host__ inline cudaError_t cudaUnbindTexture(cudaTextureObject_t &reference) {
     return reference.data = nullptr, __bgc_cuda_error();
 }
+__host__ inline cudaError_t cudaUnbindTexture(textureReference *reference) { return cudaUnbindTexture(*reference); }

@@ -120,6 +120,16 @@ template <class T> __device__ T tex2DLayered(const cudaTextureObject_t &t, float
     using namespace __bgc_texture;
     return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, y), layer(t, index));
 }
+template <class T> __device__ T tex1DLayered(const cudaTextureObject_t &t, float x, int index) {
+    return tex2DLayered<T>(t, x, 0, index);
+}
+
+template <class T> __device__ void tex1Dfetch(T *value, const cudaTextureObject_t &t, int x) { *value = tex1Dfetch<T>(t, x); }
+template <class T> __device__ void tex1D(T *value, const cudaTextureObject_t &t, float x) { *value = tex1D<T>(t, x); }
+template <class T> __device__ void tex2D(T *value, const cudaTextureObject_t &t, float x, float y) { *value = tex2D<T>(t, x, y); }
+template <class T> __device__ void tex3D(T *value, const cudaTextureObject_t &t, float x, float y, float z) {
+    *value = tex3D<T>(t, x, y, z);
+}
 
 template <class T, cudaTextureReadMode mode> __device__ auto tex1Dfetch(const texture<T, 1, mode> &t, int x) {
     return tex1Dfetch<__bgc_texture::Result<T, mode>>((const cudaTextureObject_t &)t, x);
@@ -149,24 +159,25 @@ template <class T> __device__ T *__bgc_surface_at(const cudaSurfaceObject_t &s, 
     }
     return (T *)((char *)s.data + (size_t)(deep * s.size[1] + down) * s.pitch + across);
 }
-template <class T> __device__ T surf3Dread(const cudaSurfaceObject_t &s, int byte, int y, int z,
-                                           cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
-    T *place = __bgc_surface_at<T>(s, byte, y, z, mode);
-    return place ? *place : T();
-}
-template <class T> __device__ void surf3Dwrite(T value, const cudaSurfaceObject_t &s, int byte, int y, int z,
-                                               cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
-    if (T *place = __bgc_surface_at<T>(s, byte, y, z, mode)) *place = value;
-}
-template <class T> __device__ T surf2Dread(const cudaSurfaceObject_t &s, int byte, int y,
-                                           cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
-    return surf3Dread<T>(s, byte, y, 0, mode);
-}
-template <class T> __device__ void surf2Dread(T *value, const cudaSurfaceObject_t &s, int byte, int y,
-                                              cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
-    *value = surf3Dread<T>(s, byte, y, 0, mode);
-}
-template <class T> __device__ void surf2Dwrite(T value, const cudaSurfaceObject_t &s, int byte, int y,
-                                               cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
-    surf3Dwrite(value, s, byte, y, 0, mode);
-}
+
+// The last arguments are the parameters for the coordinates after `byte`.
+#define __BGC_SURFACE(Shape, down, deep, ...)                                                                      \
+    template <class T> __device__ T surf##Shape##read(const cudaSurfaceObject_t &s, int byte, __VA_ARGS__          \
+                                                      cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {       \
+        T *place = __bgc_surface_at<T>(s, byte, down, deep, mode);                                                 \
+        return place ? *place : T();                                                                               \
+    }                                                                                                              \
+    template <class T> __device__ void surf##Shape##read(T *value, const cudaSurfaceObject_t &s, int byte, __VA_ARGS__ \
+                                                         cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {    \
+        *value = surf3Dread<T>(s, byte, down, deep, mode);                                                         \
+    }                                                                                                              \
+    template <class T> __device__ void surf##Shape##write(T value, const cudaSurfaceObject_t &s, int byte, __VA_ARGS__ \
+                                                          cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {   \
+        if (T *place = __bgc_surface_at<T>(s, byte, down, deep, mode)) *place = value;                             \
+    }
+__BGC_SURFACE(3D, y, z, int y, int z, )
+__BGC_SURFACE(2D, y, 0, int y, )
+__BGC_SURFACE(1D, 0, 0, )
+__BGC_SURFACE(2DLayered, y, layer, int y, int layer, )
+__BGC_SURFACE(1DLayered, 0, layer, int layer, )
+#undef __BGC_SURFACE
