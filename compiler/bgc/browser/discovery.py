@@ -105,7 +105,7 @@ def may_have_hardware() -> bool:
 
 
 def hardware_gpu(limits: str) -> Gpu | None:
-    """The tab's GPU, for `auto`. Once it has been missing or software, it is not asked for again."""
+    """The tab's GPU, for `auto`. Once it was missing or software, it is not asked for again."""
     with _state.lock:
         gpu = _state.gpus.get(limits)
         with suppress(KernelError):
