@@ -190,6 +190,42 @@ except bgc.KernelError as error:
     assert printed(first, 3) == "fresh [7 7 7 7]"
 
 
+LONG_AND_SHORT = """
+walk = bgc.compile('''
+__global__ void walk(unsigned *x, int turns) {
+  unsigned &v = x[blockIdx.x * blockDim.x + threadIdx.x], w = v;
+  for (int i = 0; i < turns; i++) w = w * 5 + 1;
+  v = w;
+}''')["walk"]
+def where(blocks, turns):
+    x = np.ones(blocks * 256, np.uint32)
+    backend = walk.launch(blocks, 256, (x, turns)).backend
+    assert (x == (pow(5, turns + 1, 2**34) - 1) // 4).all()
+    return backend
+print(where(32, 10), where(16, 30_000))
+"""
+
+
+def test_auto_takes_a_hardware_tab_for_long_launches_while_it_lasts(opened):
+    notebook = opened(SETUP, LONG_AND_SHORT, "print(where(16, 30_000))")
+    notebook.page.evaluate(POSE_AS_HARDWARE)
+    notebook.run(0)
+    assert printed(notebook, 1) == "reference browser"
+    notebook.page.evaluate("""() => {
+        GPUQueue.prototype.submit = () => { throw new Error("unplugged"); };
+        delete Navigator.prototype.gpu;
+    }""")
+    assert printed(notebook, 2) == "reference"
+
+
+def test_no_webgpu(opened):
+    notebook = opened(SETUP, FRESH, LONG_AND_SHORT)
+    notebook.page.evaluate("delete Navigator.prototype.gpu")
+    notebook.run(0)
+    assert "this browser has no WebGPU" in printed(notebook, 1)
+    assert printed(notebook, 2) == "reference reference"
+
+
 def test_no_front_end(tmp_path):
     with open_notebook(tmp_path, {**os.environ, "BGC_TAB_TIMEOUT": "0.2"}) as notebook:
         notebook.ok(SETUP)

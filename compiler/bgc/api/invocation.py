@@ -79,9 +79,9 @@ class Invocation:
             self._call = self.image.call(self.function, self.geometry, arguments, sizes, span)
         return self._call
 
-    def job(self) -> Job | None:
+    def job(self, options: Options | None = None) -> Job | None:
         """None on the reference."""
-        self._job = self._session.launcher.job_for(self.call(), self.options, self._job)
+        self._job = self._session.launcher.job_for(self.call(), options or self.options, self._job)
         return self._job
 
     def plan(self) -> Plan:
@@ -90,7 +90,7 @@ class Invocation:
     def run(self, wait: bool, options: Options | None = None, timed: bool = False) -> Launch:
         """Waits also where host arrays must be written back, or a check's errors raised."""
         options = options or self.options
-        job = self.job()
+        job = self.job(options)
         launch = Launch.begin(self.call(), options, job)
         launch.shapes = self._staging.shapes
         self._staging.upload()

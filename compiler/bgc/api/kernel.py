@@ -15,7 +15,7 @@ from bgc.diagnostics.codes import runtime as codes
 from bgc.plan.arguments import Value, validate_arguments
 from bgc.plan.geometry import validate_geometry
 from bgc.plan.plan import Plan, blocker, kind_of
-from bgc.runtime.backends import target_for
+from bgc.runtime.backends import falls_back_after_loss, target_for
 from bgc.runtime.launch import Launch
 from bgc.runtime.options import Limits, OptionChanges, Options
 
@@ -69,8 +69,17 @@ class Kernel:
     ) -> Launch:
         """Runs it and waits. NumPy arrays change in place, unless it raises KernelError."""
         chosen = self._options(options)
-        with session(), self.invocation(grid, block, args, shared_bytes, chosen) as invocation:
-            return invocation.run(wait=True)
+        with (
+            session() as device,
+            self.invocation(grid, block, args, shared_bytes, chosen) as invocation,
+        ):
+            try:
+                return invocation.run(wait=True)
+            except KernelError as error:
+                if not falls_back_after_loss(chosen, error) or invocation.residents:
+                    raise
+                device.forget_findings(error.diagnostics)
+            return invocation.run(True, replace(chosen, backend="reference"))
 
     def prepare(
         self,

@@ -115,6 +115,9 @@ class Session:
 
         return release_now
 
+    def forget_findings(self, findings: list[Diagnostic]) -> None:
+        self._findings[:] = [each for each in self._findings if each not in findings]
+
     def _tidy(self) -> None:
         while self._garbage:
             self._garbage.popleft()()
@@ -123,7 +126,8 @@ class Session:
                 storage.close(lost=True)
 
     def _show(self, raised: list[Diagnostic]) -> None:
-        findings = [finding for finding in self._findings if finding not in raised]
+        self.forget_findings(raised)
+        findings = list(self._findings)
         self._findings.clear()
         for finding in [] if is_quiet() else findings:
             if (finding.code, finding.span) not in _shown:

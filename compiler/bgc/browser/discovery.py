@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any
 
 from bgc.diagnostics import KernelError
 
 if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
     from bgc.gpu.adapters import Adapter
     from bgc.gpu.link import Link
     from bgc.gpu.session import Gpu
@@ -46,12 +47,21 @@ if hasattr(os, "register_at_fork"):
 
 @cache
 def _declared_tabs() -> list[EntryPoint]:
+    from importlib.metadata import entry_points
+
     return list(entry_points(group="bgc.tabs"))
 
 
-def _tab_connector() -> Callable[[], Link | None] | None:
+def _offered_tab() -> EntryPoint | None:
     """A package offers a tab by an entry point, named for the module that hosts the notebook."""
-    return next((each.load() for each in _declared_tabs() if each.name in sys.modules), None)
+    if "jupyter_client" not in sys.modules:  # Spares a script the search, of about 0.1 s.
+        return None
+    return next((each for each in _declared_tabs() if each.name in sys.modules), None)
+
+
+def _link_to_tab() -> Link | None:
+    offer = _offered_tab()
+    return offer.load()() if offer else None
 
 
 def _connect() -> Link:
@@ -60,14 +70,13 @@ def _connect() -> Link:
     spare, _state.spare = _state.spare, None
     if spare and spare.alive:
         return spare
-    connect = _tab_connector()
-    return (connect and connect()) or Worker(_HEADLESS)
+    return _link_to_tab() or Worker(_HEADLESS)
 
 
 def start_early() -> None:
     """Lets Chromium start while the caller compiles."""
     with _state.lock:
-        if not _state.gpus and _tab_connector() is None:
+        if not _state.gpus and _offered_tab() is None:
             _state.spare = _connect()
 
 
@@ -101,18 +110,18 @@ def target(limits: str) -> Target | None:
 
 def may_have_hardware() -> bool:
     """Whether there may be a tab with a hardware GPU. Finding out costs a round trip or more."""
-    return not _state.no_hardware and any(each.name in sys.modules for each in _declared_tabs())
+    return not _state.no_hardware and _offered_tab() is not None
 
 
 def hardware_gpu(limits: str) -> Gpu | None:
     """The tab's GPU, for `auto`. Once it was missing or software, it is not asked for again."""
     with _state.lock:
-        gpu = _state.gpus.get(limits)
+        gpu = None
         with suppress(KernelError):
-            if gpu is None or not gpu.link.alive:
-                connect, gpu = _tab_connector(), None
-                _state.spare = connect and connect()
-                gpu = _state.spare and open_gpu(limits)
+            known = _state.gpus.get(limits)
+            if not (known and known.link.alive):
+                known, _state.spare = None, _link_to_tab()
+            gpu = open_gpu(limits) if known or _state.spare else None
         _state.no_hardware = not (gpu and gpu.adapter.hardware)
         return None if _state.no_hardware else gpu
 

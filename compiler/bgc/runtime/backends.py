@@ -45,6 +45,12 @@ def falls_back(options: Options, error: KernelError) -> bool:
     return options.backend == "auto" and error.diagnostics[0].code == "reference-only"
 
 
+def falls_back_after_loss(options: Options, error: KernelError) -> bool:
+    """Whether `auto` chose a tab that then went away, which is no fault of the launch's."""
+    in_tab = error.launch is not None and error.launch.backend == "browser"
+    return options.backend == "auto" and in_tab and error.diagnostics[0].code == "gpu-lost"
+
+
 def start_early(options: Options) -> None:
     """Lets the driver load in its own process while this one compiles."""
     if options.backend == "wgpu" or (options.backend == "auto" and _may_have_hardware()):

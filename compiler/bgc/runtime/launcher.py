@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
-from bgc.diagnostics.codes.execution import RACE
+from bgc.diagnostics.codes.execution import RACE, STEP_LIMIT
 from bgc.ir.pointers import split_pointer
 from bgc.plan import plan as plans
 from bgc.plan.call import Call
@@ -20,7 +21,9 @@ from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
 from bgc.runtime.memory import Memory
 from bgc.runtime.observers import announce, wants_inputs
+from bgc.runtime.offload import Offload
 from bgc.runtime.options import Options
+from bgc.runtime.planning import require_strictness
 from bgc.wasm import Machine
 
 if TYPE_CHECKING:
@@ -45,6 +48,7 @@ class Launcher:
         self._on_output = on_output
         self._on_finding = on_finding
         self._reference = on_cpu.Reference()
+        self._offload = Offload(self.memory)
         self._runner: GpuRunner | None = None
         self._proved: WeakKeyDictionary[ir.Function, set[Geometry]] = WeakKeyDictionary()
 
@@ -92,10 +96,8 @@ class Launcher:
         self, image: Image, launch: Launch, job: Job | None, timed: bool = False
     ) -> list[Request]:
         """Gives the launches and copies that a kernel on the GPU has asked for."""
+        job = job or self._run_on_reference(image, launch)
         if job is None:
-            self.synchronize()
-            self.memory.hand_to_reference(launch.call.sizes)
-            self._conclude(launch, self._reference.run(image, launch), prints=True)
             return []
         shader = job.launch.shader
         self.heard(launch, shader.warnings, b"")
@@ -108,7 +110,7 @@ class Launcher:
 
     def job_for(self, call: Call, options: Options, last: Job | None = None) -> Job | None:
         """None where the launch goes to the reference. Parts of `last` are reused."""
-        gpu = choose_gpu(options)
+        gpu = choose_gpu(options) or self._offload.gpu_for(call, options)
         if gpu is None:
             return None
         try:
@@ -150,6 +152,29 @@ class Launcher:
                 self._on_finding(finding)
                 if launch:
                     launch.findings.append(finding)
+
+    def _run_on_reference(self, image: Image, launch: Launch) -> Job | None:
+        """Gives a job instead, for a launch that has proved long enough to go to the tab's GPU."""
+        call, options = launch.call, launch.options
+        self.synchronize()
+        self.memory.hand_to_reference(call.sizes)
+        if allowance := self._offload.allowance(image, call, options):
+            restore = self._offload.save(image, call)
+            trial = replace(launch, options=replace(options, max_steps=allowance))
+            outcome = self._reference.run(image, trial)
+            if not outcome.stopped or outcome.stopped.code != STEP_LIMIT.name:
+                self._offload.stayed(outcome.steps)
+                self._conclude(launch, outcome, prints=True)
+                return None
+            restore()
+            self.heard(launch, (f for f in outcome.findings if f is not outcome.stopped), b"")
+            self._offload.move(call)
+            if job := self.job_for(call, options):
+                require_strictness(call, options, job.work.plan)
+                launch.plan, launch.bound = job.work.plan, job.launch
+                return job
+        self._conclude(launch, self._reference.run(image, launch), prints=True)
+        return None
 
     def _keep_inputs(self, image: Image, launch: Launch) -> None:
         from bgc.runtime.replay import capture

@@ -42,6 +42,7 @@ class Memory:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.epoch = 0
+        self.traffic = 0  # The bytes that the host has read and written.
         self._sizes: dict[int, int] = {}
         self._snapshot: dict[int, int] | None = None
         self._mirrors: dict[int, _Mirror] = {}
@@ -94,10 +95,12 @@ class Memory:
 
     def read(self, pointer: int, size: int) -> memoryview:
         """A view that holds until the next launch or write."""
+        self.traffic += size
         self._pull(*split_pointer(pointer), size)
         return self.machine.view(pointer, size)
 
     def write(self, pointer: int, data: bytes | memoryview) -> None:
+        self.traffic += len(data)
         with self._changing(pointer, len(data)):
             self.machine.write(pointer, data)
 
@@ -114,6 +117,7 @@ class Memory:
 
     def copy(self, destination: int, source: int, size: int) -> None:
         if not self._copy_on_gpu(destination, source, size):
+            self.traffic += size
             self._pull(*split_pointer(source), size)
             with self._changing(destination, size):
                 self.machine.copy(destination, source, size)

@@ -24,7 +24,7 @@ class Reference:
 
     def wants_check(self, launch: Launch) -> bool:
         check = launch.options.check
-        return _likeness(launch) not in self._too_long if check is None else check
+        return likeness(launch.call) not in self._too_long if check is None else check
 
     def run(self, image: Image, launch: Launch, for_result: bool = True) -> Outcome:
         """To the end, checked for as long as the options say."""
@@ -50,7 +50,7 @@ class Reference:
     def _remember(self, launch: Launch) -> None:
         if len(self._too_long) >= _REMEMBERED:
             self._too_long.clear()
-        self._too_long.add(_likeness(launch))
+        self._too_long.add(likeness(launch.call))
 
 
 def could_finish_check(launch: Launch) -> bool:
@@ -58,8 +58,8 @@ def could_finish_check(launch: Launch) -> bool:
     return launch.call.geometry.threads <= reference.DEFAULT_CHECK_STEPS
 
 
-def _likeness(launch: Launch) -> object:
-    call = launch.call
+def likeness(call: Call) -> object:
+    """Launches that are alike in this are taken to be about as long."""
     sizes = tuple(call.sizes.get(split_pointer(pointer)[0]) for pointer in call.pointers)
     return call.kernel.name, call.kernel.span, call.geometry, sizes
 

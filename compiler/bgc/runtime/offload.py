@@ -1,0 +1,86 @@
+"""When `auto`, with no hardware GPU of its own, leaves the reference for the notebook tab's.
+
+A launch starts on the reference. If it is still going when it has cost as much as moving it would,
+its memory is put back and it goes to the tab, as do its repeats. So a wrong guess costs at most
+double. Costs are in the reference's steps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from bgc import browser
+from bgc.ir.pointers import split_pointer
+from bgc.plan.call import Call
+from bgc.reference.reach import reachable
+from bgc.runtime.image import Image
+from bgc.runtime.memory import Memory
+from bgc.runtime.on_cpu import job_of, likeness
+from bgc.runtime.options import Options
+
+if TYPE_CHECKING:
+    from bgc.gpu.session import Gpu
+
+_SECOND = 200_000_000
+_SHADER = _SECOND // 2
+_ROUND_TRIP = _SECOND // 100
+_BYTE = _SECOND // 20_000_000
+_MIN_THREADS = 4096  # A GPU runs fewer no faster than the CPU does.
+
+
+class Offload:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._moved: set[object] = set()
+        # Short launches add up, for as long as the host leaves their memory alone.
+        self._spent = self._traffic = 0
+
+    def gpu_for(self, call: Call, options: Options) -> Gpu | None:
+        """The tab's, for a launch that went there before or whose arrays are there."""
+        if not (self._moved and _is_free_to_move(options)):
+            return None
+        arrays = (split_pointer(pointer)[0] for pointer in call.pointers)
+        if likeness(call) in self._moved or self._memory.bytes_only_on_gpu(arrays):
+            return browser.hardware_gpu(options.limits) if browser.may_have_hardware() else None
+        return None
+
+    def allowance(self, image: Image, call: Call, options: Options) -> int | None:
+        """The steps after which the launch should have moved. None if it cannot."""
+        movable = call.geometry.threads >= _MIN_THREADS and _is_free_to_move(options)
+        if not movable or likeness(call) in self._moved or not browser.may_have_hardware():
+            return None
+        self._spent = max(self._spent - _BYTE * (self._memory.traffic - self._traffic), 0)
+        self._traffic = self._memory.traffic
+        size = sum(len(view) for view in self._views(image, call))
+        return max(_SHADER + 2 * _BYTE * size - self._spent, 0) + _ROUND_TRIP
+
+    def stayed(self, steps: int) -> None:
+        self._spent += max(steps - _ROUND_TRIP, 0)
+
+    def move(self, call: Call) -> None:
+        self._moved.add(likeness(call))
+        self._spent = 0
+
+    def save(self, image: Image, call: Call) -> Callable[[], None]:
+        """Returns what puts back the memory that the launch can reach."""
+        saved = [(view, bytes(view)) for view in self._views(image, call)]
+
+        def restore() -> None:
+            for view, data in saved:
+                view[:] = data
+
+        return restore
+
+    def _views(self, image: Image, call: Call) -> list[memoryview]:
+        return [
+            self._memory.machine.view(each.pointer, each.size)
+            for each in reachable(image.loaded, job_of(call))
+            if each.kind.on_device and not each.freed
+        ]
+
+
+def _is_free_to_move(options: Options) -> bool:
+    """A full check or a budget needs the reference to run all of it anyway."""
+    budgets = options.max_steps, options.max_output, options.max_memory
+    return options.backend == "auto" and not (options.check or options.profile or any(budgets))
