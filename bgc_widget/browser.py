@@ -30,10 +30,10 @@ class _Executor(anywidget.AnyWidget):
 def connect() -> Link | None:
     """The `bgc.tabs` entry point. None outside a kernel."""
     kernel = getattr(get_ipython(), "kernel", None)
-    return TabLink(_bridge(kernel)) if getattr(kernel, "shell_stream", None) else None
+    return TabLink(shell_bridge(kernel)) if getattr(kernel, "shell_stream", None) else None
 
 
-_bridge = cache(Bridge)
+shell_bridge = cache(Bridge)
 
 
 class TabLink(Link):

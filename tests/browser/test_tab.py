@@ -128,7 +128,8 @@ def test_run_all(opened, expect, request, version, app):
     notebook.page.wait_for_function(
         """() => {
             const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
-            return kernel.status === "idle" && kernel._futures.size === 0;
+            const awaited = [...kernel._futures.values()].map(({ msg }) => msg.header.msg_type);
+            return kernel.status === "idle" && !awaited.includes("comm_msg");
         }"""
     )
     assert notebook.errors == []

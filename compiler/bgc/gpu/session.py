@@ -171,6 +171,10 @@ class LoadedPlan(Handle):
     def run(self) -> None:
         self._link.post(self._run)
 
+    def resume(self, step: int) -> None:
+        """Runs the plan from one of its outermost steps."""
+        self._link.post(json.dumps(["run", self.number, step]))
+
     def time(self) -> float:
         """Runs it, and gives the seconds that the GPU's clock counted."""
         return float(self._link.request("time", self.number)[0])

@@ -31,6 +31,11 @@ class GpuWork:
     written: frozenset[int]
     watches: tuple[Watch, ...]
 
+    @property
+    def resumption(self) -> int:
+        """For a kernel that waits for its children: the step from which it goes on after them."""
+        return len(self.plan.steps) - 1
+
 
 def plan_launch(launch: BoundShader) -> GpuWork:
     builder = PlanBuilder(launch.call.sizes, launch.target)
@@ -79,11 +84,14 @@ class PlanBuilder:
             steps.Dispatch(pipeline, each.workgroups, tuple(views), each.parameters, None, counters)
             for each in bound.dispatches
         ]
-        if shader.repeats:
+        waits = plans.waits_for_children(launch.call.kernel)
+        if shader.repeats and not waits:
             again = steps.Clear(View(status, AGAIN_OFFSET, 4))
             body = [steps.DoWhile(Word(status, AGAIN_OFFSET), (again, *body))]
         if bound.arena:
             body = self._through_arena(bound.arena, bound.written, body)
+        if waits:
+            body = [steps.Group("again after the work that it waits for", tuple(body))]
         self._written |= bound.written
         return [*before, *body]
 

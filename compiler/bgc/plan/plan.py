@@ -79,12 +79,22 @@ def kinds_in_source(kernel: ir.Function) -> tuple[str, ...]:
     """What a kernel needs beyond one dispatch, whatever the device."""
     found = set()
     for function in walk.reachable_functions(kernel):
-        for statement in walk.statements(function.body or ()):
+        for statement in () if _is_the_wait(function) else walk.statements(function.body or ()):
             if isinstance(statement, ir.Launch):
                 found.add(HOST_DYNAMIC_LAUNCH)
             elif isinstance(statement, ir.Perform) and statement.builtin.name in _KIND_OF_BUILTIN:
                 found.add(_KIND_OF_BUILTIN[statement.builtin.name])
     return tuple(k for k in (GRID_SYNC_PHASES, HOST_DYNAMIC_LAUNCH, HOST_COPY) if k in found)
+
+
+@lru_cache(maxsize=64)
+def waits_for_children(kernel: ir.Function) -> bool:
+    """Whether it may stop half way, as in `cudaDeviceSynchronize`, for what it has queued."""
+    return any(map(_is_the_wait, walk.reachable_functions(kernel)))
+
+
+def _is_the_wait(function: ir.Function) -> bool:
+    return function.name == "__bgc_wait_for_children"
 
 
 def kind_of(kernel: ir.Function, *more: str) -> str:

@@ -12,6 +12,7 @@ from bgc.diagnostics import Diagnostic, Span
 from bgc.diagnostics.codes import execution as codes
 from bgc.printf import format_c
 from bgc.reference import explain
+from bgc.reference.fills import FILLED_BYTE, fill_warnings
 from bgc.reference.job import Job, Queued
 from bgc.reference.layout import THREAD_BITS, Divergence, Thread, grid
 from bgc.reference.outcome import Outcome
@@ -122,7 +123,11 @@ class KernelSupervisor(Supervisor):
 
     def _queue_transfer(self, site: int, *_: int) -> None:
         statement, (destination, source, size, stream) = self._values(site)
-        move = self.machine.copy if statement.builtin.name == "queue_copy" else self.machine.fill
+        move: Callable[[int, int, int], None] = self.machine.copy
+        if statement.builtin.name == "queue_fill":
+            for warning in fill_warnings(source, self.span(self.state.caller)):
+                self.note(warning)
+            move, source = self.machine.fill, FILLED_BYTE
         self._queue(partial(move, destination, source, size), stream)
 
     # Findings

@@ -1,10 +1,9 @@
-"""The launches and copies that a kernel on the GPU asks for, done once it has ended."""
+"""The launches and copies that a kernel on the GPU asks for, done once it ends or waits."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from bgc import ir
 from bgc.diagnostics import KernelError, Span
@@ -12,15 +11,21 @@ from bgc.diagnostics.codes import execution as codes
 from bgc.lowering.log import ChildLaunch, Copy, Fill, Request
 from bgc.plan.geometry import validate_geometry
 from bgc.reference import MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH
+from bgc.reference.fills import FILLED_BYTE, fill_warnings
 from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
 from bgc.wasm import Fault
 
 if TYPE_CHECKING:
-    from bgc.runtime.launcher import Launcher
+    from bgc.runtime.launcher import Launcher, Parent
 
 _TAIL_STREAM = 3
 _PLANS_KEPT = 64
+
+
+class _Resumption(NamedTuple):
+    parent: Parent
+    tail: list[Request]
 
 
 class Family:
@@ -33,17 +38,27 @@ class Family:
         self._options = replace(root.options, check=False, profile=False)
         self._launches = 0
 
-    def serve(self, requests: Sequence[Request]) -> None:
+    def serve(self, root: Parent) -> None:
         """Each child is finished, with its own children, before the next; tail launches go last."""
-        pending = _stacked(requests, 1)
+        pending = _stacked(root, 0)
         while pending:
-            request, depth = pending.pop()
-            if isinstance(request, ChildLaunch):
-                pending += _stacked(self._launch(request, depth), depth + 1)
+            work, depth = pending.pop()
+            parent = None
+            if isinstance(work, _Resumption):
+                parent = self._resume(work)
+            elif isinstance(work, ChildLaunch):
+                parent = self._launch(work, depth)
             else:
-                self._move(request)
+                self._move(work)
+            pending += _stacked(parent, depth) if parent else []
 
-    def _launch(self, request: ChildLaunch, depth: int) -> list[Request]:
+    def _resume(self, work: _Resumption) -> Parent:
+        """Tail launches that it made before it waited are kept until it ends."""
+        parent = self._launcher.resume(work.parent)
+        parent = parent or work.parent._replace(requests=[], waiting=False)
+        return parent._replace(requests=[*work.tail, *parent.requests])
+
+    def _launch(self, request: ChildLaunch, depth: int) -> Parent | None:
         self._launches += 1
         if depth > MAX_LAUNCH_DEPTH:
             _refuse(request.span, f"child launches are nested more than {MAX_LAUNCH_DEPTH:,} deep")
@@ -59,7 +74,7 @@ class Family:
             self._launcher.heard(
                 self._root, [codes.LAUNCH_LIMIT.warning(request.span, message)], b""
             )
-            return []
+            return None
         root = self._root
         call = replace(
             root.call,
@@ -79,7 +94,8 @@ class Family:
         try:
             memory.machine.view(request.destination, request.size)
             if isinstance(request, Fill):
-                memory.fill(request.destination, request.byte & 0xFF, request.size)
+                self._launcher.heard(self._root, fill_warnings(request.byte, request.span), b"")
+                memory.fill(request.destination, FILLED_BYTE, request.size)
             else:
                 memory.machine.view(request.source, request.size)
                 memory.copy(request.destination, request.source, request.size)
@@ -87,9 +103,12 @@ class Family:
             raise KernelError(replace(fault.diagnostic, span=request.span)) from None
 
 
-def _stacked(requests: Sequence[Request], depth: int) -> list[tuple[Request, int]]:
-    ordered = sorted(requests, key=lambda request: request.stream == _TAIL_STREAM)
-    return [(request, depth) for request in reversed(ordered)]
+def _stacked(parent: Parent, depth: int) -> list[tuple[Request | _Resumption, int]]:
+    """Its work, last first. A tail launch takes the parent's place, and so its depth."""
+    tail = [request for request in parent.requests if request.stream == _TAIL_STREAM]
+    children = [(each, depth + 1) for each in parent.requests if each.stream != _TAIL_STREAM]
+    last = [_Resumption(parent, tail)] if parent.waiting else tail
+    return [*children, *((each, depth) for each in last)][::-1]
 
 
 def _refuse(span: Span, message: str) -> NoReturn:

@@ -28,6 +28,7 @@ class Image:
             split_pointer(pointer)[0]: variable.type.size
             for variable, pointer in self.addresses.items()
         }
+        self.thread_errors = next((v for v in variables if v.name == "__bgc_thread_errors"), None)
         self._others: Mapping[int, int] | None = None
         self._all_sizes = self.sizes
 

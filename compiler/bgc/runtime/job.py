@@ -61,11 +61,13 @@ class Job:
             self._epoch = memory.epoch
         return self._loaded
 
-    def run(self, timed: bool = False) -> float | None:
+    def run(self, timed: bool = False, resumed: bool = False) -> float | None:
         """Queues it. With `timed` it waits, and gives the GPU's seconds if the GPU has a clock."""
         loaded, seconds = self.load(), None
         self._memory.wrote_on_gpu(self.work.written)
-        if timed and self.gpu.has_timestamps:
+        if resumed:
+            loaded.resume(self.work.resumption)
+        elif timed and self.gpu.has_timestamps:
             seconds = loaded.time()
         else:
             loaded.run()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from bgc import ir
@@ -33,6 +33,15 @@ if TYPE_CHECKING:
 
 _SHAPES_PROVED = 4  # For each kernel.
 _MAX_BYTES_FETCHED_TO_CHECK = 32 << 20
+
+
+class Parent(NamedTuple):
+    """A kernel on the GPU, and the work that it has queued. If `waiting`, it has not ended."""
+
+    launch: Launch
+    job: Job
+    requests: list[Request]
+    waiting: bool
 
 
 class Launcher:
@@ -76,13 +85,14 @@ class Launcher:
         try:
             if wants_inputs(launch):
                 self._keep_inputs(image, launch)
-            requests = self.run(image, launch, job, timed or launch.options.profile)
+            parent = self.run(image, launch, job, timed or launch.options.profile)
             if launch.options.check is None and not launch.checked:
                 self._report_collisions(launch)
-            if requests:
+            if parent:
                 from bgc.runtime.children import Family
 
-                Family(self, image, launch).serve(requests)
+                Family(self, image, launch).serve(parent)
+            self._clear_thread_errors(image)
             if wait:
                 self.synchronize(wanted)
         except KernelError as error:
@@ -94,19 +104,23 @@ class Launcher:
 
     def run(
         self, image: Image, launch: Launch, job: Job | None, timed: bool = False
-    ) -> list[Request]:
-        """Gives the launches and copies that a kernel on the GPU has asked for."""
+    ) -> Parent | None:
+        """Gives a kernel on the GPU that has asked for launches or copies."""
         job = job or self._run_on_reference(image, launch)
         if job is None:
-            return []
+            return None
         shader = job.launch.shader
         self.heard(launch, shader.warnings, b"")
         if self._wants_rehearsal(launch, job):
             job.load()
             self._rehearse(image, launch, job)
         launch.gpu_time = self.runner.run(job, launch, timed)
-        reports = self.runner.synchronize() if shader.logs else []
-        return [request for report in reports for request in report.requests]
+        return self._hear_requests(launch, job) if shader.logs else None
+
+    def resume(self, parent: Parent) -> Parent | None:
+        """Lets a kernel go on, now that the work it waits for is done."""
+        self.runner.run(parent.job, parent.launch, resumed=True)
+        return self._hear_requests(parent.launch, parent.job)
 
     def job_for(self, call: Call, options: Options, last: Job | None = None) -> Job | None:
         """None where the launch goes to the reference. Parts of `last` are reused."""
@@ -152,6 +166,17 @@ class Launcher:
                 self._on_finding(finding)
                 if launch:
                     launch.findings.append(finding)
+
+    def _hear_requests(self, launch: Launch, job: Job) -> Parent | None:
+        reports = self.runner.synchronize()
+        requests = [request for report in reports for request in report.requests]
+        waiting = plans.waits_for_children(launch.function) and any(r.again for r in reports)
+        return Parent(launch, job, requests, waiting) if requests or waiting else None
+
+    def _clear_thread_errors(self, image: Image) -> None:
+        """What `cudaGetLastError` gives in device code must not outlive the launch."""
+        if table := image.thread_errors:
+            self.memory.fill(image.addresses[table], 0, table.type.size)
 
     def _run_on_reference(self, image: Image, launch: Launch) -> Job | None:
         """Gives a job instead, for a launch that has proved long enough to go to the tab's GPU."""

@@ -12,6 +12,7 @@ from bgc.lowering import Report, Target
 from bgc.plan import shaders
 from bgc.plan.builder import plan_launch
 from bgc.plan.call import Call
+from bgc.plan.plan import waits_for_children
 from bgc.printf import format_c
 from bgc.runtime.job import Job, Queue
 from bgc.runtime.launch import Launch
@@ -39,6 +40,8 @@ class GpuRunner:
 
     def job(self, gpu: Gpu, call: Call, options: Options) -> Job:
         """Programs launch one kernel on the same arrays over and over, so recent jobs are kept."""
+        if waits_for_children(call.kernel):  # Its state must outlast any launch of itself.
+            return self.renew(None, gpu, call, options)
         key = (gpu, call.kernel, call.geometry, call.pointers, options.f64)
         job = self._jobs[key] = self.renew(self._jobs.pop(key, None), gpu, call, options)
         if len(self._jobs) > _KEPT_JOBS:
@@ -65,12 +68,14 @@ class GpuRunner:
         if queue is not None:
             queue.gpu.settle()
 
-    def run(self, job: Job, launch: Launch | None, timed: bool = False) -> float | None:
+    def run(
+        self, job: Job, launch: Launch | None, timed: bool = False, resumed: bool = False
+    ) -> float | None:
         if self._queue is not None and (
             self._queue.gpu is not job.gpu or len(self._queue) >= _MAX_UNREAD
         ):
             self.synchronize()
-        seconds = job.run(timed)
+        seconds = job.run(timed, resumed)
         if self._queue is None:
             self._queue = Queue(job.gpu)
         self._queue.add(job, launch)

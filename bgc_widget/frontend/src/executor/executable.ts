@@ -13,7 +13,7 @@ type Action = () => void | Promise<void>;
 /** A plan with its bind groups built. `parameters` has those of each dispatch, in order. */
 export class Executable {
   parameters: Bytes[] = [];
-  readonly run: () => Promise<void>;
+  readonly run: (firstStep: number) => Promise<void>;
   private readonly counts: number[] = [];
   private readonly bindGroups = new Map<string, GPUBindGroup>();
 
@@ -27,10 +27,10 @@ export class Executable {
     this.run = this.sequence(steps);
   }
 
-  private sequence(steps: Step[]): () => Promise<void> {
+  private sequence(steps: Step[]): (first?: number) => Promise<void> {
     const actions = steps.map((step) => this.prepare(step));
-    return async () => {
-      for (const action of actions) {
+    return async (first = 0) => {
+      for (const action of actions.slice(first)) {
         const pending = action();
         if (pending) await pending;
       }

@@ -61,8 +61,8 @@ export class Server {
     this.plans.get(number)!.parameters = parameters.map(fromHex);
   }
 
-  run(number: number): Promise<void> {
-    return this.plans.get(number)!.run();
+  run(number: number, firstStep = 0): Promise<void> {
+    return this.plans.get(number)!.run(firstStep);
   }
 
   time(number: number): Promise<number> {

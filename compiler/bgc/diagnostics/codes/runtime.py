@@ -25,6 +25,9 @@ INVALID_GRAPH = Code("invalid-graph", "launch", "A graph is given a step that it
 READBACK_IN_GRAPH = Code(
     "readback-in-graph", "launch", "Device memory is read while a graph's loop is being recorded."
 )
+DEVICE_MEMSET = Code(
+    "device-memset", "launch", "A kernel's cudaMemsetAsync writes zeros, whatever its value."
+)
 
 BACKEND_UNAVAILABLE = Code(
     "backend-unavailable", "backend", "The backend that was asked for cannot run here."

@@ -42,6 +42,11 @@ def launch(cx: Context, node: tree.KernelLaunch) -> Value:
     settings: list[calls.Step] = [([], conversions.read(cx, pointer)), *configuration]
     address, *operands = cx.builder.sequence(settings + steps)
     count = len(configuration)
+    if not cx.builder.on_host:
+        operands = [cx.builder.spill(operand) for operand in operands]
+        sizes = [values.scalar(cpp.UNSIGNED, size) for size in operands[:6]]
+        shared_bytes = values.scalar(cpp.SIZE, operands[6])
+        calls.library_call(cx, "__bgc_check_child_launch", [*sizes, shared_bytes], span)
     cx.builder.emit(ir.Launch(span, address, tuple(operands[:count]), tuple(operands[count:])))
     return values.nothing(span)
 

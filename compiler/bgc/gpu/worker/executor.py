@@ -34,8 +34,8 @@ class Executable:
     def __post_init__(self) -> None:
         self._actions = self._prepare(self.steps)
 
-    def run(self) -> None:
-        _run(self._actions)
+    def run(self, first_step: int) -> None:
+        _run(self._actions[first_step:])
 
     def release(self) -> None:
         """The actions refer back to this object, which would keep GPU memory until a collection."""

@@ -94,8 +94,8 @@ class Server:
     def set_parameters(self, number: int, parameters: list[str]) -> None:
         self._objects[number].parameters[:] = map(bytes.fromhex, parameters)
 
-    def run(self, number: int) -> None:
-        self._objects[number].run()
+    def run(self, number: int, first_step: int = 0) -> None:
+        self._objects[number].run(first_step)
 
     def time(self, number: int) -> float:
         self._recorder.start_timing()
