@@ -24,6 +24,7 @@ from bgc.wasm.values import slot_format
 
 MAX_PRINTED = 1 << 18
 _MAX_BLOCK_SIZE, _MAX_SHARED_BYTES = 1024, 48 * 1024
+_MAX_BLOCK_DEPTH, _MAX_ROWS = 64, 65_535
 
 
 class KernelSupervisor(Supervisor):
@@ -112,7 +113,7 @@ class KernelSupervisor(Supervisor):
         kernel, blocks, block, shared_bytes, stream, arguments = self.read_launch(site)
         span = self.span(self.state.caller)
         fits = 0 < math.prod(block) <= _MAX_BLOCK_SIZE and shared_bytes <= _MAX_SHARED_BYTES
-        if fits and all(blocks):
+        if fits and all(blocks) and block[2] <= _MAX_BLOCK_DEPTH and max(blocks[1:]) <= _MAX_ROWS:
             self._queue(Job(kernel, blocks, block, shared_bytes, arguments, span), stream)
             return
         message = (
