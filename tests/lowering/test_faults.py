@@ -43,6 +43,8 @@ def test_report_names_the_thread_and_the_element(gpu):
     [
         ("data[n << 32] = 9;", "out-of-bounds"),
         ("data[n << 28] = 9;", "out-of-bounds"),
+        ("((int3 *)data)[int(n) * 0x55555556].x = 9;", "out-of-bounds"),
+        ("int (&row)[4] = ((int (*)[4])data)[int(n) << 30]; row[n] = 9;", "out-of-bounds"),
         ("*(int *)((char *)data + n) = 9;", "misaligned"),
         ("((int2 *)(data + n))[0] = make_int2(9, 9);", "misaligned"),
         ("*(n ? nullptr : data) = 9;", "null-pointer"),

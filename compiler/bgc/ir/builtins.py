@@ -136,6 +136,10 @@ LOWERED: dict[str, Builtin] = {}
 _define(Effect.PURE, "-> u32", "invocation_index", LOWERED)
 # A word of the kernel's arguments, laid out as a C struct.
 _define(Effect.PURE, "u32 -> u32", "argument_word", LOWERED)
+# The allocation number of one of the launch's buffers, which a constant chooses.
+_define(Effect.PURE, "u32 -> u32", "allocation_number", LOWERED)
+# An index times a constant. Where that would overflow, an index that is outside every array.
+_define(Effect.PURE, "i32 u32 -> i32", "scaled_index", LOWERED)
 # The value of the given lane of the subgroup, and the first 32 bits of a ballot.
 _define(Effect.WARP, "u32 u32 -> u32", "subgroup_shuffle", LOWERED)
 _define(Effect.WARP, "bool -> u32", "subgroup_ballot", LOWERED)

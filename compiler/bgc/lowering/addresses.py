@@ -10,10 +10,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from bgc import ir
 from bgc.analysis.pointers import Elsewhere, PointerTargets, Targets, is_pointer
+from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.diagnostics import Span
 from bgc.ir import walk
 from bgc.ir.evaluate import COMPARISONS
@@ -22,7 +24,6 @@ from bgc.lowering import build
 from bgc.lowering.arguments import BUFFER_ALIGNMENT
 from bgc.lowering.offsets import Offset
 from bgc.lowering.roots import Roots
-from bgc.lowering.uniforms import Source
 
 # Variables that exist only in the shader take allocation numbers from here up.
 _FIRST_OWN_ALLOCATION = 0x7F0000
@@ -71,20 +72,11 @@ class _Thin(NamedTuple):
     type: ir.IntType
 
 
-def allocation_source(buffer: int) -> Source:
-    return lambda launch: launch.buffers.allocations[buffer]
-
-
 def lower_addresses(
-    kernel: ir.Function, module: ir.Module, roots: Roots
+    kernel: ir.Function, module: ir.Module, roots: Roots, known: Assumptions
 ) -> tuple[ir.Function, Addresses]:
-    """Adds to `roots` a parameter for each buffer whose allocation number is needed."""
-    lowering = _Lowering(build.called_functions(kernel), module, roots)
-    lowered = build.map_functions(kernel, lowering.function)
-    parameters = (*lowered.parameters, *lowering.number_parameters.values())
-    for old, new in zip(kernel.parameters, lowered.parameters, strict=True):
-        roots.sources[new] = roots.sources[old]
-    return replace(lowered, parameters=parameters), lowering.addresses
+    lowering = _Lowering(build.called_functions(kernel), module, roots, known)
+    return build.map_functions(kernel, lowering.function), lowering.addresses
 
 
 def _lowered(type_: ir.Type) -> ir.Type:
@@ -92,12 +84,14 @@ def _lowered(type_: ir.Type) -> ir.Type:
 
 
 class _Lowering:
-    def __init__(self, functions: Sequence[ir.Function], module: ir.Module, roots: Roots) -> None:
+    def __init__(
+        self, functions: Sequence[ir.Function], module: ir.Module, roots: Roots, known: Assumptions
+    ) -> None:
         self.addresses = Addresses()
-        self.number_parameters: dict[ir.Variable, ir.Variable] = {}
         self._module = module
         self._roots = roots
         self._targets = PointerTargets(functions)
+        self._ranges = cache(lambda: [analyze_ranges(each, known) for each in functions])
         self._views: dict[View, ir.Variable] = {}
         self._registers: dict[ir.Variable, ir.Variable] = {}
         self._thin: dict[ir.Variable, _Thin] = {}
@@ -237,7 +231,7 @@ class _Lowering:
                 return self._locate(place)
             case ir.Offset(type=ir.PointerType(pointee=pointee)):
                 base, offset = self._pointer(pointer.pointer)
-                return _Location(base, offset.plus(self._value(pointer.index), pointee.size))
+                return _Location(base, self._moved(offset, pointer.index, pointee.size))
             case ir.Convert(operand=operand) if is_pointer(operand.type):
                 return self._pointer(operand)
             case ir.Load(place=ir.Var(variable=variable)) if variable in self._thin:
@@ -246,6 +240,12 @@ class _Lowering:
                 return _Location(target, Offset().plus(index, unit))
         only = _only(self._targets.of(pointer))
         return self._within(only, pointer) if only else _Location(self._computed_bits(pointer))
+
+    def _moved(self, offset: Offset, index: ir.Expr, scale: int) -> Offset:
+        def magnitude() -> int:
+            return min(max(map(abs, facts.range(index))) for facts in self._ranges())
+
+        return offset.plus(self._value(index), scale, magnitude)
 
     def _within(self, target: ir.Variable, pointer: ir.Expr) -> _Location:
         span = pointer.span
@@ -282,11 +282,8 @@ class _Lowering:
     def _number(self, variable: ir.Variable, span: Span) -> ir.Expr:
         if variable not in self._roots.buffers:
             return build.u32(self.addresses.number(variable), span)
-        if variable not in self.number_parameters:
-            parameter = ir.Variable(f"{variable.name}_allocation", ir.U32, variable.span)
-            self.number_parameters[variable] = parameter
-            self._roots.sources[parameter] = allocation_source(self._roots.buffers[variable])
-        return build.read(self.number_parameters[variable], span)
+        buffer = build.u32(self._roots.buffers[variable], span)
+        return build.intrinsic("allocation_number", span, buffer)
 
     # Places
 
@@ -298,7 +295,7 @@ class _Lowering:
         base, offset = self._locate(place.base)
         if isinstance(place, ir.Member):
             return _Location(base, offset.moved(place.field.offset))
-        return _Location(base, offset.plus(self._value(place.index), place.type.size))
+        return _Location(base, self._moved(offset, place.index, place.type.size))
 
     def _place(self, place: ir.Place) -> ir.Place:
         span, type_ = place.span, _lowered(place.type)

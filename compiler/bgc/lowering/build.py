@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 from bgc import ir
 from bgc.diagnostics import Span
@@ -110,6 +111,19 @@ def map_functions(kernel: ir.Function, change: Callable[[ir.Function], ir.Functi
         return done[function]
 
     return visit(kernel)
+
+
+def rewrite_functions(kernel: ir.Function, change: Callable[[Any], Any]) -> ir.Function:
+    """Changes each expression and place, children first, in the kernel and all that it calls."""
+
+    def rewrite(function: ir.Function) -> ir.Function:
+        return replace(function, body=tuple(walk.rewrite(s, change) for s in function.body or ()))
+
+    return map_functions(kernel, rewrite)
+
+
+def called_in(body: ir.Body) -> list[ir.Function]:
+    return [each.function for each in walk.statements(body) if isinstance(each, ir.Call)]
 
 
 def called_functions(kernel: ir.Function) -> list[ir.Function]:

@@ -39,8 +39,9 @@ class _Hoister:
             return self._choice(node, node.condition, node.then, node.otherwise, before)
         if isinstance(node, ir.Binary) and node.op in ("&&", "||"):
             decided = ir.Const(ir.BOOL, node.span, int(node.op == "||"))
-            sides = (node.right, decided) if node.op == "&&" else (decided, node.right)
-            return self._choice(node, node.left, *sides, before)
+            if node.op == "&&":
+                return self._choice(node, node.left, node.right, decided, before)
+            return self._choice(node, node.left, decided, node.right, before)
         inner = walk.map_operands(node, lambda operand: self._value(operand, before))
         if (function := self._function_for(inner)) is None:
             return inner

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from bgc import ir
+from bgc.analysis.effects import addressed_variables, is_register
 from bgc.diagnostics import NOWHERE
 from bgc.ir import walk
+from bgc.lowering.build import called_in
+from bgc.lowering.slots import Depths, Slots
 from bgc.lowering.threads import build
 from bgc.lowering.threads.editing import unshare
 from bgc.lowering.threads.segments import Code, Segments
@@ -22,44 +26,65 @@ class _Frame:
 
     start: int
     parameters: tuple[ir.Variable, ...]
-    result: ir.Variable
     return_point: ir.Variable
+    body: ir.Body
 
 
 def call_machine(
     run: ir.Body, members: Mapping[ir.Function, ir.Body], used_later: Collection[ir.Variable]
 ) -> ir.Body:
-    """Does what `run` does. `members` has the body of each function that is to be shared."""
+    """Does what `run` does. `members` has the body of each function to share, callees first."""
     return _Machine(members).running(run, used_later)
 
 
 class _Machine:
     def __init__(self, members: Mapping[ir.Function, ir.Body]) -> None:
         self._segments = Segments(ir.Variable("point", ir.U32))
+        self._results = {each.result: ir.Variable("result", each.result) for each in members}
         self._frames: dict[ir.Function, _Frame] = {}
-        bodies = {}
         for function, body in members.items():
             copier = Copier()
             self._frames[function] = _Frame(
                 self._segments.new_point(),
                 tuple(map(copier.declare, function.parameters)),
-                ir.Variable("result", function.result),
                 ir.Variable("return_point", ir.U32),
+                copier.body(body),
             )
-            bodies[function] = copier.body(body)
-        for function, frame in self._frames.items():
+        for frame in self._frames.values():
             leave = partial(self._return, frame)
-            self._segments.add(frame.start, bodies[function], self._is_call, self._call, leave)
+            self._segments.add(frame.start, frame.body, self._is_call, self._call, leave)
 
     def running(self, run: ir.Body, used_later: Collection[ir.Variable]) -> ir.Body:
         segments = self._segments
         start = segments.new_point()
         segments.add(start, unshare(run), self._is_call, self._call, self._finish)
-        variables = dict.fromkeys([*segments.lasting_variables(), *used_later])
-        loop = _with_halving_dispatch(segments.machine(variables))
-        for frame in self._frames.values():
-            variables.update(dict.fromkeys([*frame.parameters, frame.result, frame.return_point]))
-        return (*map(build.declare, variables), build.declare(segments.point, start), loop)
+        lasting = dict.fromkeys([*segments.lasting_variables(), *used_later])
+        loop = _with_halving_dispatch(segments.machine(lasting))
+        addressed = addressed_variables((loop,))
+        slots = self._slots(run, {v for v in lasting if is_register(v, addressed)} - {*used_later})
+
+        def in_slot(node: ir.Expr | ir.Place) -> ir.Expr | ir.Place:
+            if isinstance(node, ir.Var) and node.variable in slots:
+                return walk.replace(node, variable=slots[node.variable])
+            return node
+
+        own = (variable for variable in lasting if variable not in slots)
+        variables = dict.fromkeys([*own, *slots.values(), *self._results.values()])
+        begin = build.declare(segments.point, start)
+        return (*map(build.declare, variables), begin, walk.rewrite(loop, in_slot))
+
+    def _slots(self, run: ir.Body, movable: set[ir.Variable]) -> dict[ir.Variable, ir.Variable]:
+        slots, below = Slots(), defaultdict[ir.Function, Depths](Depths)
+
+        def allot(throughout: Sequence[ir.Variable], body: ir.Body, depths: Depths) -> None:
+            depths = slots.allot(throughout, body, movable, depths)
+            for callee in called_in(body):
+                below[callee] |= depths
+
+        allot([], run, Depths())
+        for function, frame in reversed(self._frames.items()):
+            allot([*frame.parameters, frame.return_point], frame.body, below[function])
+        return slots.of
 
     def _is_call(self, statement: ir.Stmt) -> bool:
         return isinstance(statement, ir.Call) and statement.function in self._frames
@@ -71,12 +96,12 @@ class _Machine:
         code += [build.store(frame.return_point, after), *self._segments.go_to(frame.start)]
         code = self._segments.code[after]
         if call.result:
-            code.append(build.declare(call.result, frame.result, call.span))
+            code.append(build.declare(call.result, self._results[call.result.type], call.span))
         return code
 
     def _return(self, frame: _Frame, statement: ir.Return) -> Code:
         assert statement.value is not None
-        given = build.store(frame.result, statement.value, statement.span)
+        given = build.store(self._results[statement.value.type], statement.value, statement.span)
         return [given, *self._segments.go_to(frame.return_point)]
 
     def _finish(self, statement: ir.Return) -> Code:

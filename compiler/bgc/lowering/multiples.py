@@ -44,7 +44,10 @@ class Multiples:
                 return min(self.divisor(left), self.divisor(right))
             case ir.Binary(op="&", left=left, right=right):
                 return max(self.divisor(left), self.divisor(right))
-            case ir.Binary(op="*", left=left, right=right):
+            case (
+                ir.Binary(op="*", left=left, right=right)
+                | ir.Intrinsic(builtin=ir.Builtin(name="scaled_index"), arguments=(left, right))
+            ):
                 return min(self.divisor(left) * self.divisor(right), BUFFER_ALIGNMENT)
             case ir.Binary(op="<<", left=left, right=ir.Const(value=count)):
                 return min(self.divisor(left) << min(int(count), 4), BUFFER_ALIGNMENT)

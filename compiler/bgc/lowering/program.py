@@ -91,9 +91,9 @@ def prepare(
 def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: Shape) -> Program:
     target, threads, uses = prepared.target, prepared.threads, list(prepared.uses)
     kernel, roots = bind_roots(prepared.kernel, signature.parameters, signature.globals, shape)
-    kernel, addresses = lower_addresses(note("Bind buffers", kernel), module, roots)
-    note("Turn pointers into indices", kernel)
     known = Assumptions(threads.workgroup_size, shape.facts and shape.facts.grid, roots.assumed)
+    kernel, addresses = lower_addresses(note("Bind buffers", kernel), module, roots, known)
+    note("Turn pointers into indices", kernel)
     ranges: dict[ir.Function, RangeFacts] = {}
     kernel = build.map_functions(kernel, lambda f: _tighten(f, known, target, ranges, uses))
     functions = build.called_functions(note("Narrow and simplify", kernel))

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 from bgc import ir
 from bgc.analysis.pointers import is_pointer
-from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.arguments import Root, Shape
 from bgc.lowering.parameters import Parameter
@@ -45,9 +44,9 @@ def bind_roots(
     for index, variable in enumerate(globals_, len(pointers)):
         binder.places[variable] = binder.pointer(variable, index)
     binder.add_scalars([each for each in parameters if not is_pointer(each.variable.type)])
-    body = tuple(walk.rewrite(statement, binder.redirect) for statement in kernel.body or ())
-    roots = binder.roots
-    return replace(kernel, parameters=tuple(roots.sources), body=(*binder.prologue, *body)), roots
+    kernel, roots = build.rewrite_functions(kernel, binder.redirect), binder.roots
+    body = (*binder.prologue, *(kernel.body or ()))
+    return replace(kernel, parameters=tuple(roots.sources), body=body), roots
 
 
 def _argument(offset: int, type_: ir.Type) -> Source:
@@ -93,11 +92,13 @@ class _Binder:
         root, span = self._root(index), variable.span
         assert root.buffer is not None
         if root.buffer not in self._buffers:
-            new = ir.Variable(variable.name, ir.ArrayType(ir.U8, 0), span, ir.Space.DEVICE)
+            new = ir.Variable(
+                variable.name or "literal", ir.ArrayType(ir.U8, 0), span, ir.Space.DEVICE
+            )
             self._buffers[root.buffer] = new
             self.roots.buffers[new] = root.buffer
         buffer = self._buffers[root.buffer]
-        self.roots.names.setdefault(buffer, []).append(variable.name)
+        self.roots.names.setdefault(buffer, []).append(variable.name or "a string literal")
         pointer = build.address(build.var(buffer, span))
         if not root.alignment:
             return pointer

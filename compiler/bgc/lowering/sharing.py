@@ -31,7 +31,7 @@ _LARGE_SHADER = 8000
 _WORTH_SHARING = 100
 _JUMP_WEIGHT = 15
 # A machine must be at least this many times lighter than the code that it replaces.
-_LEAST_GAIN = 2
+_LEAST_GAIN = 1.3
 _UNSEEN_BY_THREADS = (ir.Effect.OUTPUT, ir.Effect.MEMORY)
 
 
@@ -51,10 +51,6 @@ def _may_enter_machine(statement: ir.Stmt) -> bool:
         if isinstance(node, ir.Return) or (isinstance(node, ir.Load | ir.Store) and node.volatile):
             return False
     return not escaping_jumps(statement)
-
-
-def _callees(body: ir.Body) -> list[ir.Function]:
-    return [each.function for each in walk.statements(body) if isinstance(each, ir.Call)]
 
 
 class _Sharing:
@@ -107,11 +103,14 @@ class _Sharing:
 
     def _members(self, run: ir.Body) -> dict[ir.Function, ir.Body]:
         members: dict[ir.Function, ir.Body] = {}
-        pending = _callees(run)
-        while pending:
-            if (function := pending.pop()) not in members and self._is_shared(function):
-                members[function] = self._as_member(function)
-                pending += _callees(members[function])
+
+        def visit(body: ir.Body) -> None:
+            for function in build.called_in(body):
+                if function not in members and self._is_shared(function):
+                    visit(self._as_member(function))
+                    members[function] = self._as_member(function)
+
+        visit(run)
         return members
 
     def _is_shared(self, function: ir.Function) -> bool:
@@ -142,10 +141,10 @@ class _Sharing:
         return sum(weight(node, self._target) for node in walk.descendants(*body))
 
     def _inlined(self, body: ir.Body) -> int:
-        return self._own_weight(body) + sum(map(self.inlined_weight, _callees(body)))
+        return self._own_weight(body) + sum(map(self.inlined_weight, build.called_in(body)))
 
     def _weight_in_machine(self, body: ir.Body) -> int:
         return self._own_weight(body) + sum(
             _JUMP_WEIGHT if self._is_shared(each) else self.inlined_weight(each)
-            for each in _callees(body)
+            for each in build.called_in(body)
         )

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from bgc import ir
+from bgc.analysis.literals import allocated_literals
 from bgc.analysis.pointers import is_pointer
 from bgc.ir import walk
 from bgc.lowering.arena import arena_size
@@ -59,15 +62,14 @@ class Signature:
 
 
 def _named_globals(kernel: ir.Function, module: ir.Module) -> tuple[ir.Variable, ...]:
-    nodes = _nodes(kernel)
-    if any(isinstance(node, ir.CallIndirect) for node in nodes):
-        nodes = _nodes(kernel, *(each for each in module.functions if each.side is ir.Side.DEVICE))
-    named = (node.variable for node in nodes if isinstance(node, ir.Var))
-    return tuple(dict.fromkeys(variable for variable in named if variable.space in _ALLOCATED))
+    functions = walk.reachable_functions(kernel)
+    if any(isinstance(node, ir.CallIndirect) for node in _nodes(functions)):
+        on_device = (each for each in module.functions if each.side is ir.Side.DEVICE)
+        functions = walk.reachable_functions(kernel, *on_device)
+    named = (node.variable for node in _nodes(functions) if isinstance(node, ir.Var))
+    variables = dict.fromkeys(variable for variable in named if variable.space in _ALLOCATED)
+    return (*variables, *allocated_literals(functions))
 
 
-def _nodes(*roots: ir.Function) -> list[ir.Node]:
-    functions = walk.reachable_functions(*roots)
-    return list(
-        walk.descendants(*(statement for each in functions for statement in each.body or ()))
-    )
+def _nodes(functions: list[ir.Function]) -> Iterator[ir.Node]:
+    return walk.descendants(*(statement for each in functions for statement in each.body or ()))

@@ -22,6 +22,8 @@ STATUS_BYTES = 112
 MISALIGNED_POINTER = 0xFFFFFFFF
 # Stands for an index that is misaligned, or does not fit in 32 bits.
 _NO_INDEX = -(1 << 31)
+# That, or what `scaled` gives when it overflows, with an ordinary index added.
+_FAR_INDICES = range(_NO_INDEX, _NO_INDEX // 2)
 _COUNTS = struct.Struct("<II8x")
 _FAULT = struct.Struct("<16xIiI4x3I4x")
 # Real allocations lie side by side in mapped pages, so only an access this far out stops a launch.
@@ -104,7 +106,7 @@ def _out_of_bounds(site: FaultSite, index: int, extent: int, who: str) -> tuple[
         message = f"{who} went outside the allocation that this pointer points into"
         return faults.OUT_OF_BOUNDS.error(site.span, message, hint), abs(index) > _NEAR_BYTES
     count = extent // site.size
-    where = "far outside" if index == _NO_INDEX else f"element {index} of"
+    where = "far outside" if index in _FAR_INDICES else f"element {index} of"
     message = f"{who} reached {where} `{site.text}`, which has {count} elements"
     distance = max(-index, index - count) * site.size
     return faults.OUT_OF_BOUNDS.error(site.span, message, hint), distance > _NEAR_BYTES

@@ -32,13 +32,8 @@ def subnormal_constant(kernel: ir.Function) -> Span | None:
 
 def keep_subnormals(kernel: ir.Function, target: Target) -> tuple[ir.Function, Target]:
     """Computes floats as doubles, for a target on which those are emulated."""
-
-    def widen(function: ir.Function) -> ir.Function:
-        body = tuple(walk.rewrite(each, _in_double) for each in function.body or ())
-        return replace(function, body=body)
-
     emulating = replace(target, features=target.features - {"shader-f64"}, fused_fma=False)
-    return build.map_functions(kernel, widen), emulating
+    return build.rewrite_functions(kernel, _in_double), emulating
 
 
 def _in_double(node: Any) -> Any:

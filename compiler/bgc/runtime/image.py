@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from bgc import ir
+from bgc.analysis.literals import allocated_literals
 from bgc.diagnostics import NOWHERE, Span
 from bgc.ir.pointers import split_pointer
 from bgc.plan.call import Call
@@ -20,6 +21,8 @@ class Image:
     def __init__(self, loaded: Loaded) -> None:
         self.loaded = loaded
         variables = [each for each in loaded.module.globals if each.space in DEVICE_SPACES]
+        on_device = (each for each in loaded.module.functions if each.side is not ir.Side.HOST)
+        variables += allocated_literals(on_device)
         for variable in variables:
             targets = (relocation.target for relocation in variable.relocations)
             variables += [t for t in targets if isinstance(t, ir.Variable) and t not in variables]

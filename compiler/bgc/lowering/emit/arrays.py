@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bgc import ir
 from bgc.analysis.pointers import Elsewhere
-from bgc.lowering.addresses import Addresses, PointerView, allocation_source
+from bgc.lowering.addresses import Addresses, PointerView
 from bgc.lowering.emit.cells import Cells, first_cell, needs_loop
 from bgc.lowering.emit.context import Context
 from bgc.lowering.layout import Home, Layout, Region, Storage
@@ -66,6 +66,14 @@ class Arrays:
             lambda launch: min(launch.buffers.sizes[buffer] // size, ir.U32.max),
         )
 
+    def allocation_number(self, buffer: int) -> w.Expr:
+        def number(launch: LaunchValues) -> int:
+            return launch.buffers.allocations[buffer]
+
+        return self._context.uniform(
+            ("allocation", buffer), f"allocation_{buffer}", "u32", 4, number
+        )
+
     def accessor(self, region: Region, type_: ir.Type, operation: str, guarded: bool) -> str:
         """A function of `at`, the operation's operands and, if guarded, `site`."""
 
@@ -119,8 +127,7 @@ class Arrays:
         if region.buffer is None:
             assert isinstance(region.holder, ir.Variable)
             return w.u32(self.addresses.number(region.holder))
-        key, source = ("allocation", region.buffer), allocation_source(region.buffer)
-        return self._context.uniform(key, f"{region.name}_number", "u32", 4, source)
+        return self.allocation_number(region.buffer)
 
     def _finder(self, arena: Region) -> str:
         """A function that looks an allocation up in the table that `lowering.arena` describes."""

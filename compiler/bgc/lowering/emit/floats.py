@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 
 from bgc import ir
-from bgc.ir import walk
-from bgc.ir.evaluate import COMPARISONS
+from bgc.lowering.emit.algebra import Algebra
 from bgc.lowering.emit.scope import Scope
 from bgc.lowering.emit.types import float_bits, has_literal
 from bgc.wgsl import expressions as w
@@ -21,21 +19,12 @@ _BUILTINS = {
     "approx_cos": "cos",
     "approx_rsqrt": "inverseSqrt",
 }
-# A term of a sum is a variable, or None for any constant.
-_Terms = set[ir.Variable | None]
 
 
 class Floats:
     def __init__(self, scope: Scope) -> None:
         self._context = scope.context
-        self._sums: defaultdict[ir.Variable, _Terms] = defaultdict(set)
-        for statement in walk.statements(scope.function.body or ()):
-            match statement:
-                case (
-                    ir.Declare(variable=variable, value=value)
-                    | ir.Store(place=ir.Var(variable=variable), value=value)
-                ) if value is not None and _is_sum(value):
-                    self._sums[variable] |= _terms(value)
+        self._algebra = Algebra(scope.function, scope.assigned)
 
     def constant(self, value: float, type_: ir.FloatType) -> w.Expr:
         types = self._context.types
@@ -48,18 +37,20 @@ class Floats:
         return types.bitcast(hidden, bits, type_)
 
     def binary(self, node: ir.Binary, left: w.Expr, right: w.Expr) -> w.Expr:
-        type_, op = node.left.type, node.op
-        if op in COMPARISONS:
-            return _comparison(op, type_, left, right)
-        # `x * 0` and `x / 0` depend on whether x is finite, which a driver takes for granted.
-        if (op in ("*", "/") and _is_zero(node.left)) or self._cancels(node.left, node):
+        type_, op, algebra = node.left.type, node.op, self._algebra
+        if left.text == right.text and op in ("==", "!=", "<=", ">="):
+            is_nan = w.call(f"is_nan_{type_}", left)
+            return is_nan if op == "!=" else w.unary("!", is_nan)
+        if _depends_on_other(node, node.left) or algebra.cancels(node.left, node):
             left = self._opaque(left, type_)
         if (
-            (op in ("*", "/") and _is_zero(node.right))
-            or (op in ("-", "/") and left.text == right.text)
-            or self._cancels(node.right, node)
+            _depends_on_other(node, node.right)
+            or algebra.cancels(node.right, node)
+            or (op not in ("+", "*") and algebra.same(node.left, node.right))
         ):
             right = self._opaque(right, type_)
+        if op == "!=":  # WGSL's is false for a NaN on some drivers.
+            return w.unary("!", w.binary(left, "==", right))
         if op == "/" and self._is_approximate(type_) and not _is_power_of_two(node.right):
             return w.call("rounded_quotient", left, right)
         return w.binary(left, op, right)
@@ -97,52 +88,12 @@ class Floats:
     def _opaque(self, value: w.Expr, type_: ir.Type) -> w.Expr:
         return w.call(f"opaque_{type_}", value, self._context.zero())
 
-    def _cancels(self, operand: ir.Expr, node: ir.Binary) -> bool:
-        """Whether `node` is like `(a + b) - a`, which compensated sums need not to be `b`."""
-        if node.op not in ("+", "-"):
-            return False
-        other = node.right if operand is node.left else node.left
-        shared = self._summed(operand) & _leaf(other)
-        # Accumulating, as in `sum = sum + x`, cancels nothing.
-        return bool(shared) and (node.op == "-" or None in shared or _is_difference(operand))
 
-    def _summed(self, value: ir.Expr) -> _Terms:
-        if isinstance(value, ir.Load) and isinstance(value.place, ir.Var):
-            return self._sums.get(value.place.variable, set())
-        return _terms(value) if _is_sum(value) else set()
-
-
-def _comparison(op: str, type_: ir.Type, left: w.Expr, right: w.Expr) -> w.Expr:
-    if left.text == right.text and op in ("==", "!=", "<=", ">="):
-        is_nan = w.call(f"is_nan_{type_}", left)
-        return is_nan if op == "!=" else w.unary("!", is_nan)
-    if op == "!=":  # WGSL's is false for a NaN on some drivers.
-        return w.unary("!", w.binary(left, "==", right))
-    return w.binary(left, op, right)
-
-
-def _is_sum(value: ir.Expr) -> bool:
-    is_float = isinstance(value.type, ir.FloatType)
-    return is_float and isinstance(value, ir.Binary) and value.op in ("+", "-")
-
-
-def _is_difference(value: ir.Expr) -> bool:
-    return isinstance(value, ir.Binary) and value.op == "-"
-
-
-def _leaf(value: ir.Expr) -> _Terms:
-    if isinstance(value, ir.Load) and isinstance(value.place, ir.Var):
-        return {value.place.variable}
-    return {None} if isinstance(value, ir.Const) else set()
-
-
-def _terms(sum_: ir.Expr) -> _Terms:
-    assert isinstance(sum_, ir.Binary)
-    return _leaf(sum_.left) | _leaf(sum_.right)
-
-
-def _is_zero(value: ir.Expr) -> bool:
-    return isinstance(value, ir.Const) and value.value == 0
+def _depends_on_other(node: ir.Binary, operand: ir.Expr) -> bool:
+    """Whether it is a zero whose effect depends on the other operand's sign, or being finite."""
+    if not isinstance(operand, ir.Const) or operand.value != 0:
+        return False
+    return node.op in ("*", "/", "+") or (node.op == "-" and operand is node.left)
 
 
 def _is_power_of_two(value: ir.Expr) -> bool:

@@ -22,6 +22,7 @@ _VECTORS = {"thread_idx": "threadIdx", "block_idx": "blockIdx", "grid_dim": "gri
 class Values:
     def __init__(self, scope: Scope, arrays: Arrays, block: Dim3, argument_bytes: int) -> None:
         self.accesses = Accesses(scope, arrays, self.emit)
+        self._arrays = arrays
         self._scope = scope
         self._context = scope.context
         self._types = scope.context.types
@@ -45,6 +46,9 @@ class Values:
                 if node.volatile:
                     self._context.note("volatile", node.span)
                 return self.accesses.load(place)
+            case ir.Intrinsic(builtin=ir.Builtin(name="allocation_number"), arguments=(buffer,)):
+                assert isinstance(buffer, ir.Const)
+                return self._arrays.allocation_number(int(buffer.value))
             case ir.Select():
                 return self._select(node)
             case ir.Binary(op="&&" | "||"):
@@ -105,6 +109,8 @@ class Values:
             return w.u32(self._block["xyz".index(axis)])
         if name == "invocation_index":
             return w.Expr("invocation")
+        if name == "scaled_index":
+            return w.call("scaled", *arguments)
         if name == "argument_word":
             return self._argument_word(self._scope.hold(arguments[0]))
         if name in ("to_half", "from_half"):

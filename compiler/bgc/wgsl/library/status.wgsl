@@ -40,6 +40,12 @@ fn aligned_index(offset: u32, shift: u32, site: u32) -> u32 {
   return NO_INDEX;
 }
 
+// A product that would overflow stays outside any array, whatever ordinary index is added to it.
+fn scaled(index: i32, factor: u32) -> i32 {
+  let most = 0x7fffffffu / factor;
+  return i32(select(0xa0000000u, u32(index) * factor, u32(index) + most <= 2u * most));
+}
+
 fn narrow_index(index: vec2<u32>) -> u32 {
   return select(NO_INDEX, index.x, index.y == u32(i32(index.x) >> 31u));
 }
