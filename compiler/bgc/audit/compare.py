@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from bgc import ir
 from bgc.audit.numbers import Array, Buffer, Column
 
 Buffers = Mapping[str, Buffer]
@@ -57,7 +58,8 @@ def mismatch(name: str, expected: Column, actual: Column, rtol: float, atol: flo
 def _pairs(before: Buffers, after: Buffers) -> Iterator[tuple[str, Column, Column]]:
     for name, buffer in before.items():
         for old, new in zip(buffer.columns(), after[name].columns(), strict=True):
-            yield name, old, new
+            if not isinstance(old.type, ir.PointerType):  # Addresses differ from run to run.
+                yield name, old, new
 
 
 def _changed(old: Column, new: Column) -> Array:

@@ -98,4 +98,4 @@ class Reading:
 def _belongs(name: str, header: str) -> bool:
     """`cute` and `cub` are folders and namespaces alike, and `cufftComplex` is in `cufft.h`."""
     folder, slash, _ = header.partition("/")
-    return name == folder if slash else name.startswith(os.path.splitext(header)[0])
+    return name == folder if slash else missing_library(name) == missing_library(header)
