@@ -89,7 +89,12 @@ class Module:
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        return list(self.ir.warnings)
+        if self.options.f64 == "exact":
+            return list(self.ir.warnings)
+        from bgc.lowering.demotion import demote_doubles
+
+        demoted = (demote_doubles(kernel, self.ir)[2] for kernel in self.ir.kernels)
+        return [*self.ir.warnings, *(warning for each in demoted for warning in each)]
 
     @property
     def has_main(self) -> bool:

@@ -17,3 +17,10 @@ def all_codes() -> dict[str, Code]:
             if isinstance(value, Code):
                 found[value.name] = value
     return dict(sorted(found.items()))
+
+
+def by_family() -> dict[str, list[Code]]:
+    families: dict[str, list[Code]] = {}
+    for code in all_codes().values():
+        families.setdefault(code.family, []).append(code)
+    return dict(sorted(families.items()))

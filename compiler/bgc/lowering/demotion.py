@@ -31,7 +31,7 @@ def demote_doubles(
         return kernel, [], []
     warning = F64_LOWERED_TO_F32.warning(
         min(spans, key=lambda span: span.start),
-        f"'{kernel.name}' computes its doubles in float, with about 7 digits in place of 16",
+        f"on a GPU '{kernel.name}' computes its doubles in float, with 7 digits in place of 16",
         'leave out `f64="f32"` for the answer that CUDA gives',
     )
     return demoted, [use("double as float", span) for span in spans], [warning]

@@ -42,7 +42,7 @@ SYNTAX_ERROR = Code(
 UNSUPPORTED_SYNTAX = Code(
     "unsupported-syntax",
     "syntax",
-    "Valid C++ that bgc does not read, such as a pointer to a member or a user-defined literal.",
+    "Valid C++ that bgc does not read, such as a pointer to a member.",
     "the source may be valid CUDA: write this part another way",
 )
 SOURCE_LIMIT = Code(

@@ -62,7 +62,7 @@ def returned(cx: Context, value: ir.Expr | None, span: Span) -> None:
 
 
 def call(cx: Context, function: Function, arguments: list[Argument], span: Span) -> None:
-    position = _FORMATS.get(function.name)
+    position = _FORMATS.get(function.identifier)
     if position is None or not function.library or span.file.library:
         return
     text = literals.string_bytes(arguments[position].operand) or b""
