@@ -16,8 +16,6 @@ from bgc_magic.uncompiled import Uncompiled
 if TYPE_CHECKING:
     from bgc_widget import Inspector
 
-_WIDGET_MIME_TYPE = "application/vnd.jupyter.widget-view+json"
-
 
 class Cell:
     def __init__(self, module: bgc.Module, namespace: dict[str, Any]) -> None:
@@ -50,11 +48,11 @@ class Cell:
         if self.module.kernels:
             from bgc_widget import Inspector
 
-            self._inspector = Inspector(*self.module.kernels.values())
+            self._inspector = Inspector(self.module, past=False)
 
-    def show_inspector(self, live: bool) -> None:
+    def show_inspector(self) -> None:
         if self._inspector:
-            display(self._inspector, exclude=None if live else [_WIDGET_MIME_TYPE])
+            display(self._inspector)
 
     def print_profile(self) -> None:
         """Of the launches since the last call."""

@@ -179,16 +179,15 @@ class CudaMagics(Magics):
             run_in_cell(cell.module, self.output_limit)
         finally:
             cell.print_profile()
-            cell.show_inspector(self._has_live_front_end())
+            cell.show_inspector()
 
     def _offer_kernels(self, given: Namespace, cell: Cell) -> None:
         cell.bind_kernels()
         if not (any(map(str.isidentifier, cell.module.kernels)) or given.module or given.name):
             print(_NOTHING_BOUND)
-        live = self._has_live_front_end()
-        if self._wants_inspector(given, default=live):
+        if self._wants_inspector(given, default=self._has_live_front_end()):
             cell.open_inspector()
-            cell.show_inspector(live)
+            cell.show_inspector()
 
     def _wants_inspector(self, given: Namespace, default: bool) -> bool:
         if given.inspect or given.quiet:

@@ -1,4 +1,4 @@
-"""The inspector: a kernel's source, IR, WGSL, bindings and lowering plan, side by side."""
+"""The inspector: what a kernel compiles to, and what its launches did."""
 
 from bgc_widget.inspector import Inspector
 

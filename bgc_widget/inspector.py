@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import operator
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -10,135 +12,219 @@ import anywidget
 import traitlets
 from IPython.core.getipython import get_ipython
 
-import bgc
-from bgc.runtime import Launch, add_observer
+from bgc.plan.steps import Dim3
 from bgc.runtime.options import Limits
-from bgc_widget.describe import describe, describe_failure
+from bgc_widget import views
+from bgc_widget.history import HISTORY
+from bgc_widget.runs import Run
+from bgc_widget.scene import Scene
 from bgc_widget.static_view import to_html
-from bgc_widget.view import View
+from bgc_widget.watch import Inspectable, Watch
 
 _STATIC = Path(__file__).with_name("static")
-_USUAL_THREADS = 256
+_TABS = ("code", "passes", "threads", "memory", "cost", "compare")
+_ZOOMS = ("grid", "block", "warp", "thread")
+_ORIGIN = (0, 0, 0)
 
 
 class Inspector(anywidget.AnyWidget):
-    """Shows kernels, and follows their launches until it is closed.
+    """Shows kernels, a module or a graph and follows their launches, or stays on one launch.
 
     After a cell that launched them, it turns to the first launch with a finding, or else the last.
-    Changing `block` or `limits` shows what such a launch would compile to.
+    Changing `block` or `source` plays that launch again, on a copy of its inputs. With
+    `past=False` it leaves out the launches made before it.
     """
 
     _esm = (_STATIC / "inspector.js").read_text("utf-8")
     _css = (_STATIC / "inspector.css").read_text("utf-8")
 
-    kernels = traitlets.List(traitlets.Unicode(), read_only=True).tag(sync=True)
+    # What is shown
     kernel = traitlets.Unicode().tag(sync=True)
     block = traitlets.Any().tag(sync=True)
     limits = traitlets.Enum(get_args(Limits), "adapter").tag(sync=True)
-    line = traitlets.Int(None, allow_none=True).tag(sync=True)
-    hidden = traitlets.List(traitlets.Unicode()).tag(sync=True)
-    view = traitlets.Dict(read_only=True).tag(sync=True)
+    source = traitlets.Unicode(None, allow_none=True).tag(sync=True)
+    expected = traitlets.Any({})
+    verdict = traitlets.Unicode(read_only=True)
+    _run = traitlets.Int(None, allow_none=True).tag(sync=True)
+    _view = traitlets.Dict(read_only=True).tag(sync=True)
 
-    def __init__(self, *kernels: bgc.Kernel, **traits: Any) -> None:
-        self._kernels = {kernel.name: kernel for kernel in kernels}
-        self._launches: dict[str, Launch] = {}
-        self._news: Launch | None = None
-        self._shown: object = None
-        self._cleanups: list[Callable[[], None]] = []
-        if not kernels or not all(isinstance(kernel, bgc.Kernel) for kernel in kernels):
-            raise TypeError("Inspector takes one or more kernels")
-        first = kernels[0]
-        start = {
-            "kernel": first.name,
-            "block": _usual_block(first),
-            "limits": first.module.options.limits,
-        }
-        super().__init__(**(start | traits))
-        self.set_trait("kernels", list(self._kernels))
-        self._redraw()
+    # What is selected
+    tab = traitlets.Enum(_TABS, "code").tag(sync=True)
+    line = traitlets.Int(None, allow_none=True, min=1).tag(sync=True)
+    zoom = traitlets.Enum(_ZOOMS, "grid").tag(sync=True)
+    block_idx = traitlets.Any(_ORIGIN).tag(sync=True)
+    thread_idx = traitlets.Any(_ORIGIN).tag(sync=True)
+    step = traitlets.Int(None, allow_none=True, min=0).tag(sync=True)
+    array = traitlets.Unicode(None, allow_none=True).tag(sync=True)
+    element = traitlets.Int(None, allow_none=True, min=0).tag(sync=True)
+
+    def __init__(self, *subjects: Inspectable, past: bool = True, **traits: Any) -> None:
+        self._is_open = False
+        self._shell = get_ipython()
+        self._watch = Watch(subjects, past)
+        self._launched: Run | None = None
+        self._scene: Scene | None = None
+        self._turning = False
+        if unknown := [name for name in traits if not self.has_trait(name)]:
+            raise TypeError(f"Inspector has no option {unknown[0]!r}")
+        super().__init__()
+
+        self.expected = traits.pop("expected", {})
+        run = self._watch.news(traits.get("kernel"))
+        self._turn_to(traits.pop("kernel", run.subject.name if run else self._watch.names[0]), run)
         self.observe(self._on_kernel, "kernel")
-        self.observe(self._redraw, ["block", "limits"])
-        self._cleanups += [add_observer(self._hear), self.layout.close]
-        if shell := get_ipython():
-            shell.events.register("post_execute", self.refresh)
-            self._cleanups.append(lambda: shell.events.unregister("post_execute", self.refresh))
+        self.observe(self._on_run, "_run")
+        self.observe(self._on_choice, ["block", "limits", "source", "expected"])
+        for name in sorted(traits, key=lambda name: name not in ("block", "source")):
+            setattr(self, name, traits[name])
+        self.on_msg(self._answer)
+        self._is_open = True
+        HISTORY.listen()
+        if self._shell:
+            self._shell.events.register("post_execute", self.refresh)
 
     def refresh(self) -> None:
         """Turn to the launches since the last call. IPython calls it after each cell."""
-        launch, self._news = self._news, None
-        if launch:
-            self._turn_to(launch)
+        HISTORY.end_cell()
+        if run := self._watch.news():
+            self._turn_to(run.subject.name, run)
 
     def close(self) -> None:
-        while self._cleanups:
-            self._cleanups.pop()()
+        if self._is_open:
+            self._is_open = False
+            HISTORY.leave()
+            if self._shell:
+                self._shell.events.unregister("post_execute", self.refresh)
+            if self.comm:
+                self.layout.close()
         super().close()
+
+    # A widget's state is saved with an executed notebook, code and all. So the front end hears of
+    # this one only once something needs its id, and a static view needs none.
+
+    def open(self) -> None:
+        pass
+
+    @property
+    def model_id(self) -> str:
+        if self._is_open:
+            super().open()
+        return cast(str, self._model_id or self.comm.comm_id)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         self.refresh()
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        data["text/plain"] = f"{self.kernel}: {self.view['verdict']}"
-        data["text/html"] = to_html(self.kernel, cast(View, self.view))
+        live = self._is_open and _has_live_front_end()
+        data, metadata = (live and super()._repr_mimebundle_(**options)) or ({}, {})
+        data["text/plain"] = f"{self.kernel}: {self.verdict}"
+        data["text/html"] = to_html(self.kernel, self._view)
         return data, metadata
+
+    # Traits
 
     @traitlets.validate("kernel")
     def _known_kernel(self, proposal: Any) -> str:
-        if proposal.value not in self._kernels:
-            raise traitlets.TraitError(f"kernel must be one of {', '.join(self._kernels)}")
+        if proposal.value not in self._watch.names:
+            raise traitlets.TraitError(f"kernel must be one of {', '.join(self._watch.names)}")
         return str(proposal.value)
 
     @traitlets.validate("block")
-    def _three_sizes(self, proposal: Any) -> tuple[int, ...]:
-        sizes = proposal.value if isinstance(proposal.value, list | tuple) else [proposal.value]
-        if not 1 <= len(sizes) <= 3 or not all(isinstance(size, int) for size in sizes):
-            raise traitlets.TraitError("block must be an integer or up to three integers")
-        return (*sizes, 1, 1)[:3]
+    def _block_size(self, proposal: Any) -> int | tuple[int, ...]:
+        """One dimension stays a number, so that it can be linked with a slider."""
+        x, y, z = _three("block", proposal.value, 1)
+        return (x, y, z) if z != 1 else (x, y) if y != 1 else x
 
-    def _hear(self, launch: Launch) -> None:
-        """Runs inside every launch, so it only takes note."""
-        kernel = self._kernels.get(launch.kernel)
-        if kernel and kernel.function is launch.function:
-            self._launches[launch.kernel] = launch
-            if not (self._news and self._news.findings):
-                self._news = launch
+    @traitlets.validate("block_idx", "thread_idx")
+    def _position(self, proposal: Any) -> Dim3:
+        name, run = proposal.trait.name, self._scene and self._scene.run
+        position = _three(name, proposal.value, 0)
+        if run:
+            sizes = run.geometry.grid if name == "block_idx" else run.geometry.block
+            if not all(0 <= at < size for at, size in zip(position, sizes, strict=True)):
+                raise traitlets.TraitError(f"{name} {position} is not within {sizes}")
+        return position
+
+    @traitlets.validate("expected")
+    def _arrays_by_name(self, proposal: Any) -> Mapping[str, Any]:
+        if not isinstance(proposal.value, Mapping):
+            raise traitlets.TraitError('expected must give arrays by name, as in {"y": want}')
+        return dict(proposal.value)
 
     def _on_kernel(self, _: object) -> None:
-        if launch := self._launches.get(self.kernel):
-            self._turn_to(launch)
-        else:
-            self.line, self.block = None, _usual_block(self._kernels[self.kernel])
-            self._redraw()
+        if not self._turning:
+            self._turn_to(self.kernel, next(reversed(self._watch.runs(self.kernel)), None))
 
-    def _turn_to(self, launch: Launch) -> None:
-        self._launches[launch.kernel] = launch
-        with self.hold_sync(), self.hold_trait_notifications():
-            self.kernel, self.block = launch.kernel, launch.block
-            self.limits = launch.options.limits
-            self._redraw()
-            faulty = [line for finding in self.view["findings"] for line in finding["lines"]]
-            self.line = faulty[0] if faulty else None
+    def _on_run(self, _: object) -> None:
+        chosen = [run for run in self._watch.runs(self.kernel) if run.id == self._run]
+        if chosen and not self._turning:
+            self._turn_to(self.kernel, chosen[0])
 
-    def _redraw(self, _: object = None) -> None:
-        launch = self._launches.get(self.kernel)
-        if launch and (launch.block, launch.options.limits) != (self.block, self.limits):
-            launch = None
-        wanted = launch or (self.kernel, self.block, self.limits)
-        if wanted != self._shown:
-            self._shown = wanted
-            self.set_trait("view", self._describe(launch))
+    def _on_choice(self, change: Any) -> None:
+        if not self._turning:
+            with self.hold_sync():
+                self._draw()
+                if change.name != "limits":
+                    self._select_start(keep_line=change.name == "source")
 
-    def _describe(self, launch: Launch | None) -> View:
-        """Never raises: no cell fails because of what it would have shown."""
+    # Drawing
+
+    def _turn_to(self, kernel: str, run: Run | None) -> None:
+        self._turning = True
         try:
-            if launch:
-                return describe(launch.inspect(), launch)
-            kernel = self._kernels[self.kernel]
-            return describe(kernel.inspect(self.block, limits=self.limits), None)
-        except (bgc.CompileError, bgc.KernelError) as error:
-            return describe_failure(error.diagnostics[0].message)
-        except Exception as error:
-            return describe_failure(f"The inspector failed with {type(error).__name__}: {error}")
+            with self.hold_sync():
+                self.kernel, self._launched = kernel, run
+                subject = run.subject if run else self._watch.subject(kernel)
+                if self._scene and self._scene.file.name != subject.file.name:
+                    self.source = None
+                self._run, self.limits = run.id if run else None, subject.options.limits
+                # A linked slider may refuse it.
+                with suppress(traitlets.TraitError):
+                    self.block = run.geometry.block if run else self._watch.usual_block(kernel)
+                self._draw()
+                self._select_start(keep_line=False)
+        finally:
+            self._turning = False
+
+    def _draw(self) -> None:
+        run = self._launched
+        subject = run.subject if run else self._watch.subject(self.kernel)
+        expected = {**(run.launch.expected if run else {}), **self.expected}
+        block, limits = _three("block", self.block, 1), cast(Limits, self.limits)
+        scene = Scene(subject, subject.file, block, limits, run, expected, plan=self._watch.plan)
+        self._scene, view = views.draw(scene, self.source, self._view)
+        view["kernels"] = self._watch.names
+        view["runs"] = views.launch_choices(self._watch.runs(self.kernel), run)
+        self.set_trait("_view", view)
+        self.set_trait("verdict", view["verdict"])
+
+    def _select_start(self, keep_line: bool) -> None:
+        """The first faulty line and thread, or else the first wrong element."""
+        start = {"block_idx": _ORIGIN, "thread_idx": _ORIGIN, "step": None, **self._view["start"]}
+        line = start.pop("line", None)
+        if not keep_line:
+            self.line = line
+        else:
+            start.pop("tab", None)
+        for name, value in start.items():
+            setattr(self, name, value)
+
+    def _answer(self, _: object, question: Any, buffers: object) -> None:
+        if isinstance(question, dict) and "topic" in question and self._scene:
+            content, data = views.answer(self._scene, question["topic"], question["args"])
+            self.send({"id": question["id"], **content}, data)
 
 
-def _usual_block(kernel: bgc.Kernel) -> int:
-    return min(kernel.function.max_threads or _USUAL_THREADS, _USUAL_THREADS)
+def _three(name: str, value: Any, filler: int) -> Dim3:
+    try:
+        parts = [*map(operator.index, value if isinstance(value, list | tuple) else [value])]
+    except TypeError:
+        parts = []
+    if not 1 <= len(parts) <= 3:
+        raise traitlets.TraitError(f"{name} must be an integer or up to three integers")
+    x, y, z = (*parts, filler, filler)[:3]
+    return x, y, z
+
+
+def _has_live_front_end() -> bool:
+    """nbconvert and nbgrader cannot answer `input()`, and say so in each request."""
+    request = getattr(get_ipython(), "parent_header", None) or {}
+    return bool(request.get("content", {}).get("allow_stdin", True))

@@ -8,8 +8,9 @@ await build({
   format: "esm",
   entryPoints: [
     { in: "src/executor/widget.ts", out: "executor" },
-    { in: "src/inspector/index.ts", out: "inspector" },
-    { in: "src/inspector/style.css", out: "inspector" },
+    { in: "src/inspector/index.tsx", out: "inspector" },
+    { in: "src/inspector/styles/index.css", out: "inspector" },
+    { in: "src/editor/index.ts", out: "editor" },
   ],
 });
 await build({

@@ -112,6 +112,13 @@ class OpenNotebook:
     def cell(self, index):
         return self.page.locator(".jp-Notebook .jp-Cell").nth(index)
 
+    def write(self, index, source):
+        self.page.evaluate(
+            """([index, source]) => jupyterapp.shell.currentWidget.content.widgets[index].model
+                .sharedModel.setSource(source)""",
+            [index, source],
+        )
+
     def run(self, index):
         self.page.evaluate(
             """async (index) => {

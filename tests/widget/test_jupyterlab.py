@@ -1,5 +1,6 @@
-"""The inspector and the highlighting of cells, in a real JupyterLab."""
+"""Each behaviour of the inspector, and the highlighting of cells, in a real JupyterLab."""
 
+import io
 import re
 
 import pytest
@@ -7,112 +8,309 @@ import pytest
 from support.samples import REVERSE, SAXPY
 
 MARKUP = '<img src="x" onerror="window.hacked = true">'
-SETUP, KERNELS, LAUNCH = range(3)
-CELLS = [
-    "%load_ext bgc_magic\nimport numpy as np",
-    f"%%cuda --backend reference\n{REVERSE}// {MARKUP}\n{SAXPY}",
-    "saxpy[1, 8](np.ones(4, 'f4'), np.ones(4, 'f4'), 2.0, 5)",
-]
-BARRIER_LINE = 5
+SCRATCH, KERNELS = range(2)
+# In the cell, whose first line is the magic.
+STORE_LINE, BARRIER_LINE, LOAD_LINE, SAXPY_LINE = "4", "5", "6", "11"
+SOURCE = f"""{REVERSE}// {MARKUP}
+{SAXPY}
+__global__ void columns(const float *in, float *out) {{
+    __shared__ float tile[32][32];
+    tile[threadIdx.x][0] = in[threadIdx.x * 32];
+    out[threadIdx.x] = tile[threadIdx.x][0];
+}}
+#include <cooperative_groups.h>
+__global__ void phases(int *a) {{
+    cooperative_groups::this_grid().sync();
+    a[blockIdx.x] = 1;
+}}
+"""
+SETUP = """%load_ext bgc_magic
+import ipywidgets, numpy as np
+from bgc_widget import Inspector
+ints = lambda: np.arange(100, 164, dtype="i4")
+floats = lambda count=100: np.arange(count, dtype="f4")"""
+WIDE = {"width": 1400, "height": 1100}
+TABS = ("Code", "Passes", "Threads", "Memory", "Cost", "Compare")
 
 
 @pytest.fixture(scope="module")
 def notebook(open_in_lab):
-    notebook = open_in_lab(*CELLS)
-    notebook.run(SETUP)
+    notebook = open_in_lab(SETUP, f"%%cuda\n{SOURCE}")
+    notebook.run(SCRATCH)
     return notebook
+
+
+@pytest.fixture
+def run(notebook):
+    def run(code):
+        notebook.write(SCRATCH, code)
+        notebook.run(SCRATCH)
+        return notebook.cell(SCRATCH).locator(".jp-OutputArea")
+
+    return run
 
 
 @pytest.fixture
 def inspector(notebook, expect):
     """A fresh one for each test."""
-    notebook.page.set_viewport_size({"width": 1400, "height": 1100})
+    notebook.page.set_viewport_size(WIDE)
     notebook.run(KERNELS)
-    inspector = notebook.page.locator(".bgc-inspector")
-    expect(inspector).to_have_count(1)
+    inspector = notebook.cell(KERNELS).locator(".bgc-inspector")
+    expect(inspector.get_by_role("status")).to_contain_text("launch it to see what it does")
     yield inspector
     assert notebook.errors == []
 
 
-def selected(inspector, pane):
-    return inspector.locator(f"[data-pane={pane}] [aria-selected=true]")
+def pane(inspector, name):
+    return inspector.locator(f"[data-pane={name}]")
+
+
+def selected(inspector, name):
+    return pane(inspector, name).locator("[aria-selected=true]")
+
+
+def open_tab(inspector, name):
+    inspector.get_by_role("tab", name=name).click()
+
+
+def lane_cell(inspector, row, lane):
+    return inspector.locator(f"tr[data-row='{row}'] [data-lane='{lane}']")
 
 
 def test_one_click_selects_in_every_pane(inspector, expect):
-    inspector.locator("[data-pane=source]").get_by_text("__syncthreads").click()
+    pane(inspector, "source").get_by_text("__syncthreads").click()
     expect(selected(inspector, "ir")).to_contain_text(["barrier"])
     expect(selected(inspector, "wgsl")).to_contain_text(["workgroupBarrier"])
     expect(selected(inspector, "plan")).to_contain_text(["barrier"])
     expect(selected(inspector, "bindings")).to_have_count(0)
+    expect(inspector).to_contain_text("workgroup size 256 · 256 B shared memory · 1 barrier")
 
-    binding = inspector.locator("[data-pane=bindings]").get_by_text("a: array<i32>")
+    binding = pane(inspector, "bindings").get_by_text("a: array<i32>")
     for line in ("void reverse", "= a[threadIdx.x]"):
         binding.click()
         expect(selected(inspector, "source")).to_contain_text([line])
 
-
-def test_keyboard(notebook, inspector, expect):
-    inspector.get_by_role("listbox", name="Source").focus()
-    for key in ("Home", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"):
-        notebook.page.keyboard.press(key)
-    expect(selected(inspector, "source")).to_have_attribute("data-lines", str(BARRIER_LINE))
-    notebook.page.keyboard.press("Tab")
-    expect(inspector.get_by_role("listbox", name="IR")).to_be_focused()
-    notebook.page.keyboard.press("Escape")
-    expect(inspector.locator("[aria-selected=true]")).to_have_count(0)
+    pane(inspector, "wgsl").get_by_text("workgroupBarrier").click()
+    expect(pane(inspector, "source").locator("mark")).to_have_text("__syncthreads()")
 
 
-def test_toolbar(inspector, expect):
-    wgsl = inspector.locator("[data-pane=wgsl]")
+def test_kernel_block_and_baseline(inspector, expect, adapter):
     inspector.get_by_label("Kernel", exact=True).select_option("saxpy")
-    expect(wgsl).to_contain_text("fn saxpy")
-    inspector.get_by_label("Block", exact=True).fill("8 x 4")
-    inspector.get_by_label("Block", exact=True).press("Enter")
-    expect(wgsl).to_contain_text("@workgroup_size(8, 4")
-    inspector.get_by_label("Target", exact=True).select_option("compat")
-    expect(inspector.locator("[data-pane=plan]")).to_contain_text("compatibility mode")
-    inspector.get_by_role("button", name="WGSL").click()
-    expect(wgsl).to_be_hidden()
+    expect(pane(inspector, "wgsl")).to_contain_text("fn saxpy")
+    inspector.get_by_label("Block size").fill("32 x 16")
+    inspector.get_by_label("Block size").press("Enter")
+    expect(pane(inspector, "wgsl")).to_contain_text("@workgroup_size(32, 16")
+    inspector.get_by_role("switch", name="Baseline device").check()
+    expect(pane(inspector, "plan")).to_contain_text("large block")
 
 
-def test_it_follows_a_launch_to_the_faulty_line(notebook, inspector, expect):
-    notebook.run(LAUNCH)
-    expect(inspector.get_by_role("status")).to_contain_text("Ran 1 block of 8 threads")
-    expect(inspector.get_by_label("Kernel", exact=True)).to_have_value("saxpy")
-    expect(inspector.get_by_role("listbox", name="Findings")).to_contain_text("out-of-bounds")
-    expect(selected(inspector, "source")).to_contain_text(["y[i] = a * x[i]"])
+def test_passes_are_diffs_and_a_plan_is_a_graph(inspector, run, expect):
+    open_tab(inspector, "Passes")
+    inspector.get_by_role("radio", name="Turn pointers into indices").click()
+    inspector.locator(".bgc-removed", has_text="63").click()
+    expect(selected(inspector, "source")).to_have_attribute("data-lines", LOAD_LINE)
+    run("phases[2, 32](ints())")
+    open_tab(inspector, "Code")
+    expect(pane(inspector, "graph").locator(".bgc-loop")).to_have_count(1)
+    expect(pane(inspector, "graph")).to_contain_text("2 workgroups")
 
 
-def test_source_stays_text_and_nothing_comes_from_the_network(notebook, inspector, expect):
+def test_typing_recompiles_and_shows_a_race_as_two_accesses(notebook, inspector, run, expect):
+    run("reverse[1, 64](ints())")
+    keyboard, status = notebook.page.keyboard, inspector.get_by_role("status")
+    pane(inspector, "source").get_by_text("__syncthreads").click()
+    inspector.get_by_role("button", name="Edit").click()
+    expect(inspector.get_by_role("textbox", name="Source editor")).to_be_focused()
+    keyboard.type(" oops;")
+    expect(inspector.locator(".cm-lintRange-error")).to_have_text("oops")
+    keyboard.press("Shift+Home")
+    keyboard.press("Delete")
+    expect(status).to_contain_text("Tried your edit")
+    expect(pane(inspector, "wgsl")).not_to_contain_text("workgroupBarrier")
+
+    inspector.get_by_role("button", name="Done").click()
+    inspector.get_by_role("button", name=re.compile("^race")).click()
+    for verb, line in (("writes", STORE_LINE), ("reads", LOAD_LINE)):
+        inspector.locator(".bgc-quote", has_text=f"{verb} tile").click()
+        expect(selected(inspector, "source")).to_have_attribute("data-lines", line)
+    inspector.get_by_role("button", name="Revert").click()
+    expect(status).to_contain_text("found nothing wrong")
+
+
+def test_it_opens_on_the_faulty_line_and_thread(inspector, run, expect):
+    run("saxpy[2, 64](floats(), floats(), 2.0, 101)")
+    expect(inspector.get_by_role("status")).to_have_text(
+        "Ran 2 blocks of 64 threads on the CPU reference and found an access out of bounds "
+        f"on line {SAXPY_LINE}, in thread 36 of block 1."
+    )
+    expect(selected(inspector, "source")).to_have_attribute("data-lines", SAXPY_LINE)
+    open_tab(inspector, "Threads")
+    expect(inspector.get_by_role("radio")).to_have_text(["Grid", "Block 1", "Warp 1", "Thread 36"])
+    expect(lane_cell(inspector, "i", 4)).to_have_text("100")
+    expect(lane_cell(inspector, "i", 4)).to_have_attribute("aria-current", "true")
+
+
+def test_zooming_in_to_an_idle_lane(inspector, run, expect):
+    run("saxpy[2, 64](floats(), floats(), 2.0, 100)")
+    open_tab(inspector, "Threads")
+    inspector.get_by_title("Block 1", exact=True).click()
+    inspector.get_by_title("Thread 40, warp 1").click()
+    inspector.get_by_role("button", name="Next statement").click()
+    expect(pane(inspector, "threads")).to_contain_text("true for 4 lanes, false for 28")
+    inspector.get_by_role("button", name="Next statement").click()
+    why = f"took the other side of the test on line {SAXPY_LINE}"
+    expect(pane(inspector, "threads")).to_contain_text(f"31 are idle: they {why}")
+    expect(inspector.locator("th[data-lane]")).to_have_count(32)
+    expect(inspector.locator("th[data-idle]")).to_have_count(28)
+    inspector.get_by_role("radio", name="Thread 40").click()
+    expect(pane(inspector, "threads")).to_contain_text(f"It is idle: it {why}")
+    expect(inspector.get_by_role("row", name="i 104")).to_be_visible()
+
+
+def test_stepping_both_ways_by_keyboard_alone(notebook, inspector, run, expect):
+    run("reverse[1, 64](ints())")
+    keyboard, source = notebook.page.keyboard, selected(inspector, "source")
+    inspector.get_by_role("tab", name="Code").click()
+    for key in ("ArrowRight", "ArrowRight"):
+        keyboard.press(key)
+    for cells in ("Blocks", "Threads"):
+        inspector.get_by_role("listbox", name=cells).press("Enter")
+    expect(source).to_have_attribute("data-lines", STORE_LINE)
+    expect(inspector.get_by_text("Step 1 of 3")).to_be_visible()
+    keyboard.press("Tab")
+    for key, line in (
+        ("Shift+ArrowRight", BARRIER_LINE),
+        ("ArrowRight", LOAD_LINE),
+        ("Shift+ArrowLeft", BARRIER_LINE),
+        ("ArrowLeft", STORE_LINE),
+    ):
+        keyboard.press(key)
+        expect(source).to_have_attribute("data-lines", line)
+
+    open_tab(inspector, "Code")
+    inspector.get_by_role("listbox", name="Source").press("ArrowDown")
+    expect(source).to_have_attribute("data-lines", BARRIER_LINE)
+    keyboard.press("Tab")
+    expect(inspector.get_by_role("listbox", name="IR")).to_be_focused()
+    keyboard.press("Escape")
+    expect(source).to_have_count(0)
+
+
+def test_an_element_has_a_writer_and_inputs(inspector, run, expect):
+    run("reverse[1, 64](ints())")
+    open_tab(inspector, "Memory")
+    element = inspector.get_by_role("group", name="Element")
+    heat_map = inspector.get_by_label("Elements of a")
+    heat_map.click(position={"x": 2, "y": 2})
+    expect(element).to_contain_text("Thread 0 of block 0 wrote 163")
+    heat_map.press("ArrowRight")
+    expect(element).to_contain_text("a[62] = 162")
+    first_pixel = "canvas => [...canvas.getContext('2d').getImageData(0, 0, 1, 1).data]"
+    assert heat_map.locator("canvas").evaluate(first_pixel) == [0xFD, 0xE7, 0x25, 0xFF]
+
+    element.get_by_role("button", name="Step here").click()
+    expect(selected(inspector, "source")).to_have_attribute("data-lines", LOAD_LINE)
+    inspector.get_by_label("Elements of tile").click(position={"x": 2, "y": 30})
+    expect(element).to_contain_text("Thread 32 of block 0 wrote 132")
+
+
+def test_a_wrong_element_shows_what_was_expected(inspector, run, expect):
+    output = run(
+        "launch = saxpy.launch(2, 64, (floats(), floats(), 2.0, 100))\n"
+        "Inspector(launch, expected={'y': np.minimum(3 * floats(), 290)})"
+    )
+    expect(output.get_by_role("status")).to_contain_text("3 of the 100 elements of y are wrong")
+    element = output.get_by_role("group", name="Element")
+    expect(element).to_contain_text(re.compile(r"y\[97\]is 291expected 290.*Thread 33 of block 1"))
+
+
+def test_the_gutter_opens_into_sectors_and_banks(inspector, run, expect):
+    run("columns[1, 32](floats(1024), floats())")
+    pane(inspector, "source").get_by_role("button", name="32/1").first.click()
+    banks = inspector.get_by_role("img", name="Lanes and their banks")
+    expect(banks.locator(".bgc-conflict")).to_have_count(31)
+    inspector.get_by_role("option", name="global load").click()
+    sectors = inspector.get_by_role("img", name="Lanes and their sectors")
+    expect(sectors.locator(".bgc-sector")).to_have_count(32)
+    expect(pane(inspector, "cost")).to_contain_text("896 bytes moved for nothing")
+
+
+def test_a_slider_drives_the_block_size_and_runs_are_compared(inspector, run, expect):
+    output = run(
+        "shown = Inspector(saxpy.launch(4, 32, (floats(), floats(), 2.0, 100)), tab='compare')\n"
+        "slider = ipywidgets.IntSlider(32, 8, 64, 24)\n"
+        "ipywidgets.link((slider, 'value'), (shown, 'block'))\n"
+        "ipywidgets.VBox([slider, shown])"
+    )
+    output.get_by_role("slider").press("ArrowLeft")
+    expect(output.get_by_role("status")).to_contain_text("Tried 16 blocks of 8 threads")
+    expect(output.get_by_role("row", name="Active lanes")).to_contain_text("less")
+    expect(output.get_by_role("row", name="Elements of y")).to_contain_text("same result")
+    output.get_by_role("option", name="if (i < n)").click()
+    expect(run("print(shown.line)")).to_have_text(SAXPY_LINE)
+
+
+def test_a_failing_view_changes_no_result(inspector, run, expect):
+    run("from bgc_widget import views\nkept = views._TOPICS.pop('costs')")
+    try:
+        expect(run("a = ints(); reverse[1, 64](a); print(a[0])")).to_have_text("163")
+        open_tab(inspector, "Cost")
+        expect(pane(inspector, "cost")).to_contain_text("The inspector failed with KeyError")
+        open_tab(inspector, "Threads")
+        expect(inspector.get_by_role("listbox", name="Blocks")).to_be_visible()
+    finally:
+        run("views._TOPICS['costs'] = kept")
+
+
+def test_source_stays_text_and_nothing_comes_from_the_network(notebook, inspector, run, expect):
     expect(inspector.locator(".bgc-comment").first).to_contain_text(MARKUP)
-    expect(inspector.locator("img")).to_have_count(0)
+    inspector.get_by_role("button", name="Edit").click()
+    expect(inspector.locator(".cm-content .bgc-comment").first).to_contain_text(MARKUP)
+    notebook.page.keyboard.insert_text(f"#error {MARKUP}")
+    expect(inspector.get_by_role("list", name="Findings")).to_contain_text(MARKUP)
+    expect(inspector.locator("img[onerror]")).to_have_count(0)
     local = re.compile(r"(blob:)?http://127\.0\.0\.1:|data:")
     assert [url for url in notebook.requests if not local.match(url)] == []
 
 
 def test_it_follows_the_theme(notebook, inspector, expect):
-    for scheme in ("dark", "light"):
+    for scheme, ink in (("dark", "rgb(226, 230, 235)"), ("light", "rgb(31, 35, 40)")):
         notebook.page.emulate_media(color_scheme=scheme)
-        expect(inspector).to_have_css("color-scheme", scheme)
+        expect(inspector).to_have_css("color", ink)
 
 
-def test_panes_stand_side_by_side_or_stack_to_fit(notebook, inspector, expect):
+def test_panes_stand_side_by_side_or_stack_to_fit(notebook, inspector, run, expect):
     def boxes():
-        return [inspector.locator(f"[data-pane={p}]").bounding_box() for p in ("source", "wgsl")]
+        return [pane(inspector, name).bounding_box() for name in ("source", "wgsl")]
 
+    run("reverse[1, 64](ints()); reverse[1, 64](ints())")
     source, wgsl = boxes()
     assert source["y"] == wgsl["y"]
     notebook.page.set_viewport_size({"width": 420, "height": 900})
-    expect(inspector.locator(".bgc-listings")).to_have_css("flex-direction", "column")
+    expect(inspector.locator(".bgc-stage")).to_have_css("display", "block")
     source, wgsl = boxes()
     assert source["x"] == wgsl["x"]
-    assert inspector.evaluate("box => box.scrollWidth <= box.clientWidth")
+    for name in TABS:
+        open_tab(inspector, name)
+        expect(inspector.get_by_role("tabpanel", name=name)).to_be_visible()
+        expect(inspector.locator("[aria-busy=true]")).to_have_count(0)
+        assert inspector.evaluate("box => box.scrollWidth <= box.clientWidth"), name
+
+
+def test_a_saved_notebook_is_small_and_exports_a_static_view(notebook, inspector, run):
+    nbconvert = pytest.importorskip("nbconvert")
+    run("")
+    saved = notebook.page.evaluate("jupyterapp.shell.currentWidget.model.toString()")
+    assert len(saved) < 20_000
+    html, _ = nbconvert.HTMLExporter(template_name="basic").from_file(io.StringIO(saved))
+    assert "workgroupBarrier" in html and "widget-view" not in html
 
 
 def test_cuda_cells_are_highlighted_as_cpp(notebook, expect):
     # Python would read this as a floor division, in several tokens.
-    editor = notebook.cell(KERNELS).locator(".cm-content")
+    editor = notebook.cell(KERNELS).locator(".jp-InputArea .cm-content")
+    editor.scroll_into_view_if_needed()
     expect(editor.locator("span", has_text=f"// {MARKUP}")).to_have_count(1)
     expect(editor).to_have_attribute("data-language", "cpp")
-    other = notebook.cell(LAUNCH).locator(".cm-content")
+    other = notebook.cell(SCRATCH).locator(".jp-InputArea .cm-content")
     expect(other).to_have_attribute("data-language", "python")

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from bgc import frontend, ir
 from bgc.cache import Cache, digest
@@ -14,6 +15,7 @@ from bgc.diagnostics import CompileError, SourceFile
 from bgc.frontend.preprocess import read_source
 
 _MODULES: Cache[str, ir.Module] = Cache("modules", 64)
+_BUILDS: WeakKeyDictionary[ir.Module, Build] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,20 @@ class Build:
             self.headers,
             kernels,
         )
-        return _MODULES.get(key, lambda: self._compile(kernels), _includes_unchanged)
+        module = _MODULES.get(key, lambda: self._compile(kernels), _includes_unchanged)
+        _BUILDS.setdefault(module, self)
+        return module
+
+    def with_file(self, file: SourceFile) -> Build:
+        """With `file` in place of the source or header of its name."""
+        source = self.source
+        if isinstance(source, str) and file.name == self.name:
+            return replace(self, source=file.text)
+        if not isinstance(source, str) and any(each.name == file.name for each in source):
+            return replace(self, source=tuple(file if f.name == file.name else f for f in source))
+        if file.name not in self.headers:
+            raise ValueError(f"{file.name} is a file on disk, so it cannot be edited here")
+        return replace(self, headers={**self.headers, file.name: file.text})
 
     def _compile(self, kernels: tuple[str, ...]) -> ir.Module:
         return frontend.compile_source(
@@ -46,6 +61,10 @@ class Build:
             headers=self.headers,
             kernels=kernels,
         )
+
+
+def build_of(module: ir.Module) -> Build | None:
+    return _BUILDS.get(module)
 
 
 def _includes_unchanged(module: ir.Module) -> bool:

@@ -1,0 +1,95 @@
+"""All that an inspector shows at one time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from bgc.diagnostics import CompileError, Diagnostic, KernelError, SourceFile, source_file
+from bgc.lowering import BASELINE, Target
+from bgc.plan.geometry import validate_geometry
+from bgc.plan.plan import Plan
+from bgc.plan.steps import Dim3
+from bgc.runtime.backends import target_for
+from bgc.runtime.inspection import Inspection, Listing, inspect_kernel
+from bgc.runtime.options import Limits
+from bgc_widget.runs import Run, Subject
+
+
+@dataclass(eq=False)
+class Scene:
+    """With no `run` it is a preview, and `remark` may say why. `errors` are those of an edit."""
+
+    subject: Subject
+    file: SourceFile
+    block: Dim3
+    limits: Limits
+    run: Run | None = None
+    expected: Mapping[str, Any] = field(default_factory=dict)
+    errors: list[Diagnostic] = field(default_factory=list)
+    remark: str = ""
+    plan: Plan | None = None  # Of a graph that the kernel is part of.
+
+    def edited(self, text: str) -> Scene:
+        try:
+            subject = self.subject.edited(text)
+        except CompileError as error:
+            file = source_file(self.file.name, text)
+            return replace(self, file=file, run=None, errors=error.diagnostics)
+        return replace(self, subject=subject, file=subject.file)
+
+    def played(self) -> Scene:
+        """Where the code or the block is not the run's own, a variation takes its place."""
+        run = self.run
+        if not run or (run.subject.function, run.geometry.block) == self._choices:
+            return self
+        if not run.replayable:
+            return replace(self, run=None)
+        try:
+            varied = run.varied(self.subject, self.block)
+            _ = varied.findings
+        except ValueError as error:
+            return replace(self, run=None, remark=str(error))
+        return replace(self, run=varied)
+
+    @property
+    def _choices(self) -> object:
+        return self.subject.function, self.block
+
+    @property
+    def played_run(self) -> Run:
+        if self.run is None:
+            raise ValueError("the kernel has not been launched")
+        return self.run
+
+    @cached_property
+    def inspection(self) -> Inspection:
+        """Raises KernelError for a block that cannot be launched."""
+        run, (code, function) = self.run, (self.subject.code, self.subject.function)
+        if run and not run.base:
+            as_launched = run.launch.bound and self.limits == run.launch.options.limits
+            return run.launch.inspect(None if as_launched else self._target(self.limits))
+        geometry = run.geometry if run else validate_geometry(function, 1, self.block, 0)
+        return inspect_kernel(code, function, geometry, self._target(self.limits))
+
+    @cached_property
+    def passes(self) -> list[tuple[str, Listing]]:
+        """Those that changed something."""
+        every = self.inspection.passes()
+        return [
+            (title, listing)
+            for index, (title, listing) in enumerate(every)
+            if index == 0 or listing.text != every[index - 1][1].text
+        ]
+
+    @property
+    def has_only_baseline(self) -> bool:
+        try:
+            return replace(self._target("adapter"), f64=BASELINE.f64) == BASELINE
+        except KernelError:
+            return True
+
+    def _target(self, limits: Limits) -> Target:
+        return target_for(replace(self.subject.options, limits=limits))
