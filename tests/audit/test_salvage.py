@@ -45,7 +45,8 @@ def outcomes(reading):
         ),
         (
             """template <int N> void go(torch::Tensor x) {
-                if constexpr (N > 2) fill<int, N><<<1, N>>>(x.get()); else fill<char, N><<<1, N>>>(x.get()); }
+                if constexpr (N > 2) fill<int, N><<<1, N>>>(x.get());
+                else fill<char, N><<<1, N>>>(x.get()); }
             void f(torch::Tensor x) { go<2>(x); go<3>(x); }""",
             ["char, 2", "int, 3"],
         ),

@@ -32,6 +32,10 @@ def apply(
         typenames.require_complete(target.type, span)
         if op == "=":
             raise conversions.mismatch(right.operand, target.type)
+        given = conversions.describe(right.operand)
+        message = f"{cpp.quote(target.type)} has no '{op}' that takes {given}"
+        hint = f"define `operator{op}`, or write `a = a {op[:-1]} b`"
+        raise error(codes.INVALID_OPERANDS, span, message, hint)
     cx.builder.emit(*right.effects)
     if op == "=":
         source = values.scalar(target.type, conversions.scalar(cx, right.operand, target.type))

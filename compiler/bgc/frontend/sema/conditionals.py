@@ -76,8 +76,11 @@ def logical(cx: Context, op: str, left: Argument, right: Arm, span: Span) -> Val
 
 def conditional(cx: Context, node: tree.Conditional) -> Value:
     span = node.span
-    test = conversions.condition(cx, expressions.value(cx, node.condition))
-    arms = arm(cx, node.then), arm(cx, node.otherwise)
+    tested = expressions.value(cx, node.condition)
+    if node.then is None and cpp.is_scalar(type_ := cpp.decayed(tested.type)):
+        tested = values.scalar(type_, cx.builder.spill(conversions.read(cx, tested)))
+    test = conversions.condition(cx, tested)
+    arms = arm(cx, node.then) if node.then else Arm(Argument(tested), []), arm(cx, node.otherwise)
     first, second = (expressions.as_value(cx, each.argument.operand) for each in arms)
     same = cpp.unqualified(first.type) == cpp.unqualified(second.type)
     plain = not (first.bits or second.bits or arms[0].cleanups or arms[1].cleanups)

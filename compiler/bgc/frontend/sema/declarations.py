@@ -93,10 +93,15 @@ def declare(cx: Context, node: tree.Decl) -> None:
             _declaration(cx, node)
         case tree.Template():
             templates.declare(cx, node)
+        case tree.DeductionGuide():
+            templates.declare_guide(cx, node, None)
         case tree.Namespace():
             scope = cx.scope
             for name in node.names:
-                scope = _namespace(cx, scope, name, node.span)
+                if node.inline:  # Its members are its parent's, so its name is an alias.
+                    scope.names[name] = Namespace(scope)
+                else:
+                    scope = _namespace(cx, scope, name, node.span)
             declare_all(cx.unit, scope, node.declarations)
         case tree.NamespaceAlias():
             cx.scope.names[node.alias] = Namespace(_namespace_named(cx, node.target))

@@ -202,6 +202,8 @@ def for_class(
     arguments = arguments or []
     listed = arguments[0].operand if len(arguments) == 1 else None
     attempts = [arguments, listed.items] if isinstance(listed, BracedList) else [arguments]
+    if guides := overloads.best(cx, template.guides, attempts[-1]):
+        return functions.signature(cx.unit, guides[0]).result
     first = attempts[-1][0].type if len(attempts[-1]) == 1 else None
     if isinstance(first, cpp.Class) and first.info.template is template:
         return cpp.unqualified(first)

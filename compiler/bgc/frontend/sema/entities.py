@@ -303,6 +303,7 @@ class Template:
     specializations: list[Specialization] = field(default_factory=list)
     instances: dict[tuple[Entity, ...], Entity] = field(default_factory=dict)
     outside: list[Outside] = field(default_factory=list)
+    guides: list[Function] = field(default_factory=list)  # Each returns the class that it deduces.
 
     @property
     def is_alias(self) -> bool:

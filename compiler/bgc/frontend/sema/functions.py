@@ -166,7 +166,7 @@ def _redeclares(unit: Unit, function: Function, earlier: Function) -> bool:
 
 
 def same_signature(unit: Unit, first: Function, second: Function) -> bool:
-    if (first.type.const, first.type.variadic) != (second.type.const, second.type.variadic):
+    if len({(f.type.const, f.type.reference, f.type.variadic) for f in (first, second)}) > 1:
         return False
     if first.template_parameters is None and second.template_parameters is None:
         one, other = signature(unit, first), signature(unit, second)

@@ -108,7 +108,7 @@ def _find_in(cx: Context, scope: Scope | None, identifier: str) -> Entity | None
     if scope is None:
         return find(cx, identifier)
     found = in_scope(cx.unit, scope, identifier)
-    if scope.prefix == "std::":
+    if scope.prefix in ("std::", "cuda::std::"):
         # The C library is declared once, globally.
         return _merge(found, declared(cx.unit, cx.unit.library, identifier))
     return found or (provided.find(identifier) if scope.prefix == "" else None)

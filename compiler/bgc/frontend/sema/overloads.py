@@ -65,6 +65,8 @@ def _consider(
     ranks = []
     if receiver is not None:
         found = ranking.receiver_rank(receiver, function)
+        if found is None and function.type.reference:
+            return _Failure(f"its `{function.type.reference}` does not fit this object")
         if found is None:
             return _Failure(
                 f"it is not marked `const`, and the object is {cpp.quote(receiver.type)}"

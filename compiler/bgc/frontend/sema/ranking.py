@@ -238,8 +238,11 @@ def receiver_rank(receiver: Value, function: Function) -> Rank | None:
     path = classes.base_path(receiver.type, cpp.Class(function.owner))
     if path is None or (receiver.type.cv & cpp.CONST and not function.type.const):
         return None
-    level = Level.CONVERSION if path else Level.EXACT
-    return Rank(level, len(path), (not receiver.is_lvalue, cpp.CONST * function.type.const))
+    takes = function.type.reference
+    if takes == "&&" if receiver.is_lvalue else takes == "&" and not function.type.const:
+        return None
+    binding = not receiver.is_lvalue and takes != "&&", cpp.CONST * function.type.const
+    return Rank(Level.CONVERSION if path else Level.EXACT, len(path), binding)
 
 
 def scalar_conversion(cx: Context, value: Value) -> Function | None:

@@ -69,6 +69,9 @@ def declare(cx: Context, node: tree.Template) -> None:
     if node.parameters is None:
         cx.unit.explicit_instantiations.append((cx.scope, node.declaration))
     headers, declaration = parse(cx, node)
+    if isinstance(declaration, tree.DeductionGuide):
+        declare_guide(cx, declaration, headers[-1])
+        return
     if not isinstance(declaration, tree.Declaration):
         raise error(codes.INVALID_DECLARATION, node.span, "this cannot be a template")
     declarator = declaration.declarators[0] if declaration.declarators else None
@@ -96,12 +99,25 @@ def declare(cx: Context, node: tree.Template) -> None:
         if not isinstance(primary, Template):
             raise error(codes.TEMPLATE_ARGUMENT, name.span, "only a template can be specialised")
         primary.specializations.append(Specialization(headers[-1], pattern, declaration, cx.scope))
-    elif len(name.parts) > 1:
+    elif any(part.arguments is not None for part in name.parts):
         raise unsupported(
-            name.span, "defining a nested template outside its class", "move it inside"
+            name.span, "defining a nested template outside its class template", "move it inside"
         )
+    elif (scope := lookup.qualifier(cx, name)) is not None:
+        _primary(cx.within(scope), name, headers[-1], declaration)
     else:
         _primary(cx, name, headers[-1], declaration)
+
+
+def declare_guide(cx: Context, node: tree.DeductionGuide, parameters: Parameters | None) -> None:
+    template = lookup.resolve(cx, node.name)
+    if not isinstance(template, Template):
+        message = f"'{node.name.span.text}' is not a class template, so it has no deduction guides"
+        raise error(codes.INVALID_DECLARATION, node.name.span, message)
+    name, both_sides = template.identifier, frozenset({"__host__", "__device__"})
+    guide = Function(name, name, node.name.span, cx.scope, node.type, both_sides)
+    guide.template_parameters = parameters
+    template.guides.append(guide)
 
 
 def _qualifying_template(cx: Context, name: tree.Name) -> Template | None:

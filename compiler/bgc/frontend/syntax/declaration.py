@@ -86,7 +86,7 @@ def _namespace(p: Cursor) -> tree.Decl:
         return tree.NamespaceAlias(span, names[0], target)
     if p.text != "{":
         raise p.missing("{", "after the namespace's name")
-    return tree.Namespace(span, [] if inline else names, braced(p, ""))
+    return tree.Namespace(span, names, braced(p, ""), inline)
 
 
 def _using(p: Cursor) -> tree.Decl:
@@ -118,9 +118,15 @@ def _static_assert(p: Cursor) -> tree.Decl:
     return tree.StaticAssert(p.span_from(start), condition, message)
 
 
-def _simple(p: Cursor, site: Site, owner: str) -> tree.Declaration:
+def _simple(p: Cursor, site: Site, owner: str) -> tree.Decl:
     start = p.position
     words = specifiers.parse_specifiers(p, None if site is Site.BLOCK else owner)
+    is_named = isinstance(words.type, tree.NamedType) and site is Site.NAMESPACE
+    if is_named and p.text == "(" and p.text_at(p.closer + 1) == "->":
+        assert isinstance(words.type, tree.NamedType)
+        guide = declarator.function_suffix(p, words)(None)
+        p.expect(";", "after the deduction guide")
+        return tree.DeductionGuide(p.span_from(start), words.type.name, guide)
     _check_start(p, start, words, site)
     declarators: list[tree.Declarator] = []
     while p.text != ";" if not declarators else p.accept(","):
@@ -151,8 +157,6 @@ def _check_start(p: Cursor, start: int, words: specifiers.Specifiers, site: Site
             raise p.expected("a declaration", "remove the ';' between the function and its body")
         raise p.expected("a declaration", _OUTSIDE_HINT * (p.text in keywords.STATEMENTS))
     elif isinstance(base, tree.NamedType) and site is not Site.BLOCK:
-        if p.text == "(" and p.text_at(p.closer + 1) == "->":
-            raise p.unsupported("deduction guides", "write the template's arguments out")
         is_call = p.text == "(" and p.peek() not in ("*", "&")
         if not (is_call or p.text in ("=", "<<", "[", ".", "+=", "++")):
             return

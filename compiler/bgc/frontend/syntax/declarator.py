@@ -16,6 +16,7 @@ from bgc.frontend.syntax.tree import NameKind
 Layer = Callable[[tree.TypeExpr], tree.TypeExpr]
 
 _POINTERS = ("*", "&", "&&")
+_AFTER_METHOD = ("{", ";", "=", "->", "noexcept", "override", "final")
 
 
 class Site(Enum):
@@ -177,7 +178,7 @@ def function_suffix(
     """Parameters, which a lambda may leave out, and all that follows them."""
     start = p.position
     parameters, variadic = _parameters(p) if p.accept("(") else ([], False)
-    const = False
+    const, reference = False, ""
     result: tree.TypeExpr | None = None
     while True:
         const |= "const" in specifiers.parse_decorations(p, words)
@@ -185,14 +186,16 @@ def function_suffix(
             p.take()
             if p.text == "(":
                 p.skip()
-        elif p.text in ("&", "&&") and p.peek() in ("{", ";", "noexcept"):
-            raise p.unsupported("reference qualifiers on methods")
+        elif p.text in ("&", "&&") and p.peek() in _AFTER_METHOD:
+            reference = p.take()
         elif p.accept("->"):
             result = type_id(p)
         else:
             break
     span = p.span_from(start)
-    return lambda inner: tree.FunctionOf(span, result or inner, parameters, variadic, const)
+    return lambda inner: tree.FunctionOf(
+        span, result or inner, parameters, variadic, const, reference
+    )
 
 
 def _parameters(p: Cursor) -> tuple[list[tree.Parameter], bool]:

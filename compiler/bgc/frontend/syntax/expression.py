@@ -112,7 +112,7 @@ def _assigned(p: Cursor, target: tree.Expr, in_angles: bool) -> tree.Expr:
 
 def _conditional(p: Cursor) -> Piece:
     p.take()
-    then = full(p)
+    then = None if p.text == ":" else full(p)
     p.expect(":", "to go with the '?'")
 
     def build(condition: tree.Expr, otherwise: tree.Expr) -> tree.Expr:

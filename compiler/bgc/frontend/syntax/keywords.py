@@ -13,9 +13,11 @@ QUALIFIERS = _words("const volatile") | RESTRICT
 SPECIFIERS = _words(
     """static extern typedef inline constexpr friend explicit virtual mutable register thread_local
     __inline__ __inline __global__ __device__ __host__ __shared__ __constant__ __managed__
-    __forceinline__ __noinline__ __grid_constant__"""
+    __forceinline__ __noinline__ __inline_hint__ __grid_constant__"""
 )
-ATTRIBUTES = _words("__attribute__ alignas __align__ __launch_bounds__ __maxnreg__")
+ATTRIBUTES = _words(
+    "__attribute__ alignas __align__ __launch_bounds__ __maxnreg__ __cluster_dims__"
+)
 ACCESS = _words("public protected private")
 CASTS = _words("static_cast reinterpret_cast const_cast dynamic_cast")
 ALIGNOF = _words("alignof __alignof__ __alignof")

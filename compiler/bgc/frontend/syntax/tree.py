@@ -156,6 +156,7 @@ class FunctionOf:
     parameters: list[Parameter]  # Empty for `(void)`.
     variadic: bool = False
     const: bool = False
+    reference: str = ""  # The `&` or `&&` after a method's parameters.
 
 
 @dataclass(slots=True, eq=False)
@@ -282,7 +283,7 @@ class Binary:
 class Conditional:
     span: Span
     condition: Expr
-    then: Expr
+    then: Expr | None  # None in GNU's `a ?: b`.
     otherwise: Expr
 
 
@@ -537,11 +538,12 @@ class Template:
 
 @dataclass(slots=True, eq=False)
 class Namespace:
-    """`names` is `["a", "b"]` for `a::b`; empty if unnamed, inline, or an `extern "C"` block."""
+    """`names` is `["a", "b"]` for `a::b`; empty if unnamed, or an `extern "C"` block."""
 
     span: Span
     names: list[str]
     declarations: list[DeferredDeclaration]
+    inline: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -577,8 +579,25 @@ class Empty:
     span: Span
 
 
+@dataclass(slots=True, eq=False)
+class DeductionGuide:
+    """`Name(parameters) -> Name<arguments>;`"""
+
+    span: Span
+    name: Name
+    type: FunctionOf
+
+
 Decl = (
-    Declaration | Template | Namespace | NamespaceAlias | Using | StaticAssert | AccessLabel | Empty
+    DeductionGuide
+    | Declaration
+    | Template
+    | Namespace
+    | NamespaceAlias
+    | Using
+    | StaticAssert
+    | AccessLabel
+    | Empty
 )
 
 

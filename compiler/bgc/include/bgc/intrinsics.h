@@ -22,5 +22,17 @@ __device__ inline void __brkpt() { __bgc_trap(); }
 inline void __builtin_trap() { __bgc_trap(); }
 inline void __builtin_unreachable() { __bgc_trap(); }
 inline void __builtin_assume(bool) {}
+#define __builtin_inff() INFINITY
+#define __builtin_inf() HUGE_VAL
+#define __builtin_huge_valf() INFINITY
+#define __builtin_huge_val() HUGE_VAL
+#define __builtin_nanf nanf
+#define __builtin_nan nan
+#define __builtin_fabsf fabsf
+#define __builtin_fabs fabs
+#define __builtin_sqrtf sqrtf
+#define __builtin_sqrt sqrt
+#define __builtin_memcpy memcpy
+#define __builtin_memset memset
 inline long __builtin_expect(long value, long) { return value; }
 inline void *__builtin_assume_aligned(const void *p, size_t, size_t = 0) { return (void *)p; }

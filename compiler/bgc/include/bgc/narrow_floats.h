@@ -51,6 +51,8 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
         unsigned short __x;                                                                       \
         H() = default;                                                                            \
         constexpr H(H##_raw raw) : __x(raw.x) {}                                                  \
+        template <class = void> H(const volatile H &other) : __x(other.__x) {}                    \
+        template <class = void> H &operator=(const volatile H &other) { return __x = other.__x, *this; }\
         H(float x) : __x(__bgc_math::narrow<M>(x)) {}                                             \
         H(double x) : __x(__bgc_math::narrow<M>(x)) {}                                            \
         template <class I, class = decltype(I() % 2)>                                             \
