@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,12 +11,15 @@ from bgc.diagnostics import NOWHERE, CompileError
 from bgc.diagnostics.codes.sema import ANALYSIS_LIMIT
 
 _FRAMES = 12_000
+# A compile makes many objects that live to its end, and searching them for garbage is wasted.
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 @contextmanager
 def deep_recursion() -> Iterator[None]:
-    """Raises Python's recursion limit for a while, and turns passing it into a diagnostic."""
-    before = sys.getrecursionlimit()
+    """Suits Python to compiling for a while, and turns too deep a recursion into a diagnostic."""
+    before, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+    gc.set_threshold(thresholds[0] and _OBJECTS_BETWEEN_COLLECTIONS)
     sys.setrecursionlimit(max(before, _FRAMES))
     try:
         yield
@@ -25,3 +29,4 @@ def deep_recursion() -> Iterator[None]:
         raise CompileError(ANALYSIS_LIMIT.error(NOWHERE, message, hint)) from None
     finally:
         sys.setrecursionlimit(before)
+        gc.set_threshold(*thresholds)

@@ -8,8 +8,10 @@ import random
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import bgc
 from bgc.diagnostics import CompileError
 from bgc.frontend import compile_source
 
@@ -76,6 +78,13 @@ def test_nesting_works_below_the_limit_and_is_refused_above(shape):
     with pytest.raises(CompileError) as caught:
         compile_source(DEEP[shape](3000))
     assert caught.value.diagnostics[0].code == "source-limit"
+
+
+def test_a_long_switch_that_falls_through_runs_on_every_backend(backend):
+    cases = "".join(f"case {i}: x += {i}; {'break;' * (i % 150 == 0)}" for i in range(301))
+    out = np.zeros(1, np.int32)
+    bgc.compile(in_kernel(f"switch (x) {{ {cases} }} *p = x;"), backend=backend)["k"][1, 1](out, 7)
+    assert out[0] == 7 + sum(range(7, 151))
 
 
 def test_a_long_chain_of_else_if():

@@ -60,8 +60,9 @@ def _select(
     value: ir.Expr, cases: jumps.Cases, body: list[ir.Stmt], done: ir.Label, span: Span
 ) -> list[ir.Stmt]:
     declarations: list[ir.Stmt] = []
-    if (sections := _separate(cases, body, done, declarations)) is not None:
-        return [*declarations, _switch(value, sections, span)]
+    if (sections := _separate(cases, body, declarations)) is not None:
+        chains = [_chain(value, each, span) for each in _chains(sections, done)]
+        return [*declarations, _switch(value, chains, span)]
     sections = [([key], [ir.Break(span, label)]) for key, label in cases.labels.items()]
     if None not in cases.labels:
         sections.append(([None], [ir.Break(span, done)]))
@@ -69,9 +70,9 @@ def _select(
 
 
 def _separate(
-    cases: jumps.Cases, body: list[ir.Stmt], done: ir.Label, declarations: list[ir.Stmt]
+    cases: jumps.Cases, body: list[ir.Stmt], declarations: list[ir.Stmt]
 ) -> list[_Section] | None:
-    """Each run of labels with its statements, unless one falls into the next."""
+    """Each run of labels with its statements, unless a label is inside another statement."""
     keys = {label: key for key, label in cases.labels.items()}
     sections: list[tuple[list[int | None], list[ir.Stmt]]] = []
     for statement in body:
@@ -83,16 +84,46 @@ def _separate(
             sections[-1][1].append(statement)
         else:
             return None
-    if keys or any(jumps.falls_through(section) for _, section in sections[:-1]):
+    if keys:
         return None
     # A later case may use what an earlier one declares.
     shared = jumps.declared_across([section for _, section in sections])
-    result: list[_Section] = []
-    for labels, section in sections:
-        if section and isinstance(last := section[-1], ir.Break) and last.label is done:
-            section.pop()
-        result.append((labels, jumps.hoist(section, declarations) if shared else section))
-    return result
+    return [
+        (labels, jumps.hoist(section, declarations) if shared else section)
+        for labels, section in sections
+    ]
+
+
+def _chains(sections: list[_Section], done: ir.Label) -> list[list[_Section]]:
+    """Within a chain, each section falls into the next."""
+    chains: list[list[_Section]] = [[]]
+    for keys, body in sections:
+        breaks = body and isinstance(last := body[-1], ir.Break) and last.label is done
+        chains[-1].append((keys, body[:-1] if breaks else body))
+        if not jumps.falls_through(list(body)):
+            chains.append([])
+    return [chain for chain in chains if chain]
+
+
+def _chain(value: ir.Expr, chain: list[_Section], span: Span) -> _Section:
+    """One body that skips the sections before the matching one. It nests no deeper as it grows."""
+    if len(chain) == 1:
+        return chain[0]
+    first = values.var(ir.Variable("first_case", ir.I32, span), span)
+    numbers = [values.const(ir.I32, index, span) for index in range(len(chain))]
+    choices: list[_Section] = [
+        (keys, [ir.Store(span, first, number)])
+        for number, (keys, _) in zip(numbers, chain, strict=True)
+    ]
+    body: list[ir.Stmt] = [
+        ir.Declare(span, first.variable, numbers[0]),
+        _switch(value, choices, span),
+    ]
+    for number, (_, section) in zip(numbers, chain[:-1], strict=False):
+        body.append(
+            values.branch(values.binary("<=", values.load(first), number, span), [*section])
+        )
+    return [key for keys, _ in chain for key in keys], [*body, *chain[-1][1]]
 
 
 def _switch(value: ir.Expr, sections: list[_Section], span: Span) -> ir.Switch:
