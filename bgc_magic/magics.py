@@ -20,6 +20,7 @@ from bgc.cli import terminal
 from bgc.cli.run import BACKENDS
 from bgc.cli.toolkit.flags import Flags, parse_flags
 from bgc.diagnostics import CompileError, SourceFile, source_file
+from bgc.program.console import NOTEBOOK_OUTPUT_LIMIT
 from bgc.runtime.options import F64, Limits, OptionChanges
 from bgc_magic import arguments
 from bgc_magic.cells import Cell, spoil_kernels
@@ -56,7 +57,9 @@ class CudaMagics(Magics):
     inspect = Bool(False, help="Always show the inspector.").tag(config=True)
     quiet = Bool(False, help="Never show the inspector.").tag(config=True)
     max_steps = Int(None, allow_none=True, min=1, help="Stops a launch.").tag(config=True)
-    output_limit = Int(1 << 20, min=0, help="Bytes that a program may print.").tag(config=True)
+    output_limit = Int(NOTEBOOK_OUTPUT_LIMIT, min=0, help="Bytes that a program may print.").tag(
+        config=True
+    )
 
     shell: InteractiveShell
 

@@ -29,7 +29,9 @@ def test_a_program_outlives_its_source_and_can_move(sh):
 
 
 def test_it_says_that_it_is_bgc(sh):
-    assert "bgc" in sh("nvcc --version").stdout
+    done = sh("nvcc --version && ncu --version && nvidia-smi")
+    assert (done.stdout.count("this is bgc"), done.returncode) == (2, 1)
+    assert "bgc doctor" in done.stdout
 
 
 def test_a_compile_error_builds_nothing(sh):
@@ -37,6 +39,7 @@ def test_a_compile_error_builds_nothing(sh):
     done = sh("nvcc a.cu")
     assert (done.returncode, Path("a.out").exists()) == (2, False)
     assert "a.cu:1:" in done.stderr
+    assert (sh("nvcc -c a.cu").returncode, Path("a.o").exists()) == (2, False)
     assert sh("nvcc -DN=3 -run a.cu").stdout == "3\n"
 
 
@@ -54,7 +57,7 @@ def test_the_sanitizer_and_the_profiler(sh):
     checked = sh("nvcc a.cu && compute-sanitizer --tool memcheck ./a.out")
     assert (checked.returncode, checked.stdout) == (3, "done\n")
     assert "out-of-bounds" in checked.stderr
-    assert "fill: 1 launch" in sh("nvprof --print-gpu-trace ./a.out").stderr
+    assert "fill: 1 launch" in sh("nvprof --print-gpu-trace -o a.out ./a.out").stderr
     assert "needs a program that bgc's nvcc built" in sh("nvprof /bin/sh").stderr
 
 

@@ -83,3 +83,10 @@ def test_a_real_tool_is_never_shadowed(tmp_path, monkeypatch, tool):
     offer_shell_tools()
     assert shutil.which(tool) == str(tmp_path / tool)
     assert (os.environ["PATH"] == str(tmp_path)) == (tool == "nvcc")
+
+
+def test_a_built_programs_output_is_cut_off_in_the_notebook_but_not_in_a_file(notebook):
+    source = r'int main() { for (int i = 0; i < 2000; i++) printf("%999d\n", i); }'
+    notebook.ok(f"%%writefile loud.cu\n{source}")
+    assert "is dropped" in notebook.ok("!nvcc loud.cu -o loud && ./loud")
+    assert notebook.ok("!./loud | wc -c").strip() == "2000000"

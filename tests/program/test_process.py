@@ -7,6 +7,7 @@ import pytest
 
 import bgc
 from bgc.program import Streams, run_program
+from bgc.program.memory_limit import container_limits
 from bgc.runtime import Options
 
 
@@ -173,3 +174,23 @@ def test_another_of_curands_generators_runs_with_a_warning():
         printf("%.1f", sum / 1000);"""
     result, printed = run(body, before="#include <curand.h>\n")
     assert (printed, found(result)) == ("0.5", [("approximation", "warning", 4)])
+
+
+def test_registered_memory_has_cudas_codes_and_is_refused_to_kernels_by_name():
+    body = """int *p = new int[8], *q, first = cudaHostRegister(p, 32, 0);
+        printf("%d %d ", first, cudaHostRegister(p + 4, 4, 0));
+        printf("%d ", cudaHostUnregister(p));
+        printf("%d", cudaHostUnregister(p));
+        cudaHostRegister(p, 32, cudaHostRegisterMapped), cudaHostGetDevicePointer(&q, p, 0);"""
+    result, printed = run(body)
+    assert (printed, result.stopped.code) == ("0 712 0 713", "unsupported-call")
+
+
+def test_the_tightest_limit_of_the_enclosing_control_groups_counts(tmp_path):
+    (tmp_path / "users/ada").mkdir(parents=True)
+    (tmp_path / "users/memory.max").write_text("2000\n")
+    (tmp_path / "users/ada/memory.max").write_text("max\n")
+    (tmp_path / "memory").mkdir()
+    (tmp_path / "memory/memory.limit_in_bytes").write_text("3000\n")
+    assert min(container_limits(tmp_path, "0::/users/ada\n")) == 2000
+    assert min(container_limits(tmp_path, "4:memory:/docker/abc\n")) == 3000

@@ -20,9 +20,10 @@ def test_prints_what_gxx_prints(program, gxx, tmp_path, monkeypatch):
     assert run_cuda(source, stdin=STDIN) == gxx.run(source, stdin=STDIN)
 
 
-def test_thrust(backend):
-    source = (HERE / "thrust.cu").read_text()
-    assert run_cuda(source, backend) == (HERE / "thrust.out").read_text()
+@pytest.mark.parametrize("name", ["thrust", "thrust_more"])
+def test_thrust(name, backend):
+    source = (HERE / f"{name}.cu").read_text()
+    assert run_cuda(source, backend) == (HERE / f"{name}.out").read_text()
 
 
 def test_every_header_can_be_included_with_short_macros_defined():

@@ -44,7 +44,7 @@ class Notebook:
                 output.traceback = _plain("\n".join(content["traceback"]))
             elif kind in ("display_data", "execute_result"):
                 output.displays.append(content["data"])
-        output.error = client.get_shell_msg(timeout=TIMEOUT)["content"].get("ename", "")
+        output.error = self._reply(request["msg_id"]).get("ename", "")
         return output
 
     def ok(self, code, **options):
@@ -53,6 +53,13 @@ class Notebook:
         output = self.run(code, **options)
         assert not (output.error or output.stderr), output.traceback + output.stderr
         return output.stdout
+
+    def _reply(self, request):
+        """A slow start can leave a second answer to `kernel_info` on the channel."""
+        while True:
+            message = self._client.get_shell_msg(timeout=TIMEOUT)
+            if message["parent_header"].get("msg_id") == request:
+                return message["content"]
 
     def _messages(self, request):
         while True:

@@ -65,9 +65,11 @@ def require_main(module: Module) -> None:
         raise CompileError(NO_MAIN.error(NOWHERE, "there is no main() to run", hint))
 
 
-def run_in_terminal(module: Module, options: Options, argv: Sequence[str]) -> ProgramResult:
+def run_in_terminal(
+    module: Module, options: Options, argv: Sequence[str], output_limit: int | None = None
+) -> ProgramResult:
     """Leaves stdout to the program."""
-    streams = Streams(_writer(sys.stdout), _writer(sys.stderr), _read_line)
+    streams = Streams(_writer(sys.stdout), _writer(sys.stderr), _read_line, output_limit)
     result = run_program(module.ir, options, argv=argv, streams=streams)
     show(result.findings)
     if options.profile:

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 
 Sink = Callable[[bytes], object]
 
+# What a notebook's page takes in its stride.
+NOTEBOOK_OUTPUT_LIMIT = 1 << 20
+
 
 @dataclass(frozen=True)
 class Streams:

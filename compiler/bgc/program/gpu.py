@@ -63,6 +63,7 @@ class Gpu:
         self.graph_steps: deque[Step] = deque()  # What is left of the graph that is running.
         self._new_handles = itertools.count(0x100, 0x10)
         self.allocations: set[int] = set()
+        self.registered: dict[int, int] = {}  # The size at each pointer.
         self.lost_in_reset: set[int] = set()
         self.symbols_with_known_address: set[int] = set()
         self.limits: dict[int, int] = {}

@@ -11,7 +11,7 @@ PROFILERS = ("nvprof", "ncu", "nsys")
 
 
 def write_tools(folder: Path) -> None:
-    for tool in ("nvcc", *CHECKERS, *PROFILERS):
+    for tool in ("nvcc", "nvidia-smi", *CHECKERS, *PROFILERS):
         write_executable(folder / tool, script(tool))
 
 

@@ -15,7 +15,9 @@ from bgc.cli.terminal import UsageError
 from bgc.cli.toolkit import script, write_executable
 from bgc.diagnostics import SourceFile, source_file
 from bgc.frontend.preprocess import preprocess, read_source
+from bgc.program.console import NOTEBOOK_OUTPUT_LIMIT
 
+_VERSION = 1
 _MARK = "# Built by bgc from: "
 _LONGEST_SCRIPT = 8192
 
@@ -31,8 +33,9 @@ class Build:
 
     def save(self, path: Path) -> None:
         """The file is a script that runs the program, with this build as its last line."""
+        stored = json.dumps({"version": _VERSION, **asdict(self)})
         try:
-            write_executable(path, script('launcher "$0"') + f"{_MARK}{json.dumps(asdict(self))}\n")
+            write_executable(path, script('launcher "$0"') + f"{_MARK}{stored}\n")
         except OSError as error:
             raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
@@ -41,9 +44,14 @@ class Build:
         try:
             with path.open(encoding="utf-8") as file:
                 _, mark, rest = file.read(_LONGEST_SCRIPT).partition(_MARK)
-                return cls(**json.loads(rest + file.read())) if mark else None
+                if not mark:
+                    return None
+                stored = json.loads(rest + file.read())
         except (OSError, ValueError):
             return None
+        if stored.pop("version", None) != _VERSION:
+            raise UsageError(f"another version of bgc built {path}; run nvcc again")
+        return cls(**stored)
 
     def with_headers(self) -> Build:
         included = preprocess(
@@ -60,7 +68,9 @@ class Build:
     def run(self, argv: Sequence[str], check: bool | None = None, profile: bool = False) -> int:
         module = self.compile()
         options = replace(module.options, check=check, profile=profile)
-        result = run_in_terminal(module, options, argv)
+        # A notebook's `!` gives a terminal. Output to a file or a pipe is never cut.
+        limit = NOTEBOOK_OUTPUT_LIMIT if sys.stdout.isatty() else None
+        result = run_in_terminal(module, options, argv, limit)
         if check:
             errors = sum(finding.severity == "error" for finding in result.findings)
             print(f"bgc: launches: {len(result.launches)}, errors: {errors}", file=sys.stderr)

@@ -10,6 +10,8 @@ from bgc.cli.run import require_main
 from bgc.cli.terminal import UsageError, show
 from bgc.cli.toolkit.build import Build
 from bgc.cli.toolkit.flags import Flags, parse_flags
+from bgc.diagnostics import CompileError
+from bgc.diagnostics.codes.sema import UNDEFINED_REFERENCE
 from bgc.frontend.preprocess import read_source
 from bgc.version import VERSION
 
@@ -42,7 +44,15 @@ def _write_objects(flags: Flags) -> None:
     if flags.output and len(flags.inputs) > 1:
         raise UsageError("with -c, -o can name the object of only one input")
     for path in flags.inputs:
-        _read_input(path, flags).save(flags.output or Path(f"{path.stem}.o"))
+        unit = _read_input(path, flags)
+        try:
+            unit.compile()
+        except CompileError as error:
+            # The link may yet define what is missing.
+            causes = [each for each in error.diagnostics if each.code != UNDEFINED_REFERENCE.name]
+            if any(each.severity == "error" for each in causes):
+                raise CompileError(*causes) from None
+        unit.save(flags.output or Path(f"{path.stem}.o"))
 
 
 def _read_input(path: Path, flags: Flags) -> Build:

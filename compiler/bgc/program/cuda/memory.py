@@ -87,6 +87,27 @@ def free_host(process: Process, pointer: int) -> None:
     _free(process, pointer, Kind.PINNED)
 
 
+@cuda_call("cudaHostRegister")
+def register(process: Process, pointer: int, size: int, flags: int) -> None:
+    if problem := range_problem(process.machine, pointer, size, "the range to register"):
+        raise CudaError(Status.cudaErrorInvalidValue, finding=problem)
+    if is_registered(process, pointer, size):
+        raise CudaError(Status.cudaErrorHostMemoryAlreadyRegistered, "it is registered already")
+    process.gpu.registered[pointer] = size
+
+
+@cuda_call("cudaHostUnregister")
+def unregister(process: Process, pointer: int) -> None:
+    if process.gpu.registered.pop(pointer, None) is None:
+        raise CudaError(Status.cudaErrorHostMemoryNotRegistered, "it is not registered")
+
+
+@supplies("__bgc_is_registered", quick=True)
+def is_registered(process: Process, pointer: int, size: int = 1) -> bool:
+    ranges = process.gpu.registered.items()
+    return any(start < pointer + size and pointer < start + length for start, length in ranges)
+
+
 @cuda_call("cudaMemGetInfo")
 def get_info(process: Process, free: int, total: int) -> None:
     for pointer, size in ((free, process.memory.left), (total, process.memory.limit)):

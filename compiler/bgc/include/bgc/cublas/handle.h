@@ -115,7 +115,7 @@ __host__ inline cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMa
 __host__ inline cublasStatus_t cublasGetPointerMode(cublasHandle_t handle, cublasPointerMode_t *mode) {
     return handle ? (*mode = handle->pointer_mode, CUBLAS_STATUS_SUCCESS) : CUBLAS_STATUS_NOT_INITIALIZED;
 }
-__host__ inline cublasStatus_t cublasGetVersion(cublasHandle_t, int *version) { return *version = 130000, CUBLAS_STATUS_SUCCESS; }
+__host__ inline cublasStatus_t cublasGetVersion(cublasHandle_t, int *version) { return *version = 130100, CUBLAS_STATUS_SUCCESS; }
 
 #define __BGC_COPIES(Verb, kind)                                                                                      \
     __host__ inline cublasStatus_t cublas##Verb##MatrixAsync(int rows, int columns, int size, const void *a, int lda, \

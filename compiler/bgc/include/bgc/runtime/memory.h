@@ -63,21 +63,25 @@ __host__ inline cudaError_t cudaMalloc3D(cudaPitchedPtr *volume, cudaExtent exte
 enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
 struct cudaPointerAttributes { cudaMemoryType type; int device; void *devicePointer, *hostPointer; };
 __host__ cudaMemoryType __bgc_memory_type(const void *pointer);
+__host__ bool __bgc_is_registered(const void *pointer);
 
 __host__ inline cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *pointer) {
-    cudaMemoryType type = __bgc_memory_type(pointer);
+    cudaMemoryType type = __bgc_is_registered(pointer) ? cudaMemoryTypeHost : __bgc_memory_type(pointer);
     void *address = (void *)pointer;
     *attributes = {type, type ? 0 : -2, type ? address : nullptr, type == cudaMemoryTypeDevice ? nullptr : address};
     return __bgc_cuda_error();
 }
+
+// Registered memory can be copied. Unlike memory from cudaMallocHost, kernels cannot reach it.
+__host__ cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags);
+__host__ cudaError_t cudaHostUnregister(void *pointer);
 template <class T> __host__ cudaError_t cudaHostGetDevicePointer(T **device, void *host, unsigned) {
+    if (__bgc_is_registered(host))
+        __bgc_unsupported_call("bgc's kernels cannot reach memory from cudaHostRegister: allocate it with cudaHostAlloc");
     if (__bgc_memory_type(host) != cudaMemoryTypeHost) return __bgc_cuda_error(cudaErrorInvalidValue);
     *device = (T *)host;
     return __bgc_cuda_error();
 }
-// Registered memory can be copied. Unlike memory from cudaMallocHost, kernels cannot reach it.
-__host__ inline cudaError_t cudaHostRegister(void *, size_t, unsigned) { return __bgc_cuda_error(); }
-__host__ inline cudaError_t cudaHostUnregister(void *) { return __bgc_cuda_error(); }
 
 enum cudaMemLocationType {
     cudaMemLocationTypeInvalid,
