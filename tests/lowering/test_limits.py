@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bgc
+from bgc.lowering import BASELINE
 
 ADD = """
     __global__ void add(const short *a, float4 *b, int *total, int n) {
@@ -43,6 +44,14 @@ def test_memory_beyond_every_binding_is_refused(small_gpu):
     with pytest.raises(bgc.KernelError) as refusal:
         run_add(small_gpu(ADD, max_storage_buffer_binding_size=1024), 700)
     assert refusal.value.diagnostics[0].code == "reference-only"
+
+
+def test_plan_says_reference_only_and_where():
+    nested = "for (int i = 0; i < *n; i++) " * 121
+    kernel = bgc.compile(f"__global__ void run(int *n) {{\n{nested} n[1]++; }}")["run"]
+    launch = kernel.launch(1, 1, (np.zeros(2, np.int32),), backend="reference")
+    rows = launch.inspect(BASELINE).lowering
+    assert [(row["support"], row["line"]) for row in rows] == [("reference only", 2)]
 
 
 def test_grid_larger_than_a_dispatch(small_gpu):

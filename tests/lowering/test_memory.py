@@ -147,3 +147,23 @@ def test_memmove_of_overlapping_bytes(gpu, shift):
     expected[5 + shift : 26 + shift] = data[5:26]
     kernel[1, 1](data, shift, 21)
     np.testing.assert_array_equal(data, expected)
+
+
+@pytest.mark.parametrize("change", ["", "table.at(t) += 0;"])
+def test_large_argument_is_copied_only_if_it_changes(gpu, change):
+    kernel = gpu(f"""
+        struct Table {{
+          double scale;
+          short values[500];
+          __device__ short &at(int i) {{ return values[i]; }}
+        }};
+        __global__ void run(char pad, Table table, double *out) {{
+          int t = threadIdx.x;
+          {change}
+          out[t] = table.at(100 * t + pad) * table.scale;
+        }}""")["run"]
+    table, out = np.zeros((), [("scale", "f8"), ("values", "i2", 500)]), np.zeros(5)
+    table["scale"], table["values"] = 0.5, -np.arange(500)
+    launch = kernel.launch(1, 5, (3, table[()], out))
+    assert out.tolist() == [-1.5, -51.5, -101.5, -151.5, -201.5]
+    assert ("var<private> table" in launch.inspect().wgsl.text) == bool(change)

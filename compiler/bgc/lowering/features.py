@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
-from bgc.diagnostics import NOWHERE, Span
+from bgc.diagnostics import NOWHERE, Diagnostic, Span
 
 
 class Support(Enum):
@@ -64,6 +64,9 @@ _family(
     Support.NATIVE,
     ("global memory", "a typed storage array for each buffer", "none"),
     ("shared memory", "a workgroup array", "none"),
+    ("dynamic shared memory", "a workgroup array of the launch's size", "a shader for each size"),
+    ("constant memory", "a read-only binding", "none"),
+    ("device variable", "a storage binding", "none"),
     ("local array", "a private array", "registers or local memory, as in CUDA"),
     ("vector access", "an array of vec2 or vec4", "none"),
 )
@@ -76,6 +79,7 @@ _family(
     ("arena", "allocations are packed into one array of words", "copies in and out a launch"),
     ("large buffer", "bound as several pages", "a branch an access"),
     ("large shared memory", "kept in a storage buffer", "the speed of global memory"),
+    ("device heap", "`malloc`, `new` and pools allocate by atomics", "an atomic a call"),
     ("memcpy and memset", "a loop over words or bytes", "as the loop"),
 )
 _family(
@@ -91,6 +95,8 @@ _family(
     ("emulated 64-bit integer", "pairs of u32", "a few operations each; division is a loop"),
     ("emulated double", "IEEE 754 in integer arithmetic", "100 to 250 operations each"),
     ("emulated half", "conversions in integer arithmetic", "about 10 operations each"),
+    ("bfloat16", "16 bits in memory, computed in float", "a few operations each"),
+    ("8-bit float", "8 bits in memory, converted in integers", "tens of operations each"),
     ("emulated fma", "rounded once, where the adapter would round twice", "tens of operations"),
     ("subnormal number", "as a constant or argument, has floats emulated", "200 operations each"),
     ("double as float", 'f32, where `f64="f32"` asks for it', "29 bits of precision"),
@@ -142,12 +148,31 @@ _family(
     ("assert and trap", "the thread records the failure and returns", "none until it fails"),
 )
 _family(
-    "memory",
+    "libraries",
+    Support.POLYFILL,
+    ("math library", "bgc's own functions, with C's edge cases", "tens of operations a call"),
+    ("intrinsic", "a WGSL builtin, or integer arithmetic", "a few operations a call"),
+    ("texture", "addressed and filtered in the shader, from the arena", "1 to 8 loads a fetch"),
+    ("WMMA", "fragments spread over the lanes, multiplied by shuffles", "no tensor cores"),
+    ("cooperative groups", "barriers and warp operations", "as those"),
+    ("cuRAND", "the same generators, in the shader", "none"),
+)
+_family(
+    "device limits",
     Support.REFERENCE_ONLY,
-    ("memory beyond the bindings", "more than all of a shader's bindings can hold", "CPU speed"),
+    ("beyond the device", "more memory than binds, or code nested over 120 deep", "CPU speed"),
 )
 _family(
     "language",
     Support.UNSUPPORTED,
     ("inline PTX", "refused at its line", "none"),
+    ("CUTLASS and CUB", "refused at the `#include`", "none"),
+    ("128-bit integer", "refused at its line", "none"),
+    ("virtual base class and `dynamic_cast`", "refused at its line", "none"),
+    ("packed struct in device code", "refused at its line", "none"),
 )
+
+
+def refused_use(refusal: Diagnostic) -> Use:
+    """The row for a kernel that got no shader."""
+    return Use(replace(FEATURES["beyond the device"], how=refusal.message), refusal.span)

@@ -41,7 +41,7 @@ class GpuKernel:
         """Raises `CompileError` if the device cannot run the kernel."""
         prepared = self._prepare(target, shape.block, shape.tiny_argument)
         program = finish(self._module, self._signature, prepared, shape)
-        context = Context(prepared.target)
+        context = Context(prepared.target, self._signature.size)
         lines, entry_point, bindings = write_module(context, program)
         return Shader(
             source="".join(f"{line.text}\n" for line in lines),

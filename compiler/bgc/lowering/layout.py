@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -25,6 +25,7 @@ class Home(Enum):
     PRIVATE = "private"
     WORKGROUP = "workgroup"
     TABLE = "table"
+    ARGUMENTS = "arguments"
     BUFFER = "buffer"
     ARENA = "arena"
     SCRATCH = "scratch"
@@ -60,7 +61,7 @@ class Storage:
 class Region:
     """Where a variable is. A buffer's `size` is known only in a shape with facts.
 
-    In scratch memory, it starts `offset` bytes into its block's share.
+    It starts `offset` bytes into the arguments, or into its block's share of scratch memory.
     """
 
     holder: Holder
@@ -84,7 +85,13 @@ class Layout:
 
 
 def lay_out(
-    census: Census, roots: Roots, shape: Shape, target: Target, persistent: bool, span: Span
+    census: Census,
+    roots: Roots,
+    in_place: Mapping[ir.Variable, int],
+    shape: Shape,
+    target: Target,
+    persistent: bool,
+    span: Span,
 ) -> Layout:
     planner = _Planner(census, target)
     variables = [holder for holder in census.accesses if isinstance(holder, ir.Variable)]
@@ -92,7 +99,9 @@ def lay_out(
     planner.place_shared(shared, persistent)
     planner.place_buffers([v for v in roots.buffers if v in census.accesses], roots, shape, span)
     for variable in variables:
-        if variable not in planner.layout.regions:
+        if variable in in_place:
+            planner.place_argument(variable, in_place[variable])
+        elif variable not in planner.layout.regions:
             planner.place_private(variable)
     return planner.layout
 
@@ -150,6 +159,10 @@ class _Planner:
             if isinstance(variable.type, ir.ArrayType):
                 self._note("local array", variable)
         self._add(variable, storage, variable.type.size)
+
+    def place_argument(self, variable: ir.Variable, offset: int) -> None:
+        storage = Storage(Home.ARGUMENTS, variable.name)
+        self._add(variable, storage, variable.type.size).offset = offset
 
     def place_shared(self, variables: list[ir.Variable], persistent: bool) -> None:
         room = self._target.limits.max_compute_workgroup_storage_size

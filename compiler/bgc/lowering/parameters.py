@@ -7,10 +7,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bgc import ir
+from bgc.analysis.places import leaves
+from bgc.analysis.pointers import PointerTargets, is_pointer
+from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.arguments import round_up
+from bgc.passes import inline_calls
 
-# A larger struct is copied by a loop over its words, and only its pointers become parameters.
+# A larger struct is read in place, or else copied by a loop with only its pointers as parameters.
 _MOST_MEMBER_BYTES = 256
 
 
@@ -19,21 +23,62 @@ class Parameter(NamedTuple):
     offset: int  # In the launch's argument bytes.
 
 
-def split_parameters(kernel: ir.Function) -> tuple[ir.Function, list[Parameter], int]:
-    """Gives the new kernel, its parameters, and the size of the arguments."""
+class Split(NamedTuple):
+    """`in_place` has the offset of each struct that is read where it lies, among the arguments."""
+
+    kernel: ir.Function
+    parameters: list[Parameter]
+    in_place: dict[ir.Variable, int]
+    size: int
+
+
+def split_parameters(kernel: ir.Function) -> Split:
     parameters: list[Parameter] = []
+    in_place: dict[ir.Variable, int] = {}
     prologue: list[ir.Stmt] = []
-    offset = 0
+    body, offset = kernel.body or (), 0
     for variable in kernel.parameters:
         offset = round_up(offset, variable.type.align)
-        if ir.is_aggregate(variable.type):
-            parameters += _rebuild(variable, offset, prologue)
-        else:
+        if not ir.is_aggregate(variable.type):
             parameters.append(Parameter(variable, offset))
+        elif offset % 4 == 0 and _is_large_table(variable, kernel):
+            constant = replace(variable, space=ir.Space.CONSTANT)
+            body, in_place[constant] = _substitute(body, variable, constant), offset
+        else:
+            parameters += _rebuild(variable, offset, prologue)
         offset += variable.type.size
     scalars = tuple(parameter.variable for parameter in parameters)
-    body = (*prologue, *(kernel.body or ()))
-    return replace(kernel, parameters=scalars, body=body), parameters, offset
+    split = replace(kernel, parameters=scalars, body=(*prologue, *body))
+    return Split(split, parameters, in_place, offset)
+
+
+def _is_large_table(variable: ir.Variable, kernel: ir.Function) -> bool:
+    """Whether it is large, holds no pointer, and is sure never to be written."""
+    if variable.type.size <= _MOST_MEMBER_BYTES:
+        return False
+    if any(is_pointer(leaf.type) for leaf in leaves(variable.type)):
+        return False
+    inlined = inline_calls(kernel, lambda callee: True)
+    targets = PointerTargets([inlined])
+    for statement in walk.statements(inlined.body or ()):
+        match statement:
+            case ir.Store(place=place):
+                reached = targets.of_place(place)
+            case ir.Call() | ir.CallIndirect() | ir.Perform():
+                reached = frozenset().union(*map(targets.of, statement.arguments))
+            case _:
+                continue
+        if variable in reached:
+            return False
+    return variable not in targets.escaped
+
+
+def _substitute(body: ir.Body, old: ir.Variable, new: ir.Variable) -> ir.Body:
+    def change(node: ir.Expr | ir.Place) -> ir.Expr | ir.Place:
+        is_old = isinstance(node, ir.Var) and node.variable is old
+        return build.var(new, node.span) if is_old else node
+
+    return tuple(walk.rewrite(statement, change) for statement in body)
 
 
 def _rebuild(variable: ir.Variable, offset: int, prologue: list[ir.Stmt]) -> list[Parameter]:

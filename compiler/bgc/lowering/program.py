@@ -26,6 +26,7 @@ from bgc.lowering.shader import MemoryUse, Schedule
 from bgc.lowering.sharing import share_calls
 from bgc.lowering.signature import Signature
 from bgc.lowering.subnormals import keep_subnormals, subnormal_constant
+from bgc.lowering.survey import source_uses
 from bgc.lowering.target import Target
 from bgc.lowering.threads import Threads, lower_threads, remove_recursion
 from bgc.passes import narrow_integers, optimize, simplify
@@ -53,7 +54,6 @@ class Program:
     ranges: dict[ir.Function, RangeFacts]
     shape: Shape
     workgroup_size: Dim3
-    argument_bytes: int
     roots: Roots
     addresses: Addresses
     layout: Layout
@@ -68,7 +68,7 @@ def prepare(
     module: ir.Module, signature: Signature, target: Target, block: Dim3, tiny_argument: bool
 ) -> Prepared:
     kernel, uses = remove_recursion(signature.kernel, module)
-    note("Remove recursion", kernel)
+    uses += source_uses(note("Remove recursion", kernel))
     warnings: list[Diagnostic] = []
     if target.f64 == "f32":
         kernel, demoted, warnings = demote_doubles(kernel, module)
@@ -98,7 +98,9 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
     kernel = build.map_functions(kernel, lambda f: _tighten(f, known, target, ranges, uses))
     functions = build.called_functions(note("Narrow and simplify", kernel))
     census = Census(functions, addresses)
-    layout = lay_out(census, roots, shape, target, threads.persistent, kernel.span)
+    layout = lay_out(
+        census, roots, signature.in_place, shape, target, threads.persistent, kernel.span
+    )
     if shape.large_grid:
         uses.append(use("large grid", kernel.span))
     split = shape.large_grid or threads.serial or bool(layout.scratch_per_block)
@@ -107,7 +109,6 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
         ranges,
         shape,
         threads.workgroup_size,
-        signature.size,
         roots,
         addresses,
         layout,

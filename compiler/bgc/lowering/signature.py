@@ -19,7 +19,7 @@ _ALLOCATED = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
 
 class Signature:
     def __init__(self, kernel: ir.Function, module: ir.Module) -> None:
-        self.kernel, self.parameters, self.size = split_parameters(kernel)
+        self.kernel, self.parameters, self.in_place, self.size = split_parameters(kernel)
         self.globals = _named_globals(kernel, module)
         self._pointers = [at for variable, at in self.parameters if is_pointer(variable.type)]
         self._integers = [

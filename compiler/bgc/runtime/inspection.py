@@ -12,6 +12,7 @@ from bgc.diagnostics import Diagnostic, KernelError, SourceFile, Span, to_json
 from bgc.ir import walk
 from bgc.ir.text import Line, function_lines
 from bgc.lowering import GpuKernel, Shader, Shape, Target
+from bgc.lowering.features import refused_use
 from bgc.passes.history import note, recording
 from bgc.plan import shaders
 from bgc.plan.builder import plan_launch
@@ -78,7 +79,7 @@ def inspect_kernel(
     try:
         shader = shaders.lower(module, kernel, target, shape)
     except KernelError as error:
-        return replace(inspection, blockers=error.diagnostics)
+        return _blocked(inspection, error)
     return _with_shader(inspection, module, kernel, shader, shape)
 
 
@@ -97,10 +98,15 @@ def inspect_launch(launch: Launch, target: Target | None) -> Inspection:
                 kernel.name, kind_of(kernel), blockers=tuple(map(blocker, error.diagnostics))
             )
             plan = blocked if target else launch.plan
-            return replace(inspection, plan=plan.to_json(), blockers=error.diagnostics)
+            return replace(_blocked(inspection, error), plan=plan.to_json())
         plan = plan_launch(bound).plan if target else launch.plan
     inspection = _with_shader(inspection, launch.call.module, kernel, bound.shader, bound.shape)
     return replace(inspection, plan=plan.to_json())
+
+
+def _blocked(inspection: Inspection, error: KernelError) -> Inspection:
+    rows = [refused_use(each).to_json() for each in error.diagnostics]
+    return replace(inspection, lowering=rows, blockers=error.diagnostics)
 
 
 def _describe(kernel: ir.Function, block: Dim3, target: Target) -> Inspection:

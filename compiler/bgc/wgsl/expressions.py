@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import operator
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -23,6 +25,7 @@ class Expr(NamedTuple):
     level: Level = Level.PRIMARY
     depth: int = 0
     constant: bool = False
+    parts: tuple[str, str, str] | None = None  # Of a binary operation.
 
     def __str__(self) -> str:
         return self.text
@@ -43,6 +46,9 @@ _OPERATORS = {
     }.items()
     for op in ops.split()
 }
+
+_ON_INDICES = {"+": operator.add, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
+_SMALL_U32 = re.compile(r"\d+u")
 
 
 def literal(text: str) -> Expr:
@@ -66,9 +72,24 @@ def binary(left: Expr, op: str, right: Expr) -> Expr:
     level, left_level, right_level = _OPERATORS[op]
     if level is Level.LOGIC and ("||" if op == "&&" else "&&") not in left.text:
         left_level = level
-    return _over(
-        f"{left.at_most(left_level)} {op} {right.at_most(right_level)}", level, left, right
-    )
+    text = f"{left.at_most(left_level)} {op} {right.at_most(right_level)}"
+    return _over(text, level, left, right)._replace(parts=(left.text, op, right.text))
+
+
+def unsigned(left: Expr, op: str, right: Expr) -> Expr:
+    """Arithmetic on u32 indices, done here where it can be."""
+    if "0u" in (left.text, right.text) and op == "+":
+        return right if left.text == "0u" else left
+    numbers = [int(each.text[:-1]) for each in (left, right) if _SMALL_U32.fullmatch(each.text)]
+    return u32(_ON_INDICES[op](*numbers)) if len(numbers) == 2 else binary(left, op, right)
+
+
+def assignment(place: str, value: Expr) -> str:
+    """As `+=` or `++` where it can be."""
+    if not value.parts or value.parts[0] != place or value.level > Level.BITS:
+        return f"{place} = {value}"
+    _, op, right = value.parts
+    return f"{place}{op * 2}" if op in "+-" and right in ("1", "1u") else f"{place} {op}= {right}"
 
 
 def builtin(name: str, *arguments: Expr) -> Expr:

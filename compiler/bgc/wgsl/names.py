@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections import ChainMap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 _LONGEST = 64
 _KEYWORDS = """
@@ -38,20 +40,48 @@ _FORBIDDEN = frozenset((_KEYWORDS + _RESERVED_WORDS + _PREDECLARED).split())
 
 
 class Names:
-    """Gives out each name once in a module, so that nothing is ever shadowed."""
+    """Gives out names so that nothing is ever shadowed. A local's is free again after its scope."""
 
     def __init__(self, is_reserved: Callable[[str], bool]) -> None:
         self._is_reserved = is_reserved
-        self._taken: set[str] = set()
-        self._suffixes: dict[str, int] = {}
+        self._globals: set[str] = set()
+        self._ever_local: set[str] = set()
+        # For each open scope and stem, how many of the stem's names are in use.
+        self._counts: ChainMap[str, int] = ChainMap()
+        self._in_scope: ChainMap[str, None] = ChainMap()
 
     def claim(self, wish: str, avoid: frozenset[str] = frozenset()) -> str:
-        stem = re.sub(r"[^A-Za-z0-9]+", "_", wish[:_LONGEST]).strip("_")
-        if not stem[:1].isalpha():
-            stem = "t" + stem
-        name = stem
-        while name in self._taken or name in _FORBIDDEN or name in avoid or self._is_reserved(name):
-            self._suffixes[stem] = self._suffixes.get(stem, 0) + 1
-            name = f"{stem}_{self._suffixes[stem]}"
-        self._taken.add(name)
+        """A name for the whole module."""
+        taken = (self._ever_local, avoid)
+        _, name = self._first_free(_stem(wish), 0, lambda name: any(name in each for each in taken))
+        self._globals.add(name)
         return name
+
+    def local(self, wish: str) -> str:
+        stem = _stem(wish)
+        count, name = self._first_free(stem, self._counts.get(stem, 0), self._in_scope.__contains__)
+        self._counts[stem], self._in_scope[name] = count + 1, None
+        self._ever_local.add(name)
+        return name
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        outer = self._counts, self._in_scope
+        self._counts, self._in_scope = self._counts.new_child(), self._in_scope.new_child()
+        yield
+        self._counts, self._in_scope = outer
+
+    def _first_free(
+        self, stem: str, count: int, is_taken: Callable[[str], bool]
+    ) -> tuple[int, str]:
+        while True:
+            name = f"{stem}_{count}" if count else stem
+            is_global = name in self._globals or name in _FORBIDDEN or self._is_reserved(name)
+            if not (is_global or is_taken(name)):
+                return count, name
+            count += 1
+
+
+def _stem(wish: str) -> str:
+    stem = re.sub(r"[^A-Za-z0-9]+", "_", wish[:_LONGEST]).strip("_")
+    return stem if stem[:1].isalpha() else "t" + stem

@@ -30,10 +30,12 @@ class Accesses:
         self._covered: dict[ir.Element, w.Expr] = {}
 
     def load(self, place: ir.Element) -> w.Expr:
+        self._note_vector(place)
         cells = self._plain(place, "load")
         return cells.load() if cells else self._call(place, "load")
 
     def store(self, place: ir.Element, value: ir.Expr) -> None:
+        self._note_vector(place)
         if not self._takes_statement_guard(place):
             self._store(place, value)
             return
@@ -80,6 +82,10 @@ class Accesses:
             stored = scope.reusable(stored)
         for line in cells.store(stored):
             scope.line(str(line))
+
+    def _note_vector(self, place: ir.Element) -> None:
+        if isinstance(place.type, ir.ArrayType):
+            self._context.note("vector access", place.span)
 
     def _shares_cells(self, place: ir.Element) -> bool:
         if isinstance(view_of(place, self._arrays.addresses), PointerView):

@@ -24,6 +24,8 @@ class Arrays:
         self._context = context
         self.pages = {
             storage: [context.global_name(storage.name) for _ in range(storage.pages)]
+            if storage.home is not Home.ARGUMENTS
+            else ["params.arguments"]
             for storage in layout.storages
         }
 
@@ -42,7 +44,10 @@ class Arrays:
     def base(self, region: Region) -> w.Expr | None:
         """The word at which the region starts in its storage, if not the first."""
         if region.storage.home is Home.SCRATCH:
-            return w.binary(w.Expr("scratch_start"), "+", w.u32(region.offset // 4))
+            return w.unsigned(w.Expr("scratch_start"), "+", w.u32(region.offset // 4))
+        if region.storage.home is Home.ARGUMENTS:
+            self._context.arguments()
+            return w.u32(region.offset // 4)
         if region.storage.home is not Home.ARENA:
             return None
         if (buffer := region.buffer) is None:

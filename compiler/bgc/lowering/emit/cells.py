@@ -5,7 +5,7 @@ from __future__ import annotations
 from bgc import ir
 from bgc.lowering.emit.integers import resize
 from bgc.lowering.emit.types import Types, words_type
-from bgc.lowering.layout import Storage
+from bgc.lowering.layout import Home, Storage
 from bgc.wgsl import expressions as w
 from bgc.wgsl.code import Code
 
@@ -18,15 +18,20 @@ def first_cell(storage: Storage, type_: ir.Type, at: w.Expr, base_words: w.Expr 
     cell = _rescale(at, type_.size, storage.stride)
     if base_words is None:
         return cell
-    return w.binary(_rescale(base_words, 4, storage.stride), "+", cell)
+    return w.unsigned(_rescale(base_words, 4, storage.stride), "+", cell)
 
 
 def _rescale(index: w.Expr, from_size: int, to_size: int) -> w.Expr:
     if from_size > to_size:
-        return w.binary(index, "*", w.u32(from_size // to_size))
+        return w.unsigned(index, "*", w.u32(from_size // to_size))
     if from_size < to_size:
-        return w.binary(index, "/", w.u32(to_size // from_size))
+        return w.unsigned(index, "/", w.u32(to_size // from_size))
     return index
+
+
+def uniform_word(rows: w.Expr, at: w.Expr) -> w.Expr:
+    """A uniform array holds its words in vectors."""
+    return w.index(w.index(rows, w.unsigned(at, "/", w.u32(4))), w.unsigned(at, "%", w.u32(4)))
 
 
 def needs_loop(storage: Storage, type_: ir.Type, operation: str) -> bool:
@@ -55,7 +60,9 @@ class Cells:
     def reference(self, number: int = 0) -> w.Expr:
         if self._storage.count == 1:
             return self._array
-        cell = w.binary(self._cell, "+", w.u32(number)) if number else self._cell
+        cell = w.unsigned(self._cell, "+", w.u32(number)) if number else self._cell
+        if self._storage.home is Home.ARGUMENTS:
+            return uniform_word(self._array, cell)
         return w.index(self._array, cell)
 
     def load(self) -> w.Expr:
@@ -131,12 +138,12 @@ class Cells:
     def _set(self, value: w.Expr, number: int = 0) -> str:
         if self._storage.atomic:
             return f"{w.call('atomicStore', self._pointer(number), value)};"
-        return f"{self.reference(number)} = {value};"
+        return f"{w.assignment(self.reference(number).text, value)};"
 
     # An element smaller than its cell
 
     def _position(self) -> w.Expr:
-        return w.binary(self._at, "%", w.u32(self._storage.stride // self._type.size))
+        return w.unsigned(self._at, "%", w.u32(self._storage.stride // self._type.size))
 
     def _lane(self, cell: ir.ArrayType) -> w.Expr:
         if self._at.text.removesuffix("u").isdigit():
@@ -144,7 +151,7 @@ class Cells:
         return w.index(self.reference(), self._position())
 
     def _shift(self) -> w.Expr:
-        return w.binary(self._position(), "*", w.u32(8 * self._type.size))
+        return w.unsigned(self._position(), "*", w.u32(8 * self._type.size))
 
     def _mask(self) -> w.Expr:
         return self._types.literal((1 << 8 * self._type.size) - 1, self._storage.cell)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 
 from bgc.diagnostics import CompileError, Span
 from bgc.diagnostics.codes.lowering import REFERENCE_ONLY
+from bgc.lowering.arguments import round_up
 from bgc.lowering.emit.types import Types
 from bgc.lowering.features import Use, use
 from bgc.lowering.status import FaultSite
@@ -28,7 +29,7 @@ _HELPER_LOCALS = frozenset(
 
 
 class Context:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, argument_bytes: int) -> None:
         self.target = target
         self.types = Types(target)
         self.library = Library(target.native_int64)
@@ -37,6 +38,7 @@ class Context:
         self.helpers: list[Code] = []
         self.fault_sites: dict[FaultSite, int] = {}
         self.uses: list[Use] = []
+        self._argument_bytes = round_up(argument_bytes)
         self._member_names = Names(lambda name: False)
         self._helper_names: dict[Hashable, str] = {}
 
@@ -47,6 +49,14 @@ class Context:
         if key not in self.uniforms.members:
             self.uniforms.add(key, self._member_names.claim(wish), type_, size, source)
         return w.Expr(f"params.{self.uniforms.members[key].name}")
+
+    def arguments(self) -> w.Expr:
+        """All the kernel's arguments, as the words of one C struct."""
+        size = self._argument_bytes
+        type_ = f"array<vec4<u32>, {size // 16}>"
+        return self.uniform(
+            "arguments", "arguments", type_, size, lambda launch: launch.arguments.data[:size]
+        )
 
     def zero(self) -> w.Expr:
         """A zero that the driver's optimiser cannot see."""

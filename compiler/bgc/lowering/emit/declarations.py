@@ -61,7 +61,7 @@ def declare_binding(binding: Binding) -> str:
 def declare_arrays(context: Context, arrays: Arrays) -> Code:
     code: Code = []
     for storage, (name, *_) in arrays.pages.items():
-        if storage.home.is_bound:
+        if storage.home.is_bound or storage.home is Home.ARGUMENTS:
             continue
         variable = storage.regions[0].holder
         assert isinstance(variable, ir.Variable)

@@ -57,15 +57,22 @@ class _Writer:
         self._context = context
         self._program = program
         self._arrays = Arrays(context, program.layout, program.addresses)
-        self._names = {each: context.global_name(each.name) for each in program.functions[::-1]}
+        self._names = {
+            function: context.global_name(function.name.removeprefix("__bgc_math::"))
+            for function in reversed(program.functions)
+        }
         self._surroundings = Surroundings(self._names, program.assertions, program.storage_barriers)
 
     def module(self) -> Written:
         context, program = self._context, self._program
         *callees, kernel = program.functions
         prologue = self._split_prologue() if program.schedule.split else []
-        body = self._body(kernel, self._scope(kernel))
-        functions = [*map(self._function, callees)]
+        with context.names.scope():
+            body = self._body(kernel, self._scope(kernel))
+        functions = []
+        for callee in callees:
+            with context.names.scope():
+                functions.append(self._function(callee))
         reports = self._write_epilogue(_text(body, *functions, *context.helpers), kernel)
         body = [*prologue, *(["thread = invocation;"] if reports else []), *body]
         functions = [*context.helpers, *functions, self._entry_point(kernel, body)]
@@ -110,7 +117,7 @@ class _Writer:
                 for parameter in function.parameters:
                     if parameter in scope.assigned:
                         scope.declare(parameter, w.Expr(scope.names[parameter]))
-        values = Values(scope, self._arrays, program.shape.block, program.argument_bytes)
+        values = Values(scope, self._arrays, program.shape.block)
         code += Statements(scope, values, self._surroundings).body(body)
         if body and isinstance(body[-1], ir.Return):
             return code
@@ -140,7 +147,7 @@ class _Writer:
         types, scope = self._context.types, self._scope(function)
         parameters = []
         for parameter in function.parameters:
-            name = scope.names[parameter] = self._context.names.claim(parameter.name)
+            name = scope.names[parameter] = self._context.names.local(parameter.name)
             parameters.append(f"{name}: {types.name(parameter.type)}")
         result = "" if function.result == ir.VOID else f" -> {types.name(function.result)}"
         opening = scope.tagged(f"fn {self._names[function]}({', '.join(parameters)}){result} {{")

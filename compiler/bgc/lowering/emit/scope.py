@@ -50,7 +50,7 @@ class Scope:
         self.code += [self.tagged(opening + " {"), body, "}"]
 
     def declare(self, variable: ir.Variable, value: w.Expr) -> None:
-        name = self.names[variable] = self.context.names.claim(variable.name)
+        name = self.names[variable] = self.context.names.local(variable.name)
         # Some compilers see through `let` to a constant, and then reject its overflow.
         keyword = "var" if variable in self.assigned or value.constant else "let"
         self.line(f"{keyword} {name} = {value};")
@@ -59,7 +59,7 @@ class Scope:
         """A name for the value, which is never a constant."""
         if value.text.isidentifier() and not value.constant:
             return value
-        name = self.context.names.claim(wish)
+        name = self.context.names.local(wish)
         self.line(f"{'var' if value.constant else 'let'} {name} = {value};")
         return w.Expr(name)
 

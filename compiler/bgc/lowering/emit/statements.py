@@ -12,11 +12,13 @@ from bgc.lowering.emit.scope import Scope
 from bgc.lowering.emit.values import Values
 from bgc.lowering.log import LOG_WORDS
 from bgc.lowering.status import Failure, FaultSite
+from bgc.lowering.threads.editing import mentions
 from bgc.wgsl import expressions as w
-from bgc.wgsl.code import Code, Later, Line
+from bgc.wgsl.code import Code, Later, Line, flatten
 
 # WGSL allows 127 levels of braces, and guards add a few.
 _DEEPEST = 120
+_LONGEST_EXIT = 72
 BLOCK_NUMBER = w.Expr("(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x", w.Level.SUM)
 
 
@@ -45,10 +47,15 @@ class Statements:
         self._depth += 1
         if self._depth > _DEEPEST:
             raise refusal(scope.span, f"statements are nested more than {_DEEPEST} deep")
-        with scope.capture() as code:
+        with scope.capture() as code, self._context.names.scope():
+            counters = _loop_counters(body)
+            moved = set(counters.values())
             for statement in body:
                 scope.span = statement.span
-                self._statement(statement)
+                if isinstance(statement, ir.Loop):
+                    self._loop(statement, counters.get(statement))
+                elif statement not in moved:
+                    self._statement(statement)
                 if isinstance(statement, ir.Break | ir.Continue | ir.Return):
                     break
         self._depth -= 1
@@ -61,7 +68,7 @@ class Statements:
                 zero = self._context.types.zero(variable.type)
                 scope.declare(variable, self._value(value) if value else zero)
             case ir.Store(place=ir.Var(variable=variable), value=value):
-                scope.line(f"{scope.names[variable]} = {self._value(value)};")
+                scope.line(f"{w.assignment(scope.names[variable], self._value(value))};")
             case ir.Store(place=ir.Element() as place, value=value):
                 self._values.accesses.store(place, value)
             case ir.Call(function=function, arguments=arguments):
@@ -73,9 +80,6 @@ class Statements:
                 self._if(statement)
             case ir.Switch():
                 self._switch(statement)
-            case ir.Loop():
-                with self._jumps.construct(statement.label, is_loop=True):
-                    self._loop(statement)
             case ir.Block():
                 with self._jumps.construct(statement.label, is_loop=False):
                     body = self.body(statement.body)
@@ -102,11 +106,19 @@ class Statements:
     def _if(self, statement: ir.If) -> None:
         scope = self._scope
         opening = scope.tagged(f"if ({self._value(statement.condition)}) {{")
-        scope.code += [opening, self.body(statement.then)]
-        otherwise = self.body(statement.otherwise)
+        then, otherwise = self.body(statement.then), self.body(statement.otherwise)
+        if not otherwise and (line := _as_short_exit(opening, then)):
+            scope.code.append(line)
+            return
+        scope.code += [opening, then]
         first = otherwise[0] if otherwise else None
         is_chain = len(statement.otherwise) == 1 and isinstance(statement.otherwise[0], ir.If)
-        if is_chain and isinstance(first, Line) and first.text.startswith("if ("):
+        if (
+            is_chain
+            and isinstance(first, Line)
+            and first.text.startswith("if (")
+            and len(otherwise) > 1
+        ):
             scope.code += [Line("} else " + first.text, first.span), *otherwise[1:]]
         else:
             scope.code += ["} else {", otherwise, "}"] if otherwise else ["}"]
@@ -133,7 +145,7 @@ class Statements:
     ) -> tuple[w.Expr, list[str]]:
         """WGSL cannot switch on 64 bits, so this numbers the arms."""
         scope, types = self._scope, self._context.types
-        name = self._context.names.claim("arm")
+        name = self._context.names.local("arm")
         scope.line(f"var {name} = -1;")
         for number, cases in enumerate(arms):
             for case in cases:
@@ -141,20 +153,33 @@ class Statements:
                 scope.line(f"if ({equal}) {{ {name} = {number}; }}")
         return w.Expr(name), [str(number) for number in range(len(arms))]
 
-    def _loop(self, loop: ir.Loop) -> None:
+    def _loop(self, loop: ir.Loop, counter: ir.Declare | None) -> None:
         scope = self._scope
-        with scope.capture() as test:
-            condition = self._value(loop.condition)
-        body, step = self.body(loop.body), self.body(loop.step)
+        with self._jumps.construct(loop.label, is_loop=True), self._context.names.scope():
+            with scope.capture() as start:
+                if counter:
+                    self._statement(counter)
+            with scope.capture() as test:
+                condition = self._value(loop.condition)
+            body, step = self.body(loop.body), self.body(loop.step)
+            is_simple_step = len(step) == 1 and isinstance(loop.step[0], ir.Store)
+            if not test and is_simple_step and len(start) <= 1:
+                first, then = (_only_line(each).removesuffix(";") for each in (start, step))
+                scope.block(f"for ({first}; {condition}; {then})", body)
+                return
+            with scope.capture() as code:
+                self._general_loop(test, condition, body, step)
+            scope.code += ["{", [*start, *code], "}"] if start else code
+
+    def _general_loop(self, test: Code, condition: w.Expr, body: Code, step: Code) -> None:
+        scope = self._scope
         if not test and not step:
             scope.block("loop" if condition.text == "true" else f"while ({condition})", body)
-        elif not test and len(step) == 1 and isinstance(loop.step[0], ir.Store):
-            assert isinstance(step[0], Line)
-            scope.block(f"for (; {condition}; {step[0].text.removesuffix(';')})", body)
-        else:
+            return
+        if condition.text != "true":
             test.append(scope.tagged(f"if ({w.unary('!', condition)}) {{ break; }}"))
-            continuing: Code = ["continuing {", step, "}"] if step else []
-            scope.block("loop", [*test, *body, *continuing])
+        continuing: Code = ["continuing {", step, "}"] if step else []
+        scope.block("loop", [*test, *body, *continuing])
 
     def _perform(self, statement: ir.Perform) -> None:
         scope, span, name = self._scope, statement.span, statement.builtin.name
@@ -199,3 +224,40 @@ class Statements:
     def _storage_barrier(self) -> None:
         if self._surroundings.storage_barriers:
             self._scope.line("storageBarrier();")
+
+
+def _as_short_exit(opening: Line, then: Code) -> Line | None:
+    """`if (done) { break; }` on one line."""
+    if len(then) > 2 or not all(isinstance(each, Line) for each in then):
+        return None
+    text = " ".join([opening.text, *(line.text for line in flatten(then)), "}"])
+    is_short = len(text) <= _LONGEST_EXIT and text.endswith((" break; }", " continue; }"))
+    return Line(text, opening.span) if is_short else None
+
+
+def _only_line(code: Code) -> str:
+    return "".join(line.text for line in flatten(code))
+
+
+def _loop_counters(body: ir.Body) -> dict[ir.Stmt, ir.Declare]:
+    """For each loop that has one, the declaration before it that can go into its `for`."""
+    counters: dict[ir.Stmt, ir.Declare] = {}
+    first_loop = next((at for at, each in enumerate(body) if isinstance(each, ir.Loop)), len(body))
+    used_later: set[ir.Variable] = set()
+    for at in reversed(range(first_loop, len(body))):
+        match body[at]:
+            case ir.Loop(step=(ir.Store(place=ir.Var(variable=counter)),)) as loop:
+                if counter not in used_later and (found := _declaration(counter, body[:at])):
+                    counters[loop] = found
+        used_later.update(mentions([body[at]]))
+    return counters
+
+
+def _declaration(variable: ir.Variable, body: ir.Body) -> ir.Declare | None:
+    """Its declaration, if only those of constants come after it."""
+    for statement in reversed(body):
+        if isinstance(statement, ir.Declare) and statement.variable is variable:
+            return statement
+        if not (isinstance(statement, ir.Declare) and isinstance(statement.value, ir.Const)):
+            break
+    return None

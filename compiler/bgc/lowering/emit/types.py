@@ -117,6 +117,8 @@ def _integer(value: int, type_: ir.IntType) -> w.Expr:
         return w.literal(f"i32({value})")
     if value == ir.I64.min:
         return w.literal(f"({value + 1}li - 1li)")
+    if type_.bits == 64 and value > ir.U32.max:
+        return w.literal(f"{value:#x}{'li' if type_.signed else 'lu'}")
     if type_.bits == 64:
         return w.literal(f"{value}{'li' if type_.signed else 'lu'}")
     # Without its suffix, a negative number could not be converted to u32.

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from bgc import ir
 from bgc.ir import walk
-from bgc.lowering.arguments import Dim3, round_up
+from bgc.lowering.arguments import Dim3
 from bgc.lowering.doubles import involves_double
 from bgc.lowering.emit.accesses import Accesses
 from bgc.lowering.emit.arrays import Arrays
+from bgc.lowering.emit.cells import uniform_word
 from bgc.lowering.emit.doubles import emulated
 from bgc.lowering.emit.floats import Floats
 from bgc.lowering.emit.integers import integer_binary, integer_builtin, integer_unary, resize
@@ -20,7 +21,7 @@ _VECTORS = {"thread_idx": "threadIdx", "block_idx": "blockIdx", "grid_dim": "gri
 
 
 class Values:
-    def __init__(self, scope: Scope, arrays: Arrays, block: Dim3, argument_bytes: int) -> None:
+    def __init__(self, scope: Scope, arrays: Arrays, block: Dim3) -> None:
         self.accesses = Accesses(scope, arrays, self.emit)
         self._arrays = arrays
         self._scope = scope
@@ -28,7 +29,6 @@ class Values:
         self._types = scope.context.types
         self._floats = Floats(scope)
         self._block = block
-        self._argument_bytes = argument_bytes
 
     def emit(self, node: ir.Expr) -> w.Expr:
         value = self._emit(node)
@@ -112,24 +112,12 @@ class Values:
         if name == "scaled_index":
             return w.call("scaled", *arguments)
         if name == "argument_word":
-            return self._argument_word(self._scope.hold(arguments[0]))
+            return uniform_word(self._context.arguments(), self._scope.hold(arguments[0]))
         if name in ("to_half", "from_half"):
             return self._floats.half_conversion(node, *arguments)
         if isinstance(node.type, ir.IntType):
             return integer_builtin(self._types, name, node.type, *arguments)
         return self._floats.builtin(node, *arguments)
-
-    def _argument_word(self, at: w.Expr) -> w.Expr:
-        size = round_up(self._argument_bytes)
-        words = self._context.uniform(
-            "arguments",
-            "arguments",
-            f"array<vec4<u32>, {size // 16}>",
-            size,
-            lambda launch: launch.arguments.data[:size],
-        )
-        row = w.index(words, w.binary(at, "/", w.u32(4)))
-        return w.index(row, w.binary(at, "%", w.u32(4)))
 
     def _logic(self, node: ir.Binary) -> w.Expr:
         scope = self._scope
@@ -138,7 +126,7 @@ class Values:
             right = self.emit(node.right)
         if not needed:
             return w.binary(left, node.op, right)
-        name = self._context.names.claim("t")
+        name = self._context.names.local("t")
         scope.line(f"var {name} = {left};")
         test = name if node.op == "&&" else f"!{name}"
         scope.block(f"if ({test})", [*needed, scope.tagged(f"{name} = {right};")])
@@ -150,7 +138,7 @@ class Values:
         if _is_harmless(node.then) and _is_harmless(node.otherwise):
             condition = scope.hold(condition) if condition.constant else condition
             return w.builtin("select", self.emit(node.otherwise), self.emit(node.then), condition)
-        name = self._context.names.claim("t")
+        name = self._context.names.local("t")
         scope.line(f"var {name}: {self._types.name(node.type)};")
         for opening, arm in ((f"if ({condition}) {{", node.then), ("} else {", node.otherwise)):
             with scope.capture() as body:
