@@ -1,5 +1,5 @@
 import sys
 
-from bgc.cli import main
+from bgc.cli import start
 
-sys.exit(main())
+sys.exit(start())

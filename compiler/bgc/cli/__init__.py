@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from bgc.cli.terminal import exit_status
 from bgc.version import VERSION
+
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 # Each command's module and summary. Only the chosen module is imported, which keeps starts quick.
 _COMMANDS = {
@@ -20,6 +23,17 @@ _COMMANDS = {
     "audit": ("audit", "Find the kernels under a path, and count how far each one gets."),
     "bench": ("bench", "Measure bgc's speed against its peers."),
 }
+
+
+def start() -> int:
+    """`main`, for a process that does nothing else."""
+    # Searching the compiler's long-lived objects for garbage, at the start and at the exit, would
+    # take a fifth of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bgc.frontend.sema.builder import Builder
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Scope:
     """`prefix` qualifies the names in a namespace or class, and is None for any other scope."""
 
@@ -49,13 +49,13 @@ class Scope:
         return f"{self.declaring.prefix}{name}"
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Pending:
     declare: Callable[[], None]
     started: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Namespace:
     scope: Scope
 
@@ -78,21 +78,21 @@ class Pack:
     elements: tuple[Entity, ...]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Placeholder:
     """A template parameter, while the template's declaration is parsed."""
 
     kind: tree.NameKind
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Poisoned:
     """A name whose declaration was in error. Using it reports nothing new."""
 
     causes: tuple[Diagnostic, ...] = ()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Object:
     """A variable, parameter, capture or structured binding. For a reference, `place` is its target.
 
@@ -112,7 +112,7 @@ class Bits(NamedTuple):
     width: int
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Field:
     """A data member. `path` passes through any anonymous structs and unions."""
 
@@ -128,7 +128,7 @@ class Field:
     private: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Base:
     """`field` is None for an empty base."""
 
@@ -136,7 +136,7 @@ class Base:
     field: ir.StructField | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Outside:
     """A member's definition outside its class template, matched up when the member is needed."""
 
@@ -145,7 +145,7 @@ class Outside:
     declarator: tree.Declarator
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class ClassInfo:
     name: str
     identifier: str
@@ -171,7 +171,7 @@ class ClassInfo:
     flaws: list[Diagnostic] = field(default_factory=list)  # They make its layout unreliable.
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class EnumInfo:
     name: str
     scope: Scope
@@ -191,7 +191,7 @@ class Special(Enum):
     DESTROY = auto()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Parameter:
     name: str
     type: cpp.Type  # Decayed, but with its own qualifiers.
@@ -200,7 +200,7 @@ class Parameter:
     source: int = 0  # Its index in the declarator, which a pack's elements share.
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Signature:
     parameters: list[Parameter]
     result: cpp.Type | None  # None until `auto` is deduced.
@@ -221,7 +221,7 @@ class Definition(NamedTuple):
     template_parameters: list[tree.TemplateParameter] | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Function:
     """A function, or a function template if it has `template_parameters`."""
 
@@ -277,7 +277,7 @@ class Function:
         return host if side is ir.Side.HOST else device
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Overloads:
     functions: list[Function]
 
@@ -291,7 +291,7 @@ class Specialization(NamedTuple):
     scope: Scope
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Template:
     """A class, alias or variable template."""
 
@@ -314,7 +314,7 @@ class Template:
         return not self.declaration.declarators
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Provided:
     """A name that the compiler itself gives meaning to, such as `threadIdx`."""
 

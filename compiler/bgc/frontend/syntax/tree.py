@@ -62,7 +62,7 @@ class DeferredDeclaration(Deferred["Decl"], Protocol):
 # Names
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class NamePart:
     """`identifier` may be `~A`, `operator+`, `operator()`, `operator new[]` and the like.
 
@@ -74,7 +74,7 @@ class NamePart:
     arguments: list[TypeExpr | Expr] | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Name:
     span: Span
     parts: list[NamePart]
@@ -84,7 +84,7 @@ class Name:
 # Types
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class BuiltinType:
     """Spelt one way: `void`, `bool`, `char`, `signed char`, `unsigned char`, `short`,
     `unsigned short`, `int`, `unsigned int`, `long`, `unsigned long`, `long long`,
@@ -94,7 +94,7 @@ class BuiltinType:
     keywords: str
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class NamedType:
     """Any `typename` or `enum` before the name is dropped."""
 
@@ -102,13 +102,13 @@ class NamedType:
     name: Name
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Decltype:
     span: Span
     operand: Expr | None  # None for `decltype(auto)`.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Qualified:
     """`__restrict__` is dropped."""
 
@@ -118,27 +118,27 @@ class Qualified:
     volatile: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class PointerTo:
     span: Span
     inner: TypeExpr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class ReferenceTo:
     span: Span
     inner: TypeExpr
     rvalue: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class ArrayOf:
     span: Span
     inner: TypeExpr
     count: Expr | None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Parameter:
     span: Span
     name: str  # Empty if it has none.
@@ -147,7 +147,7 @@ class Parameter:
     pack: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class FunctionOf:
     """`inner` is the result, trailing or not; None for a constructor or destructor."""
 
@@ -159,7 +159,7 @@ class FunctionOf:
     reference: str = ""  # The `&` or `&&` after a method's parameters.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class BaseClass:
     span: Span
     name: Name
@@ -168,7 +168,7 @@ class BaseClass:
     pack: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class ClassSpecifier:
     """`struct A`, with a body or without. Access labels are among the members."""
 
@@ -180,14 +180,14 @@ class ClassSpecifier:
     attributes: list[Attribute]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Enumerator:
     span: Span
     name: str
     value: Deferred[Expr] | None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class EnumSpecifier:
     span: Span
     name: Name | None
@@ -196,7 +196,7 @@ class EnumSpecifier:
     enumerators: list[Enumerator]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class PackExpansion:
     """`pattern...` among call, initialiser or template arguments."""
 
@@ -221,25 +221,25 @@ TypeExpr = (
 # Expressions
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class NumberLiteral:
     span: Span
     text: str  # As written, with its suffix.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class CharLiteral:
     span: Span
     value: bytes  # Escapes decoded, in UTF-8.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class StringLiteral:
     span: Span
     value: bytes  # Neighbours joined, escapes decoded, in UTF-8, with no closing zero.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Keyword:
     """`true`, `false`, `nullptr` or `this`."""
 
@@ -247,19 +247,19 @@ class Keyword:
     word: str
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class NameExpr:
     span: Span
     name: Name
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Parenthesized:
     span: Span
     inner: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Unary:
     """`+ - ! ~ * & ++ --`."""
 
@@ -269,7 +269,7 @@ class Unary:
     postfix: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Binary:
     """Also assignments and the comma. Word operators such as `and` arrive as symbols."""
 
@@ -279,7 +279,7 @@ class Binary:
     right: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Conditional:
     span: Span
     condition: Expr
@@ -287,14 +287,14 @@ class Conditional:
     otherwise: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Call:
     span: Span
     callee: Expr
     arguments: list[Expr]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class KernelLaunch:
     span: Span
     callee: Expr
@@ -302,14 +302,14 @@ class KernelLaunch:
     arguments: list[Expr]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Subscript:
     span: Span
     base: Expr
     index: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class MemberAccess:
     span: Span
     base: Expr
@@ -317,7 +317,7 @@ class MemberAccess:
     arrow: bool
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Cast:
     span: Span
     keyword: str  # `static_cast` and the like; empty for a C cast.
@@ -325,7 +325,7 @@ class Cast:
     operand: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Construct:
     """`T(a, b)` or `T{a, b}`."""
 
@@ -335,7 +335,7 @@ class Construct:
     braced: bool
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class InitList:
     """`{a, b}`. With `{.x = a}`, `designators` has a field name, or "", for each item."""
 
@@ -344,20 +344,20 @@ class InitList:
     designators: list[str] | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class SizeOf:
     span: Span
     keyword: str  # `sizeof` or `alignof`.
     operand: TypeExpr | Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class SizeOfPack:
     span: Span
     name: str
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Fold:
     """`(left op ... op right)`; a unary fold has None on the side of the dots."""
 
@@ -367,7 +367,7 @@ class Fold:
     right: Expr | None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class New:
     """For `new T[n]`, `type` is an `ArrayOf`."""
 
@@ -379,7 +379,7 @@ class New:
     rooted: bool = False  # `::new`.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Delete:
     span: Span
     operand: Expr
@@ -387,13 +387,13 @@ class Delete:
     rooted: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Throw:
     span: Span
     operand: Expr | None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Capture:
     span: Span
     name: str  # May be `this` or `*this`.
@@ -401,7 +401,7 @@ class Capture:
     value: Expr | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Lambda:
     """Without a trailing result, the type's `inner` is `auto`."""
 
@@ -413,7 +413,7 @@ class Lambda:
     body: Deferred[Compound]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class StatementExpr:
     """GNU's `({ ...; value; })`."""
 
@@ -453,7 +453,7 @@ Expr = (
 # Declarations
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Attribute:
     """`aligned` (however spelt), `packed`, `pack` or `launch_bounds`. All others are dropped."""
 
@@ -462,7 +462,7 @@ class Attribute:
     arguments: list[TypeExpr | Expr]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Initializer:
     """`= x` and `= {x}` have form `=`, `(x, y)` has `(`, and `{x, y}` has `{`.
 
@@ -474,19 +474,19 @@ class Initializer:
     arguments: Deferred[list[Expr]]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class MemberInitializer:
     name: Name
     initializer: Initializer
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class FunctionBody:
     initializers: list[MemberInitializer]
     statements: Compound
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Declarator:
     """One declared name. A function's type is a `FunctionOf`."""
 
@@ -500,7 +500,7 @@ class Declarator:
     bindings: list[str] | None = None  # `auto [a, b]`.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Declaration:
     """Variables, fields, functions, typedefs, classes and enums.
 
@@ -517,7 +517,7 @@ class Declaration:
     declarators: list[Declarator]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class TemplateParameter:
     span: Span
     name: str  # Empty if it has none.
@@ -527,7 +527,7 @@ class TemplateParameter:
     is_template: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Template:
     """`template <...> declaration`; `parameters` is None for an explicit instantiation."""
 
@@ -536,7 +536,7 @@ class Template:
     declaration: DeferredDeclaration
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Namespace:
     """`names` is `["a", "b"]` for `a::b`; empty if unnamed, or an `extern "C"` block."""
 
@@ -546,14 +546,14 @@ class Namespace:
     inline: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class NamespaceAlias:
     span: Span
     alias: str
     target: Name
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Using:
     span: Span
     name: Name
@@ -561,25 +561,25 @@ class Using:
     pack: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class StaticAssert:
     span: Span
     condition: Expr
     message: str
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class AccessLabel:
     span: Span
     access: str
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Empty:
     span: Span
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class DeductionGuide:
     """`Name(parameters) -> Name<arguments>;`"""
 
@@ -604,7 +604,7 @@ Decl = (
 # Statements
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Compound:
     """Labels, `case` and `default` are statements of their own, before what they label."""
 
@@ -612,13 +612,13 @@ class Compound:
     statements: list[Deferred[Stmt]]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class ExprStatement:
     span: Span
     expression: Expr
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class If:
     span: Span
     constexpr: bool
@@ -628,7 +628,7 @@ class If:
     otherwise: Deferred[Stmt] | None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Switch:
     span: Span
     init: Deferred[Stmt] | None
@@ -636,14 +636,14 @@ class Switch:
     body: Deferred[Stmt]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Case:
     span: Span
     value: Expr | None  # None for `default`.
     last: Expr | None = None  # In GNU's `case 1 ... 5`.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Unroll:
     """The `#pragma unroll` before a loop."""
 
@@ -651,7 +651,7 @@ class Unroll:
     count: Deferred[Expr] | None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class For:
     """Also `while`, which has only a condition."""
 
@@ -663,7 +663,7 @@ class For:
     unroll: Unroll | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class DoWhile:
     span: Span
     body: Deferred[Stmt]
@@ -671,7 +671,7 @@ class DoWhile:
     unroll: Unroll | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class RangeFor:
     span: Span
     variable: Declaration
@@ -680,40 +680,40 @@ class RangeFor:
     unroll: Unroll | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Jump:
     span: Span
     keyword: str  # `break`, `continue` or `goto`.
     label: str = ""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Label:
     span: Span
     name: str
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Return:
     span: Span
     value: Expr | None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Handler:
     span: Span
     parameter: Parameter | None  # None for `...`.
     body: Compound
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Try:
     span: Span
     body: Compound
     handlers: list[Handler]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Asm:
     span: Span
 
