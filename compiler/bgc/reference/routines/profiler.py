@@ -135,9 +135,10 @@ def _count_global(probe: Probe, lanes: int, piece: int, width_bits: int) -> None
 
 
 def _count_shared(probe: Probe, lanes: int, piece: int, width_bits: int) -> None:
-    """Wide accesses go by halves or quarters of the warp, which merge if lanes share in pairs."""
+    """Wide accesses go by halves or quarters of the warp. Loads merge if lanes share in pairs."""
     phase_size = WARP_SIZE >> max(width_bits - _WORD_BITS, 0)
-    if phase_size < WARP_SIZE and (_paired(probe, lanes, 1) or _paired(probe, lanes, 2)):
+    wide_load = phase_size < WARP_SIZE and not probe.access & Access.WRITE
+    if wide_load and (_paired(probe, lanes, 1) or _paired(probe, lanes, 2)):
         phase_size *= 2
     wavefronts = 0
     phases = 0
