@@ -2,9 +2,11 @@
 
     python tests/reference/mutants.py
 
-`recorded/mutants.json` lists the compute-sanitizer tools that flagged each on an NVIDIA GPU.
+`recorded/mutants.json` lists the compute-sanitizer tools that flagged each on an NVIDIA GPU, and
+those that gave no answer in time.
 """
 
+import functools
 import json
 import re
 import sys
@@ -44,6 +46,7 @@ def cuts(source):
             yield "guard", *found.span(1), "true"
 
 
+@functools.cache
 def mutants():
     found = {}
     for lesson in sorted(LESSONS.glob("*.cu")):
@@ -56,7 +59,7 @@ def mutants():
 
 def flagged_by_sanitizer():
     recorded = json.loads((HERE / "recorded" / "mutants.json").read_text())["mutants"]
-    return [name for name, tools in recorded.items() if tools]
+    return [name for name, tools in recorded.items() if tools["flagged"]]
 
 
 def findings(source):

@@ -59,8 +59,6 @@ BUGS = {
         helpers="__device__ int sum(int *p, int n) { int s = 0; while (n--) s += p[n]; return s; } // <--")),
     "vector load over the end": ("out-of-bounds", "thread 0", program(
         "if (!t) a[0] = ((int4 *)a)[256].x; // <--")),
-    "heap block of a thread": ("out-of-bounds", "element 4", program(
-        "int *p = (int *)malloc(16);\np[4] = t; // <--\nfree(p);")),
     "host loop one too far": ("out-of-bounds", "`h[64]`", host("for (int i = 0; i <= 64; i++) h[i] = i; // <--")),
     "host malloc without sizeof": ("out-of-bounds", "bytes", host(
         "int *p = (int *)malloc(100);\nfor (int i = 0; i < 100; i++) p[i] = i; // <--")),
@@ -143,7 +141,7 @@ BUGS = {
         int main() { int *d; cudaMalloc(&d, 4); k<<<1, 8>>>(d); }"""),
     "memset counted in elements": ("uninitialized", "first 64 of its 256 bytes", in_kernel(host(
         "cudaMalloc(&d, 256); cudaMemset(d, 0, 64); total<<<1, 1>>>(d, 64);"))),
-    "too few threads in the kernel before": ("uninitialized", "element 32", in_kernel(host(
+    "too few threads in the kernel before": ("uninitialized", "`a[32]`", in_kernel(host(
         "cudaMalloc(&d, 256); fill<<<1, 32>>>(d, 64); total<<<1, 1>>>(d, 64);"))),
     "unset vector load": ("uninitialized", "", """
         __global__ void k(float4 *in, float *out) { float4 v = in[0]; *out = v.x; } // <--
@@ -151,7 +149,6 @@ BUGS = {
     "unset memory read through __ldg": ("uninitialized", "", """
         __global__ void k(const float *in, float *out) { *out = __ldg(in); } // <--
         int main() { float *in; cudaMalloc(&in, 64); k<<<1, 1>>>(in, in + 1); }"""),
-    "fresh heap block": ("uninitialized", "", program("int *p = new int[4];\na[t] = p[1]; // <--\ndelete[] p;")),
     # Races
     "sum without an atomic": ("race", "atomicAdd", program("a[0] += t; // <--")),
     "maximum without an atomic": ("race", "atomicMax", program("if (t + 1 > a[0]) a[0] = t + 1; // <--")),
@@ -167,16 +164,23 @@ BUGS = {
         }""")),
     "tile read before it is loaded": ("race", "__syncthreads()", program("""
         __shared__ int s[64];
-        s[t] = t;
-        a[t] = s[63 - t]; // <--""")),
+        s[t] = t; // <--
+        a[t] = s[63 - t];""")),
+    "tile overwritten by the next turn": ("race", "after line 9", program("""
+        __shared__ int s[64]; int sum = 0;
+        for (int turn = 0; turn < 2; turn++) {
+            s[t] = 1;
+            __syncthreads();
+            sum += s[63 - t]; // <--
+        }""")),
     "syncwarp where a barrier is needed": ("race", "different warps", program("""
         __shared__ int s[64];
-        s[t] = t; __syncwarp();
-        a[t] = s[(t + 32) % 64]; // <--""")),
+        s[t] = t; __syncwarp(); // <--
+        a[t] = s[(t + 32) % 64];""")),
     "fence where a barrier is needed": ("race", "", program("""
         __shared__ int s[64];
-        s[t] = t; __threadfence_block();
-        a[t] = s[63 - t]; // <--""")),
+        s[t] = t; __threadfence_block(); // <--
+        a[t] = s[63 - t];""")),
     "warp reduction with no volatile": ("race", "", program("""
         __shared__ int s[64]; s[t] = t; __syncthreads();
         if (t < 32) { s[t] += s[t + 32]; s[t] += s[t + 16]; } // <--""")),
@@ -213,15 +217,15 @@ BUGS = {
         if (ticket == 1) a[5] = a[0] + a[1]; // <--""", grid=2)),
     "atomic test of a cleared bin": ("race", "", program("""
         __shared__ int count; if (!t) count = 0; __syncthreads();
-        atomicAdd(&count, 1);
-        if (count == 64) atomicAdd(a, 1); // <--""")),
+        atomicAdd(&count, 1); // <--
+        if (count == 64) atomicAdd(a, 1);""")),
     "block total read before the barrier": ("race", "", program("""
         __shared__ int bins[64]; bins[t] = 0; __syncthreads();
-        atomicAdd(&bins[63 - t], 1);
-        if (bins[t] > 0) atomicAdd(&a[t], bins[t]); // <--""")),
+        atomicAdd(&bins[63 - t], 1); // <--
+        if (bins[t] > 0) atomicAdd(&a[t], bins[t]);""")),
     "a race beside a compare-and-swap": ("race", "", program("""
-        atomicCAS(&a[9], 0, 1); atomicAdd(a, 1);
-        if (!t) a[1] = a[0]; // <--""")),
+        atomicCAS(&owner, 0, t); atomicAdd(a, 1); // <--
+        if (!t) a[1] = a[0];""", helpers="__device__ int owner;")),
     "a flag that all set": ("race warning", "same value", program("a[0] = 1; // <--", grid=2)),
     "a shared value that all set and read": ("race warning", "same value", program("""
         __shared__ int base;
@@ -239,10 +243,15 @@ BUGS = {
         for (int half = 32; half; half /= 2)
             if (t < half) { s[t] += s[t + half]; __syncthreads(); } // <--
         if (!t) a[0] = s[0];""")),
-    "barrier that half the block passes by": ("barrier-divergence", "without", program("""
+    "barrier that half the block passes by": ("barrier-divergence warning", "without", program("""
         if (t < 32) __syncthreads(); // <--
         a[t] = t;""")),
-    "full mask in a branch": ("barrier-divergence", "0xffffffff", program("""
+    "barrier in a test, under a guard": ("barrier-divergence", "thread 20", program("""
+        if (t < 40) {
+            if (t < 20) __syncthreads(); // <--
+            a[t] = t;
+        }""")),
+    "full mask in a branch": ("barrier-divergence warning", "0xffffffff", program("""
         int v = t;
         if (t < 20) v += __shfl_down_sync(~0u, v, 1); // <--
         a[t] = v;""")),

@@ -98,7 +98,7 @@ def test_bounds_are_kept_without_checking():
     stdout, result = run(source, check=False)
     message = only_finding(source, result, "out-of-bounds").message
     assert stdout == "0 "
-    for part in ("`a[1000 + t]`", "element 1,024", "block 0, thread 24", "40 times"):
+    for part in ("`a[1000 + t]`", "`a[1024]`", "block 0, thread 24", "40 times"):
         assert part in message
 
 

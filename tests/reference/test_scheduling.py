@@ -118,3 +118,13 @@ def test_a_launch_past_its_checking_budget_runs_on_unchecked(launch, barrier):
     outcome, total = launch(f"{barrier} *a += 1;", blocks=500, check=True, check_steps=1000)
     assert (total, outcome.checked, outcome.stopped) == (500 * 32, False, None)
     assert [finding.code for finding in outcome.findings] == ["race"]
+
+
+def test_a_grid_can_wait_for_its_children():
+    helpers = """__device__ int served, requested = 1;
+    __global__ void child(int *a) { __shared__ int s[64]; s[threadIdx.x] = 9; a[threadIdx.x] += s[threadIdx.x]; }"""
+    body = """__shared__ int s[64]; s[t] = t; a[t] = 1; __syncthreads();
+    if (!t) { child<<<1, 64>>>(a); __bgc_queue_copy(&served, &requested, 4, 5); }
+    __syncthreads();
+    a[t] += s[t] + served;"""
+    assert results(body, 3, helpers=helpers) == [11, 12, 13]

@@ -4,8 +4,9 @@
 """
 
 from bgc.reference.execution import Budget
+from bgc.reference.family import MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH
 from bgc.reference.job import Job
-from bgc.reference.launcher import DEFAULT_CHECK_STEPS, MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH, launch
+from bgc.reference.launcher import DEFAULT_CHECK_STEPS, launch
 from bgc.reference.outcome import Outcome
 from bgc.reference.profile import AccessCost, Advice, Profile, Request, ratios
 from bgc.wasm import Finding, Witness

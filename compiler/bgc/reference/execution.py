@@ -9,8 +9,9 @@ from typing import NamedTuple, Protocol
 from bgc import ir
 from bgc.diagnostics.codes import execution as codes
 from bgc.recursion import deep_recursion
+from bgc.reference.deadlock import DeadlockWatch
 from bgc.reference.job import Job
-from bgc.reference.layout import FENCED_BLOCKS, THREAD_BITS, Grid, Mode, grid
+from bgc.reference.layout import FENCE_ROW, FENCED_BLOCKS, LANE_BITS, THREAD_BITS, Grid, Mode, grid
 from bgc.reference.outcome import Outcome
 from bgc.reference.pauses import Trait
 from bgc.reference.reach import reachable
@@ -21,7 +22,7 @@ from bgc.reference.writer.resumable import ResumableWriter
 from bgc.reference.writer.unit import CompiledKernel, KernelUnit
 from bgc.wasm import Fault, Loaded
 from bgc.wasm.findings import Witness, witnessed
-from bgc.wasm.layout import PARAMETERS, Request, align_up
+from bgc.wasm.layout import ARGUMENTS_SIZE, GRID, PARAMETERS, Request, align_up
 from bgc.wasm.supervisor import NO_STEP_LIMIT
 from bgc.wasm.writer.unit import UNITS
 
@@ -67,6 +68,7 @@ class Execution(KernelSupervisor):
     ) -> None:
         super().__init__(loaded, job, outcome, room, budget.max_output)
         self._budget = budget
+        self._pass: tuple[CompiledKernel, Storage] | None = None
         self._closing_steps = NO_STEP_LIMIT
         self._last_progress = (0, 0)  # Blocks ended, and the steps by which that was seen.
         self.handlers[Request.OUT_OF_STEPS] = self._out_of_steps
@@ -88,6 +90,31 @@ class Execution(KernelSupervisor):
                 self.outcome.steps = self.steps
                 self.hand_over_output()
 
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        """Around other grids that run in the middle of a pass. Earlier accesses race no more."""
+        assert self._pass
+        kernel, storage = self._pass
+        memory = self.machine.processor.bytes
+        areas = slice(GRID, GRID + Grid.SIZE), slice(PARAMETERS, PARAMETERS + ARGUMENTS_SIZE)
+        saved = [bytes(memory[area]) for area in areas]
+        storage.drop_shadows()
+        self.hand_over_output()
+        self.outcome.steps = before = self.steps
+        try:
+            yield
+        finally:
+            for area, data in zip(areas, saved, strict=True):
+                memory[area] = data
+            self.state.steps += self.outcome.steps - before
+            self._select(kernel)
+        if self.grid.checking and not self.outcome.checked:
+            self._stop_checking()
+
+    def _select(self, kernel: CompiledKernel) -> None:
+        self.machine.device_sites = kernel.code.sites
+        self.loaded.instances.set_kernel(self.loaded.link(kernel.code)["root"])
+
     def run(self, blocks: range, instrument: Instrument | None = None) -> None:
         """Raises `Fault` if the kernel is stopped."""
         while blocks:
@@ -103,10 +130,11 @@ class Execution(KernelSupervisor):
         )
         kernel = compile_kernel(self.loaded.module, job.kernel, mode)
         instances, storage = self.loaded.instances, Storage(self.machine, self._budget.max_memory)
-        self.machine.device_sites = kernel.code.sites
-        instances.set_kernel(self.loaded.link(kernel.code)["root"])
+        self._pass = kernel, storage
+        self._select(kernel)
         self.handlers[Request.SHADOW] = lambda entry, size, *_: self._shadow(storage, entry, size)
         self.handlers[Request.BLOCK_STORAGE] = lambda *_: storage.block(kernel, job, check)
+        self.handlers[Request.STALLED] = DeadlockWatch(self, storage).look
         self._closing_steps, self._last_progress = closing_steps, (0, self.steps)
         try:
             self._describe(kernel, storage, blocks)
@@ -136,8 +164,8 @@ class Execution(KernelSupervisor):
         registers.checking, registers.floor = check, 1
         if check and Trait.FENCE in kernel.traits:
             fenced = min(blocks.stop, FENCED_BLOCKS)
-            registers.thread_fences = storage.take(4 * fenced << THREAD_BITS)
-            registers.block_fences = storage.take(4 * fenced)
+            registers.fences = storage.take(FENCE_ROW * fenced << THREAD_BITS - LANE_BITS)
+            registers.block_fences = storage.take(8 * fenced)
         self._set_step_limit()
 
     def _mark_written(self) -> None:

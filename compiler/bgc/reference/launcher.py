@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from bgc.diagnostics.codes import execution as codes
 from bgc.reference.execution import Budget, Execution
+from bgc.reference.family import Family, Schedule
 from bgc.reference.job import Job, Queued
 from bgc.reference.outcome import Outcome
 from bgc.reference.profiling import Profiler
+from bgc.reference.races import without_symptoms
 from bgc.wasm import Fault, Loaded
 
 DEFAULT_CHECK_STEPS = 10_000_000  # About 0.2 seconds.
 PROFILE_STEPS = 40_000_000  # Past this, a launch that is not being checked is sampled.
-MAX_LAUNCH_DEPTH = 1024
-MAX_CHILD_LAUNCHES = 65_536
-_TAIL_STREAM = 3  # cudaStreamTailLaunch
-
-# Runs the blocks of a grid, which is the launch's own or a child's.
-Schedule = Callable[[Execution], None]
 
 
 def launch(
@@ -54,33 +47,11 @@ def run_schedule(
     with machine.lock:
         earlier = len(machine.findings)
         try:
-            _run_family(loaded, job, budget, schedule, outcome)
+            Family(loaded, budget, schedule, outcome).run([Queued(job, 0, job.span)])
         except Fault as fault:
             outcome.stopped = fault.diagnostic
         finally:
-            outcome.findings[:0] = machine.findings.take(earlier)
+            outcome.findings[:0] = without_symptoms(machine.findings.take(earlier))
     if outcome.stopped:
         outcome.findings.append(outcome.stopped)
     return outcome
-
-
-def _run_family(
-    loaded: Loaded, root: Job, budget: Budget, schedule: Schedule, outcome: Outcome
-) -> None:
-    """What a grid queues runs after it, depth first, and its tail stream last."""
-    pending = [(Queued(root, 0, root.span), 0)]
-    count = 0
-    while pending:
-        (work, _, span), depth = pending.pop()
-        if not isinstance(work, Job):
-            work()
-            continue
-        if depth > MAX_LAUNCH_DEPTH:
-            message = f"child launches are nested more than {MAX_LAUNCH_DEPTH:,} deep"
-            raise Fault(codes.LAUNCH_LIMIT.error(span, message, "check that the recursion ends"))
-        execution = Execution(loaded, work, budget, outcome, MAX_CHILD_LAUNCHES - count)
-        with execution.started():
-            schedule(execution)
-        count += len(execution.queued)
-        queued = sorted(execution.queued, key=lambda each: each.stream == _TAIL_STREAM)
-        pending += [(each, depth + 1) for each in reversed(queued)]

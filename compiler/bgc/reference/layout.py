@@ -41,6 +41,9 @@ class Divergence(IntEnum):
     BARRIERS = auto()  # Two threads of a block wait at different barriers.
     NOT_IN_MASK = auto()
     ABSENT = auto()  # A lane that a mask names waits somewhere else.
+    BARRIER_PASSED = auto()  # A thread has gone round a barrier, and on to the end.
+    WARP_SPLIT = auto()  # The same, and others of its warp wait at the barrier.
+    CALL_PASSED = auto()  # The same for a warp call.
     GRID_TOO_LARGE = auto()
 
 
@@ -79,8 +82,11 @@ class Grid(Record):
     checking: int
     clock: int  # Ticks at each event that orders accesses.
     floor: int  # Every access before this time is ordered before the rest.
-    thread_fences: int  # 32-bit times before which each thread's accesses are published, or 0.
-    block_fences: int
+    fences: int  # A `FENCE_ROW` for each warp of the grid, or 0.
+    block_fences: int  # Two 32-bit times for each block: pending, then published.
+    copied_map: int  # Which bytes were set in the struct that has just been loaded, or 0 for all.
+    overrun_index: int  # Of the access in hand, if it leaves an inner array.
+    overrun_stride: int
 
     probes: int
     totals: int
@@ -116,10 +122,12 @@ class Block(Record):
     first_waiter: int  # At a barrier.
     odd_waiter: int  # At another.
     votes: int
+    overtaker: int  # The thread that has ended with the most progress.
     result: int  # Of the last `barrier_count`.
     barrier: int  # When it started or last passed one. The rest are also times.
     acquiring: int
     acquired: int
+    fenced_warps: int  # Those with pending fences.
 
 
 class Warp(Record):
@@ -130,6 +138,7 @@ class Warp(Record):
     ready: int
     waiting: int  # In a warp call.
     deferred: int  # Polling, and set aside so that others can run.
+    ended: int
     polls: int
 
 
@@ -140,6 +149,7 @@ class Thread(Record):
     ids: int
     pause: int
     position: int  # Of its pause, through every call: lower is earlier in the source.
+    progress: int  # How many of the kernel's nested last statements it has got to.
     site: int
     mask: int
     value: int
@@ -237,7 +247,10 @@ class Writer(Record):
     count: int
 
 
-FENCED_BLOCKS = 1 << 18  # The fence tables wrap round after this many.
+FENCED_BLOCKS = 1 << 16  # The fence tables wrap round after this many.
+# For each lane, the 32-bit time before which its accesses are fenced for its block, then for the
+# device. That is pending until the block next signals, which copies it to the row's second half.
+FOR_DEVICE, PUBLISHED, FENCE_ROW = 4 * WARP_SIZE, 8 * WARP_SIZE, 16 * WARP_SIZE
 # Where a checked store puts its value first, so that a race can be told from a harmless one.
 STAGED, STAGED_SIZE = GRID_SCRATCH, 64
 WORKSPACE = STAGED + STAGED_SIZE  # For a routine's own use.

@@ -86,6 +86,9 @@ class Pauses:
     def is_resumable(self, function: ir.Function) -> bool:
         return Trait.PAUSES in self._traits.get(function, Trait.NONE)
 
+    def has_atomics(self, function: ir.Function) -> bool:
+        return Trait.ATOMIC in self._traits.get(function, Trait.NONE)
+
     def is_observed(self, function: ir.Function) -> bool:
         return bool(self._traits.get(function, Trait.NONE) & (Trait.OBSERVED | Trait.PAUSES))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,19 +11,22 @@ from functools import partial
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Span
 from bgc.diagnostics.codes import execution as codes
+from bgc.ir.pointers import split_pointer
 from bgc.printf import format_c
-from bgc.reference import explain
+from bgc.reference import explain, races
 from bgc.reference.fills import FILLED_BYTE, fill_warnings
 from bgc.reference.job import Job, Queued
-from bgc.reference.layout import THREAD_BITS, Divergence, Thread, grid
+from bgc.reference.layout import THREAD_BITS, Block, Divergence, Thread, grid
 from bgc.reference.outcome import Outcome
-from bgc.wasm import Fault, Loaded
+from bgc.wasm import Allocation, Fault, Loaded
+from bgc.wasm.explain import Argument, Attempt, Overrun, explain_overrun
 from bgc.wasm.findings import Who
 from bgc.wasm.layout import ALIGN_SHIFT, ARGUMENTS, Access, Request
 from bgc.wasm.supervisor import Supervisor
 from bgc.wasm.values import slot_format
 
 MAX_PRINTED = 1 << 18
+_WAITING_STREAM = 5  # A copy on it is made at once, after all that the grid has queued.
 _MAX_BLOCK_SIZE, _MAX_SHARED_BYTES = 1024, 48 * 1024
 _MAX_BLOCK_DEPTH, _MAX_ROWS = 64, 65_535
 
@@ -38,13 +42,15 @@ class KernelSupervisor(Supervisor):
         self.words = self.machine.processor.words
         self.grid = grid.within(self.words)
         self.queued: list[Queued] = []
-        self._room, self._max_output = room, max_output
+        self.on_wait: Callable[[Span], None] = lambda _: None
+        self.room, self._max_output = room, max_output
         self._printed: list[tuple[int, bytes]] = []
         self._printed_bytes = sum(map(len, outcome.printed)) if max_output is not None else 0
         self.handlers |= {
             Request.PRINT: self._print,
             Request.LAUNCH: self._queue_launch,
             Request.QUEUE: self._queue_transfer,
+            Request.OVERRUN: self._overrun,
             Request.RACE: self._race,
             Request.UNSET: self._unset,
             Request.DIVERGENCE: self._divergence,
@@ -104,7 +110,7 @@ class KernelSupervisor(Supervisor):
 
     def _queue(self, work: Job | Callable[[], None], stream: int) -> None:
         span = self.span(self.state.caller)
-        if len(self.queued) >= self._room:
+        if len(self.queued) >= self.room:
             message = "the kernel has queued more child launches and copies than the limit"
             raise Fault(codes.LAUNCH_LIMIT.error(span, message))
         self.queued.append(Queued(work, stream, span))
@@ -129,39 +135,79 @@ class KernelSupervisor(Supervisor):
             for warning in fill_warnings(source, self.span(self.state.caller)):
                 self.note(warning)
             move, source = self.machine.fill, FILLED_BYTE
+        if stream == _WAITING_STREAM:
+            self.on_wait(self.span(self.state.caller))
+            move(destination, source, size)
+            return
         self._queue(partial(move, destination, source, size), stream)
 
     # Findings
 
-    def _race(self, pointer: int, access: int, stamp: int, tally: int) -> None:
-        number = stamp % 2**64 >> ALIGN_SHIFT
-        earlier = self.attempt(pointer, stamp % (1 << ALIGN_SHIFT))
-        running, allocation = self._running(), self.machine.allocation(pointer)
-        assert allocation
-        race = explain.Race(
-            explain.Side(self.attempt(pointer, access), running.number),
-            explain.Side(earlier._replace(thread=self.job.who(number)), number),
-            allocation,
-            same_value=bool(tally & 1),
-            volatile=bool(access & stamp & Access.VOLATILE),
-            signalled=bool(running.acquired),
+    def attempt(self, pointer: int, access: int) -> Attempt:
+        attempt, job = super().attempt(pointer, access), self.job
+        arguments = [
+            Argument(parameter.name, int.from_bytes(data, "little"))
+            for parameter, data in zip(job.kernel.parameters, job.arguments, strict=True)
+            if isinstance(parameter.type, ir.PointerType) and parameter.name
+        ]
+        number, written = (
+            split_pointer(attempt.pointer)[0],
+            re.findall(r"\w+", attempt.site.span.text),
         )
-        self.machine.findings.add(tally & ~1, explain.explain_race(race))
+        arguments = [each for each in arguments if split_pointer(each.pointer)[0] == number]
+        argument = max(arguments, key=lambda each: each.name in written, default=None)
+        overrun = Overrun(self.grid.overrun_index, self.grid.overrun_stride)
+        return attempt._replace(
+            launched=job.block_count * job.block_size,
+            argument=argument,
+            overrun=overrun if overrun.stride else None,
+        )
 
-    def _unset(self, pointer: int, access: int, tally: int, _: int) -> None:
-        attempt = self.attempt(pointer, access)
-        finding = explain.explain_unset(attempt, self.machine.allocation(pointer))
+    def _allocation(self, pointer: int) -> Allocation:
+        allocation = self.machine.allocation(pointer)
+        assert allocation
+        return allocation
+
+    def _overrun(self, pointer: int, access: int, tally: int, _: int) -> None:
+        finding = explain_overrun(self.attempt(pointer, access), self._allocation(pointer))
         self.machine.findings.add(tally, finding)
 
-    def _divergence(self, problem: int, first: int, second: int, tally: int) -> None:
-        def waiter(address: int) -> explain.Waiter:
-            thread = Thread(address, self.words)
-            who = self.job.who(thread.number)
-            return explain.Waiter(who, thread.number, self.span(thread.site), thread.mask)
+    def _race(self, pointer: int, access: int, stamp: int, tally: int) -> None:
+        number, running = stamp % 2**64 >> ALIGN_SHIFT, self._running()
+        later = self.attempt(pointer, access)
+        earlier = self.attempt(pointer, stamp % (1 << ALIGN_SHIFT))
+        earlier = earlier._replace(thread=self.job.who(number), size=later.size)
+        race = races.Race(
+            self.job.kernel,
+            races.Side(later, running.number),
+            races.Side(earlier._replace(alignment=later.alignment), number),
+            self._allocation(pointer),
+            same_value=bool(tally & 1),
+            volatile=bool(access & stamp & Access.VOLATILE),
+            signalled=bool(running.acquired or Block(self.grid.block, self.words).acquired),
+        )
+        self.machine.findings.add(tally & ~1, races.explain_race(race))
 
+    def _unset(self, pointer: int, access: int, tally: int, _: int) -> None:
+        attempt, allocation = self.attempt(pointer, access), self.machine.allocation(pointer)
+        set_bytes = self._set_prefix(pointer) if allocation else 0
+        self.machine.findings.add(tally, explain.explain_unset(attempt, allocation, set_bytes))
+
+    def _set_prefix(self, pointer: int) -> int:
+        entry = self.machine.entry(split_pointer(pointer)[0])
+        set_map = self.machine.processor.bytes[entry.set_map : entry.set_map + entry.size]
+        found = re.fullmatch(rb"(\x01*+)\0*+", set_map)
+        return found.end(1) if found else 0
+
+    def waiter(self, address: int) -> explain.Waiter:
+        thread = Thread(address, self.words)
+        who = self.job.who(thread.number)
+        return explain.Waiter(who, thread.number, self.span(thread.site), thread.mask)
+
+    def _divergence(self, problem: int, first: int, second: int, tally: int) -> None:
         if problem == Divergence.GRID_TOO_LARGE:
             message = "the grid has too many threads for all to be resident, so it cannot sync"
             hint = "launch fewer blocks, and give each thread a loop"
-            raise Fault(codes.LAUNCH_LIMIT.error(waiter(first).span, message, hint))
-        finding = explain.explain_divergence(Divergence(problem), waiter(first), waiter(second))
-        self.machine.findings.add(tally, finding)
+            raise Fault(codes.LAUNCH_LIMIT.error(self.waiter(first).span, message, hint))
+        waiters = self.waiter(first), self.waiter(second)
+        self.machine.findings.add(tally, explain.explain_divergence(Divergence(problem), *waiters))

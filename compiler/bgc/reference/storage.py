@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from bgc.diagnostics.codes import execution as codes
 from bgc.reference.job import Job
 from bgc.reference.layout import WARP_SIZE, Block, Thread, Warp
 from bgc.reference.writer.unit import CompiledKernel
 from bgc.wasm import Fault, Kind, Machine
-from bgc.wasm.layout import FIRST_HEAP_ID, FIRST_THREAD_ID, TABLE, Entry, align_up
+from bgc.wasm.layout import FIRST_HEAP_ID, TABLE, Entry, align_up
 from bgc.wasm.pages import wipe
 
 # More than the device that programs see can hold, so that any valid cooperative launch fits.
@@ -20,14 +22,15 @@ class Storage:
         self._machine = machine
         self._max_memory = max_memory
         self._block_bytes = 0
+        self._blocks: list[Block] = []
         self._usual_limit = machine.heap_limit
         if max_memory is not None:
             machine.heap_limit = machine.used + max_memory
         self._words = machine.processor.words
         self._taken: list[int] = []
-        self._shadowed: list[Entry] = []
+        self._shadows: list[tuple[Entry, int]] = []
         self._shadow_bytes = 0
-        self._next_id = FIRST_THREAD_ID
+        self._first_id = machine.next_thread_id
         self._resident_threads = 0
 
     def take(self, size: int) -> int:
@@ -40,15 +43,25 @@ class Storage:
         limit = self._machine.memory_limit
         if limit is not None and self._machine.used + self._shadow_bytes > limit:
             return 0
-        self._shadowed.append(Entry(entry, self._words))
-        return self.take(size)
+        self._shadows.append((Entry(entry, self._words), self._machine.pages.take(size)))
+        return self._shadows[-1][1]
+
+    def drop_shadows(self) -> None:
+        for entry, address in self._shadows:
+            entry.extra = 0
+            self._machine.pages.release(address)
+        self._shadows.clear()
+        self._shadow_bytes = 0
 
     def block(self, kernel: CompiledKernel, job: Job, check: bool) -> int:
         """0 if no more blocks can be resident."""
         size, dynamic_shared = job.block_size, job.shared_bytes
         threads = size if kernel.resumable else 1
         ids = len(kernel.shared) + threads * kernel.ids_per_thread
-        if self._resident_threads >= MAX_RESIDENT_THREADS or self._next_id + ids > FIRST_HEAP_ID:
+        if (
+            self._resident_threads >= MAX_RESIDENT_THREADS
+            or self._machine.next_thread_id + ids > FIRST_HEAP_ID
+        ):
             if not self._resident_threads:
                 raise MemoryError("a block's threads have too many locals whose address is taken")
             return 0
@@ -66,9 +79,13 @@ class Storage:
         block = Block(self.take(sum(sizes)), self._words)
         for index, name in enumerate(parts, 1):
             setattr(block, name, block.address + sum(sizes[:index]))
+        self._blocks.append(block)
         block.set_map_size = shared_size * check
-        block.shared_ids, block.ids = self._next_id, self._next_id + len(kernel.shared)
-        self._next_id += ids
+        block.shared_ids, block.ids = (
+            self._machine.next_thread_id,
+            self._machine.next_thread_id + len(kernel.shared),
+        )
+        self._machine.next_thread_id += ids
         self._resident_threads += size
         for array in kernel.shared:
             is_dynamic = array.offset is None
@@ -78,6 +95,10 @@ class Storage:
             entry.size = entry.device_limit = dynamic_shared if is_dynamic else array.size
             entry.set_map = block.set_map + offset if check else 0
         return block.address
+
+    def thread_state(self) -> Iterator[memoryview]:
+        """The stacks and shared memory of every block."""
+        return (self._machine.processor.bytes[each.stacks : each.set_map] for each in self._blocks)
 
     def _has_room(self, size: int, job: Job) -> bool:
         """For one more block. If there is none for the first, the launch stops."""
@@ -99,9 +120,9 @@ class Storage:
 
     def release(self) -> None:
         self._machine.heap_limit = self._usual_limit
-        for entry in self._shadowed:
-            entry.extra = 0
+        self.drop_shadows()
         for address in self._taken:
             self._machine.pages.release(address)
-        rows = self._machine.processor.origin + TABLE + FIRST_THREAD_ID * Entry.SIZE
-        wipe(rows, (self._next_id - FIRST_THREAD_ID) * Entry.SIZE)
+        rows = self._machine.processor.origin + TABLE + self._first_id * Entry.SIZE
+        wipe(rows, (self._machine.next_thread_id - self._first_id) * Entry.SIZE)
+        self._machine.next_thread_id = self._first_id

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from bgc import ir
+from bgc.analysis.places import root_variable
 from bgc.diagnostics import NOWHERE, Diagnostic, Label, Span
 from bgc.diagnostics.codes import execution as codes
 from bgc.ir.pointers import NULL_ALLOCATION, split_pointer
@@ -26,8 +28,22 @@ _MEMORIES = {
 }
 
 
+class Argument(NamedTuple):
+    """A kernel's pointer parameter."""
+
+    name: str
+    pointer: int
+
+
+class Overrun(NamedTuple):
+    """An index outside an inner array, and the size of the elements that it counts."""
+
+    position: int
+    stride: int
+
+
 class Attempt(NamedTuple):
-    """An access. `thread` is the one that made it, or None for the host."""
+    """An access. `thread` is the one that made it, of `launched` in all, or None for the host."""
 
     site: Site
     pointer: int
@@ -36,6 +52,9 @@ class Attempt(NamedTuple):
     thread: Who | None = None
     alignment: int = 1
     atomic: bool = False
+    launched: int = 0
+    argument: Argument | None = None  # By which the kernel knows the allocation.
+    overrun: Overrun | None = None
 
     @property
     def offset(self) -> int:
@@ -78,22 +97,57 @@ def counted(number: int, noun: str) -> str:
 
 
 def name_element(attempt: Attempt, allocation: Allocation) -> str:
-    """Such as `tile[3][16]`, or "element 7 of `x`" where the source goes through a pointer."""
-    variable, offset, stride = allocation.variable, attempt.offset, attempt.stride
-    if variable and variable.name and (indexed := _index(variable, offset, stride)):
-        return f"`{indexed}`"
+    """Such as `tile[3][16]`, or "element 7 of the host memory from line 3" where none is named."""
+    stride = attempt.stride or attempt.size * (attempt.size == attempt.alignment)
+    variable = allocation.variable
+    declared = variable and variable.name and variable.space is not ir.Space.DYNAMIC_SHARED
+    if variable and declared and (path := _declared_path(attempt, variable)):
+        return f"`{path}`"
+    name, start = _pointer_name(attempt, allocation)
+    offset = attempt.offset - start
+    if name and stride:
+        return f"`{name}[{offset // stride}]{_members(attempt.site.subject)}`"
     position = f"element {offset // stride:,}" if stride else f"byte {offset:,}"
-    return f"{position} of {name_allocation(allocation)}"
+    return f"{position} of {f'`{name}`' if name else name_allocation(allocation)}"
 
 
-def _index(variable: ir.Variable, offset: int, stride: int) -> str | None:
+def _pointer_name(attempt: Attempt, allocation: Allocation) -> tuple[str, int]:
+    """What the code calls an allocation that it indexes, and the byte at which that starts."""
+    if attempt.argument:
+        return attempt.argument.name, attempt.argument.pointer - allocation.pointer
+    variable, place = allocation.variable, attempt.site.subject
+    if not variable:
+        return allocation.name, 0
+    root = root_variable(place) if isinstance(place, ir.Element | ir.Member) else None
+    return (root.name if root and root.space is ir.Space.DYNAMIC_SHARED else ""), 0
+
+
+def _members(place: object) -> str:
+    if isinstance(place, ir.Member) and place.field.name:
+        return f"{_members(place.base)}.{place.field.name}"
+    return ""
+
+
+def _declared_path(attempt: Attempt, variable: ir.Variable) -> str | None:
+    """None if the access does not fit the variable's type."""
+    overrun, place = attempt.overrun, attempt.site.subject
+    size = place.type.size if isinstance(place, ir.Element | ir.Deref | ir.Member) else attempt.size
     text, type_ = variable.name, variable.type
-    while isinstance(type_, ir.ArrayType) and type_.element.size:
-        type_ = type_.element
-        index, offset = divmod(offset, type_.size)
-        text += f"[{index}]"
-    fits = stride in (0, type_.size) and 0 <= offset < type_.size
-    return text if fits and variable.space is not ir.Space.DYNAMIC_SHARED else None
+    offset = attempt.offset - (overrun.position * overrun.stride if overrun else 0)
+    while True:
+        if isinstance(type_, ir.ArrayType) and type_.element.size:
+            type_ = type_.element
+            index, offset = divmod(offset, type_.size)
+            text += f"[{overrun.position if overrun and overrun.stride == type_.size else index}]"
+        elif type_.size > size and (field := _field_at(type_, offset)):
+            text, type_, offset = f"{text}.{field.name}", field.type, offset - field.offset
+        else:
+            return text if size in (0, type_.size) and not offset else None
+
+
+def _field_at(type_: ir.Type, offset: int) -> ir.StructField | None:
+    fields = type_.fields if isinstance(type_, ir.StructType) else ()
+    return next((f for f in fields if f.name and 0 <= offset - f.offset < f.type.size), None)
 
 
 def name_allocation(allocation: Allocation) -> str:
@@ -131,19 +185,31 @@ def _explain_refusal(attempt: Attempt, allocation: Allocation | None) -> Diagnos
     name = name_allocation(allocation)
     if allocation.freed:
         end = "its function has returned" if allocation.variable else "it was freed"
-        return codes.USE_AFTER_FREE.error(span, f"{action} {name} after {end}{by}", "", labels)
+        hint = "return the value, or let the caller own the array"
+        if not allocation.variable:
+            hint = "free it after its last use; if a destructor frees it, do not copy the object"
+        return codes.USE_AFTER_FREE.error(span, f"{action} {name} after {end}{by}", hint, labels)
     if attempt.thread and not allocation.kind.on_device:
-        message = f"{action} host memory, which a kernel cannot reach{by}"
-        hint = "pass memory from cudaMalloc, filled by cudaMemcpy, or from cudaMallocManaged"
-        return codes.HOST_POINTER.error(span, message, hint, labels)
+        return _explain_host_pointer(attempt, allocation)
     if attempt.offset % attempt.alignment:
         message = (
             f"{action} at byte {attempt.offset:,} of {name}, but its type must start at a "
             f"multiple of {attempt.alignment}{by}"
         )
-        hint = "pad each row to a multiple of the type's size, or use single elements"
+        hint = "round the offset, or each row's length, up to that multiple, or use single elements"
         return codes.MISALIGNED.error(span, message, hint, labels)
     return _explain_bounds(attempt, allocation)
+
+
+def _explain_host_pointer(attempt: Attempt, allocation: Allocation) -> Diagnostic:
+    what = f"`{allocation.name}`, in host memory" if allocation.name else "host memory"
+    hint = "pass memory from cudaMalloc, filled by cudaMemcpy, or from cudaMallocManaged"
+    if allocation.variable and isinstance(allocation.variable.type, ir.PointerType):
+        hint = f"pass `{allocation.name}` itself, and not its address or a reference to it"
+    elif not attempt.argument:
+        hint = "copying a struct does not copy what it points to: give each pointer device memory"
+    message = f"{attempt.action} {what}, which a kernel cannot reach{attempt.by}"
+    return codes.HOST_POINTER.error(attempt.site.span, message, hint, origin_labels(allocation))
 
 
 def explain_device_pointer(attempt: Attempt, allocation: Allocation) -> Finding:
@@ -156,25 +222,64 @@ def explain_device_pointer(attempt: Attempt, allocation: Allocation) -> Finding:
 
 def _explain_bounds(attempt: Attempt, allocation: Allocation) -> Diagnostic:
     stride, variable = attempt.stride, allocation.variable
+    name, start = _pointer_name(attempt, allocation)
+    count = max(allocation.size - start, 0) // stride if stride else 0
     if stride:
-        target = name_element(attempt, allocation)
-        holder = f"{name_allocation(allocation)} has" if target.startswith("`") else "it has"
-        extent = f"{target}, but {holder} {counted(allocation.size // stride, 'element')}"
+        target, length = name_element(attempt, allocation), counted(count, "element")
+        holder = f"`{name}`" if name else name_allocation(allocation) if variable else "it"
+        if variable and not name and (shape := _shape(variable.type, stride)):
+            length = f"{shape} elements"
+        extent = f"{target}, but {holder if target.startswith('`') else 'it'} has {length}"
     else:
         extent = (
             f"{counted(attempt.size, 'byte')} from byte {attempt.offset:,} of "
             f"{name_allocation(allocation)}, which has {counted(allocation.size, 'byte')}"
         )
-    if attempt.offset < 0:
-        hint = "the index is negative: check for that before the access"
-    elif variable and variable.space is ir.Space.DYNAMIC_SHARED:
-        hint = "the third value in <<<grid, block, bytes>>> is the size in bytes, not in elements"
-    elif variable:
-        hint = "check the index against the length, or make the array larger"
-    else:
-        hint = "check the index against the length, and that the allocation's size is in bytes"
-    message = f"{attempt.action} {extent}{attempt.by}"
+    message, hint = (
+        f"{attempt.action} {extent}{attempt.by}",
+        _bounds_hint(attempt, allocation, count),
+    )
     return codes.OUT_OF_BOUNDS.error(attempt.site.span, message, hint, origin_labels(allocation))
+
+
+def _shape(type_: ir.Type, stride: int) -> str:
+    """Of an array of more than one dimension."""
+    counts = []
+    while isinstance(type_, ir.ArrayType):
+        counts.append(str(type_.count))
+        type_ = type_.element
+    return " by ".join(counts) if len(counts) > 1 and type_.size == stride else ""
+
+
+def _bounds_hint(attempt: Attempt, allocation: Allocation, count: int) -> str:
+    variable, source = allocation.variable, allocation.span.text
+    if attempt.offset < 0:
+        return "the index is negative: check for that before the access"
+    if attempt.stride and attempt.offset // attempt.stride >> 31 == 1:
+        return "an unsigned index has gone below zero: keep it in an int, and check it first"
+    if variable and variable.space is ir.Space.DYNAMIC_SHARED:
+        return "the third value in <<<grid, block, bytes>>> is the size in bytes, not in elements"
+    if variable:
+        return "indices end one below the length: check the index, or make the array larger"
+    if "alloc" in source.lower() and not re.search(r"size|bytes|pitch", source, re.IGNORECASE):
+        return "an allocation's size is in bytes: ask for `count * sizeof(type)`"
+    if attempt.launched > count > 0:
+        return (
+            f"the launch has {attempt.launched:,} threads: if each takes one element, "
+            "guard the access with `if (i < n)`, and not `<=`"
+        )
+    return "indices end one below the length: check the index, and the size of the allocation"
+
+
+def explain_overrun(attempt: Attempt, allocation: Allocation) -> Finding:
+    """For an index that leaves an inner array, but not the allocation."""
+    landing = name_element(attempt._replace(overrun=None), allocation)
+    written = name_element(attempt, allocation)
+    what = f"{written}, outside its array," if written != landing else "outside an inner array,"
+    message = f"{attempt.action} {what} and so reaches {landing}{attempt.by}"
+    hint = "check the index against that dimension; to go through all rows, use a flat pointer"
+    warning = codes.OUT_OF_BOUNDS.warning(attempt.site.span, message, hint)
+    return witnessed(warning, attempt.witness(allocation))
 
 
 def explain_free(pointer: int, allocation: Allocation | None, span: Span = NOWHERE) -> Diagnostic:

@@ -65,20 +65,25 @@ class Findings:
         self._found.append((Tally(tally, self._words), finding))
 
     def take(self, start: int = 0) -> list[Diagnostic]:
-        """Removes those from `start` on. Errors fold by their lines, and warnings by their hint."""
+        """Removes those from `start` on. Errors fold by their lines, and warnings by their hint.
+
+        An error outweighs a warning of its kind at its place.
+        """
         folded: dict[object, tuple[Finding, int]] = {}
         for tally, finding in self._found[start:]:
+            tally.key = 0
+            state.within(self._words).tally_count -= 1
             lines = frozenset(witness.span.line for witness in finding.witnesses)
             likeness = finding.hint if finding.severity == "warning" else lines
             key = finding.code, finding.span.file, likeness
             first, count = folded.get(key, (finding, 0))
             folded[key] = first, count + tally.count
-            tally.key = 0
-            state.within(self._words).tally_count -= 1
         del self._found[start:]
+        errors = {(each.code, each.span) for each, _ in folded.values() if each.severity == "error"}
         return [
             replace(first, message=f"{first.message} ({count:,} times in all)", count=count)
             if count > 1
             else first
             for first, count in folded.values()
+            if first.severity == "error" or (first.code, first.span) not in errors
         ]

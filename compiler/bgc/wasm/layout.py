@@ -116,6 +116,8 @@ class Request(IntEnum):
     RACE = auto()
     UNSET = auto()
     DIVERGENCE = auto()
+    OVERRUN = auto()
+    STALLED = auto()
     LOG_FULL = auto()
 
 
@@ -137,7 +139,7 @@ class Access(IntEnum):
     VOLATILE = 4
     COPY = 8  # Bytes are moved, not used, so some may be unset.
     ACQUIRE = 16  # The thread looks at the value, and so may be waiting for another's signal.
-    UNUSED = 32  # The value is only written back, as around a bit-field.
+    UNUSED = 32  # Nothing looks at the value: it may be unset, and a store is not staged.
 
 
 SITE_SHIFT, ALIGN_SHIFT, SIZE_SHIFT = 6, 30, 34

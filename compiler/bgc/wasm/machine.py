@@ -19,6 +19,7 @@ from bgc.wasm.layout import (
     FIRST_HEAP_ID,
     FIRST_PYTHON_ID,
     FIRST_STACK_ID,
+    FIRST_THREAD_ID,
     FREED,
     ID_COUNT,
     TABLE,
@@ -45,6 +46,7 @@ class Machine:
         self.findings = Findings(self.processor.words)
         self.host_sites: Sequence[Site] = ()
         self.device_sites: Sequence[Site] = ()
+        self.next_thread_id = FIRST_THREAD_ID  # Above those of the grids that are running.
         self.lock = threading.RLock()  # Held while code runs.
         self._owned: dict[int, Allocation] = {}
         self._freed: deque[int] = deque()

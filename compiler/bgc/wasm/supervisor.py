@@ -96,7 +96,8 @@ class Supervisor:
     def attempt(self, pointer: int, access: int) -> Attempt:
         site = self.machine.site(access >> SITE_SHIFT & SITE_MASK)
         alignment = 1 << (access >> ALIGN_SHIFT & 15)
-        writes, atomic = bool(access & Access.WRITE), bool(access & Access.ATOMIC)
+        writes = bool(access & Access.WRITE)
+        atomic = writes and bool(access & Access.ATOMIC)
         size = access >> SIZE_SHIFT
         return Attempt(site, pointer % 2**64, size, writes, self.thread(), alignment, atomic)
 
@@ -162,7 +163,10 @@ class Supervisor:
         match reason:
             case Stop.ASSERT:
                 condition = self.machine.string(text).decode(errors="replace")
-                return codes.ASSERT.error(span, f"the assertion `{condition}` failed{by}")
+                hint = (
+                    "in a kernel it ends the launch, and every later CUDA call fails" if by else ""
+                )
+                return codes.ASSERT.error(span, f"the assertion `{condition}` failed{by}", hint)
             case Stop.TRAP:
                 return codes.TRAP.error(span, f"the code was stopped here{by}")
             case Stop.DIVISION:

@@ -11,8 +11,11 @@ from __future__ import annotations
 
 from bgc.ir.pointers import OFFSET_BITS
 from bgc.reference.layout import (
+    FENCE_ROW,
     FENCED_BLOCKS,
+    FOR_DEVICE,
     LANE_BITS,
+    PUBLISHED,
     STAGED,
     STAGED_SIZE,
     THREAD_BITS,
@@ -39,6 +42,7 @@ from bgc.wasm.layout import (
 from bgc.wasm.routines.core import ask, entry_of, report_access, settle, tally
 from bgc.wasm.routines.primitives import (
     copy_bytes,
+    fill_bytes,
     inlined,
     load8,
     load32,
@@ -71,6 +75,7 @@ def check(pointer: int, access: int) -> int:
     if offset + size > entry.device_limit or offset & (1 << (access >> ALIGN_SHIFT & 15)) - 1:
         settle()
         report_access(pointer, access)
+        grid.overrun_stride = 0
         return SINK if access & Access.WRITE else ZEROS
     shift = entry.extra & SHIFT_MASK
     if entry.extra and not access & SPECIAL and (offset & (1 << shift) - 1) + size <= 1 << shift:
@@ -98,23 +103,57 @@ def report_unset(pointer: int, access: int) -> None:
             ask(Request.UNSET, pointer, access, first, 0)
 
 
-def fence() -> None:
-    """Publishes what this thread has done, and what it has been ordered after."""
+def overrun(pointer: int, access: int, index: int, stride: int) -> None:
+    """For an index outside an inner array. `check` reports it if it also leaves the allocation."""
+    settle()
+    grid.overrun_index = index
+    grid.overrun_stride = stride
+    if (pointer & OFFSET_MASK) + (access >> SIZE_SHIFT) <= entry_of(pointer).device_limit:
+        first = tally((access & _WHAT) << 8 | Request.OVERRUN) if grid.checking else 0
+        if first:
+            ask(Request.OVERRUN, pointer, access, first, 0)
+        grid.overrun_stride = 0
+
+
+def fence(for_device: int) -> None:
+    """Covers what this thread has done, and what it has been ordered after."""
     thread = Thread(grid.thread)
-    grid.clock += 1
-    first = grid.thread_fences + 4 * (thread.number & _THREAD_MASK & -WARP_SIZE)
-    for at in range(0, 4 * WARP_SIZE, 4):
-        known = max(thread.synced, load32(thread.meetings + at))
-        store32(first + at, max(known, load32(first + at)))
-    store32(grid.thread_fences + 4 * (thread.number & _THREAD_MASK), grid.clock)
     block = Block(grid.block)
-    store32(grid.block_fences + 4 * (block.number & _BLOCK_MASK), block.barrier)
+    grid.clock += 1
+    block.fenced_warps |= 1 << (thread.number >> LANE_BITS & WARP_SIZE - 1)
+    row = _fence_row(thread.number)
+    for times in range(row, row + FOR_DEVICE * for_device + 1, FOR_DEVICE):
+        for at in range(0, 4 * WARP_SIZE, 4):
+            known = max(thread.synced, load32(thread.meetings + at))
+            store32(times + at, max(known, load32(times + at)))
+        store32(times + 4 * (thread.number & WARP_SIZE - 1), grid.clock)
+    if for_device:
+        store32(grid.block_fences + 8 * (block.number & _BLOCK_MASK), block.barrier)
+
+
+@inlined
+def _fence_row(number: int) -> int:
+    return grid.fences + ((number & _THREAD_MASK) >> LANE_BITS) * FENCE_ROW
+
+
+def _publish(block: Block) -> None:
+    """A fence orders nothing until an atomic or a volatile store follows it."""
+    while block.fenced_warps:
+        warp = trailing_zeros(block.fenced_warps)
+        row = _fence_row(block.number << THREAD_BITS | warp << LANE_BITS)
+        copy_bytes(row + PUBLISHED, row, PUBLISHED)
+        block.fenced_warps ^= 1 << warp
+    times = grid.block_fences + 8 * (block.number & _BLOCK_MASK)
+    store32(times + 4, load32(times))
 
 
 @inlined
 def _follow_set_bytes(entry: Entry, pointer: int, access: int) -> None:
     start = entry.set_map + (pointer & OFFSET_MASK)
     size = access >> SIZE_SHIFT
+    if access & (Access.WRITE | Access.COPY) == Access.WRITE | Access.COPY:
+        inherit(start, size)
+        return
     if size == 4 and load32(start) == 0x01010101:
         return
     set_count = 0
@@ -125,9 +164,17 @@ def _follow_set_bytes(entry: Entry, pointer: int, access: int) -> None:
     if set_count == size or access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
         return
     if access & Access.COPY and (set_count or entry.kind == Kind.LOCAL):
-        return
-    if not access & Access.UNUSED:
+        grid.copied_map = start
+    elif not access & Access.UNUSED:
         report_unset(pointer, access & ~Access.WRITE)
+
+
+def inherit(set_map: int, size: int) -> None:
+    """Gives a copy of a struct the unset bytes of the one that has just been loaded."""
+    if grid.copied_map:
+        copy_bytes(set_map, grid.copied_map, size)
+    else:
+        fill_bytes(set_map, 1, size)
 
 
 @inlined
@@ -153,7 +200,9 @@ def _watch(entry: Entry, pointer: int, access: int) -> None:
         if access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
             other = _conflict(near, who, floor)
             other = other if other else _conflict(far, who, floor)
-            other = other if other else _conflict(write, who, floor)
+            writer = _conflict(write, who, floor)
+            if writer and (not other or _repeats(entry, pointer, access, writer, other)):
+                other = writer
             if other:
                 _report_race(entry, pointer, access, other)
             store64(write, who)
@@ -166,6 +215,8 @@ def _watch(entry: Entry, pointer: int, access: int) -> None:
         if other:
             _report_race(entry, pointer, access, other)
         _remember_reader(near, far, who, floor)
+    if access & Access.WRITE and access & _SIGNALS and Block(grid.block).fenced_warps:
+        _publish(Block(grid.block))
     if access & Access.ACQUIRE:
         thread.acquired = grid.clock
         Block(grid.block).acquiring = grid.clock
@@ -205,7 +256,17 @@ def _conflict(stamp: int, who: int, floor: int) -> int:
         return 0
     if (who | other) & Access.ATOMIC and who & _SIGNALS and other & _SIGNALS:
         return 0
-    return 0 if _ordered(stamp) else stamp
+    return 0 if _ordered(stamp) or _counted(stamp, who) else stamp
+
+
+def _counted(stamp: int, who: int) -> int:
+    """Whether a stamp is of an atomic that the running thread has since seen, as with a ticket."""
+    other = load64(stamp)
+    if not other & Access.ATOMIC or not (
+        grid.fences or (who & Access.WRITE and other & Access.ACQUIRE)
+    ):
+        return 0
+    return load32(stamp + _WHEN) <= max(Thread(grid.thread).acquired, Block(grid.block).acquired)
 
 
 def _ordered(stamp: int) -> int:
@@ -221,24 +282,39 @@ def _ordered(stamp: int) -> int:
         met = load32(thread.meetings + 4 * (number & WARP_SIZE - 1))
         if when < max(met, thread.synced):
             return 1
-    if not grid.thread_fences or when >= max(thread.acquired, block.acquired):
+    if not grid.fences or when >= max(thread.acquired, block.acquired):
         return 0
-    by_thread = load32(grid.thread_fences + 4 * (number & _THREAD_MASK))
-    by_block = load32(grid.block_fences + 4 * (number >> THREAD_BITS & _BLOCK_MASK))
+    times = _fence_row(number) + PUBLISHED + (FOR_DEVICE if apart >> THREAD_BITS else 0)
+    by_thread = load32(times + 4 * (number & WARP_SIZE - 1))
+    by_block = load32(grid.block_fences + 8 * (number >> THREAD_BITS & _BLOCK_MASK) + 4)
     return when < max(by_thread, by_block)
+
+
+def _stores_same(entry: Entry, pointer: int, access: int, other: int) -> int:
+    """Whether the access in hand and another are plain stores, and this one changes nothing."""
+    size = access >> SIZE_SHIFT
+    if not access & other & Access.WRITE or (access | other) & Access.ATOMIC:
+        return 0
+    if size > STAGED_SIZE or access & Access.UNUSED:
+        return 0
+    address = entry.base + (pointer & OFFSET_MASK)
+    for at in range(size):
+        if load8(address + at) != load8(STAGED + at):
+            return 0
+    return 1
+
+
+def _repeats(entry: Entry, pointer: int, access: int, write: int, read: int) -> int:
+    """Whether a store repeats another thread's, so that a read after that one cannot tell."""
+    other = load64(write)
+    if (access ^ other) & _WHAT or load64(read) & Access.WRITE:
+        return 0
+    return _stores_same(entry, pointer, access, other)
 
 
 def _report_race(entry: Entry, pointer: int, access: int, stamp: int) -> None:
     other = load64(stamp)
-    size = access >> SIZE_SHIFT
-    same = (
-        access & other & Access.WRITE != 0
-        and not (access | other) & (Access.ATOMIC | Access.COPY)
-        and size <= STAGED_SIZE
-    )
-    address = entry.base + (pointer & OFFSET_MASK)
-    for at in range(size if same else 0):
-        same &= load8(address + at) == load8(STAGED + at)
+    same = _stores_same(entry, pointer, access, other)
     distance = _distance(other, Thread(grid.thread).number << ALIGN_SHIFT)
     sites = (access >> SITE_SHIFT & SITE_MASK) << 24 | other >> SITE_SHIFT & SITE_MASK
     first = tally(((sites << 1 | same) << 1 | (distance > 0)) << 8 | Request.RACE)

@@ -24,6 +24,7 @@ from bgc.wasm.routines.primitives import (
     call_kernel,
     fill_bytes,
     inlined,
+    leading_zeros,
     load32,
     store32,
     trailing_zeros,
@@ -39,6 +40,7 @@ def run_grid() -> None:
     resident = 0
     resident_count = 0
     spare = 0
+    stalls = 0
     while resident or (grid.next_block < grid.block_count and not grid.closing):
         # Admitting as many as are waiting keeps the number of passes over them small.
         admitted = 0
@@ -58,6 +60,7 @@ def run_grid() -> None:
         resident = 0
         resident_count = 0
         busy = 0
+        ended = grid.ended_blocks
         while block:
             following = block.next
             outcome = _run_block(block) if grid.resumable else _run_straight(block)
@@ -73,6 +76,10 @@ def run_grid() -> None:
             block = Block(following)
         if not busy and not admitted:
             _release_grid(Block(resident))
+        stalls = stalls + 1 if busy and not admitted and ended == grid.ended_blocks else 0
+        # Three rounds in a row are looked at, ever more rarely.
+        if stalls and stalls - (1 << 63 - leading_zeros(stalls)) < 3:
+            ask(Request.STALLED, resident, stalls, 0, 0)
 
 
 def _reverse(first: int) -> int:
@@ -112,12 +119,15 @@ def _start(block: Block) -> None:
         fill_bytes(block.set_map, 0, block.set_map_size)
     block.acquiring = 0
     block.acquired = 0
+    block.fenced_warps = 0
+    block.overtaker = 0
     if not grid.resumable:
         return
     for index in range(grid.block_size):
         thread = Thread(block.threads + index * Thread.SIZE)
         thread.number = block.number << THREAD_BITS | index
         thread.position = 0
+        thread.progress = 0
         thread.acquired = 0
     for first in range(0, grid.block_size, WARP_SIZE):
         warp = Warp(block.warps + first // WARP_SIZE * Warp.SIZE)
@@ -125,6 +135,7 @@ def _start(block: Block) -> None:
         warp.live = (1 << min(grid.block_size - first, WARP_SIZE)) - 1
         warp.ready = warp.live
         warp.polls = 0
+        warp.ended = 0
 
 
 def _enter(block: Block) -> None:
@@ -254,6 +265,9 @@ def _run_group(block: Block, warp: Warp, group: int) -> None:
         elif pause == Pause.NONE:
             warp.live ^= bit
             block.live -= 1
+            warp.ended |= bit
+            if not block.overtaker or thread.progress > Thread(block.overtaker).progress:
+                block.overtaker = thread.address
         elif pause <= Pause.POLL:
             warp.ready |= bit
         else:
@@ -273,6 +287,8 @@ def _report(problem: int, thread: Thread, other: Thread) -> None:
 def _release_block(block: Block) -> None:
     if block.odd_waiter:
         _report(Divergence.BARRIERS, Thread(block.first_waiter), Thread(block.odd_waiter))
+    elif block.overtaker and Thread(block.overtaker).progress > Thread(block.first_waiter).progress:
+        _report_passing(block)
     block.first_waiter = 0
     block.odd_waiter = 0
     block.result = block.votes
@@ -283,6 +299,25 @@ def _release_block(block: Block) -> None:
     for first in range(0, grid.block_size, WARP_SIZE):
         warp = Warp(block.warps + first // WARP_SIZE * Warp.SIZE)
         warp.ready = warp.live
+
+
+def _report_passing(block: Block) -> None:
+    for first in range(0, grid.block_size, WARP_SIZE):
+        warp = Warp(block.warps + first // WARP_SIZE * Warp.SIZE)
+        passed = _ahead(warp, warp.ended, _lane(warp, warp.live)) if warp.live else 0
+        if passed:
+            _report(Divergence.WARP_SPLIT, _lane(warp, warp.live), Thread(passed))
+            return
+    _report(Divergence.BARRIER_PASSED, Thread(block.first_waiter), Thread(block.overtaker))
+
+
+def _ahead(warp: Warp, lanes: int, waiter: Thread) -> int:
+    """The first of some lanes that has got further than a waiting thread, or 0."""
+    while lanes:
+        if _lane(warp, lanes).progress > waiter.progress:
+            return _lane(warp, lanes).address
+        lanes &= lanes - 1
+    return 0
 
 
 def _release_grid(block: Block) -> None:
@@ -313,6 +348,9 @@ def _complete_calls(warp: Warp) -> None:
         thread = _lane(warp, rest)
         partners = _partners(warp, thread)
         if partners == thread.mask & warp.live:
+            passed = _ahead(warp, thread.mask & warp.ended, thread)
+            if passed:
+                _report(Divergence.CALL_PASSED, thread, Thread(passed))
             _exchange(warp, partners)
         rest &= ~partners
 

@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from bgc import ir
-from bgc.ir import walk
+from bgc.reference.intent import signal_loads, unused_loads
 from bgc.reference.layout import STAGED, STAGED_SIZE, grid
-from bgc.reference.pauses import is_volatile, own_nodes
+from bgc.reference.pauses import is_volatile
 from bgc.reference.routines import checker
-from bgc.reference.signals import signal_loads
 from bgc.reference.writer.thread import ThreadWriter
 from bgc.reference.writer.unit import KernelUnit
 from bgc.wasm.layout import SCRATCH_SIZE, SITE_SHIFT, Access
@@ -21,41 +20,65 @@ from bgc.wasm.writer.operators import UNLIKELY
 from bgc.wasm.writer.places import Address, Location
 
 _UNSHARED_SPACES = (ir.Space.LOCAL, ir.Space.CONSTANT, ir.Space.LITERAL)
+_FORGET_COPY = grid.store("copied_map", 0)
 
 
 class CheckedWriter(ThreadWriter):
     def __init__(self, unit: KernelUnit, function: ir.Function) -> None:
         super().__init__(unit, function)
         self._set_flags: dict[ir.Variable, str] = {}
+        self._inner_indices: dict[ir.Element, str] = {}
         self._only_copying = False
 
     @cached_property
     def _signals(self) -> set[ir.Node]:
-        return signal_loads(self.body)
+        return signal_loads(self.body, self.unit.pauses.has_atomics)
 
     @cached_property
-    def _rewritten(self) -> set[ir.Node]:
-        """The loads by which a store to a bit-field keeps the bits around it."""
-        return {
-            node.left
-            for store in walk.statements(self.body)
-            if isinstance(store, ir.Store) and isinstance(store.place, ir.Member)
-            for node in own_nodes(store)
-            if isinstance(node, ir.Binary) and node.op == "&" and isinstance(node.right, ir.Const)
-            if isinstance(node.left, ir.Load) and node.left.place.span == store.place.span
-        }
+    def _unused(self) -> set[ir.Node]:
+        return unused_loads(self.body, self.unit.pauses.read)
+
+    def index(self, place: ir.Element) -> str:
+        code = super().index(place)
+        if not self.unit.check or not _is_inner(place):
+            return code
+        self._inner_indices[place] = self.frame.local("i64")
+        return f"{code} local.tee {self._inner_indices[place]}"
 
     def checked_address(self, place: ir.Place, location: Location, flags: int) -> Address:
-        root = location.root
+        root, inner = location.root, self._inner(place)
         private = isinstance(root, ir.Variable) and root.space in _UNSHARED_SPACES
         followed = isinstance(root, ir.Variable) and root in self.frame.set_maps
-        if not (self.unit.check or self.unit.profile) or (private and not followed):
+        if not (self.unit.check or self.unit.profile) or (private and not followed and not inner):
             return super().checked_address(place, location, flags)
+        use, pointer = self.use(place, flags), self.pointer(location)
         if place.type.size > SCRATCH_SIZE:  # Once it is known to be in bounds, the check is safe.
             resolved = super().checked_address(place, location, flags).code
-            watched = self.watch(self.use(place, flags), self.pointer(location))
-            return Address(f"{resolved} {watched} drop")
-        return Address(self.watch(self.use(place, flags), self.pointer(location)))
+            return Address(f"{resolved} {self.watch(use, pointer)} drop")
+        if inner:
+            tests = " ".join(self._test_inner(use, element) for element in inner)
+            pointer = f"{pointer} local.set $pointer {tests} local.get $pointer"
+        return Address(self.watch(use, pointer))
+
+    def _inner(self, place: ir.Place) -> list[ir.Element]:
+        """The indices on the way to a place that can leave their arrays but not the allocation."""
+        found = []
+        while isinstance(place, ir.Element | ir.Member):
+            if isinstance(place, ir.Element) and self.unit.check and _is_inner(place):
+                found.append(place)
+            place = place.base
+        return found
+
+    def _test_inner(self, use: Use, place: ir.Element) -> str:
+        assert isinstance(place.base.type, ir.ArrayType)
+        if isinstance(place.index, ir.Const):
+            index = f"i64.const {place.index.value}"
+        else:
+            index = f"local.get {self._inner_indices[place]}"
+        report = self.unit.call(
+            checker.overrun, "local.get $pointer", use.word, index, place.type.size
+        )
+        return f"{index} i64.const {place.base.type.count} i64.ge_u {UNLIKELY} if {report} drop end"
 
     def watch(self, use: Use, pointer: str) -> str:
         """The address for an access that others may share."""
@@ -82,7 +105,7 @@ class CheckedWriter(ThreadWriter):
             return flags
         if self._only_copying or expression.span.file.library:
             flags |= Access.COPY
-        if expression in self._rewritten:
+        if expression in self._unused:
             flags |= Access.UNUSED
         if is_volatile(expression):
             flags |= Access.VOLATILE | Access.ACQUIRE
@@ -93,24 +116,30 @@ class CheckedWriter(ThreadWriter):
 
     def atomic_flags(self, statement: ir.Perform) -> int:
         flags = super().atomic_flags(statement)
-        return flags | Access.ACQUIRE * (statement.result in self.unit.pauses.read)
+        if statement.result in self.unit.pauses.read:
+            return flags | Access.ACQUIRE
+        return flags | Access.UNUSED * (statement.builtin.name == "atomic_exchange")
 
     def declare(self, statement: ir.Declare) -> str:
         variable = statement.variable
         is_users = variable.name and not variable.span.file.library
-        if not self.unit.check or statement.value or not is_users:
+        copies = statement.value and _copies_struct(statement.value)
+        if not self.unit.check or (statement.value and not copies) or not is_users:
             return super().declare(statement)
         if self.frame.in_register(variable):
             flag = self._set_flags[variable] = self.frame.local("i32")
             return f"{super().declare(statement)} i32.const 0 local.set {flag}"
         size = variable.type.size
         set_map = self.frame.set_maps[variable] = self.frame.reserve(size)
+        if copies:
+            inherit = self.unit.call(checker.inherit, self.frame.address(set_map), size)
+            return f"{_FORGET_COPY} {super().declare(statement)} {inherit} drop"
         return f"{self.frame.address(set_map)} i32.const 0 i64.const {size} memory.fill"
 
     def read(self, place: ir.Place, flags: int = 0) -> str:
         value = super().read(place, flags)
         flag = self._set_flags.get(place.variable) if isinstance(place, ir.Var) else None
-        if not flag or flags & Access.COPY:
+        if not flag or flags & (Access.COPY | Access.UNUSED):
             return value
         report = self.unit.call(checker.report_unset, 0, self.use(place, flags).word)
         return f"local.get {flag} i32.eqz {UNLIKELY} if {report} drop end {value}"
@@ -122,6 +151,8 @@ class CheckedWriter(ThreadWriter):
         if not self.unit.check or place.type.size > STAGED_SIZE:
             return super().assign(place, value, flags)
         stage = self.put_value(Address(f"i64.const {STAGED}"), value)
+        if _copies_struct(value):
+            stage, flags = f"{_FORGET_COPY} {stage}", flags | Access.COPY
         target = self.address(place, flags | Access.WRITE)
         return f"{stage} {self.put(target, value.type, self.fetch(STAGED, value.type))}"
 
@@ -142,12 +173,26 @@ class CheckedWriter(ThreadWriter):
         if not self.unit.check:
             return code
         if statement.builtin.effect is ir.Effect.FENCE:
-            return f"{self.unit.call(checker.fence)} drop"
+            for_device = int(statement.builtin.name == "fence_device")
+            return f"{self.unit.call(checker.fence, for_device)} drop"
         if statement.builtin.name in ("memmove", "memset"):
             destination, source, size = self.words(statement.arguments)
             site = f"{self.site(statement.span)} i64.const {SITE_SHIFT} i64.shl"
-            ranges = [(destination, Access.WRITE | Access.COPY), (source, Access.COPY)]
+            ranges = [(destination, Access.WRITE | Access.UNUSED), (source, Access.COPY)]
             for pointer, flags in ranges[: 1 + (statement.builtin.name == "memmove")]:
                 access = f"{site} i64.const {flags} i64.or"
                 code = f"{self.unit.call(checker.check_range, pointer, size, access)} drop {code}"
         return code
+
+
+def _copies_struct(value: ir.Expr) -> bool:
+    return isinstance(value, ir.Load) and isinstance(value.type, ir.StructType)
+
+
+def _is_inner(place: ir.Element) -> bool:
+    """An array of one element at the end of a struct usually stands for a longer one."""
+    array, index = place.base.type, place.index
+    if not isinstance(array, ir.ArrayType) or array.count < 2 or place.span.file.library:
+        return False
+    is_inside = isinstance(index, ir.Const) and 0 <= index.value < array.count
+    return not is_inside and isinstance(place.base, ir.Element | ir.Member)

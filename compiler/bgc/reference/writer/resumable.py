@@ -15,6 +15,7 @@ from typing import NamedTuple
 from bgc import ir
 from bgc.analysis.effects import assigned_variables
 from bgc.reference.layout import Block, Pause, Thread, grid
+from bgc.reference.pauses import is_inserted
 from bgc.reference.writer.traced import TracedWriter
 from bgc.reference.writer.unit import KernelUnit
 from bgc.wasm.values import value_type
@@ -71,7 +72,10 @@ class ResumableWriter(TracedWriter):
         self._place(self._segment(), reentered=True)
         self._pieces.append(self.receive())
         start = len(self._pieces) - 1
-        self._flatten(self.body)
+        if self.unit.check and self.function is self.unit.kernel:
+            self._flatten_noting_progress(self.body, 1)
+        else:
+            self._flatten(self.body)
         self._pieces[start] = f"{self.frame.open_allocations()} {self._pieces[start]}"
 
         segment = self.frame.reserve(8)
@@ -87,6 +91,18 @@ class ResumableWriter(TracedWriter):
             f"{FRAME} local.get $segment i32.store offset={segment}\n"
             f"{self._note_position()} {self._any_result()} return end\n{self.pop()}"
         )
+
+    def _flatten_noting_progress(self, body: ir.Body, depth: int) -> None:
+        """A thread that gets to a kernel's last statement has gone round any barrier before it.
+
+        To go round one inside a last `if` is only to return early, unless that has an end too.
+        """
+        work = (n for n, s in enumerate(body) if not (isinstance(s, ir.Return) or is_inserted(s)))
+        last = max(work, default=0)
+        self._flatten(body[:last])
+        progress = f"offset={Thread.offsets['progress']}"
+        self._pieces.append(f"{grid.load('thread')} i64.const {depth} i64.store {progress}")
+        self._flatten(body[last:], depth + 1)
 
     def _note_position(self) -> str:
         """Puts this function's segment above those of the functions that it has called."""
@@ -121,7 +137,7 @@ class ResumableWriter(TracedWriter):
         self._segments.append(segment)
         self._pieces.append(segment)
 
-    def _flatten(self, body: ir.Body) -> None:
+    def _flatten(self, body: ir.Body, depth: int = 0) -> None:
         for statement in self.spanning(body):
             self._pieces.append(self.announce(statement))
             if not self.unit.pauses.pauses(statement):
@@ -141,7 +157,7 @@ class ResumableWriter(TracedWriter):
                     then, otherwise = self._segment(), self._segment()
                     test = self.condition(statement)
                     self._pieces.append(f"{test} br_if {then.label} br {otherwise.label}")
-                    self._branches([then, otherwise], [statement.then, statement.otherwise])
+                    self._branches([then, otherwise], [statement.then, statement.otherwise], depth)
                 case ir.Switch():
                     bodies = [*statement.bodies, statement.default]
                     starts = [self._segment() for _ in bodies]
@@ -149,11 +165,14 @@ class ResumableWriter(TracedWriter):
                     self._branches(starts, bodies)
             self._pieces.append(self.conclude(statement))
 
-    def _branches(self, starts: list[_Segment], bodies: list[ir.Body]) -> None:
+    def _branches(self, starts: list[_Segment], bodies: list[ir.Body], depth: int = 0) -> None:
         end = self._segment()
         for start, body in zip(starts, bodies, strict=True):
             self._place(start)
-            self._flatten(body)
+            if depth and self.unit.pauses.pauses(*body):
+                self._flatten_noting_progress(body, depth)
+            else:
+                self._flatten(body)
             self._pieces.append(f"br {end.label}")
         self._place(end)
 

@@ -76,7 +76,8 @@ class PlaceWriter(ABC):
                 base = self.locate(place.base)
                 return base._replace(constant=base.constant + place.field.offset)
             case ir.Element():
-                return self._index(self.locate(place.base), place.index, place.type.size)
+                base = self.locate(place.base)
+                return self._moved(base, place.index, place.type.size, self.index(place))
             case ir.Deref():
                 return self.locate_pointer(place.pointer)
 
@@ -85,17 +86,21 @@ class PlaceWriter(ABC):
             case ir.Address():
                 return self.locate(pointer.place)
             case ir.Offset(ir.PointerType(pointee)):
-                return self._index(
-                    self.locate_pointer(pointer.pointer), pointer.index, pointee.size
-                )
+                base = self.locate_pointer(pointer.pointer)
+                return self._moved(base, pointer.index, pointee.size, self._widened(pointer.index))
             case ir.Convert() if isinstance(pointer.operand.type, ir.PointerType):
                 return self.locate_pointer(pointer.operand)
         return Location(pointer)
 
-    def _index(self, base: Location, index: ir.Expr, size: int) -> Location:
+    def index(self, place: ir.Element) -> str:
+        return self._widened(place.index)
+
+    def _widened(self, index: ir.Expr) -> str:
+        return f"{self.value(index)} {operators.convert(index.type, ir.I64)}"
+
+    def _moved(self, base: Location, index: ir.Expr, size: int, wide: str) -> Location:
         if isinstance(index, ir.Const):
             return base._replace(constant=ir.I64.wrap(base.constant + int(index.value) * size))
-        wide = f"{self.value(index)} {operators.convert(index.type, ir.I64)}"
         indices = f"{base.indices} {wide} i64.const {size} i64.mul i64.add"
         return base._replace(indices=indices, stride=gcd(base.stride, size))
 
