@@ -48,7 +48,7 @@ class Family:
             with execution.started():
                 self._schedule(execution)
             self._room -= len(execution.queued)
-            for each in reversed(sorted(execution.queued, key=_is_tail)):
+            for each in sorted(execution.queued, key=_is_tail)[::-1]:
                 pending.append((each, depth + (not _is_tail(each))))
 
     def _serve(self, parent: Execution, depth: int, span: Span) -> None:

@@ -136,8 +136,10 @@ def _barrier_fix(race: Race, builtins: list[tuple[Span, str]]) -> str:
         for span, name in builtins
         if span.file is first.span.file and first.span.start < span.start < last.span.start
     }
+    in_warp = "" if race.across_warps else "; if only one warp gets here, use __syncwarp()"
     if first.span.line == last.span.line and not between:
-        return "read into a local, call __syncthreads(), then write, and call it again before reuse"
+        fix = "put __syncthreads() after each step, outside any test of the thread"
+        return f"{fix}; if it still races, read into a local, sync, then write{in_warp}"
     if between & {"barrier", "barrier_count"}:
         return (
             "the barrier between them does not keep one turn of the loop from the next: "
@@ -148,7 +150,7 @@ def _barrier_fix(race: Race, builtins: list[tuple[Span, str]]) -> str:
         return f"these threads are in different warps, which __syncwarp() does not order: {fix}"
     if between & {"fence_block", "fence_device"}:
         return f"a fence does not wait for other threads: {fix}"
-    return f"{fix}, where every thread of the block reaches it"
+    return f"{fix}, where every thread reaches it{in_warp}"
 
 
 def _atomic_for(race: Race) -> str:

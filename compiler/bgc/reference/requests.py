@@ -136,7 +136,7 @@ class KernelSupervisor(Supervisor):
                 self.note(warning)
             move, source = self.machine.fill, FILLED_BYTE
         if stream == _WAITING_STREAM:
-            self.on_wait(self.span(self.state.caller))
+            self.machine.processor.call_back(partial(self.on_wait, self.span(self.state.caller)))
             move(destination, source, size)
             return
         self._queue(partial(move, destination, source, size), stream)

@@ -22,7 +22,7 @@ from bgc.wasm import Dim3
 
 MAX_INPUTS = 4096
 _MAX_VISITS = 100_000
-_SHOWN_INPUTS = 4
+_SHOWN_INPUTS = 6
 
 
 class Input(NamedTuple):
