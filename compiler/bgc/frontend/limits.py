@@ -1,4 +1,4 @@
-"""How much source the preprocessor and parser take. docs/preprocessor.md states the same."""
+"""How much source the preprocessor and parser take. docs/language.md states the same."""
 
 from __future__ import annotations
 

@@ -134,6 +134,7 @@ class Base:
 
     info: ClassInfo
     field: ir.StructField | None = None
+    dependent: bool = False  # It is written with a parameter of the user's template.
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -155,7 +155,8 @@ def named(cx: Context, entity: Entity, name: tree.Name) -> Operand:
     span, part = name.span, name.parts[-1]
     if isinstance(entity, Overloads):
         qualified = name.rooted or len(name.parts) > 1
-        return FunctionSet(span, part.identifier, entity.functions, part.arguments, None, qualified)
+        visible = lookup.declared_before(cx, entity.functions, span)
+        return FunctionSet(span, part.identifier, visible, part.arguments, None, qualified)
     if isinstance(entity, Provided):
         return provided.value(cx, entity.name, part, span)
     match templates.applied(cx, entity, part, span):

@@ -166,7 +166,7 @@ def _redeclares(unit: Unit, function: Function, earlier: Function) -> bool:
 
 
 def same_signature(unit: Unit, first: Function, second: Function) -> bool:
-    if len({(f.type.const, f.type.reference, f.type.variadic) for f in (first, second)}) > 1:
+    if len({(this_qualifiers(f), f.type.reference, f.type.variadic) for f in (first, second)}) > 1:
         return False
     if first.template_parameters is None and second.template_parameters is None:
         one, other = signature(unit, first), signature(unit, second)
@@ -304,7 +304,11 @@ def bind_parameters(
 
 def this_type(function: Function) -> cpp.Class:
     assert function.owner is not None
-    return cpp.Class(function.owner, cpp.CONST * function.type.const)
+    return cpp.Class(function.owner, this_qualifiers(function))
+
+
+def this_qualifiers(function: Function) -> int:
+    return cpp.CONST * function.type.const | cpp.VOLATILE * function.type.volatile
 
 
 def result_type(

@@ -10,6 +10,7 @@ from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import classes, cpp, provided, templates, unknown_names
 from bgc.frontend.sema.context import Context, Rejected, Unit, error
 from bgc.frontend.sema.entities import (
+    ClassInfo,
     Constant,
     Entity,
     Field,
@@ -65,11 +66,22 @@ def in_scope(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
 def find(cx: Context, identifier: str) -> Entity | None:
     """Unqualified lookup. What `using namespace` brings in overloads the global functions."""
     found: Entity | None = None
+    inherited: Entity | None = None
     for scope in cx.scope.outward():
-        found = _merge(found, in_scope(cx.unit, scope, identifier))
+        here = in_scope(cx.unit, scope, identifier)
+        if here and scope.owner and _is_from_dependent_base(cx.unit, scope.owner, identifier):
+            inherited = inherited or here  # C++ needs `this->` for it, so any other comes first.
+            continue
+        found = _merge(found, here)
         if found and (not isinstance(found, Overloads) or identifier in scope.names or scope.owner):
             return found
-    return found or provided.find(identifier)
+    return found or inherited or provided.find(identifier)
+
+
+def _is_from_dependent_base(unit: Unit, info: ClassInfo, identifier: str) -> bool:
+    return identifier not in info.scope.names and not any(
+        in_scope(unit, base.info.scope, identifier) for base in info.bases if not base.dependent
+    )
 
 
 def scope_of(cx: Context, entity: Entity, span: Span) -> Scope:
@@ -178,6 +190,8 @@ def _kind(entity: Entity | None) -> NameKind:
 def by_arguments(unit: Unit, identifier: str, types: Iterable[cpp.Type | None]) -> list[Function]:
     """Argument-dependent lookup."""
     scopes = dict.fromkeys(scope for type_ in types for scope in _associated(type_))
+    if unit.library in scopes:  # To C++, `float4` and its like are global.
+        scopes[unit.globals] = None
     found = (declared(unit, scope, identifier) for scope in scopes)
     return [f for each in found if isinstance(each, Overloads) for f in each.functions]
 
@@ -186,18 +200,36 @@ def _associated(type_: cpp.Type | None) -> Iterator[Scope]:
     match type_:
         case cpp.Pointer(inner) | cpp.Array(inner):
             yield from _associated(inner)
-        case cpp.Enum(info):
-            yield info.scope.namespace
+        case cpp.Enum():
+            yield from _enclosing(type_)
         case cpp.Class(info):
             classes.define(info)
-            yield from (info.friends, info.scope.namespace)
+            yield from (info.friends, *_enclosing(type_))
             for base in info.bases:
                 yield from _associated(cpp.Class(base.info))
-            for argument in info.arguments:
-                if isinstance(argument, TypeName) and isinstance(
-                    argument.type, cpp.Class | cpp.Enum
-                ):
-                    yield argument.type.info.scope.namespace
+            for each in info.arguments:
+                if isinstance(each, TypeName) and isinstance(each.type, cpp.Class | cpp.Enum):
+                    yield from _enclosing(each.type)
+
+
+def _enclosing(type_: cpp.Class | cpp.Enum) -> Iterator[Scope]:
+    """The namespace of a type, and the friends of the class that it is a member of."""
+    outside = type_.info.scope.parent or type_.info.scope
+    yield outside.namespace
+    if outside.owner is not None:
+        yield outside.owner.friends
+
+
+def declared_before(cx: Context, functions: list[Function], use: Span) -> list[Function]:
+    """A template is analysed late, yet only its arguments' namespaces may add later functions."""
+    if use.file.library or not templates.is_instance(cx.scope):
+        return functions
+    earlier = [
+        each
+        for each in functions
+        if each.owner or each.span.file is not use.file or each.span.start <= use.start
+    ]
+    return earlier or functions
 
 
 def add(cx: Context, scope: Scope, identifier: str, entity: Entity, span: Span) -> None:

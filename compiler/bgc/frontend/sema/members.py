@@ -96,7 +96,11 @@ def _base(cx: Context, info: ClassInfo, node: tree.BaseClass) -> None:
     if not isinstance(type_, cpp.Class):
         raise error(codes.INVALID_DECLARATION, node.span, f"{cpp.quote(type_)} is not a class")
     typenames.require_complete(type_, node.span)
-    info.bases.append(Base(type_.info))
+    written = packs.mentioned(tree.NamedType(node.span, node.name))
+    dependent = not node.span.file.library and not templates.bound_names(info.scope).isdisjoint(
+        written
+    )
+    info.bases.append(Base(type_.info, dependent=dependent))
 
 
 def _member(cx: Context, body: _Body, node: tree.Decl) -> None:

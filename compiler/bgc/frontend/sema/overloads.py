@@ -71,7 +71,8 @@ def _consider(
             return _Failure(
                 f"it is not marked `const`, and the object is {cpp.quote(receiver.type)}"
             )
-        ranks.append(found)
+        # A method that `using` brings from a base ranks as the derived class's own.
+        ranks.append(Rank(Level.EXACT, binding=found.binding))
     for index, (argument, parameter) in enumerate(
         zip(arguments, signature.parameters, strict=False)
     ):
@@ -112,7 +113,7 @@ def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
         return one.template is None
     if one.template and other.template and one.template is not other.template:
         return deduction.is_more_specialized(cx, one.template, other.template)
-    if one.is_constructor and one.owner is not other.owner and one.owner and other.owner:
+    if one.owner is not other.owner and one.owner and other.owner:
         return classes.base_path(cpp.Class(one.owner), cpp.Class(other.owner)) is not None
     # The library declares some functions both globally and in `std`.
     return one.library and other.library and len(one.name) > len(other.name)

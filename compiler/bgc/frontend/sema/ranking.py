@@ -241,7 +241,9 @@ def receiver_rank(receiver: Value, function: Function) -> Rank | None:
     takes = function.type.reference
     if takes == "&&" if receiver.is_lvalue else takes == "&" and not function.type.const:
         return None
-    binding = not receiver.is_lvalue and takes != "&&", cpp.CONST * function.type.const
+    # Any method serves a volatile object, but a volatile one serves it best.
+    surplus = functions.this_qualifiers(function) ^ (receiver.type.cv & cpp.VOLATILE)
+    binding = not receiver.is_lvalue and takes != "&&", surplus
     return Rank(Level.CONVERSION if path else Level.EXACT, len(path), binding)
 
 

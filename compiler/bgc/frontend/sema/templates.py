@@ -165,6 +165,11 @@ def is_instance(scope: Scope) -> bool:
     return any(_INSTANCE in each.names for each in scope.outward())
 
 
+def bound_names(scope: Scope) -> set[str]:
+    """The parameters of the templates around a scope."""
+    return {name for each in scope.outward() if _INSTANCE in each.names for name in each.names}
+
+
 def spell(arguments: Iterable[Entity]) -> str:
     return f"<{', '.join(map(_spell, flattened(arguments)))}>"
 

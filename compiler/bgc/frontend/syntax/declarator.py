@@ -114,6 +114,9 @@ def _opens_declarator(p: Cursor, site: Site) -> bool:
     """Whether the next parenthesis groups a declarator, as in `float (*rows)[16]`."""
     if site not in (Site.TYPE, Site.PARAMETER):
         return p.peek() != ")"
+    if site is Site.PARAMETER and p.peek(2) == ")" and p.at_identifier(1):  # As in `int (x)`.
+        written = tree.Name(p.token.span, [tree.NamePart(p.peek())])
+        return name.kind_of(p, written) is NameKind.UNKNOWN
     if p.peek() not in _POINTERS:
         return False
     # `float(*p)` and `float(*p + 1)` are expressions.
@@ -178,10 +181,11 @@ def function_suffix(
     """Parameters, which a lambda may leave out, and all that follows them."""
     start = p.position
     parameters, variadic = _parameters(p) if p.accept("(") else ([], False)
-    const, reference = False, ""
+    qualifiers: set[str] = set()
+    reference = ""
     result: tree.TypeExpr | None = None
     while True:
-        const |= "const" in specifiers.parse_decorations(p, words)
+        qualifiers.update(specifiers.parse_decorations(p, words))
         if p.text in ("noexcept", "throw", "override", "final"):
             p.take()
             if p.text == "(":
@@ -192,9 +196,9 @@ def function_suffix(
             result = type_id(p)
         else:
             break
-    span = p.span_from(start)
+    span, const, volatile = p.span_from(start), "const" in qualifiers, "volatile" in qualifiers
     return lambda inner: tree.FunctionOf(
-        span, result or inner, parameters, variadic, const, reference
+        span, result or inner, parameters, variadic, const, volatile, reference
     )
 
 

@@ -156,6 +156,7 @@ class FunctionOf:
     parameters: list[Parameter]  # Empty for `(void)`.
     variadic: bool = False
     const: bool = False
+    volatile: bool = False
     reference: str = ""  # The `&` or `&&` after a method's parameters.
 
 
