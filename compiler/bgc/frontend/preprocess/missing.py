@@ -29,7 +29,8 @@ _LIBRARIES = [
     (r"nccl", "NCCL", "there is one device here"),
     (r"npp", "NPP", _WRITE_KERNEL),
     (r"nvrtc", "NVRTC", "bgc.compile compiles source from Python"),
-    (r"nvToolsExt|nvtx3/", "NVTX", "remove the ranges; --profile measures each launch"),
+    (r"nvml", "NVML", "`cudaGetDeviceProperties` describes the device"),
+    (r"cublas\.h", "cuBLAS's legacy interface", "use <cublas_v2.h>"),
     (r"helper_\w+\.h", "the helpers of NVIDIA's samples", "copy the header beside your source"),
     (r"opencv", "OpenCV", _USE_PYTHON),
     (r"Eigen/", "Eigen", _USE_PYTHON),
@@ -37,8 +38,14 @@ _LIBRARIES = [
     (r"GL/|GLFW/|SDL|cuda_gl_interop", "OpenGL or windows", "draw the result from Python"),
     (r"mpi\.h", "MPI", "a program runs as one process here"),
     (r"omp\.h", "OpenMP", _ONE_THREAD),
-    (r"pthread\.h|(thread|mutex|future|condition_variable)$", "host threads", _ONE_THREAD),
+    (r"pthread\.h|(mutex|future|condition_variable)$", "host threads", _ONE_THREAD),
     (r"[wW]indows\.h|conio\.h", "Windows' libraries", "programs see Linux here"),
+    (
+        r"(c?signal|filesystem|regex|typeinfo|execution|variant|any|valarray|forward_list|atomic"
+        r"|span|c?wchar|c?fenv|c?locale|complex|fcntl|dirent)(\.h)?$|sys/|arpa/|netinet/",
+        "this part of the C and C++ libraries",
+        "remove the #include if nothing from it is used",
+    ),
 ]
 
 

@@ -66,6 +66,9 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
     this = cx.builder.this
     if owner is None and not callee.qualified:
         found = lookup.by_arguments(cx.unit, callee.identifier, [each.type for each in arguments])
+        if not candidates and not found and any(isinstance(a.type, cpp.Pointer) for a in arguments):
+            # The iterators of bgc's containers are pointers, where others' are classes in `std`.
+            found = lookup.library_functions(cx.unit, "std", callee.identifier)
         callee = replace(callee, functions=list(dict.fromkeys(candidates + found)))
         if not callee.functions:
             raise unknown_names.not_found(cx, None, callee.identifier, callee.span)

@@ -148,8 +148,8 @@ def library_entity(unit: Unit, *path: str) -> Entity | None:
     return entity
 
 
-def library_functions(unit: Unit, identifier: str) -> list[Function]:
-    found = library_entity(unit, identifier)
+def library_functions(unit: Unit, *path: str) -> list[Function]:
+    found = library_entity(unit, *path)
     return found.functions if isinstance(found, Overloads) else []
 
 
