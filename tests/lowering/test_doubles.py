@@ -44,7 +44,10 @@ def keeping_subnormals(gpu):
 
 def test_native_double_arithmetic(gpu):
     a, b = np.ldexp(np.random.default_rng(1).uniform(-9, 9, (2, 99)), np.arange(-490, 500, 10))
-    truths = {"a + b": a + b, "a * b": a * b, "a / b": a / b, "sqrt(fabs(a))": np.sqrt(abs(a))}
+    a[:4], b[:4] = (-0.0, 0.0, -0.25, -0.5), (1, 1, 1, 1)
+    truths = {"trunc(a)": np.trunc(a), "rint(a)": np.rint(a), "floor(a)": np.floor(a)}
+    truths |= {"fmin(a, b - 1)": np.where(a <= b - 1, a, b - 1)}
+    truths |= {"a + b": a + b, "a * b": a * b, "a / b": a / b, "sqrt(fabs(a))": np.sqrt(abs(a))}
     for text, got in evaluate(gpu, truths, [a, b], "double", "double", np.float64).items():
         assert_same_bits(got, truths[text], text, a, b)
 

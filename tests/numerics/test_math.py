@@ -119,6 +119,8 @@ def test_whole_powers_and_logarithms_are_exact(apply, dtype):
     np.testing.assert_array_equal(list(got.values()), [10.0 ** np.arange(10), x, x, x])
 
 
+# Emulated, this much double math takes a software adapter a minute to compile.
+@pytest.mark.parametrize("apply", ["reference", "wgpu"], indirect=True)
 def test_inverses_and_identities(apply):
     x = np.linspace(0.01, 0.99, 50)
     wronskian = "(j1(x * 40) * y0(x * 40) - j0(x * 40) * y1(x * 40)) * M_PI * 20 * x * x"

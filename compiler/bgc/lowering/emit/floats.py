@@ -19,6 +19,7 @@ _BUILTINS = {
     "approx_cos": "cos",
     "approx_rsqrt": "inverseSqrt",
 }
+_ROUNDINGS = ("floor", "ceil", "trunc", "rint")
 
 
 class Floats:
@@ -66,6 +67,11 @@ class Floats:
             return w.call(f"{name}_{type_}", *arguments)
         if name == "sqrt" and self._is_approximate(type_):
             return w.call("rounded_sqrt", *arguments)
+        if name in _ROUNDINGS and type_ == ir.F64 and not target.fused_fma:
+            # Lavapipe leaves doubles above 2^24 as they are, and loses the sign of a zero.
+            types = self._context.types
+            whole = w.call(f"double_{name}", types.as_words(arguments[0], type_))
+            return types.from_words(whole, type_)
         return w.builtin(_BUILTINS.get(name, name), *arguments)
 
     def half_conversion(self, node: ir.Intrinsic, value: w.Expr) -> w.Expr:

@@ -17,6 +17,10 @@ fn copysign_f64(a: f64, b: f64) -> f64 {
   return bitcast<f64>((bitcast<u64>(a) & ~sign) | (bitcast<u64>(b) & sign));
 }
 
+fn is_negative_f64(x: f64) -> bool {
+  return bitcast<i64>(x) < 0li;
+}
+
 fn opaque_f64(x: f64, zero: u32) -> f64 {
   return bitcast<f64>(bitcast<u64>(x) | u64(zero));
 }

@@ -37,12 +37,19 @@ fn is_normal_f32(x: f32) -> bool {
   return (bitcast<u32>(x) & 0x7fffffffu) - 0x00800000u < 0x7f000000u;
 }
 
+fn is_negative_f32(x: f32) -> bool {
+  return bitcast<i32>(x) < 0;
+}
+
+// Negative zero counts as less than zero.
 fn fmin_T(a: T, b: T) -> T {
-  return select(select(min(a, b), a, is_nan_T(b)), b, is_nan_T(a));
+  let first = (a < b) | ((a == b) & is_negative_T(a));
+  return select(b, a, (first & !is_nan_T(a)) | is_nan_T(b));
 }
 
 fn fmax_T(a: T, b: T) -> T {
-  return select(select(max(a, b), a, is_nan_T(b)), b, is_nan_T(a));
+  let first = (a > b) | ((a == b) & is_negative_T(b));
+  return select(b, a, (first & !is_nan_T(a)) | is_nan_T(b));
 }
 
 fn copysign_f32(a: f32, b: f32) -> f32 {

@@ -118,7 +118,7 @@ template <class T> T tgamma(T x) {
     gamma_parts<T> parts = split_gamma(__bgc_fabs(x));
     if (!is_negative(x)) return exp_wide(parts.logarithm) / parts.divisor;
     T reciprocal = exp_wide<T>({-parts.logarithm.high, -parts.logarithm.low});
-    return keep(parts.divisor / -x * reciprocal) * keep(pi<T>().high / sinpi(x));
+    return keep(reciprocal * keep(pi<T>().high / sinpi(x))) * keep(parts.divisor / -x);
 }
 
 template <class T> T lgamma(T x) {
