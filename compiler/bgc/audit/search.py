@@ -21,7 +21,6 @@ from bgc.diagnostics import Diagnostic, KernelError
 from bgc.diagnostics.codes import audit as codes
 from bgc.diagnostics.codes.execution import STEP_LIMIT
 from bgc.frontend.sema.scouting import Configuration
-from bgc.ir import walk
 from bgc.plan.geometry import MAX_SHARED_BYTES, MAX_THREADS, static_shared_bytes
 
 _MOST_TRIALS = 80
@@ -56,12 +55,8 @@ class Found(NamedTuple):
 def candidates(subject: Subject, launches: Sequence[Configuration]) -> list[Trial]:
     """The likeliest first. Blocks come from the source's own launches and template arguments."""
     function = subject.function
-    nodes = walk.descendants(*(s for f in subject.code.functions for s in f.body or ()))
-    builtins = {
-        node.builtin.name
-        for node in nodes
-        if isinstance(node, ir.Intrinsic) and not node.span.file.library
-    }
+    # The library's headers read every index, to work out the lane.
+    builtins = {use.builtin.name for use in subject.builtins() if not use.span.file.library}
     grid = tuple(2 if f"block_idx_{axis}" in builtins else 1 for axis in "xyz")
     usual = _SQUARES if "thread_idx_y" in builtins else _LINES
     blocks = list(dict.fromkeys(_blocks(function, launches, usual)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
+from bgc import ir
 from bgc.audit import compare, search
 from bgc.audit.checking import check_fixture
 from bgc.audit.fixtures import Fixture
@@ -96,6 +97,8 @@ class Examination:
         self._subject.run(trial, inputs, backend="wgpu", check=False)
         if found := compare.disagreement(synthesize(code, trial).buffers, expected, inputs.buffers):
             message = f"on wgpu, {found}"
+            if any(use.builtin.effect is ir.Effect.ATOMIC for use in self._subject.builtins()):
+                message += "; the order of its atomics may be the cause"
             raise KernelError(codes.BACKENDS_DISAGREE.error(self._subject.function.span, message))
 
     def _check(self) -> None:

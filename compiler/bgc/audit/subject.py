@@ -11,6 +11,7 @@ from bgc.api.module import Module
 from bgc.audit.fixtures import Fixture
 from bgc.audit.inputs import Inputs
 from bgc.audit.results import Trial
+from bgc.ir import walk
 from bgc.runtime.launch import Launch
 from bgc.runtime.options import OptionChanges, Options
 
@@ -31,6 +32,11 @@ class Subject:
         self.function = code.requested[0]
         self._module = Module(cast(Build, _Built(code)), options)
         self.kernel = Kernel(self._module, code, code.requested)
+
+    def builtins(self) -> list[ir.Intrinsic | ir.Perform]:
+        """Each use of one."""
+        nodes = walk.descendants(*(s for each in self.code.functions for s in each.body or ()))
+        return [node for node in nodes if isinstance(node, ir.Intrinsic | ir.Perform)]
 
     def run(
         self, shape: Trial | Fixture, inputs: Inputs, **options: Unpack[OptionChanges]

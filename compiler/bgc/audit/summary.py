@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 from bgc.audit.results import Entry, Failure, Stage
 from bgc.audit.run import Audit
+from bgc.frontend.preprocess.missing import missing_library
 from bgc.plan.plan import SINGLE_DISPATCH
 from bgc.version import VERSION
 
 FORMAT_VERSION = 1
+_MOST_HEADERS = 5
 
 
 class Tier(NamedTuple):
@@ -56,6 +58,13 @@ def count_tiers(entries: Sequence[Entry]) -> dict[str, int]:
 
 def count_exclusions(entries: Sequence[Entry]) -> dict[str, int]:
     return dict(Counter(entry.excluded for entry in entries if entry.excluded).most_common())
+
+
+def wanted_headers(entries: Sequence[Entry]) -> list[str]:
+    """The missing headers, but for libraries', of the most kernels that did not compile."""
+    failed = (each for each in entries if not each.excluded and not each.passed("source"))
+    wanted = Counter(h for each in failed for h in each.missing_headers if not missing_library(h))
+    return [header for header, _ in wanted.most_common(_MOST_HEADERS)]
 
 
 def group_failures(entries: Sequence[Entry]) -> list[Group]:

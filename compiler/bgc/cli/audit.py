@@ -145,6 +145,10 @@ def _report(result: Audit, settings: Settings) -> Iterator[str]:
     yield format_table(rows, "  ")
     if exclusions := summary.count_exclusions(result.entries):
         yield "\nExcluded: " + ", ".join(f"{count} {why}" for why, count in exclusions.items())
+    if headers := summary.wanted_headers(result.entries):
+        yield _printable(
+            f"Failed kernels lack these headers, which -I may find: {', '.join(headers)}"
+        )
     for path, problem in result.unreadable.items():
         yield _printable(f"Not read: {path}: {problem}")
     for stage, family, code, members in summary.group_failures(result.entries):
