@@ -21,6 +21,8 @@ __host__ inline void *calloc(size_t count, size_t size) {
     if (pointer) __bgc_memset(pointer, 0, count * size);
     return pointer;
 }
+// It lasts until the program ends.
+__host__ inline void *alloca(size_t size) { return malloc(size); }
 // An allocation starts at offset zero, which has every alignment.
 __host__ inline void *aligned_alloc(size_t, size_t size) { return malloc(size); }
 __host__ inline void *memalign(size_t, size_t size) { return malloc(size); }

@@ -4,6 +4,9 @@
 #define STDOUT_FILENO 1
 #define STDERR_FILENO 2
 
+#define _SC_CLK_TCK 2
+#define _SC_PAGESIZE 30
+#define _SC_NPROCESSORS_ONLN 84
 #define F_OK 0
 #define X_OK 1
 #define W_OK 2
@@ -15,6 +18,9 @@ typedef unsigned useconds_t;
 __host__ pid_t getpid();
 __host__ int access(const char *path, int mode);
 __host__ char *getcwd(char *to, size_t size);
+__host__ inline long sysconf(int name) {
+    return name == _SC_CLK_TCK ? 100 : name == _SC_PAGESIZE ? 4096 : name == _SC_NPROCESSORS_ONLN ? 1 : -1;
+}
 __host__ inline int isatty(int) { return 0; }
 __host__ inline void _exit(int status) { _Exit(status); }
 __host__ inline int unlink(const char *path) { return remove(path); }

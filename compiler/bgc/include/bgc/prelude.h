@@ -21,6 +21,7 @@
 #include <bgc/runtime/in_kernels.h>
 
 #include <bgc/math.h>
+#include <bgc/long_double.h>
 #include <bgc/intrinsics.h>
 #include <bgc/atomics.h>
 #include <bgc/warp.h>

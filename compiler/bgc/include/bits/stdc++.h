@@ -1,12 +1,14 @@
 #pragma once
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cassert>
 #include <cfloat>
 #include <chrono>
 #include <cinttypes>
 #include <climits>
 #include <cmath>
+#include <complex>
 #include <deque>
 #include <fstream>
 #include <functional>
@@ -18,6 +20,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <queue>
 #include <random>
 #include <set>
@@ -25,6 +28,8 @@
 #include <stack>
 #include <stdexcept>
 #include <string>
+#include <string_view>
+#include <thread>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>

@@ -88,19 +88,6 @@ def active_blocks(process: Process, result: int, kernel: int, threads: int, shar
     give(process, "i", result, _resident_blocks(_kernel(process, kernel), threads, shared))
 
 
-@cuda_call("__bgc_best_block_size")
-def best_block_size(
-    process: Process, blocks: int, threads: int, pointer: int, shared: int, most: int
-) -> None:
-    """The largest block among those that keep the most threads resident."""
-    kernel = _kernel(process, pointer)
-    most = min(most if most > 0 else MAX_THREADS, _most_threads(kernel))
-    sizes = [min(size, most) for size in range(_round_up(most, _WARP), 0, -_WARP)]
-    best = max(sizes, key=lambda size: size * _resident_blocks(kernel, size, shared))
-    give(process, "i", blocks, _resident_blocks(kernel, best, shared) * _MULTIPROCESSORS)
-    give(process, "i", threads, best)
-
-
 @cuda_call("cudaFuncGetAttributes")
 def get_attributes(process: Process, result: int, pointer: int) -> None:
     kernel = _kernel(process, pointer)

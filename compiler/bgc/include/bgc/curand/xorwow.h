@@ -56,3 +56,11 @@ struct curandStateXORWOW {
 typedef curandStateXORWOW curandStateXORWOW_t;
 typedef curandStateXORWOW curandState;
 typedef curandStateXORWOW curandState_t;
+
+struct curandStateMRG32k3a : curandStateXORWOW {
+    void seed(unsigned long long seed) {
+        __bgc_warn("bgc uses cuRAND's default generator in place of MRG32k3a: the distribution is the same, the numbers are not");
+        curandStateXORWOW::seed(seed);
+    }
+};
+typedef curandStateMRG32k3a curandStateMRG32k3a_t;

@@ -186,7 +186,9 @@ __host__ inline cudaError_t cudaInitDevice(int device, unsigned, unsigned) { ret
 __host__ inline cudaError_t cudaDeviceGetPCIBusId(char *name, int size, int device) {
     return snprintf(name, size, "0000:00:00.0"), cudaSetDevice(device);
 }
-__host__ inline cudaError_t cudaSetDeviceFlags(unsigned) { return cudaSuccess; }
+static unsigned __bgc_device_flags;
+__host__ inline cudaError_t cudaSetDeviceFlags(unsigned flags) { return __bgc_device_flags = flags, cudaSuccess; }
+__host__ inline cudaError_t cudaGetDeviceFlags(unsigned *flags) { return *flags = __bgc_device_flags | cudaDeviceMapHost, cudaSuccess; }
 
 __host__ inline cudaError_t cudaDeviceCanAccessPeer(int *possible, int device, int peer) {
     *possible = 0;

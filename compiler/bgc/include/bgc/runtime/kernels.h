@@ -63,15 +63,32 @@ __host__ inline cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *co
 
 __host__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads,
                                                                    size_t shared_bytes);
-__host__ cudaError_t __bgc_best_block_size(int *blocks, int *threads, const void *kernel, size_t shared_bytes,
-                                           int most_threads);
 template <class T>
 __host__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T *kernel, int threads,
                                                                    size_t shared_bytes) {
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared_bytes);
 }
+#define cudaOccupancyDefault 0
+template <class T>
+__host__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, T *kernel, int threads,
+                                                                            size_t shared_bytes, unsigned) {
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared_bytes);
+}
+// The largest block among those that keep the most threads resident.
+template <class T, class SharedBytes>
+__host__ cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *blocks, int *threads, T *kernel,
+                                                                    SharedBytes shared_bytes, int most_threads = 0) {
+    int processors, most_resident = 0;
+    cudaError_t status = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
+    *blocks = *threads = 0;
+    for (int size = most_threads > 0 && most_threads < 1024 ? most_threads : 1024, count; size && !status; size = (size - 1) / 32 * 32) {
+        status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, (const void *)kernel, size, shared_bytes(size));
+        if (!status && count * size > most_resident) most_resident = count * size, *blocks = count * processors, *threads = size;
+    }
+    return status;
+}
 template <class T>
 __host__ cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, T *kernel,
                                                         size_t shared_bytes = 0, int most_threads = 0) {
-    return __bgc_best_block_size(blocks, threads, (const void *)kernel, shared_bytes, most_threads);
+    return cudaOccupancyMaxPotentialBlockSizeVariableSMem(blocks, threads, kernel, [=](int) { return shared_bytes; }, most_threads);
 }

@@ -71,6 +71,14 @@ public:
         if (found == this->end()) found = this->adopt(new Node(key, typename T::second_type()));
         return found->second;
     }
+    template <class... A> __host__ pair<iterator, bool> try_emplace(const Key &key, A &&...arguments) {
+        if (count(key)) return {this->find(key), false};
+        return emplace(key, typename T::second_type(static_cast<A &&>(arguments)...));
+    }
+    template <class V> __host__ pair<iterator, bool> insert_or_assign(const Key &key, V value) {
+        pair<iterator, bool> placed = try_emplace(key, value);
+        return placed.first->second = std::move(value), placed;
+    }
     __host__ auto &at(const Key &key) const {
         if (!count(key)) throw out_of_range(Index::missing_key());
         return this->find(key)->second;

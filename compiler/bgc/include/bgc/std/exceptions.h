@@ -58,4 +58,10 @@ __host__ inline void *__allocate(size_t count, size_t size) {
     if (!memory) throw bad_alloc();
     return memory;
 }
+
+template <class T> struct allocator {
+    typedef T value_type;
+    __host__ T *allocate(size_t count) { return (T *)__allocate(count, sizeof(T)); }
+    __host__ void deallocate(T *items, size_t) { free(items); }
+};
 }

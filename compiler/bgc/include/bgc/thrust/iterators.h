@@ -1,6 +1,8 @@
 // Thrust's pointers and iterators.
 #pragma once
 #include <bgc/std/core.h>
+#include <float.h>
+#include <stdint.h>
 #include <thrust/version.h>
 #include <tuple>
 
