@@ -14,6 +14,7 @@ __all__ = [
     "Plan",
     "Pool",
     "PreparedLaunch",
+    "Texture",
     "compile",
     "set_cache_size",
     "to_device",
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from bgc.api.module import Module, compile
     from bgc.api.pool import Pool
     from bgc.api.prepared import PreparedLaunch
+    from bgc.api.texture import Texture
     from bgc.cache import set_cache_size
     from bgc.diagnostics import CompileError, KernelError
     from bgc.plan.plan import Plan
@@ -43,6 +45,7 @@ else:
         "Plan": "plan.plan",
         "Pool": "api.pool",
         "PreparedLaunch": "api.prepared",
+        "Texture": "api.texture",
         "compile": "api.module",
         "set_cache_size": "cache",
         "to_device": "api.array",

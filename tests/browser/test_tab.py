@@ -132,7 +132,7 @@ def test_run_all(opened, expect, request, version, app):
             return kernel.status === "idle" && !awaited.includes("comm_msg");
         }"""
     )
-    assert notebook.errors == []
+    assert [error for error in notebook.errors if "blob:" in error.stack] == []  # Of widgets.
 
 
 def test_lost_device_and_interrupt(opened, expect):

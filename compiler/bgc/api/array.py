@@ -185,16 +185,20 @@ def to_device(
     """Copies an array or CPU tensor to the device. Findings call it `name`."""
     view = as_array(array)
     host = np.asarray(array) if view is None else view
-    if host.dtype.hasobject or hasattr(array, "mask"):
+    if host.dtype.hasobject or host.dtype.kind == "U" or hasattr(array, "mask"):
         message = "only an array of numbers or records, with no mask, can go to the device"
         raise KernelError(codes.ARGUMENT_TYPE.error(NOWHERE, message))
-    host = np.asarray(host, host.dtype.newbyteorder("="), order="C")
     gpu = choose_gpu(Options(backend, limits))
     with session() as device:
         storage = Storage(device, host.nbytes, name, backend)
-        device.memory.write(storage.pointer, bytes_of(host).data)
-        if gpu:
-            device.memory.to_gpu(gpu, [split_pointer(storage.pointer)[0]])
+        try:
+            host = np.asarray(host, host.dtype.newbyteorder("="), order="C")
+            device.memory.write(storage.pointer, bytes_of(host).data)
+            if gpu:
+                device.memory.to_gpu(gpu, [split_pointer(storage.pointer)[0]])
+        except BaseException:  # A notebook keeps the traceback, and with it the memory.
+            storage.close()
+            raise
     return DeviceArray(storage, 0, host.shape, host.dtype)
 
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from bgc import ir
 from bgc.api.invocation import Invocation
+from bgc.api.overloads import choose
+from bgc.api.precision import Precision, is_f64, widened
 from bgc.api.prepared import PreparedLaunch
 from bgc.api.session import session
 from bgc.diagnostics import KernelError
 from bgc.diagnostics.codes import runtime as codes
-from bgc.plan.arguments import Value, validate_arguments
 from bgc.plan.geometry import validate_geometry
 from bgc.plan.plan import Plan, blocker, kind_of
 from bgc.runtime.backends import falls_back_after_loss, target_for
@@ -65,9 +66,18 @@ class Kernel:
         block: Size,
         args: Sequence[object] = (),
         shared_bytes: int = 0,
+        *,
+        precision: Precision = "f32",
         **options: Unpack[OptionChanges],
     ) -> Launch:
-        """Runs it and waits. NumPy arrays change in place, unless it raises KernelError."""
+        """Runs it and waits. NumPy arrays change in place, unless it raises KernelError.
+
+        With `precision="f64"` its floats are doubles, rounded only as they reach float32 arrays.
+        """
+        if is_f64(precision):
+            with widened(self.module, args) as wide:
+                twin = self.module.in_f64[self.name]
+                return twin.launch(grid, block, wide, 2 * shared_bytes, **options)
         chosen = self._options(options)
         with (
             session() as device,
@@ -145,25 +155,9 @@ class Kernel:
         self, grid: object, block: object, args: object, shared_bytes: object, options: Options
     ) -> Invocation:
         """A validated launch, whose arguments have their places in device memory."""
-        function, values = self._choose(args)
+        function, values = choose(self._overloads, args)
         geometry = validate_geometry(function, grid, block, shared_bytes, function.span)
         return Invocation(self.module, self._code, function, geometry, values, options)
 
     def _options(self, changes: OptionChanges) -> Options:
         return self.module.options.updated(changes)
-
-    def _choose(self, args: object) -> tuple[ir.Function, list[Value]]:
-        """The one overload that takes these arguments."""
-        fitting, refusals = [], []
-        for function in self._overloads:
-            try:
-                fitting.append((function, validate_arguments(function, args)))
-            except KernelError as error:
-                refusals += error.diagnostics
-        if len(fitting) > 1:
-            message = f"these arguments fit {len(fitting)} overloads of `{self.name}`"
-            hint = "give the kernels different names"
-            raise KernelError(codes.ARGUMENT_TYPE.error(fitting[1][0].span, message, hint))
-        if not fitting:
-            raise KernelError(*refusals)
-        return fitting[0]

@@ -5,16 +5,17 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import bgc
 from bgc import ir
 from bgc.api.build import Build
-from bgc.api.precision import FLOATS_AS_DOUBLES
+from bgc.api.precision import FLOATS_AS_DOUBLES, Precision, is_f64
 from bgc.api.session import forget_shown_findings, session
-from bgc.diagnostics import Diagnostic, SourceFile
+from bgc.diagnostics import CompileError, Diagnostic, SourceFile
 from bgc.runtime.image import DEVICE_SPACES, Image
 from bgc.runtime.options import OptionChanges, Options
 
@@ -33,7 +34,7 @@ def compile(
     defines: Mapping[str, object] | None = None,
     include_dirs: Sequence[str | os.PathLike[str]] = (),
     headers: Mapping[str, str] | None = None,
-    precision: Literal["f32", "f64"] = "f32",
+    precision: Precision = "f32",
     **options: Unpack[OptionChanges],
 ) -> Module:
     """Compiles CUDA C++, or raises CompileError. `options` become the kernels' defaults.
@@ -47,15 +48,13 @@ def compile(
         raise TypeError(f"the source must be a str, not {type(source).__name__}")
     if isinstance(include_dirs, str | os.PathLike):
         raise TypeError("include_dirs must be a list of folders")
-    if precision not in ("f32", "f64"):
-        raise ValueError(f"precision must be 'f32' or 'f64', not {precision!r}")
     macros = {key: str(int(v) if isinstance(v, bool) else v) for key, v in (defines or {}).items()}
     defaults = Options().updated(options)
     forget_shown_findings()
     build = Build(
         source if isinstance(source, str) else tuple(source),
         name,
-        FLOATS_AS_DOUBLES | macros if precision == "f64" else macros,
+        FLOATS_AS_DOUBLES | macros if is_f64(precision) else macros,
         tuple(Path(folder).absolute() for folder in include_dirs),
         dict(headers or {}),
     )
@@ -86,6 +85,12 @@ class Module:
         from bgc.api.variables import Variables
 
         return Variables(self)
+
+    @cached_property
+    def in_f64(self) -> Module:
+        """The same source with every `float` a `double`."""
+        defines = {**FLOATS_AS_DOUBLES, **self._build.defines}
+        return Module(replace(self._build, defines=defines), self.options)
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -124,10 +129,16 @@ class Module:
         """A `__device__` function or an instance of such a template, to call from Python."""
         from bgc.api.function import DeviceFunction
 
-        code = self._build.compile(name)
+        try:
+            code = self._build.compile(name)
+        except CompileError as error:
+            if "<" in name or error.diagnostics[0].span.file.name != "<name>":
+                raise
+            advice = f"a template needs its arguments, as in '{name}<float>'"
+            raise KeyError(f"there is no plain `__device__` function {name!r}; {advice}") from None
         if code.requested[0].side is not ir.Side.DEVICE:
             raise KeyError(f"{name!r} is not a `__device__` function")
-        return DeviceFunction(self, code, code.requested[0])
+        return DeviceFunction(self, code, name)
 
     def image(self, code: Code) -> Image:
         """Template instances are compiled apart, and share the variables of the first."""
@@ -141,6 +152,10 @@ class Module:
         known = list(self.kernels)
         if name in self.ir.kernel_templates:
             return f"{name!r} is a template; name it with its arguments, as in '{name}<float>'"
+        if any(each.name == name for each in self.ir.globals):
+            return f"{name!r} is a variable; read it as `module.variables[{name!r}]`"
+        if any(each.name == name and each.side is ir.Side.DEVICE for each in self.ir.functions):
+            return f"{name!r} is not a kernel; call it as `module.function({name!r})(...)`"
         if close := difflib.get_close_matches(name, known, 1):
             return f"there is no kernel {name!r}; did you mean {close[0]!r}?"
         return f"there is no kernel {name!r}, only: {', '.join(known) or 'none'}"

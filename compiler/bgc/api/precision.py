@@ -1,4 +1,15 @@
-"""Macros that turn a source's floats into doubles, to tell rounding error from a logic error."""
+"""Runs a source with its floats as doubles, to tell rounding error from a logic error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from bgc.api.module import Module
+
+Precision = Literal["f32", "f64"]
 
 _MATH = """
     acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc erfcinv erfinv
@@ -14,5 +25,35 @@ FLOATS_AS_DOUBLES = {
     **{f"{make}float{n}": f"{make}double{n}" for make in ("", "make_") for n in range(1, 5)},
     **{f"{name}f": name for name in _MATH.split()},
     **{f"__{name}f": name for name in _FAST_MATH.split()},
+    **{f"__f{op}_rn": f"__d{op}_rn" for op in ("add", "sub", "mul", "div", "sqrt", "rcp")},
+    "__fmaf_rn": "__fma_rn",
+    "__saturatef(x)": "fmin(fmax((double)(x), 0.0), 1.0)",
     "__fdividef(x, y)": "((double)(x) / (y))",
 }
+
+
+def is_f64(precision: object) -> bool:
+    if precision not in ("f32", "f64"):
+        raise ValueError(f"precision must be 'f32' or 'f64', not {precision!r}")
+    return precision == "f64"
+
+
+@contextmanager
+def widened(module: Module, args: Sequence[object]) -> Iterator[list[object]]:
+    """Around a run on `module.in_f64`, which gets the variables and copies of the float arrays.
+
+    Afterwards both are rounded back.
+    """
+    import numpy as np
+
+    copies: dict[int, tuple[Any, Any]] = {
+        id(given): (given, np.array(given, np.float64))
+        for given in args
+        if getattr(given, "dtype", None) == np.float32 and not isinstance(given, np.generic)
+    }
+    module.variables.copy_to(module.in_f64.variables)
+    yield [copies[id(given)][1] if id(given) in copies else given for given in args]
+    module.in_f64.variables.copy_to(module.variables)
+    for original, copy in copies.values():
+        if not np.array_equal(original, copy, equal_nan=True):
+            original[...] = copy

@@ -7,6 +7,8 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from bgc.api.array import DeviceArray, to_device
+
 Filter = Literal["point", "linear"]
 Address = Literal["wrap", "clamp", "mirror", "border"]
 
@@ -52,6 +54,11 @@ class Texture(Mapping[str, Any]):
             "normalized": int(normalized),
             "borderColor": np.resize(np.asarray(border, np.float32), 4),
         }
+
+    def resident(self) -> dict[str, Any]:
+        """Its fields for a texture reference, which outlives a launch, and so takes a copy."""
+        data = self["data"]
+        return {**self, "data": data if isinstance(data, DeviceArray) else to_device(data)}
 
     def __getitem__(self, name: str) -> Any:
         return self._fields[name]

@@ -12,6 +12,7 @@ from bgc.api.array import read_array
 from bgc.api.pool import Pool, is_pool
 from bgc.api.session import session
 from bgc.api.staging import Staging, pointers_in
+from bgc.api.texture import Texture
 from bgc.diagnostics import KernelError
 from bgc.diagnostics.codes import runtime as codes
 from bgc.plan.arguments import Resident, validate_value
@@ -30,7 +31,8 @@ class Variables(Mapping[str, Any]):
         self._variables = {
             variable.name: variable
             for variable in module.ir.globals
-            if variable.space in DEVICE_SPACES and not variable.span.file.library
+            if variable.space in DEVICE_SPACES
+            and (not variable.span.file.library or is_pool(variable.type))
         }
         self._pointed_to: dict[str, list[Resident]] = {}
 
@@ -60,6 +62,8 @@ class Variables(Mapping[str, Any]):
             given.move_into(address, self._module)
             self._pointed_to[name] = [given]
             return
+        if isinstance(given, Texture):
+            given = given.resident()
         value = validate_value(variable, _shaped(given, variable.type))
         for pointer in pointers_in([value]):
             if not isinstance(pointer.target, Resident):
@@ -72,6 +76,15 @@ class Variables(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"<Variables: {', '.join(self) or 'none'}>"
+
+    def copy_to(self, twin: Variables) -> None:
+        """Into those of the same source at another precision."""
+        for name in self._variables.keys() & twin.keys():
+            (source, origin), (target, address) = self.locate(name), twin.locate(name)
+            old, new = dtype_of(source.type), dtype_of(target.type)
+            with session() as device:
+                array = read_array(device, origin, old.shape, old.base)
+                device.memory.write(address, array.astype(new.base).tobytes())
 
     def locate(self, name: str) -> tuple[ir.Variable, int]:
         if name not in self._variables:

@@ -12,13 +12,14 @@ import struct
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bgc import ir
-from bgc.diagnostics import Code, KernelError
+from bgc.diagnostics import NOWHERE, Code, KernelError
 from bgc.diagnostics.codes import runtime as codes
 from bgc.plan import dtypes
 
@@ -157,6 +158,10 @@ class _Slot:
     def _struct(self, type_: ir.StructType, given: Any) -> None:
         names = [member.name for member in type_.fields]
         members = _members(given, names)
+        if len(names) == 1 and isinstance(given, Mapping) and given.keys() != {*names}:
+            (only,) = type_.fields
+            if isinstance(only.type, ir.StructType):  # A class that adds nothing to its base.
+                return self._part(only.type, only.offset, "").put(given)
         # One member of a union is enough.
         complete = members and type_.overlapping and members.keys() <= set(names)
         if members is None or not (complete or members.keys() == set(names)):
@@ -164,6 +169,7 @@ class _Slot:
         for member in type_.fields:
             if member.name in members:
                 self._part(member.type, member.offset, f".{member.name}").put(members[member.name])
+        return None
 
     def _array(self, type_: ir.ArrayType, given: Any) -> None:
         if not isinstance(given, Sequence | np.ndarray) or len(given) != type_.count:
@@ -221,17 +227,42 @@ class _Slot:
 
 
 def as_array(given: Any) -> NDArray[Any] | None:
-    """A view of an array, a CPU tensor or a buffer. Never a copy."""
+    """A view of an array, a CPU tensor or a buffer. Never a copy.
+
+    Raises KernelError for a tensor that will not share its memory.
+    """
     if isinstance(given, np.ndarray):
         return None if hasattr(given, "mask") else np.asarray(given)
     if isinstance(given, np.generic):
         return None
+    if hasattr(given, "__dlpack__"):
+        return _from_dlpack(given)
     try:
-        if hasattr(given, "__dlpack__"):
-            return np.from_dlpack(given)
         return np.asarray(memoryview(given))
-    except (TypeError, ValueError, BufferError, RuntimeError):
+    except (TypeError, ValueError, BufferError):
         return None
+
+
+def _from_dlpack(tensor: Any) -> NDArray[Any]:
+    try:
+        array: NDArray[Any] = np.from_dlpack(tensor)
+    except (TypeError, ValueError, BufferError, RuntimeError) as error:
+        message = f"this {type(tensor).__name__} cannot be shared through DLPack: {error}"
+        hint = "pass a tensor that is on the CPU, has a NumPy dtype and needs no gradient"
+        raise KernelError(codes.ARGUMENT_TYPE.error(NOWHERE, message, hint)) from None
+    if array.flags.writeable or _can_say_read_only(tensor):
+        return array
+    interface = {**array.__array_interface__, "data": (array.ctypes.data, False)}
+    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
+
+
+def _can_say_read_only(tensor: Any) -> bool:
+    """Before DLPack 1.0 a tensor could not, so NumPy takes every such one to be read-only."""
+    try:
+        tensor.__dlpack__(max_version=(1, 0))
+    except TypeError:
+        return False
+    return bool(np.from_dlpack(np.zeros(1)).flags.writeable)  # An older NumPy does not ask.
 
 
 def _members(given: Any, names: list[str]) -> Mapping[str, object] | None:

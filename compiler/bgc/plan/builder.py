@@ -40,10 +40,11 @@ class GpuWork:
 def plan_launch(launch: BoundShader) -> GpuWork:
     builder = PlanBuilder(launch.call.sizes, launch.target)
     kernel, more = launch.call.kernel, []
-    if launch.shader.repeats and plans.GRID_SYNC_PHASES not in plans.kinds_in_source(kernel):
-        more.append(plans.REPEATED_DISPATCH)
-    if len(launch.bound.dispatches) > 1:
-        more.append(plans.SPLIT_DISPATCH)
+    if not plans.waits_for_children(kernel):  # That is in its kind already, and needs both.
+        if launch.shader.repeats and plans.GRID_SYNC_PHASES not in plans.kinds_in_source(kernel):
+            more.append(plans.REPEATED_DISPATCH)
+        if len(launch.bound.dispatches) > 1:
+            more.append(plans.SPLIT_DISPATCH)
     return builder.finish(kernel.name, plans.kind_of(kernel, *more), builder.launch(launch))
 
 

@@ -45,6 +45,11 @@ def _load(variable: ir.Variable, span: Span) -> ir.Expr:
     return ir.Load(variable.type, span, ir.Var(variable.type, span, variable))
 
 
+def _is_meeting(statement: ir.Stmt) -> bool:
+    effects = ir.Effect.WARP, ir.Effect.BARRIER
+    return isinstance(statement, ir.Perform) and statement.builtin.effect in effects
+
+
 @dataclass
 class _StandIns:
     indices: Mapping[str, Dim3]
@@ -55,6 +60,11 @@ class _StandIns:
         self._copies = {function: replace(function) for function in walk.reachable_functions(root)}
         self._indirect = any(
             isinstance(statement, ir.CallIndirect)
+            for function in self._copies
+            for statement in walk.statements(function.body or ())
+        )
+        self._meets = any(
+            _is_meeting(statement)
             for function in self._copies
             for statement in walk.statements(function.body or ())
         )
@@ -73,7 +83,8 @@ class _StandIns:
             return node
         name, axis = _VARIABLES[node.builtin.name[:-2]], "xyz".index(node.builtin.name[-1])
         if name not in self.indices:
-            if not (self.uniform and node.span.file.library):  # Headers work out the lane.
+            # Headers work out the lane for a warp operation, which is then what is refused.
+            if not (node.span.file.library and (self.uniform or self._meets)):
                 self._refuse(node.span, f"`{name}`", f"pass `{name}=...`")
             return node
         self._require_direct(node.span)
@@ -82,9 +93,7 @@ class _StandIns:
     def _statement(self, statement: ir.Stmt) -> ir.Stmt | None:
         if isinstance(statement, ir.Call):
             return walk.replace(statement, function=self._copies[statement.function])
-        if not isinstance(statement, ir.Perform):
-            return statement
-        if statement.builtin.effect not in (ir.Effect.WARP, ir.Effect.BARRIER):
+        if not isinstance(statement, ir.Perform) or not _is_meeting(statement):
             return statement
         if not self.uniform:
             hint = "pass `uniform=True` to let every other thread hold this one's values"

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import itertools
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
 from bgc.diagnostics.codes import program as codes
@@ -43,6 +45,16 @@ _STOPS = {
     "use-after-free": Status.cudaErrorIllegalAddress,
     "wild-pointer": Status.cudaErrorIllegalAddress,
 }
+
+
+class KernelStep(NamedTuple):
+    """Work that is one launch."""
+
+    gpu: Gpu
+    request: LaunchRequest
+
+    def __call__(self) -> None:
+        self.gpu.run_kernels([self.request])
 
 
 class Gpu:
@@ -95,12 +107,17 @@ class Gpu:
             warning = _as_warning(refusal.diagnostics[0], request.kernel.name)
             raise CudaError(Status.cudaErrorInvalidValue, finding=warning) from None
 
-        def work() -> None:
-            self._latest_launch = request.span
-            self.device.launch(self._loaded, *shape, request.arguments, request.span)
-
-        if node := self.enqueue(request.stream, NodeType.KERNEL, work):
+        if node := self.enqueue(request.stream, NodeType.KERNEL, KernelStep(self, request)):
             node.launch = request
+
+    def run_kernels(self, requests: Sequence[LaunchRequest], in_graph: bool = False) -> None:
+        """Those that follow each other in a graph may become one plan."""
+        if in_graph and self.device.replay(self._loaded, requests):
+            return
+        for request in requests:
+            self._latest_launch = request.span
+            shape = request.kernel, request.grid, request.block, request.shared_bytes
+            self.device.launch(self._loaded, *shape, request.arguments, request.span)
 
     def enqueue(self, handle: int, kind: NodeType, work: Work) -> Node | None:
         """Gives the node, if the stream is being captured."""

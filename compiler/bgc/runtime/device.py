@@ -4,16 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
-from bgc.plan.geometry import validate_geometry
+from bgc.plan.call import Call
+from bgc.plan.geometry import Geometry, validate_geometry
 from bgc.runtime import backends
 from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
 from bgc.runtime.launcher import Launcher, same_problem
+from bgc.runtime.observers import announce
 from bgc.runtime.options import Options
-from bgc.wasm import Kind, Loaded, Machine
+from bgc.wasm import Kind, LaunchRequest, Loaded, Machine
+
+if TYPE_CHECKING:
+    from bgc.runtime.job import Job
+
+_KEPT_GRAPHS = 32
 
 
 class Device:
@@ -42,6 +50,7 @@ class Device:
         self._launcher = Launcher(machine, on_output, self._found)
         self._memory = self._launcher.memory
         self._images: dict[Loaded, Image] = {}
+        self._graphs: dict[tuple[LaunchRequest, ...], Job | None] = {}
 
     def __enter__(self) -> Device:
         return self
@@ -57,6 +66,7 @@ class Device:
             return 0
 
     def free(self, pointer: int, span: Span = NOWHERE) -> None:
+        self._graphs = dict.fromkeys(self._graphs)  # Their jobs hold the GPU's copies.
         self._launcher.free(pointer, span)
 
     def copy(self, destination: int, source: int, size: int) -> None:
@@ -91,9 +101,7 @@ class Device:
     ) -> Launch:
         """A launch that CUDA would refuse raises a code in `REFUSALS`, and leaves no record."""
         geometry = validate_geometry(kernel, grid, block, shared_bytes, span)
-        if loaded not in self._images:
-            self._images[loaded] = Image(loaded)
-        image = self._images[loaded]
+        image = self._image(loaded)
         call = image.call(kernel, geometry, arguments, self._memory.sizes, span)
         with self._reporting():
             job = self._launcher.job_for(call, self.options)
@@ -102,14 +110,52 @@ class Device:
         self._launcher.launch(image, launch, job)
         return launch
 
+    def replay(self, loaded: Loaded, requests: Sequence[LaunchRequest]) -> bool:
+        """Queues valid launches as one graph plan, or says that they must be made one by one.
+
+        That is so on the reference, where each is checked, and by default the first time.
+        """
+        key, options = tuple(requests), self.options
+        first_time = key not in self._graphs
+        if first_time and len(self._graphs) >= _KEPT_GRAPHS:
+            del self._graphs[next(iter(self._graphs))]
+        job = self._graphs.setdefault(key, None)
+        if options.check or options.profile or (first_time and options.check is None):
+            return False
+        with self._reporting():
+            gpu, image = backends.choose_gpu(options), self._image(loaded)
+            if gpu is None:
+                return False
+            calls = [self._call(image, request) for request in requests]
+            if job is None or job.gpu is not gpu or job.launch.call.sizes is not calls[0].sizes:
+                job = self._graphs[key] = self._launcher.graph_job(gpu, calls, options)
+            if job is None:
+                return False
+            self._launcher.runner.run(job, None)
+        for call in calls:
+            self.launches.append(Launch(call, options, job.work.plan))
+            announce(self.launches[-1])
+        return True
+
     def synchronize(self) -> None:
         with self._reporting():
             self._launcher.synchronize()
 
     def close(self) -> None:
         """Lets go of all GPU memory. The machine's is its owner's to free."""
+        self._graphs.clear()
         self._launcher.close()
         self._images.clear()
+
+    def _image(self, loaded: Loaded) -> Image:
+        if loaded not in self._images:
+            self._images[loaded] = Image(loaded)
+        return self._images[loaded]
+
+    def _call(self, image: Image, request: LaunchRequest) -> Call:
+        geometry = Geometry(request.grid, request.block, request.shared_bytes)
+        sizes = self._memory.sizes
+        return image.call(request.kernel, geometry, request.arguments, sizes, request.span)
 
     def _found(self, finding: Diagnostic) -> None:
         if not any(same_problem(finding, known) for known in self.findings):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
@@ -27,6 +27,7 @@ from bgc.runtime.planning import require_strictness
 from bgc.wasm import Machine
 
 if TYPE_CHECKING:
+    from bgc.gpu.session import Gpu
     from bgc.lowering.log import Request
     from bgc.runtime.job import Job
     from bgc.runtime.on_gpu import GpuRunner
@@ -131,6 +132,15 @@ class Launcher:
             if last:
                 return self.runner.renew(last, gpu, call, options)
             return self.runner.job(gpu, call, options)
+        except KernelError as error:
+            if falls_back(options, error):
+                return None
+            raise
+
+    def graph_job(self, gpu: Gpu, calls: Sequence[Call], options: Options) -> Job | None:
+        """The launches as one plan. None if one of them must be heard from before the next."""
+        try:
+            return self.runner.graph_job(gpu, calls, options)
         except KernelError as error:
             if falls_back(options, error):
                 return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from bgc.diagnostics import Diagnostic, KernelError
@@ -10,9 +10,9 @@ from bgc.gpu.session import Gpu
 from bgc.ir.pointers import make_pointer
 from bgc.lowering import Report, Target
 from bgc.plan import shaders
-from bgc.plan.builder import plan_launch
+from bgc.plan.builder import PlanBuilder, plan_launch
 from bgc.plan.call import Call
-from bgc.plan.plan import waits_for_children
+from bgc.plan.plan import GRAPH, waits_for_children
 from bgc.printf import format_c
 from bgc.runtime.job import Job, Queue
 from bgc.runtime.launch import Launch
@@ -56,6 +56,18 @@ class GpuRunner:
                 return job
         work = plan_launch(shaders.bind(call, gpu_target(gpu, options)))
         return job if job and job.gpu is gpu and job.adopt(work) else Job(gpu, self._memory, work)
+
+    def graph_job(self, gpu: Gpu, calls: Sequence[Call], options: Options) -> Job | None:
+        target = gpu_target(gpu, options)
+        launches = [shaders.bind(call, target) for call in calls]
+        if any(launch.shader.logs for launch in launches):
+            return None
+        builder = PlanBuilder(calls[0].sizes, target)
+        body = []
+        for launch in launches:
+            self._heard(None, launch.shader.warnings, b"")
+            body += builder.launch(launch)
+        return Job(gpu, self._memory, builder.finish("graph", GRAPH, body))
 
     def drop_jobs(self) -> None:
         """They hold the GPU's copies of allocations."""

@@ -70,9 +70,7 @@ class Graph:
         after: Iterable[Node] = (),
     ) -> LaunchNode:
         """`after` names earlier steps that must have ended first, and are never fused with it."""
-        after = tuple(after)
-        if not self._recorded.issuperset(after):
-            _refuse("`after` takes earlier steps of the same graph")
+        after = self._earlier(after)
         counters: dict[int, Loop] = {}
         if isinstance(args, tuple | list):
             counters = {index: each for index, each in enumerate(args) if isinstance(each, Loop)}
@@ -88,7 +86,10 @@ class Graph:
         self._add(node, *invocation.residents)
         return node
 
-    def copy(self, destination: DeviceArray, source: DeviceArray) -> Node:
+    def copy(
+        self, destination: DeviceArray, source: DeviceArray, *, after: Iterable[Node] = ()
+    ) -> Node:
+        after = self._earlier(after)
         _require_resident(destination, source)
         if (destination.size, destination.dtype) != (source.size, source.dtype):
             _refuse(f"a copy needs one size and dtype, not {source} into {destination}")
@@ -97,14 +98,14 @@ class Graph:
             _refuse("the two sides of a copy overlap")
         apart = split_pointer(to)[0] != split_pointer(start)[0]
         if not apart or (to | start | size) % 4 or self._conditional:
-            return self._spread(destination, source)
+            return self._spread(destination, source, after)
         node = CopyNode(destination, source.reshape(destination.shape))
         self._add(node, destination, source)
         return node
 
-    def fill(self, destination: DeviceArray, value: Any) -> Node:
+    def fill(self, destination: DeviceArray, value: Any, *, after: Iterable[Node] = ()) -> Node:
         _require_resident(destination)
-        return self._spread(destination, to_device(np.full(1, value, destination.dtype)))
+        return self._spread(destination, to_device(np.full(1, value, destination.dtype)), after)
 
     @contextmanager
     def group(self, name: str) -> Iterator[Group]:
@@ -213,18 +214,28 @@ class Graph:
         finally:
             self._open.pop()
 
+    def _earlier(self, after: Iterable[Node]) -> tuple[Node, ...]:
+        steps = (after,) if isinstance(after, Node) else tuple(after)
+        if not self._recorded.issuperset(steps):
+            _refuse("`after` takes earlier steps of the same graph")
+        return steps
+
     def _check_counter(self, loop: Loop, parameter: ir.Variable) -> None:
         if loop not in self._open:
             _refuse(f"`{parameter.name}` is given the counter of a loop that it is not inside")
         if not isinstance(parameter.type, ir.IntType) or parameter.type.bits < 32:
             _refuse(f"`{parameter.name}` takes a loop's counter, so it must be an int or wider")
 
-    def _spread(self, destination: DeviceArray, source: DeviceArray) -> LaunchNode:
+    def _spread(
+        self, destination: DeviceArray, source: DeviceArray, after: Iterable[Node]
+    ) -> LaunchNode:
         whole_words = (destination.address | source.address | source.nbytes) % 4 == 0
         kernel = graph_kernels()["copy_words" if whole_words else "copy_bytes"]
         count, period = (each.nbytes // (4 if whole_words else 1) for each in (destination, source))
         blocks = max(-(-count // _COPY_BLOCK), 1)
-        return self.launch(kernel, blocks, _COPY_BLOCK, (destination, source, count, period))
+        return self.launch(
+            kernel, blocks, _COPY_BLOCK, (destination, source, count, period), after=after
+        )
 
 
 def _require_resident(*arrays: object) -> None:

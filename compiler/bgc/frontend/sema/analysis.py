@@ -47,7 +47,7 @@ def _analyse(
     asked: list[ir.Function] = []
     for request in requests:
         with unit.recovering(NOWHERE):
-            asked.append(requested(unit.context(unit.globals, ir.Side.DEVICE), request))
+            asked += _overloads(unit.context(unit.globals, ir.Side.DEVICE), request)
     linker = linking.Linker(unit)
     # A function for both sides need only be right on the sides that use it.
     one_sided = [root for root in unit.roots if not _is_two_sided(unit, root)]
@@ -88,6 +88,22 @@ def _is_users_kernel(item: linking.Item) -> bool:
     return (
         isinstance(item, ir.Function) and item.side is ir.Side.KERNEL and not item.span.file.library
     )
+
+
+def _overloads(cx: Context, text: str) -> list[ir.Function]:
+    """All the user's device functions that a plain name stands for, or else its one meaning."""
+    named = expressions.operand(cx, parse_expression(text, cx))
+    if isinstance(named, FunctionSet) and named.template_arguments is None:
+        plain = [
+            functions.instance(cx.unit, each, ir.Side.DEVICE)
+            for each in named.functions
+            if each.template_parameters is None
+            and each.runs_on(ir.Side.DEVICE)
+            and not (each.library or each.has_this)
+        ]
+        if plain:
+            return plain
+    return [requested(cx, text)]
 
 
 def requested(cx: Context, text: str) -> ir.Function:

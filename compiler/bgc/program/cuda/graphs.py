@@ -1,12 +1,14 @@
-"""Graphs, captured from streams or built node by node. A launch runs the nodes one at a time."""
+"""Graphs, captured from streams or built node by node."""
 
 from __future__ import annotations
 
 import struct
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
 from bgc.program.cuda.calls import cuda_call, give, invalid_value
+from bgc.program.gpu import KernelStep
 from bgc.program.handles import (
     NODE_STREAM,
     Event,
@@ -251,6 +253,12 @@ def resume(process: Process, call: int) -> bool:
             gpu.perform(gpu.device.synchronize)
             process.memory.store("QQ", call, *step)
             return True
+        if isinstance(step, KernelStep):
+            requests = [step.request]
+            while gpu.graph_steps and isinstance(following := gpu.graph_steps[0], KernelStep):
+                requests.append(following.request)
+                gpu.graph_steps.popleft()
+            step = partial(gpu.run_kernels, requests, in_graph=True)
         gpu.perform(step)
     return False
 
