@@ -8,7 +8,7 @@ def test_examples_in_the_manual_run(capsys):
     assert capsys.readouterr().out.splitlines() == [
         "[1. 5. 9.]",
         "18",
-        "128 [7 0 0 0]",
+        "32 [7 0 0 0]",
         "0.33333334",
         "0.3333333333333333",
     ]

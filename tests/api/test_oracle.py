@@ -65,6 +65,27 @@ def test_double_precision_removes_the_rounding_error(module):
     assert doubled.function("lerp")(0, 1, 0.1) == 0.1 + 0.5
 
 
+def test_double_precision_for_one_run(module):
+    total = np.zeros(1, np.float32)
+    module["accumulate"].launch(1, 1, (total, 0.01, 100_000), precision="f64")
+    assert total[0] == 10_000
+    module.variables["offset"] = 2
+    assert module.function("lerp")(0, 1, 0.1, precision="f64") == 0.1 + 2
+
+
+def test_overloads_and_read_only_arguments():
+    module = bgc.compile("""
+        __device__ int which(int) { return 1; }
+        __device__ int which(float) { return 2; }
+        __device__ int which(const double &) { return 3; }
+        __device__ float dot(const float2 &a, const float *b) { return a.x * b[0] + a.y * b[1]; }
+    """)
+    assert [module.function("which")(x) for x in (5, np.float32(5), np.ones(1))] == [1, 2, 3]
+    assert module.function("dot")((1, 2), [3, 4]) == 11
+    with pytest.raises(KeyError, match="no plain `__device__` function 'cross'"):
+        module.function("cross")
+
+
 def test_max_steps_stops_an_endless_kernel_at_its_line(module):
     with pytest.raises(bgc.KernelError) as error:
         module["forever"].launch(1, 1, (np.zeros(1, np.int32),), max_steps=1000)

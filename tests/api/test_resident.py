@@ -147,10 +147,10 @@ def test_garbage_gives_its_memory_back(backend):
 
 
 def test_pool_runs_out_with_null(module, backend):
-    pool, got = bgc.Pool(64, backend), np.zeros(6, np.int32)
+    pool, got = bgc.Pool(19, backend), np.zeros(6, np.int32)
     module["take"][1, 6](pool, got)
-    assert (got.sum(), pool.offset) == (4, 64)
-    assert pool.data.numpy().view(np.int32)[::4].tolist() == [7] * 4
+    assert (got.sum(), pool.offset) == (4, 16)
+    assert pool.data[:16].numpy().view(np.int32).tolist() == [7] * 4
     pool.reset()
     assert pool.offset == 0
 
@@ -159,7 +159,57 @@ def test_pool_by_its_name_in_the_source(module):
     module.variables["g_pool"] = bgc.Pool(256)
     module["take_named"][1, 3]()
     pool = module.variables["g_pool"]
-    assert pool.offset == 48 and pool.data.numpy().view(np.int32)[:12:4].tolist() == [9] * 3
+    assert pool.offset == 12 and pool.data.numpy().view(np.int32)[:3].tolist() == [9] * 3
+
+
+def test_pool_aligns_what_it_hands_out_and_needs_no_declaration(backend):
+    source = """__global__ void mixed(long *at) {
+      size_t sizes[] = {1, 8, 3, 20, 2};
+      for (int i = 0; i < 5; i++)
+        at[i] = (unsigned char *)deviceAllocate(&g_pool, sizes[i]) - g_pool.data;
+    }"""
+    module, at = bgc.compile(source, backend=backend), np.zeros(5, np.int64)
+    module.variables["g_pool"] = bgc.Pool(54)
+    module["mixed"][1, 1](at)
+    assert at.tolist() == [0, 8, 16, 32, 52] and module.variables["g_pool"].offset == 54
+
+
+def test_texture_objects_and_references_from_arrays(backend):
+    source = """texture<float, 2> image;
+    __global__ void look(cudaTextureObject_t other, float *out) {
+      out[0] = tex2D(image, 1.0f, 1.5f);
+      out[1] = tex2D<float>(other, 2.5f, 0.5f);
+    }"""
+    module, out = bgc.compile(source, backend=backend), np.zeros(2, np.float32)
+    pixels = np.arange(4, dtype=np.float32).reshape(2, 2)
+    module.variables["image"] = bgc.Texture(pixels, filter="linear")
+    module["look"][1, 1](bgc.Texture(pixels, address="border", border=9), out)
+    assert out.tolist() == [2.5, 9]
+
+
+def test_tensor_from_before_dlpack_1_changes_in_place(module):
+    class Tensor:
+        data = np.ones(2, np.float32)
+
+        def __dlpack__(self, stream=None):
+            return self.data.__dlpack__()
+
+    module["saxpy"][1, 2](Tensor.data.copy(), Tensor(), 2, 2)
+    assert Tensor.data.tolist() == [3, 3]
+
+
+def test_tensor_that_will_not_share_says_why():
+    class Tensor:
+        def __dlpack__(self, **_):
+            raise BufferError("it requires a gradient")
+
+    with pytest.raises(bgc.KernelError, match="DLPack: it requires a gradient"):
+        bgc.to_device(Tensor())
+
+
+def test_array_too_large_for_the_machine():
+    with pytest.raises(bgc.KernelError, match="out-of-memory"):
+        bgc.to_device(np.broadcast_to(np.float32(0), (1 << 40,)))
 
 
 def test_pointer_variable_takes_only_a_resident_array(module, backend):

@@ -7,6 +7,7 @@ import pytest
 
 import bgc
 from bgc.plan.pages import paired_pieces
+from bgc.runtime import observe
 from support.programs import run_cuda
 
 SOURCE = """
@@ -81,6 +82,41 @@ def test_device_side_copy_is_byte_exact(module, check):
     assert to == b".cde.."
     with pytest.raises(bgc.KernelError, match="out-of-bounds"):
         module["mover"].launch(1, 1, (bytearray(2), b"abcdef"), check=check)
+
+
+def test_copy_that_waits_sees_the_copies_before_it(backend):
+    source = """__global__ void chain(int *x) {
+      cudaMemcpyAsync(x + 1, x, 4, cudaMemcpyDeviceToDevice);
+      cudaMemcpy(x + 2, x + 1, 4, cudaMemcpyDeviceToDevice);
+      x[3] = x[2] + 1;
+    }"""
+    x = ints(7, 0, 0, 0)
+    assert bgc.compile(source)["chain"].launch(1, 1, (x,), backend=backend).plan.kind == "host-copy"
+    assert x.tolist() == [7, 7, 7, 8]
+
+
+def test_captured_launches_are_replayed_as_one_plan(backend):
+    source = """
+    __global__ void step(int *x, int by) { *x = *x * 2 + by; }
+    int main() {
+      int *x, result;
+      cudaStream_t stream; cudaGraph_t graph; cudaGraphExec_t instance;
+      cudaMalloc(&x, 4); cudaMemset(x, 0, 4);
+      cudaStreamCreate(&stream);
+      cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+      for (int by = 1; by < 3; by++) step<<<1, 1, 0, stream>>>(x, by);
+      cudaStreamEndCapture(stream, &graph);
+      cudaGraphInstantiate(&instance, graph, 0);
+      for (int i = 0; i < 3; i++) cudaGraphLaunch(instance, stream);
+      cudaMemcpy(&result, x, 4, cudaMemcpyDeviceToHost);
+      printf("%d", result);
+    }"""
+    launches = []
+    with observe(launches.append):
+        assert run_cuda(source, backend, check=None) == "84"
+    later = "graph" if backend == "wgpu" else "single-dispatch"
+    assert [launch.plan.kind for launch in launches] == ["single-dispatch"] * 2 + [later] * 4
+    assert launches[0].checked
 
 
 def test_strict_refuses_before_running(module):
