@@ -9,6 +9,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, Generic, TypeVar
 
+from bgc.overhead import as_overhead
+
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
@@ -39,7 +41,8 @@ class Cache(Generic[K, V]):
                 self._values.move_to_end(key)
                 return self._values[key]
             self.misses += 1
-        value = build()
+        with as_overhead():
+            value = build()
         with self._lock:
             self._values[key] = value
             self._values.move_to_end(key)

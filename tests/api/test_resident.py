@@ -147,10 +147,10 @@ def test_garbage_gives_its_memory_back(backend):
 
 
 def test_pool_runs_out_with_null(module, backend):
-    pool, got = bgc.Pool(19, backend), np.zeros(6, np.int32)
+    pool, got = bgc.Pool(64, backend), np.zeros(6, np.int32)
     module["take"][1, 6](pool, got)
-    assert (got.sum(), pool.offset) == (4, 16)
-    assert pool.data[:16].numpy().view(np.int32).tolist() == [7] * 4
+    assert (got.sum(), pool.offset) == (4, 60)
+    assert pool.data.numpy().view(np.int32)[::4].tolist() == [7] * 4
     pool.reset()
     assert pool.offset == 0
 

@@ -100,7 +100,9 @@ def test_refusals_leave_the_device_sound(module):
     gpu = browser.open_gpu("adapter")
     with pytest.raises(bgc.KernelError, match="gpu-out-of-memory"):
         gpu.create_buffer(1 << 40)
-    pipeline = steps.Pipeline("bad", "@compute @workgroup_size(1) fn main() { nope(); }", "main", ())
+    pipeline = steps.Pipeline(
+        "bad", "@compute @workgroup_size(1) fn main() { nope(); }", "main", ()
+    )
     with pytest.raises(bgc.KernelError, match="shader-rejected.*nope"):
         gpu.load(Plan("bad", pipelines=(pipeline,)), [])
     assert_next_launch_works(module)

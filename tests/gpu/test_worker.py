@@ -87,6 +87,27 @@ def test_lost_device_loses_only_what_was_only_there():
         bgc.compile(SOURCE)["bump"].launch(1, 1, (lost,), backend="reference")
 
 
+def test_lost_variable_must_be_set_again_and_the_heap_starts_afresh():
+    module = bgc.compile("""
+        __device__ int count;
+        __global__ void tally() { count++; }
+        __global__ void borrow(int *out) {
+          int *p = (int *)malloc(4);
+          *out = (*p = 5);
+          free(p);
+        }""", backend="wgpu", check=False)  # fmt: skip
+    out = np.zeros(1, np.int32)
+    module["borrow"][1, 1](out)
+    module["tally"][1, 1]()
+    end_worker()
+    with pytest.raises(bgc.KernelError, match="`count` were lost"):
+        module["tally"].launch(1, 1, backend="reference")
+    module.variables["count"] = 0
+    out[0] = 0
+    module["borrow"][1, 1](out)
+    assert out[0] == 5
+
+
 def test_abort_during_a_launch(software_adapter):
     worker = discovery.open_gpu("adapter").link
     threading.Timer(1, worker.kill).start()

@@ -119,6 +119,13 @@ def test_captured_launches_are_replayed_as_one_plan(backend):
     assert launches[0].checked
 
 
+def test_repeats_beside_a_gpu_are_checked_only_for_a_while(adapter):
+    plain, x = bgc.compile(SOURCE, backend="wgpu")["plain"], ints(0)
+    checked = [plain.launch(1, 1, (x,)).checked for _ in range(120)]
+    assert checked[:50] == [True] * 50 and not checked[-1]
+    assert plain.launch(1, 1, (x,), check=True).checked
+
+
 def test_strict_refuses_before_running(module):
     x = ints(7, 0)
     with pytest.raises(bgc.KernelError, match="not-single-dispatch"):

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span, render
 from bgc.diagnostics.codes import runtime as codes
+from bgc.ir.pointers import make_pointer
 from bgc.runtime.image import Image
 from bgc.runtime.launcher import Launcher
 from bgc.runtime.observers import is_quiet
@@ -29,8 +30,13 @@ _recording_loop = ContextVar("recording_loop", default=False)
 
 
 def forget_shown_findings() -> None:
-    """A finding is printed once, so that a loop of launches cannot flood the output."""
+    """A finding is printed once, so that a loop of launches cannot flood the output.
+
+    This begins afresh, as for a new cell, and so repeated launches are checked again.
+    """
     _shown.clear()
+    if _create.cache_info().currsize:
+        session().launcher.rehearsed.clear()
 
 
 class Session:
@@ -42,6 +48,7 @@ class Session:
         self.launcher = Launcher(self.machine, _print, self._findings.append)
         self.memory = self.launcher.memory
         self.storages: weakref.WeakValueDictionary[int, Storage] = weakref.WeakValueDictionary()
+        self._images: weakref.WeakSet[Image] = weakref.WeakSet()
         self._lock = threading.RLock()
         self._depth = 0
         self._garbage: deque[Callable[[], object]] = deque()
@@ -83,6 +90,7 @@ class Session:
             self.launcher.forget(image.sizes)
             image.loaded.unload()
 
+        self._images.add(image)
         self.on_collection(owner, unload)
         return image
 
@@ -124,6 +132,9 @@ class Session:
         for number in self.memory.newly_lost():
             if storage := self.storages.get(number):
                 storage.close(lost=True)
+            for image in self._images:
+                if state := image.fresh_library_state(number):
+                    self.memory.write(make_pointer(number), state)
 
     def _show(self, raised: list[Diagnostic]) -> None:
         self.forget_findings(raised)

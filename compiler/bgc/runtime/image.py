@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Mapping, Sequence
 
 from bgc import ir
@@ -10,6 +11,8 @@ from bgc.diagnostics import NOWHERE, Span
 from bgc.ir.pointers import split_pointer
 from bgc.plan.call import Call
 from bgc.plan.geometry import Geometry
+from bgc.reference import Job
+from bgc.reference.reach import reachable
 from bgc.wasm import Loaded
 
 DEVICE_SPACES = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
@@ -34,6 +37,24 @@ class Image:
         self.thread_errors = next((v for v in variables if v.name == "__bgc_thread_errors"), None)
         self._others: Mapping[int, int] | None = None
         self._all_sizes = self.sizes
+
+    def reach(self, call: Call) -> list[int]:
+        """The allocations of device memory that a launch, with its children, can get at."""
+        job = Job(call.kernel, *call.geometry, call.arguments)
+        numbers = (split_pointer(each.pointer)[0] for each in reachable(self.loaded, job))
+        return [number for number in numbers if number in call.sizes]
+
+    def fresh_library_state(self, number: int) -> bytes | None:
+        """How an allocation began, if it is one of bgc's own variables, such as the heap."""
+        for variable, pointer in self.addresses.items():
+            if variable.span.file.library and split_pointer(pointer)[0] == number:
+                data = bytearray(variable.initial.ljust(variable.type.size, b"\0"))
+                for each in variable.relocations:
+                    assert isinstance(each.target, ir.Variable)
+                    target = self.addresses[each.target] + each.addend
+                    struct.pack_into("<Q", data, each.offset, target)
+                return bytes(data)
+        return None
 
     def is_current(self, call: Call, sizes: Mapping[int, int]) -> bool:
         """Whether no allocation has come or gone since the call was made."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +12,7 @@ from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
 from bgc.diagnostics.codes.execution import RACE, STEP_LIMIT
 from bgc.ir.pointers import split_pointer
+from bgc.overhead import as_overhead
 from bgc.plan import plan as plans
 from bgc.plan.call import Call
 from bgc.plan.geometry import Geometry
@@ -33,6 +35,9 @@ if TYPE_CHECKING:
     from bgc.runtime.on_gpu import GpuRunner
 
 _SHAPES_PROVED = 4  # For each kernel.
+# Beside a GPU, repeats of one launch are checked by default for about half a second in all.
+_REHEARSED_STEPS = 25_000_000
+_STEPS_TO_REHEARSE = 250_000  # What the round trip and the setting up of one are worth.
 _MAX_BYTES_FETCHED_TO_CHECK = 32 << 20
 
 
@@ -58,6 +63,7 @@ class Launcher:
         self._on_output = on_output
         self._on_finding = on_finding
         self._reference = on_cpu.Reference()
+        self.rehearsed: Counter[object] = Counter()  # Its cost in steps, by likeness.
         self._offload = Offload(self.memory)
         self._runner: GpuRunner | None = None
         self._proved: WeakKeyDictionary[ir.Function, set[Geometry]] = WeakKeyDictionary()
@@ -93,7 +99,7 @@ class Launcher:
                 from bgc.runtime.children import Family
 
                 Family(self, image, launch).serve(parent)
-            self._clear_thread_errors(image)
+            self._clear_thread_errors(image, launch.call)
             if wait:
                 self.synchronize(wanted)
         except KernelError as error:
@@ -113,8 +119,10 @@ class Launcher:
         shader = job.launch.shader
         self.heard(launch, shader.warnings, b"")
         if self._wants_rehearsal(launch, job):
-            job.load()
-            self._rehearse(image, launch, job)
+            self.synchronize()
+            with as_overhead():
+                job.load()
+                self._rehearse(image, launch, job)
         launch.gpu_time = self.runner.run(job, launch, timed)
         return self._hear_requests(launch, job) if shader.logs else None
 
@@ -183,16 +191,17 @@ class Launcher:
         waiting = plans.waits_for_children(launch.function) and any(r.again for r in reports)
         return Parent(launch, job, requests, waiting) if requests or waiting else None
 
-    def _clear_thread_errors(self, image: Image) -> None:
+    def _clear_thread_errors(self, image: Image, call: Call) -> None:
         """What `cudaGetLastError` gives in device code must not outlive the launch."""
-        if table := image.thread_errors:
+        table = image.thread_errors
+        if table and split_pointer(image.addresses[table])[0] in image.reach(call):
             self.memory.fill(image.addresses[table], 0, table.type.size)
 
     def _run_on_reference(self, image: Image, launch: Launch) -> Job | None:
         """Gives a job instead, for a launch that has proved long enough to go to the tab's GPU."""
         call, options = launch.call, launch.options
         self.synchronize()
-        self.memory.hand_to_reference(call.sizes)
+        self.memory.hand_to_reference(image.reach(call))
         if allowance := self._offload.allowance(image, call, options):
             restore = self._offload.save(image, call)
             trial = replace(launch, options=replace(options, max_steps=allowance))
@@ -214,10 +223,10 @@ class Launcher:
     def _keep_inputs(self, image: Image, launch: Launch) -> None:
         from bgc.runtime.replay import capture
 
-        reachable = launch.call.sizes
+        reachable = image.reach(launch.call)
         if self.memory.bytes_only_on_gpu(reachable) <= _MAX_BYTES_FETCHED_TO_CHECK:
-            self.synchronize()
-            self.memory.to_cpu(self.memory.surviving(reachable))
+            self.synchronize(reachable)
+            self.memory.to_cpu(reachable)
             launch.replay = capture(image, launch.call)
 
     def _report_collisions(self, launch: Launch) -> None:
@@ -226,13 +235,16 @@ class Launcher:
         if len(seen) < _SHAPES_PROVED and launch.call.geometry not in seen:
             seen.add(launch.call.geometry)
             if not any(finding.code == RACE.name for finding in launch.findings):
-                self.heard(launch, launch.proof.findings, b"")
+                self.synchronize()  # Or the launch's own time would pass as overhead.
+                with as_overhead():
+                    self.heard(launch, launch.proof.findings, b"")
 
     def _wants_rehearsal(self, launch: Launch, job: Job) -> bool:
         if launch.options.check or launch.options.profile:
             return True
         return (
             self._reference.wants_check(launch)
+            and self.rehearsed[on_cpu.likeness(launch.call)] < _REHEARSED_STEPS
             and on_cpu.could_finish_check(launch)
             and self.memory.bytes_only_on_gpu(job.work.used) <= _MAX_BYTES_FETCHED_TO_CHECK
         )
@@ -241,12 +253,13 @@ class Launcher:
         """The GPU has its inputs already, so the reference may spoil the CPU's copies."""
         used, written = job.work.used, job.work.written
         if {plans.HOST_DYNAMIC_LAUNCH, plans.HOST_COPY} & {*plans.kinds_in_source(launch.function)}:
-            used = written = frozenset(launch.call.sizes)
+            used = written = used | {*image.reach(launch.call)}
             self.memory.to_gpu(job.gpu, used)
-        self.synchronize(used)
+        fetched = self.memory.bytes_only_on_gpu(used)
         self.memory.to_cpu(used)
         with self.memory.spoiling(written):
             outcome = self._reference.rehearse(image, launch)
+        self.rehearsed[on_cpu.likeness(launch.call)] += outcome.steps + fetched + _STEPS_TO_REHEARSE
         self._conclude(launch, outcome, prints=outcome.stopped is not None)
 
     def _conclude(self, launch: Launch, outcome: Outcome, prints: bool) -> None:

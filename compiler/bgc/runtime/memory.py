@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from bgc.diagnostics import NOWHERE, KernelError, Span
 from bgc.diagnostics.codes import runtime as codes
 from bgc.ir.pointers import make_pointer, split_pointer
+from bgc.overhead import as_overhead
 from bgc.plan.pages import padded, paired_pieces, pieces
 from bgc.wasm import Kind, Machine
 
@@ -129,7 +130,8 @@ class Memory:
             if mirror is None or mirror.gpu is not gpu:
                 mirror = self._mirror(gpu, number)
             if mirror.newest == "cpu":
-                self._push(number, mirror, 0, mirror.size)
+                with as_overhead():  # In CUDA, the copy that set it was over before the launch.
+                    self._push(number, mirror, 0, mirror.size)
                 mirror.newest = "cpu" if mirror.host_visible else "both"
 
     def page(self, number: int, offset: int) -> Handle:
@@ -146,9 +148,6 @@ class Memory:
 
     def bytes_only_on_gpu(self, numbers: Iterable[int]) -> int:
         return sum(mirror.size for mirror in map(self._only_on_gpu, numbers) if mirror)
-
-    def surviving(self, numbers: Iterable[int]) -> list[int]:
-        return [number for number in numbers if not self._is_lost(number)]
 
     def to_cpu(self, numbers: Iterable[int]) -> None:
         by_gpu: dict[Gpu, list[int]] = {}

@@ -11,12 +11,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from bgc import browser
-from bgc.ir.pointers import split_pointer
+from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.plan.call import Call
-from bgc.reference.reach import reachable
 from bgc.runtime.image import Image
 from bgc.runtime.memory import Memory
-from bgc.runtime.on_cpu import job_of, likeness
+from bgc.runtime.on_cpu import likeness
 from bgc.runtime.options import Options
 
 if TYPE_CHECKING:
@@ -73,11 +72,8 @@ class Offload:
         return restore
 
     def _views(self, image: Image, call: Call) -> list[memoryview]:
-        return [
-            self._memory.machine.view(each.pointer, each.size)
-            for each in reachable(image.loaded, job_of(call))
-            if each.kind.on_device and not each.freed
-        ]
+        machine = self._memory.machine
+        return [machine.view(make_pointer(n), call.sizes[n]) for n in image.reach(call)]
 
 
 def _is_free_to_move(options: Options) -> bool:

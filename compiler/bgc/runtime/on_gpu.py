@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from weakref import WeakSet
 
+from bgc import ir
 from bgc.diagnostics import Diagnostic, KernelError
 from bgc.gpu.session import Gpu
 from bgc.ir.pointers import make_pointer
@@ -37,9 +39,13 @@ class GpuRunner:
         self._heard = heard
         self._queue: Queue | None = None
         self._jobs: dict[object, Job] = {}
+        self._compiled: WeakSet[ir.Function] = WeakSet()
 
     def job(self, gpu: Gpu, call: Call, options: Options) -> Job:
         """Programs launch one kernel on the same arrays over and over, so recent jobs are kept."""
+        if call.kernel not in self._compiled:
+            self._compiled.add(call.kernel)
+            self.synchronize()  # Or the time of earlier launches would pass as that of compiling.
         if waits_for_children(call.kernel):  # Its state must outlast any launch of itself.
             return self.renew(None, gpu, call, options)
         key = (gpu, call.kernel, call.geometry, call.pointers, options.f64)
