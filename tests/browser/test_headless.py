@@ -103,7 +103,7 @@ def test_refusals_leave_the_device_sound(module):
     pipeline = steps.Pipeline(
         "bad", "@compute @workgroup_size(1) fn main() { nope(); }", "main", ()
     )
-    with pytest.raises(bgc.KernelError, match="shader-rejected.*nope"):
+    with pytest.raises(bgc.KernelError, match=r"shader-rejected.*nope"):
         gpu.load(Plan("bad", pipelines=(pipeline,)), [])
     assert_next_launch_works(module)
     assert browser.open_gpu("adapter") is gpu
