@@ -24,11 +24,12 @@ def test_markdown_keeps_its_line_numbers(tmp_path, start, newline):
         *["1. In a list:", "   ~~~ CUDA title='é'", "   " + kernel("listed"), "   ~~~"],
         *["> ```", "> %%cuda", "> " + kernel("quoted"), "> ```"],
         *["````text", "```cpp", kernel("shown"), "```", "````"],
-        *["```c++", kernel("unclosed")],
+        *["- Item", "  ```cpp", "  " + kernel("unclosed"), "- It's the next item."],
+        *["```c++", kernel("last")],
     ]
     path = tmp_path / "notes.md"
     path.write_bytes((start + newline.join(lines)).encode())
-    expected = [("plain", 2), ("listed", 7), ("quoted", 11), ("unclosed", 19)]
+    expected = [("plain", 2), ("listed", 7), ("quoted", 11), ("unclosed", 20), ("last", 23)]
     assert found(path) == [(name, None, line) for name, line in expected]
 
 

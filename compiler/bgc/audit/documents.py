@@ -6,7 +6,7 @@ import ast
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,29 +49,34 @@ def read_documents(path: Path) -> list[Document]:
     if path.suffix == ".ipynb":
         return list(_cells(path, text))
     if path.suffix in (".md", ".markdown"):
-        return [Document(path, code) for code in _with_kernels(_fenced(text))]
+        return [Document(path, code) for code in _fenced(text)]
     return [Document(path, text)]
 
 
-def _with_kernels(texts: Iterable[str]) -> Iterator[str]:
-    return (text for text in texts if "__global__" in text)
-
-
 def _fenced(markdown: str) -> Iterator[str]:
-    opening: re.Match[str] | None = None
-    lines: list[str] = []
-    for number, line in enumerate(markdown.split("\n"), 1):
-        fence = _FENCE.fullmatch(line)
-        if opening is None:
-            opening, lines = fence, [""] * number if fence else []
-        elif fence and fence["fence"].startswith(opening["fence"]) and not fence["language"]:
+    lines, index = markdown.split("\n"), 0
+    while index < len(lines):
+        opening, index = _FENCE.fullmatch(lines[index]), index + 1
+        if opening:
+            end = _block_end(lines, index, opening)
             if opening["language"].lower() in _LANGUAGES:
-                yield _without_magic("\n".join(lines))
-            opening = None
-        else:
-            lines.append(line.removeprefix(opening["margin"].rstrip()))
-    if opening and opening["language"].lower() in _LANGUAGES:
-        yield _without_magic("\n".join(lines))
+                code = (line.removeprefix(opening["margin"].rstrip()) for line in lines[index:end])
+                if "__global__" in (text := _without_magic("\n".join(code))):
+                    yield "\n" * index + text
+            index = end + 1
+
+
+def _block_end(lines: list[str], start: int, opening: re.Match[str]) -> int:
+    """At the closing fence, or else where the list item or quotation around the block ends."""
+    margin = opening["margin"]
+    is_nested = start < len(lines) and lines[start].startswith(margin)
+    for index in range(start, len(lines)):
+        line, fence = lines[index], _FENCE.fullmatch(lines[index])
+        if fence and fence["fence"].startswith(opening["fence"]) and not fence["language"]:
+            return index
+        if is_nested and line.strip(" >") and not line.startswith((margin, "#")):
+            return index
+    return len(lines)
 
 
 def _without_magic(text: str) -> str:
@@ -96,9 +101,7 @@ def _cells(path: Path, notebook: str) -> Iterator[Document]:
             headers |= {os.path.normpath(name[0]): code} if name else {}
         else:
             found = _strings(_without_magic(text)) if kind == "code" else _fenced(text)
-            yield from (
-                Document(path, code, number, dict(headers)) for code in _with_kernels(found)
-            )
+            yield from (Document(path, code, number, dict(headers)) for code in found)
 
 
 def _strings(python: str) -> Iterator[str]:
@@ -108,9 +111,6 @@ def _strings(python: str) -> Iterator[str]:
         formatted = (node for node in ast.walk(tree) if isinstance(node, ast.JoinedStr))
         pieces = {piece for node in formatted for piece in node.values}
         for node in ast.walk(tree):
-            if (
-                isinstance(node, ast.Constant)
-                and isinstance(node.value, str)
-                and node not in pieces
-            ):
-                yield "\n" * (node.lineno - 1) + node.value
+            match node:
+                case ast.Constant(value=str(text)) if "__global__" in text and node not in pieces:
+                    yield "\n" * (node.lineno - 1) + text
