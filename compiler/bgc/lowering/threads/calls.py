@@ -15,7 +15,7 @@ from bgc.lowering.build import expand
 from bgc.lowering.features import Use, use
 from bgc.lowering.status import Failure
 from bgc.lowering.threads import build
-from bgc.lowering.threads.editing import array_of, index_variables, undeclare
+from bgc.lowering.threads.editing import array_of, index_variables
 from bgc.lowering.threads.segments import Code, Segments
 
 # A recursion gets as many frames as fit in its stack, within these bounds.
@@ -90,9 +90,8 @@ class _DirectCalls:
         choice: ir.Body = (build.perform("fail", Failure.WILD_CALL, span=call.span),)
         for function in self._pointed_to:
             if _accepts(function, call):
-                direct = ir.Call(call.span, call.result, self._copy_of(function), call.arguments)
                 chosen = build.binary(bits, "==", self._bits(function))
-                choice = (ir.If(call.span, chosen, undeclare([direct], {call.result}), choice),)
+                choice = (ir.If(call.span, chosen, _direct(call, self._copy_of(function)), choice),)
         results = [build.declare(call.result, build.zero(call.result.type))] if call.result else []
         return [build.declare(bits, build.convert(call.pointer, ir.U64)), *results, *choice]
 
@@ -106,8 +105,28 @@ class _DirectCalls:
 
 
 def _accepts(function: ir.Function, call: ir.CallIndirect) -> bool:
-    same_arguments = [p.type for p in function.parameters] == [a.type for a in call.arguments]
-    return same_arguments and (call.result is None or call.result.type == function.result)
+    """Any two pointers are alike, since an overrider's `this` has its own class."""
+
+    def kind(type_: ir.Type) -> ir.Type:
+        return ir.VOID_POINTER if isinstance(type_, ir.PointerType) else type_
+
+    taken, given = (
+        [kind(each.type) for each in side] for side in (function.parameters, call.arguments)
+    )
+    return taken == given and (not call.result or kind(call.result.type) == kind(function.result))
+
+
+def _direct(call: ir.CallIndirect, callee: ir.Function) -> ir.Body:
+    """Stores the result in the call's own, which is declared already."""
+    types = (each.type for each in callee.parameters)
+    arguments = tuple(map(build.convert, call.arguments, types))
+    if call.result is None:
+        return (ir.Call(call.span, None, callee, arguments),)
+    result = ir.Variable("", callee.result)
+    return (
+        ir.Call(call.span, result, callee, arguments),
+        build.store(call.result, build.convert(result, call.result.type), call.span),
+    )
 
 
 class _Stack:
