@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from bgc import ir
 from bgc.analysis.effects import addressed_variables, call_graph, callees, is_register
-from bgc.ir.walk import descendants, map_bodies, replace
+from bgc.ir.walk import descendants, map_bodies, replace, statements
 from bgc.passes.branches import simplify_branches
 from bgc.passes.building import size
 from bgc.passes.dead_code import remove_dead_code
 from bgc.passes.history import note
-from bgc.passes.inline import inline_calls, is_small
+from bgc.passes.inline import SMALL_FUNCTION, inline_calls
 from bgc.passes.propagate import propagate
 from bgc.passes.scalarize import scalarize
 from bgc.passes.specialize import specialize_block
@@ -24,6 +24,8 @@ from bgc.recursion import deep_recursion
 # one level of loops whose bounds depend on an enclosing loop.
 _SIMPLIFY_ROUNDS = 12
 _UNROLL_ROUNDS = 3
+# A function up to this size is inlined if it is only ever called with mostly constants.
+_SPECIALISED_FUNCTION = 512
 
 
 @deep_recursion()
@@ -33,7 +35,7 @@ def optimize(kernel: ir.Function, block: Sequence[int] | None = None) -> ir.Func
     The calls that remain are to optimised copies of functions that are recursive, or that are
     large and only compute one scalar from others.
     """
-    kept = {function for function in _computations(kernel) if not is_small(function)}
+    kept = _worth_keeping(kernel)
     copies = {kernel: dataclasses.replace(kernel)}
     pending = [kernel]
     while pending:
@@ -79,10 +81,39 @@ def _unroll(function: ir.Function) -> ir.Function:
     return function
 
 
-def _computations(kernel: ir.Function) -> set[ir.Function]:
+def _worth_keeping(kernel: ir.Function) -> set[ir.Function]:
+    """The computations that would be large with their small callees inlined."""
+    graph = call_graph(kernel)
+    calls = {
+        function: [each for each in statements(function.body or ()) if isinstance(each, ir.Call)]
+        for function in graph
+    }
+    general = {call.function for made in calls.values() for call in made if not _is_special(call)}
+    computations, kept = _computations(graph), set()
+    sizes: dict[ir.Function, int] = {}
+    for function, made in calls.items():
+        total = size(function.body or ()) + sum(sizes.get(call.function, 0) for call in made)
+        most = SMALL_FUNCTION if function in general else _SPECIALISED_FUNCTION
+        if function in computations and total > most:
+            kept.add(function)
+        sizes[function] = 0 if function in kept else total
+    return kept
+
+
+def _is_special(call: ir.Call) -> bool:
+    """Whether most of its arguments are constants."""
+    varying = [
+        argument
+        for argument in call.arguments
+        if any(isinstance(node, ir.Load | ir.Intrinsic) for node in descendants(argument))
+    ]
+    return 2 * len(varying) < len(call.arguments)
+
+
+def _computations(graph: dict[ir.Function, list[ir.Function]]) -> set[ir.Function]:
     """The functions that take and give only numbers, and touch nothing outside themselves."""
     contained: set[ir.Function] = set()
-    for function, targets in call_graph(kernel).items():
+    for function, targets in graph.items():
         if contained.issuperset(targets) and all(
             map(_is_contained, descendants(*function.body or ()))
         ):

@@ -34,6 +34,7 @@ class Limit(NamedTuple):
 
 UNASKED = Limit(iterations=32, size=1_024)
 ASKED = Limit(iterations=256, size=16_384)
+AROUND_LOOPS = Limit(iterations=64, size=2_048)  # Drivers are slow to compile copies of a loop.
 MAX_GROWTH = 65_536  # For a whole function.
 
 _Values = dict[ir.Variable, ir.Const]
@@ -96,6 +97,15 @@ def _indexes_local(loop: ir.Loop, variables: set[ir.Variable]) -> bool:
     return False
 
 
+def _limit(loop: ir.Loop, counters: set[ir.Variable]) -> Limit:
+    if loop.unroll is not None:
+        return ASKED
+    if not _indexes_local(loop, counters):
+        return UNASKED
+    nests = any(isinstance(each, ir.Loop) for each in statements(loop.body))
+    return AROUND_LOOPS if nests else ASKED
+
+
 def _repeated(loop: ir.Loop, count: int) -> ir.Body:
     """So many copies of the body and the step. Propagation then gives each its counters' values."""
     label = ir.Label("iteration")
@@ -129,8 +139,7 @@ class _Unroller:
         if loop.unroll == 1 or not stores:
             return (loop,)
         each = size(loop.body + loop.step)
-        asked = loop.unroll is not None or _indexes_local(loop, set(stores))
-        limit = ASKED if asked else UNASKED
+        limit = _limit(loop, set(stores))
         most = min(loop.unroll or limit.iterations, limit.iterations)
         most = min(most, limit.size // each, self.room // each)
         start = {variable: constants[variable] for variable in stores if variable in constants}
