@@ -1,1 +1,1 @@
-"""Measures bgc beside its peers. `bgc bench` is the way in, and `docs/performance.md` the method."""
+"""Measures bgc beside its peers, for `bgc bench`. `docs/performance.md` gives the method."""

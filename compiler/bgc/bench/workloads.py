@@ -18,6 +18,8 @@ from numpy.typing import DTypeLike, NDArray
 Array = NDArray[Any]
 Argument = Array | np.generic
 
+TOLERANCE = 2e-5
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -69,7 +71,7 @@ def _length(scale: float) -> int:
 
 
 def _image(scale: float) -> tuple[int, int]:
-    return int(7000 * scale) + 3, int(8189 * scale) + 3
+    return int(7000 * scale) + 3, int(7689 * scale) + 3
 
 
 def _each_element(n: int, arguments: tuple[Argument, ...], answer: Callable[[], Array]) -> Workload:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from bgc.diagnostics import NOWHERE, CompileError, Diagnostic, KernelError, render
 from bgc.diagnostics.codes.notebook import INTERNAL_ERROR
@@ -18,6 +19,14 @@ BROKEN_PIPE = 141
 
 class UsageError(Exception):
     """The command line asks for something that cannot be done."""
+
+
+def write_file(path: Path, text: str, mode: str = "w") -> None:
+    try:
+        with path.open(mode, encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise UsageError(f"cannot write '{path}': {error.strerror}") from None
 
 
 def show(diagnostics: Iterable[Diagnostic]) -> None:

@@ -1,0 +1,95 @@
+"""From source to a program's output, beside the time that nvcc needs only to build it."""
+
+from __future__ import annotations
+
+import io
+import itertools
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import bgc
+from bgc import cache
+from bgc.bench import cuda
+from bgc.bench.measuring import Case, Measurement, Settings, require, sample
+from bgc.program import Streams, run_program
+
+_LESSON = Path(__file__).with_name("lesson.cu")
+_MOST_SLOW_REPEATS = 5
+_LINES = 10_000
+_STAGE = """
+  float v{i} = in[(t + {i}) % n];
+  for (int k = 0; k < n; k += {i} + 1) v{i} += in[k] * {i}.5f;
+  if (v{i} > sum) sum = v{i} - sum;
+  out[t * {count} + {i}] = sum;"""
+_edits = itertools.count(2)
+
+
+def _beside_nvcc(seconds: list[float], settings: Settings) -> Measurement:
+    repeats = min(settings.repeats, _MOST_SLOW_REPEATS) if cuda.has_nvcc() else 0
+    return Measurement(seconds, "nvcc", sample(partial(cuda.nvcc, _LESSON), repeats))
+
+
+def _check(output: str, seed: int) -> None:
+    require(output == f"seed {seed}: 0 wrong\n", f"the lesson printed {output!r}")
+
+
+def _run_cell(seed: int) -> None:
+    """As `%%cuda` does on a machine with no GPU, with its default checks."""
+    source = _LESSON.read_text().replace("SEED 1", f"SEED {seed}")
+    module, output = bgc.compile(source, backend="reference"), io.BytesIO()
+    run_program(module.ir, module.options, ["lesson"], Streams(output.write, output.write))
+    _check(output.getvalue().decode(), seed)
+
+
+def _edited_cell(settings: Settings) -> Measurement:
+    _run_cell(next(_edits))
+    return _beside_nvcc(sample(lambda: _run_cell(next(_edits)), settings.repeats), settings)
+
+
+def _unchanged_cell(settings: Settings) -> Measurement:
+    def builds() -> int:
+        return sum(each.misses for each in cache.caches.values())
+
+    _run_cell(1)
+    before = builds()
+    seconds = sample(partial(_run_cell, 1), settings.repeats)
+    require(builds() == before, "an unchanged cell was compiled again")
+    return _beside_nvcc(seconds, settings)
+
+
+def _cold_run(settings: Settings) -> Measurement:
+    def run() -> None:
+        command = [sys.executable, "-m", "bgc", "run", "--backend", "reference", str(_LESSON)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        _check(done.stdout + done.stderr, 1)
+
+    run()
+    return _beside_nvcc(sample(run, settings.repeats), settings)
+
+
+def _to_wgsl(count: int) -> None:
+    stages = "".join(_STAGE.format(i=i, count=count) for i in range(count))
+    source = f"""// {next(_edits)}
+        __global__ void long_kernel(const float *in, float *out, int n) {{
+          int t = threadIdx.x; float sum = 0; {stages}
+        }}"""
+    shader = bgc.compile(source)["long_kernel"].inspect(64, limits="baseline").wgsl.text
+    require(shader.count("for (") >= count, "the long kernel's shader lacks some of its loops")
+
+
+def _long_kernel(settings: Settings) -> Measurement:
+    tenth = max(1, round(_LINES * settings.scale / 10 / _STAGE.count("\n")))
+    repeats = min(settings.repeats, _MOST_SLOW_REPEATS)
+    _to_wgsl(1)
+    large, small = (sample(partial(_to_wgsl, count), repeats) for count in (10 * tenth, tenth))
+    return Measurement(large, "a tenth of the lines", small, apart=True)
+
+
+CASES: dict[str, Case] = {
+    "edited-cell": _edited_cell,
+    "unchanged-cell": _unchanged_cell,
+    "cold-run": _cold_run,
+    "10000-lines": _long_kernel,
+}
