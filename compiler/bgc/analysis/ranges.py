@@ -39,6 +39,11 @@ class RangeFacts:
     def range(self, integer: ir.Expr) -> Range:
         return self._ranges.get(integer) or type_range(integer.type)
 
+    def verdict(self, condition: ir.Expr) -> bool | None:
+        """The value of a bool that always has the same."""
+        low, high = self._ranges.get(condition, (0, 1))
+        return bool(low) if low == high else None
+
     def ends(self, loop: ir.Loop) -> bool:
         return self._ends.get(loop, False)
 

@@ -61,7 +61,7 @@ def either(first: Facts | None, second: Facts | None) -> Facts | None:
 
 
 class Evaluator:
-    """Holds the state at one point, and notes in `seen` the range of each integer expression."""
+    """Holds the state at one point, and notes in `seen` the range of each integer and bool."""
 
     def __init__(self, assumptions: Assumptions) -> None:
         self.assumptions = assumptions
@@ -123,9 +123,12 @@ class Evaluator:
 
     def integer(self, node: ir.Expr) -> Integer:
         value = self._integer(node)
-        before = self.seen.get(node)
-        self.seen[node] = value.range if before is None else before.hull(value.range)
+        self._note(node, value.range)
         return value
+
+    def _note(self, node: ir.Expr, possible: Range) -> None:
+        before = self.seen.get(node)
+        self.seen[node] = possible if before is None else before.hull(possible)
 
     def _integer(self, node: ir.Expr) -> Integer:
         type_ = node.type
@@ -239,6 +242,12 @@ class Evaluator:
         )
 
     def truth(self, node: ir.Expr) -> Truth:
+        truth = self._truth(node)
+        never, always = truth.if_true is None, truth.if_false is None
+        self._note(node, Range(0, 1) if never == always else Range(always, always))
+        return truth
+
+    def _truth(self, node: ir.Expr) -> Truth:
         match node:
             case ir.Const(value=value):
                 return Truth((), None) if value else Truth(None, ())

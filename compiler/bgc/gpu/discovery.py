@@ -102,6 +102,9 @@ def open_gpu(limits: str) -> Gpu:
             gpu = _state.gpus[limits] = Gpu(worker, found.chosen, limits)
             if _may_have_warps(gpu) and probes.subgroups_are_warps(gpu):
                 gpu.target = replace(gpu.target, subgroup_size=32)
+                # Other drivers' optimisers may take for granted that every float is finite.
+                if "nvidia" in gpu.adapter.name.lower() and probes.has_math_unit(gpu):
+                    gpu.target = replace(gpu.target, math_unit=True)
             if found.chosen.hardware and "shader-f16" in gpu.target.features:
                 gpu.target = replace(gpu.target, native_half=probes.converts_halves_exactly(gpu))
         return gpu

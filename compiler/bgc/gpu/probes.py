@@ -35,6 +35,27 @@ _SUBGROUPS = f"""
 }}
 """
 
+# The driver cannot see that `zero` is zero, so the hardware does all of this.
+_MATH_UNIT = """
+fn is_nan(x: f32) -> bool { return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u; }
+
+@compute @workgroup_size(1) fn main() {
+    let zero = atomicLoad(&words[0]);
+    let nothing = bitcast<f32>(zero);
+    let one = bitcast<f32>(zero | 0x3f800000u);
+    let infinity = bitcast<f32>(zero | 0x7f800000u);
+    let nan = bitcast<f32>(zero | 0x7fc00000u);
+    let limits = vec4(inverseSqrt(nothing), exp2(infinity), -log2(nothing), one / nothing);
+    let zeros = vec3(inverseSqrt(infinity), exp2(-infinity), one / infinity);
+    let is_like_cuda = all(bitcast<vec4<u32>>(limits) == vec4(0x7f800000u))
+        && all(bitcast<vec3<u32>>(zeros) == vec3(0u))
+        && is_nan(inverseSqrt(-one)) && is_nan(log2(-one)) && is_nan(exp2(nan))
+        && bitcast<u32>(max(nan, one) * min(one, nan)) == 0x3f800000u;
+    atomicStore(&words[1], u32(is_like_cuda));
+}
+"""
+
+
 # Each half, the tie above it, and the floats on either side of that tie.
 _HALVES = """
 @compute @workgroup_size(256) fn main(@builtin(local_invocation_index) index: u32) {
@@ -70,6 +91,11 @@ def subgroups_are_warps(gpu: Gpu) -> bool:
     return (
         _try(gpu, _SUBGROUPS, directives="enable subgroups;" * gpu.target.browser) == _INVOCATIONS
     )
+
+
+def has_math_unit(gpu: Gpu) -> bool:
+    """Whether the GPU's own estimates and conversions need no help at their edges."""
+    return bool(_try(gpu, _MATH_UNIT))
 
 
 def _try(gpu: Gpu, code: str, given: int = 0, directives: str = "") -> int:

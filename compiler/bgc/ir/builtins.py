@@ -86,7 +86,8 @@ _define(Effect.PURE, "f32 -> u32", "to_half")
 _define(Effect.PURE, "u32 -> f32", "from_half")
 # What a GPU's special function unit gives: a few ulp off, for finite arguments and results only,
 # and for sine and cosine within [-pi, pi]. The CPU calls `__bgc_soft_NAME` from the polyfills.
-_define(Effect.PURE, "f32 -> f32", "approx_exp2 approx_log2 approx_sin approx_cos approx_rsqrt")
+_define(Effect.PURE, "f32 -> f32", "approx_exp2 approx_log2 approx_sin approx_cos")
+_define(Effect.PURE, "f32 -> f32", "approx_rsqrt approx_reciprocal")
 
 # Integers of 32 or 64 bits. `clz` and `ctz` of zero are the width.
 _define(Effect.PURE, "T T -> T", "min max")

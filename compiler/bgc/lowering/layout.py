@@ -18,6 +18,8 @@ from bgc.lowering.target import Target
 
 # A local array of narrow elements up to this length gets a word for each.
 _MOST_WIDENED_LOCAL = 256
+# Within the uniform buffers that every WebGPU device has, even in compatibility mode.
+_MOST_CONSTANTS, _MOST_CONSTANT_BYTES = 8, 16 << 10
 _NATIVE_FLOAT_ATOMICS = ("load", "store", "atomic_add", "atomic_exchange")
 
 
@@ -39,7 +41,7 @@ class Home(Enum):
 class Storage:
     """A WGSL array. Where `stride` is less than the cell's size, each cell holds only that much.
 
-    `count` is the number of cells, for an array that is not bound.
+    `count` is the number of cells, for an array that is not bound or is `constant`.
     """
 
     home: Home
@@ -50,6 +52,7 @@ class Storage:
     stride: int = 4
     count: int = 0
     pages: int = 1
+    constant: bool = False
     regions: list[Region] = field(default_factory=list)
 
     @property
@@ -218,6 +221,7 @@ class _Planner:
                 packed.remove(variable)
                 storage = self._array([variable], Home.BUFFER, variable.name)
                 storage.pages = pages(variable)
+                self._bind_as_constant(storage, variable, roots.constants.get(variable, 0))
                 add(variable, storage)
                 self._note("global memory" if storage.pages == 1 else "large buffer", variable)
         if not (packed or anywhere):
@@ -233,6 +237,18 @@ class _Planner:
         if anywhere:
             self._add(Elsewhere.ANYWHERE, arena, None)
         self._note("arena", holders[-1])
+
+    def _bind_as_constant(self, storage: Storage, variable: ir.Variable, size: int) -> None:
+        """A GPU reads a uniform buffer as CUDA reads constant memory. Its cells must be vectors."""
+        target, cell = self._target, storage.cell
+        if not target.fused_fma or target.browser or not 0 < size <= _MOST_CONSTANT_BYTES:
+            return
+        sizes = {access.type.size for access in self._census.accesses[variable]}
+        taken = sum(each.constant for each in self.layout.storages)
+        if sizes <= {4, 16} and not (storage.written or storage.atomic) and taken < _MOST_CONSTANTS:
+            lane = cell.element if isinstance(cell, ir.ArrayType) else cell
+            storage.cell, storage.stride = ir.ArrayType(lane, 4), 16
+            storage.constant, storage.count = True, round_up(size) // 16
 
     def _is_pinned(self, variable: ir.Variable) -> bool:
         return any(each.operation == "uniform_load" for each in self._census.accesses[variable])

@@ -20,6 +20,7 @@ from bgc.lowering.features import Use, use
 from bgc.lowering.layout import Home, Layout, lay_out
 from bgc.lowering.log import LogSite
 from bgc.lowering.loops import budget_loops
+from bgc.lowering.math_unit import use_math_unit
 from bgc.lowering.output import lower_output
 from bgc.lowering.roots import Roots, bind_roots
 from bgc.lowering.shader import MemoryUse, Schedule
@@ -29,7 +30,8 @@ from bgc.lowering.subnormals import keep_subnormals, subnormal_constant
 from bgc.lowering.survey import source_uses
 from bgc.lowering.target import Target
 from bgc.lowering.threads import Threads, lower_threads, remove_recursion
-from bgc.passes import narrow_integers, optimize, simplify
+from bgc.lowering.tuning import blocks_in_turn
+from bgc.passes import narrow_integers, optimize, settle_by_ranges, simplify
 from bgc.passes.history import note
 
 
@@ -74,6 +76,8 @@ def prepare(
         kernel, demoted, warnings = demote_doubles(kernel, module)
         note("Demote doubles", kernel)
         uses += demoted
+    if target.math_unit:
+        kernel = note("Use the math unit", use_math_unit(kernel, module))
     kernel, output = lower_output(optimize(kernel, block))
     note("Log output", kernel)
     if span := kernel.span if tiny_argument else subnormal_constant(kernel):
@@ -103,7 +107,8 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
     )
     if shape.large_grid:
         uses.append(use("large grid", kernel.span))
-    split = shape.large_grid or threads.serial or bool(layout.scratch_per_block)
+    in_turn = 1 if threads.serial else blocks_in_turn(functions, layout, shape, target)
+    split = shape.large_grid or threads.serial or bool(layout.scratch_per_block) or in_turn > 1
     return Program(
         functions,
         ranges,
@@ -113,7 +118,7 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
         addresses,
         layout,
         _memory_use(census, layout),
-        Schedule(split, threads.serial, threads.persistent),
+        Schedule(split, threads.serial, threads.persistent, in_turn),
         _needs_storage_barriers(census, layout, kernel),
         prepared.assertions,
         uses + layout.uses,
@@ -127,7 +132,8 @@ def _tighten(
     ranges: dict[ir.Function, RangeFacts],
     uses: list[Use],
 ) -> ir.Function:
-    function = simplify(narrow_integers(simplify(function), known))
+    function = narrow_integers(simplify(function), known)
+    function = simplify(settle_by_ranges(function, known) if known.grid else function)
     facts = analyze_ranges(function, known)
     budgeted = budget_loops(function, facts.ends, target.loop_budget, uses)
     # A loop that its budget ends has not made its condition false, so the proofs are made again.

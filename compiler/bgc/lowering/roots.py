@@ -19,13 +19,15 @@ _FARTHEST_START = (1 << 31) - 1
 class Roots:
     """`sources` gives each parameter's value at launch, and `assumed` those that the shape fixes.
 
-    `names` has, for each of the `buffers`, what the source calls it.
+    `names` has, for each of the `buffers`, what the source calls it. `constants` has the size of
+    each that is a `__constant__` variable.
     """
 
     buffers: dict[ir.Variable, int] = field(default_factory=dict)
     names: dict[ir.Variable, list[str]] = field(default_factory=dict)
     sources: dict[ir.Variable, Source] = field(default_factory=dict)
     assumed: dict[ir.Variable, int] = field(default_factory=dict)
+    constants: dict[ir.Variable, int] = field(default_factory=dict)
 
 
 def bind_roots(
@@ -98,6 +100,8 @@ class _Binder:
             self._buffers[root.buffer] = new
             self.roots.buffers[new] = root.buffer
         buffer = self._buffers[root.buffer]
+        if variable.space is ir.Space.CONSTANT and not root.alignment:
+            self.roots.constants[buffer] = variable.type.size
         self.roots.names.setdefault(buffer, []).append(variable.name or "a string literal")
         pointer = build.address(build.var(buffer, span))
         if not root.alignment:

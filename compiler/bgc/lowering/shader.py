@@ -38,6 +38,7 @@ class Binding:
     holds: tuple[str, ...] = ()
     buffer: int | None = None
     page: int = 0
+    constant: bool = False  # Bound as a uniform buffer.
 
     def to_json(self) -> dict[str, object]:
         access = "read_write" if self.writable else "read"
@@ -46,7 +47,7 @@ class Binding:
             "name": self.name,
             "kind": self.kind,
             "type": self.type,
-            "access": "uniform" if self.kind == "parameters" else access,
+            "access": "uniform" if self.kind == "parameters" or self.constant else access,
             "holds": ", ".join(self.holds),
         }
 
@@ -91,11 +92,15 @@ class MemoryUse:
 
 @dataclass(frozen=True)
 class Schedule:
-    """`split` is set if the shader takes its first block and the grid's size as parameters."""
+    """`split` is set if the shader takes its first block and the grid's size as parameters.
+
+    A workgroup runs `blocks_in_turn` neighbours along x, one after another.
+    """
 
     split: bool = False
     serial: bool = False
     persistent: bool = False
+    blocks_in_turn: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,7 +223,7 @@ class Shader:
             most_bytes = min(_MOST_SCRATCH_BYTES, self.target.page_size)
             room = max(1, most_bytes // self.memory.scratch_per_block)
         most = self.target.limits.max_compute_workgroups_per_dimension
-        x = min(grid[0], most, room)
+        x = min(grid[0], most * self.schedule.blocks_in_turn, room)
         y = min(grid[1], most, room // x)
         return x, y, min(grid[2], most, room // (x * y))
 
@@ -231,7 +236,7 @@ class Shader:
             raise self._refusal(f"its blocks would take more than {_MOST_DISPATCHES} dispatches")
         for z, y, x in product(*reversed(starts)):
             size = (
-                min(chunk[0], grid[0] - x),
+                -(-min(chunk[0], grid[0] - x) // self.schedule.blocks_in_turn),
                 min(chunk[1], grid[1] - y),
                 min(chunk[2], grid[2] - z),
             )

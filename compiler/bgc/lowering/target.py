@@ -52,7 +52,8 @@ class Target:
     hardware GPUs. Software adapters are the other way round. `loop_budget` is how many times a loop
     that is not proved to end may go round. `subgroup_size` is set only where it was measured. A
     `browser` needs directives for subgroups, which wgpu rejects. `native_half` is set only where
-    the adapter's conversions to and from half were measured to be exact.
+    the adapter's conversions to and from half were measured to be exact. A `math_unit` was measured
+    to treat zeros, infinities and NaN as CUDA's does.
     """
 
     features: frozenset[str] = frozenset()
@@ -64,6 +65,7 @@ class Target:
     subgroup_size: int | None = None
     browser: bool = False
     native_half: bool = False
+    math_unit: bool = False
 
     @property
     def native_int64(self) -> bool:

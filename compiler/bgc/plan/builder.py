@@ -178,4 +178,6 @@ class PlanBuilder:
 def _binding_type(binding: Binding) -> steps.BindingType:
     if binding.kind == "parameters":
         return "uniform"
+    if binding.constant:
+        return "constant"
     return "storage" if binding.writable else "read-only-storage"

@@ -11,7 +11,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Literal, NamedTuple
 
 Dim3 = tuple[int, int, int]
-BindingType = Literal["uniform", "storage", "read-only-storage"]
+BindingType = Literal["uniform", "constant", "storage", "read-only-storage"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,8 @@ class Buffer:
 class Pipeline:
     """`bindings` gives the type of each binding of group 0, in order.
 
-    A uniform binding takes a dispatch's `parameters`. The others take its `views`.
+    A uniform binding takes a dispatch's `parameters`. The others take its `views`, and
+    a constant one is such a view bound as a uniform buffer.
     """
 
     name: str

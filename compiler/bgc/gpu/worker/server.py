@@ -11,7 +11,7 @@ from bgc.gpu.worker import native
 from bgc.gpu.worker.executor import Executable, Json, Pipeline
 from bgc.gpu.worker.recorder import Recorder
 
-_USAGE = "STORAGE|COPY_SRC|COPY_DST|INDIRECT"
+_USAGE = "STORAGE|UNIFORM|COPY_SRC|COPY_DST|INDIRECT"
 
 
 class Refusal(Exception):
@@ -59,7 +59,10 @@ class Server:
             {
                 "binding": binding,
                 "visibility": wgpu.ShaderStage.COMPUTE,
-                "buffer": {"type": kind, "has_dynamic_offset": kind == "uniform"},
+                "buffer": {
+                    "type": "uniform" if kind == "constant" else kind,
+                    "has_dynamic_offset": kind == "uniform",
+                },
             }
             for binding, kind in enumerate(bindings)
         ]

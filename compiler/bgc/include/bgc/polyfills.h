@@ -1,5 +1,6 @@
 // What a backend calls, by name, for an operation that it lacks.
 #pragma once
+#include <bgc/math/unit.h>
 #include <bgc/scheduler.h>
 
 // The CPU's special function unit.
@@ -7,6 +8,7 @@ inline float __bgc_soft_approx_exp2(float x) { return __bgc_math::exp2(x); }
 inline float __bgc_soft_approx_log2(float x) { return __bgc_math::log2(x); }
 inline float __bgc_soft_approx_sin(float x) { return __bgc_math::sin(x); }
 inline float __bgc_soft_approx_cos(float x) { return __bgc_math::cos(x); }
+inline float __bgc_soft_approx_reciprocal(float x) { return 1 / x; }
 inline float __bgc_soft_approx_rsqrt(float x) { return float(1 / __bgc_sqrt(double(x))); }
 
 // The product is exact in double, and the sum is rounded to odd, so that rounding twice is harmless.

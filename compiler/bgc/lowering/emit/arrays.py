@@ -34,6 +34,8 @@ class Arrays:
         storage = region.storage
         if storage.pages > 1 or (storage.home is Home.TABLE and operation != "load"):
             return False
+        if operation == "store" and self._joins_stores(storage, type_):
+            return False
         return not (operation.startswith("atomic") and needs_loop(storage, type_, operation))
 
     def cells(self, region: Region, type_: ir.Type, at: w.Expr) -> Cells:
@@ -161,6 +163,8 @@ class Arrays:
         storage = region.storage
         if storage.home is Home.TABLE and operation != "load":
             return ["// A literal cannot be written.", self._give_up(type_, operation)]
+        if operation == "store" and self._joins_stores(storage, type_):
+            return self.cells(region, type_, _AT).store_with_neighbours(w.Expr("value"))
         if storage.pages == 1:
             return _operate(self.cells(region, type_, _AT), storage, type_, operation)
         per_page = w.u32(self._context.target.page_size // storage.stride)
@@ -172,6 +176,11 @@ class Arrays:
             cases += [f"{selector}: {{", _operate(cells, storage, type_, operation), "}"]
         first = first_cell(storage, type_, _AT, self.base(region))
         return [f"let cell = {first};", f"switch (cell / {per_page}) {{", cases, "}"]
+
+    def _joins_stores(self, storage: Storage, type_: ir.Type) -> bool:
+        """Whether a warp's narrow stores are joined into words, which need no atomic operation."""
+        own_words = storage.home is Home.BUFFER and storage.pages == 1 and storage.cell == ir.U32
+        return own_words and type_.size < 4 and self._context.target.subgroup_size == 32
 
     def _give_up(self, type_: ir.Type, operation: str) -> str:
         return "return;" if operation == "store" else f"return {self._context.types.zero(type_)};"

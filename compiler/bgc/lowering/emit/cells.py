@@ -58,7 +58,7 @@ class Cells:
         self._count = type_.size // storage.stride
 
     def reference(self, number: int = 0) -> w.Expr:
-        if self._storage.count == 1:
+        if self._storage.count == 1 and not self._storage.constant:
             return self._array
         cell = w.unsigned(self._cell, "+", w.u32(number)) if number else self._cell
         if self._storage.home is Home.ARGUMENTS:
@@ -93,6 +93,22 @@ class Cells:
         words, width = types.as_words(value, type_), cell.size // 4
         parts = (w.member(words, _LANES[k * width :][:width]) for k in range(self._count))
         return [self._set(types.from_words(part, cell), k) for k, part in enumerate(parts)]
+
+    def store_with_neighbours(self, value: w.Expr) -> Code:
+        """For a narrow element in atomic words."""
+        bits, width = self._types.as_words(value, self._type), w.u32(8 * self._type.size)
+        part: Code = [
+            f"atomicAnd({self._pointer()}, words.x | ~words.y);",
+            f"atomicOr({self._pointer()}, words.x);",
+        ]
+        return [
+            f"let words = {w.call('join_narrow', self._at, bits, width)};",
+            "if (words.y == 0xffffffffu) {",
+            [self._set(w.Expr("words.x"))],
+            "} else if (words.y != 0u) {",
+            part,
+            "}",
+        ]
 
     def atomic(self, operation: str, value: w.Expr) -> w.Expr:
         """One of WGSL's own."""

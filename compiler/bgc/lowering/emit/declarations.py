@@ -36,11 +36,21 @@ def list_bindings(
             for name in roots.names.get(region.holder, [region.name])
         )
         buffer = storage.regions[0].buffer if storage.home is Home.BUFFER else None
-        type_, writable = f"array<{_cell(context, storage)}>", storage.written or storage.atomic
-        kind = _KINDS[storage.home]
+        type_ = f"array<{_cell(context, storage)}{f', {storage.count}' * storage.constant}>"
+        kind, writable = _KINDS[storage.home], storage.written or storage.atomic
         for page, name in enumerate(pages):
             bindings.append(
-                Binding(len(bindings), name, kind, type_, writable, holds, buffer, page)
+                Binding(
+                    len(bindings),
+                    name,
+                    kind,
+                    type_,
+                    writable,
+                    holds,
+                    buffer,
+                    page,
+                    storage.constant,
+                )
             )
     if has_status:
         bindings.append(Binding(len(bindings), "status", "status", "Status", True))
@@ -54,7 +64,7 @@ def declare_parameters(context: Context) -> Code:
 
 def declare_binding(binding: Binding) -> str:
     access = "storage, read_write" if binding.writable else "storage, read"
-    space = "uniform" if binding.kind == "parameters" else access
+    space = "uniform" if binding.kind == "parameters" or binding.constant else access
     return f"@group(0) @binding({binding.index}) var<{space}> {binding.name}: {binding.type};"
 
 

@@ -63,6 +63,12 @@ class Floats:
             if target.native_f64:
                 return w.call("float_fma_by_double", *arguments, self._context.zero())
             return w.call("float_fma", *arguments)
+        if name in ("fmin", "fmax") and type_ == ir.F32 and target.math_unit:
+            return w.builtin(name[1:], *arguments)
+        if name == "sqrt" and type_ == ir.F64 and target.math_unit:
+            return w.call("sqrt_from_estimate", *arguments)
+        if name == "approx_reciprocal":
+            return w.binary(self._context.types.literal(1.0, type_), "/", *arguments)
         if name in ("fmin", "fmax", "copysign"):
             return w.call(f"{name}_{type_}", *arguments)
         if name == "sqrt" and self._is_approximate(type_):

@@ -17,6 +17,7 @@ from bgc.lowering.emit.values import Values
 from bgc.lowering.program import Program
 from bgc.lowering.shader import Binding
 from bgc.lowering.status import Failure, FaultSite
+from bgc.lowering.tuning import strides
 from bgc.wgsl import expressions as w
 from bgc.wgsl.code import Code, Line, flatten, listed
 
@@ -75,6 +76,9 @@ class _Writer:
                 functions.append(self._function(callee))
         reports = self._write_epilogue(_text(body, *functions, *context.helpers), kernel)
         body = [*prologue, *(["thread = invocation;"] if reports else []), *body]
+        if program.schedule.blocks_in_turn > 1:
+            block, body = self._in_turns(kernel, body)
+            functions.append(block)
         functions = [*context.helpers, *functions, self._entry_point(kernel, body)]
 
         code = _text(*functions)
@@ -85,7 +89,7 @@ class _Writer:
             context.zero()  # A struct cannot be empty.
         bindings = declarations.list_bindings(context, self._arrays, program.roots, has_status)
         sections: list[Code] = [
-            self._directives(code),
+            self._directives("".join((code, *library.values()))),
             [
                 *declarations.declare_parameters(context),
                 *map(declarations.declare_binding, bindings),
@@ -131,7 +135,12 @@ class _Writer:
         context, kernel = self._context, scope.function
         nodes = walk.descendants(*(kernel.body or ()))
         used = {node.variable for node in nodes if isinstance(node, ir.Var)}
+        assumed, fixed = self._program.roots.assumed, strides(kernel)
         for parameter in filter(used.__contains__, kernel.parameters):
+            scope.span = parameter.span
+            if parameter in fixed and assumed.get(parameter):
+                scope.declare(parameter, context.types.literal(assumed[parameter], parameter.type))
+                continue
             is_bool = parameter.type == ir.BOOL
             value = context.uniform(
                 parameter,
@@ -140,7 +149,6 @@ class _Writer:
                 max(parameter.type.size, 4),
                 self._program.roots.sources[parameter],
             )
-            scope.span = parameter.span
             scope.declare(parameter, context.types.from_words(value, ir.BOOL) if is_bool else value)
 
     def _function(self, function: ir.Function) -> Code:
@@ -169,6 +177,19 @@ class _Writer:
             number = BLOCK_NUMBER if program.schedule.persistent else _WORKGROUP_NUMBER
             code.append(f"scratch_start = ({number}) * {words}u;")
         return code
+
+    def _in_turns(self, kernel: ir.Function, body: Code) -> tuple[Code, Code]:
+        """A function for one block, and the calls of it. `body` begins with the split prologue."""
+        count = self._program.schedule.blocks_in_turn
+        name = self._context.global_name(f"{kernel.name}_block")
+        parameters = "threadIdx: vec3<u32>, invocation: u32, workgroupIdx: vec3<u32>"
+        beyond = "if (blockIdx.x >= gridDim.x) { return; }"
+        block: Code = [f"fn {name}({parameters}) {{", [*body[:2], beyond, *body[2:]], "}"]
+        first = f"workgroupIdx * vec3({count}u, 1u, 1u)"
+        calls = (
+            f"{name}(threadIdx, invocation, {first} + vec3({k}u, 0u, 0u));" for k in range(count)
+        )
+        return block, list(calls)
 
     def _write_epilogue(self, code: str, kernel: ir.Function) -> bool:
         """Tells whether the kernel has anything to report."""

@@ -11,26 +11,46 @@ from bgc.lowering.build import expand
 from bgc.lowering.features import Use, use
 from bgc.lowering.threads import build
 from bgc.lowering.threads.editing import performs
+from bgc.passes.building import variable_read
 
 
 def use_subgroups(body: ir.Body, uniformity: Uniformity, padded: bool) -> tuple[ir.Body, list[Use]]:
     """Lowers the operations that a warp's lanes reach as one: WGSL promises nothing of the rest."""
-    native = dict.fromkeys(_reached_as_one(body, uniformity))
+    together = list(_reached_as_one(body, uniformity))
+    statements = (each for inner in together for each in inner)
+    native = {
+        each: None for each in statements if performs(each, "active_mask", "ballot", "shuffle")
+    }
     lanes_absent = padded or uniformity.of(EXIT) > Level.WARP
-    body = expand(body, lambda each: _native(each, lanes_absent) if each in native else [each])
+    needless = {each for inner in together for each in _pauses_before_stores(inner)}
+
+    def change(statement: ir.Stmt) -> list[ir.Stmt]:
+        if statement in native:
+            return _native(statement, lanes_absent)
+        return [] if statement in needless else [statement]
+
+    body = expand(body, change)
     return body, [use("warp operation", each.span) for each in native]
 
 
-def _reached_as_one(body: ir.Body, uniformity: Uniformity) -> Iterator[ir.Stmt]:
+def _reached_as_one(body: ir.Body, uniformity: Uniformity) -> Iterator[ir.Body]:
+    yield body
     for statement in body:
         deciding: list[Subject] = [statement]
         if isinstance(statement, ir.Loop | ir.Block):
             deciding = [Target(statement.label), Target(statement.label, continues=True)]
-        if performs(statement, "active_mask", "ballot", "shuffle"):
-            yield statement
-        elif max(map(uniformity.of, deciding)) <= Level.WARP:
+        if max(map(uniformity.of, deciding)) <= Level.WARP:
             for inner in walk.bodies(statement):
                 yield from _reached_as_one(inner, uniformity)
+
+
+def _pauses_before_stores(body: ir.Body) -> Iterator[ir.Stmt]:
+    """The pauses that only wait for a store's own operands, which a real warp reads together."""
+    for first, second, third, fourth in zip(body, body[1:], body[2:], body[3:], strict=False):
+        match second, fourth:
+            case ir.Declare(variable=held), ir.Store(value=value) if variable_read(value) is held:
+                if performs(first, "converge", "barrier") and performs(third, "converge"):
+                    yield third
 
 
 def _native(operation: ir.Stmt, lanes_absent: bool) -> list[ir.Stmt]:

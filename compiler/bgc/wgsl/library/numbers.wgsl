@@ -74,6 +74,24 @@ fn rounded_sqrt(x: f32) -> f32 {
   return select(estimate, refined, is_normal_f32(refined));
 }
 
+// With no branch, unlike the driver's own, so that a loop's turns can overlap. The argument is
+// scaled into a float's range, and the estimate is doubled in length twice and then corrected.
+fn sqrt_from_estimate(x: f64) -> f64 {
+  let half_exponent = min((u32(bitcast<u64>(x) >> 53u) & 0x3ffu), 1022u);
+  let scaled = x * bitcast<f64>(u64(2045u - 2u * half_exponent) << 52u);
+  let estimate = inverseSqrt(f32(scaled));
+  var root = scaled * f64(estimate);
+  var slope = f64(0.5f * estimate);
+  let error = fma(-root, slope, 0.5lf);
+  root = fma(root, error, root);
+  slope = fma(slope, error, slope);
+  let rest = fma(-root, slope, 0.5lf);
+  root = fma(root, rest, root);
+  root = fma(fma(-root, root, scaled), fma(slope, rest, slope), root);
+  let is_own_root = (bitcast<u32>(estimate) << 1u) == 0u || (bitcast<u32>(estimate) << 1u) == 0xff000000u;
+  return select(root * bitcast<f64>(u64(half_exponent + 512u) << 52u), x, is_own_root);
+}
+
 fn i32_from_T(x: T) -> i32 {
   let low = select(i32(x), i32(-2147483648), x <= T(-2147483648.0));
   return select(select(low, 2147483647, x >= T(2147483648.0)), 0, is_nan_T(x));
@@ -106,4 +124,20 @@ fn to_half_natively(x: f32, zero: u32) -> u32 {
 
 fn from_half_natively(half: u32) -> f32 {
   return unpack2x16float(half).x;
+}
+
+// Joins the 8- or 16-bit values that neighbouring lanes of a warp store in one word, so that the
+// first of them can store it all. Gives that lane the bits and their mask, and the others no mask.
+fn join_narrow(at: u32, value: u32, width: u32) -> vec2<u32> {
+  let lane = thread % 32u;
+  let shift = at * width % 32u;
+  let next_is_here = ((subgroupBallot(true).x >> lane) & 2u) != 0u;
+  let next_at = subgroupShuffleDown(at, 1u);
+  let links = subgroupBallot(next_is_here && next_at == at + 1u && shift + width < 32u).x;
+  var bits = value | (subgroupShuffleDown(value, 1u) << width);
+  if (width == 8u) { bits = (bits & 0xffffu) | (subgroupShuffleDown(bits, 2u) << 16u); }
+  if ((((links << 1u) >> lane) & 1u) != 0u) { return vec2(0u); }
+  if ((~(links >> lane) & select(1u, 7u, width == 8u)) == 0u) { return vec2(bits, 0xffffffffu); }
+  let mask = (1u << (width * (countTrailingZeros(~(links >> lane)) + 1u))) - 1u;
+  return vec2(bits & mask, mask) << vec2(shift);
 }
