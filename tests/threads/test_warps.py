@@ -172,7 +172,7 @@ def test_subgroups_of_32_serve_where_a_warp_acts_as_one(tint):
         if (lane < 8) v += __shfl_down_sync(0xff, v, 1);
         out[t] = v;""")
     module = bgc.compile(source).ir
-    target = Target(frozenset({"subgroups"}), subgroup_size=32)
+    target = Target(frozenset({"subgroups"}), subgroup_size=32, browser=True)
     shader = GpuKernel(module, module.kernels[0]).lower(target, Shape((64, 1, 1)))
     rows = {use.feature.name: use.line for use in shader.uses}
     assert rows["emulated warp operation"] == rows["warp operation"] + 2
