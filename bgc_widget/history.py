@@ -52,6 +52,10 @@ class History:
         self._faulty.clear()
         self._bytes_in_cell = 0
 
+    @property
+    def latest_id(self) -> int:
+        return self.runs[-1].id if self.runs else 0
+
     def run_of(self, launch: Launch) -> Run:
         return next((run for run in self.runs if run.launch is launch), None) or Run.of(launch)
 

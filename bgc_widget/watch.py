@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import bgc
 from bgc.api.build import build_of
+from bgc.api.graph.kernels import graph_kernels
 from bgc.api.graph.nodes import LaunchNode, every_node
 from bgc.plan.steps import Dim3
 from bgc_widget.history import HISTORY
@@ -23,7 +24,7 @@ class Watch:
         self._blocks: dict[str, Dim3] = {}
         self._modules: list[bgc.Module] = []
         self._pinned: list[Run] = []
-        self._since = self._seen = 0 if past or not HISTORY.runs else HISTORY.runs[-1].id
+        self._since = self._seen = 0 if past else HISTORY.latest_id
         for thing in things:
             self._add(thing)
         if not self._subjects:
@@ -42,19 +43,22 @@ class Watch:
                 self._pinned.append(HISTORY.run_of(thing))
                 self._subjects[thing.kernel] = Subject.of(thing)
             case bgc.Graph():
-                self.plan = thing.plan
-                for node in every_node(thing._nodes):
-                    if isinstance(node, LaunchNode):
-                        call, options = node.invocation.call(), node.invocation.options
-                        self._subjects[call.kernel.name] = Subject(
-                            call.module, call.kernel, options
-                        )
-                        self._blocks[call.kernel.name] = call.geometry.block
+                self._add_graph(thing)
             case _:
                 kind = type(thing).__name__
                 raise TypeError(
                     f"Inspector takes kernels, modules, launches or a graph, not {kind}"
                 )
+
+    def _add_graph(self, graph: bgc.Graph) -> None:
+        """The user's kernels come before those with which a graph fills, copies and decides."""
+        self.plan = graph.plan
+        self._since = self._seen = HISTORY.latest_id
+        launches = [node for node in every_node(graph._nodes) if isinstance(node, LaunchNode)]
+        calls = [(node.invocation.call(), node.invocation.options) for node in launches]
+        for call, options in sorted(calls, key=lambda pair: pair[0].module is graph_kernels().ir):
+            self._subjects[call.kernel.name] = Subject(call.module, call.kernel, options)
+            self._blocks[call.kernel.name] = call.geometry.block
 
     @property
     def names(self) -> list[str]:
@@ -73,7 +77,7 @@ class Watch:
     def news(self, name: str | None = None) -> Run | None:
         """The run to turn to, of those in the latest cell to launch any since the last call."""
         runs = [run for run in self._runs_after(self._seen) if name in (None, run.subject.name)]
-        self._seen = max([self._seen, *(run.id for run in [*HISTORY.runs[-1:], *self._pinned])])
+        self._seen = max([HISTORY.latest_id, *(run.id for run in self._pinned)])
         for run in runs:
             self._subjects.setdefault(run.subject.name, run.subject)
         if not self._pinned:

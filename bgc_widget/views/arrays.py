@@ -107,7 +107,7 @@ def first_mismatch(scene: Scene) -> Mismatch | None:
 
 
 def row_length(run: Run, shape: tuple[int, ...]) -> int:
-    """A flat array is folded as a two-dimensional launch suggests, or else to a wide rectangle."""
+    """A flat array is folded as a two-dimensional launch suggests, or else towards a square."""
     if len(shape) > 1:
         return shape[-1]
     count, (grid, block, _) = math.prod(shape), run.geometry
@@ -117,7 +117,7 @@ def row_length(run: Run, shape: tuple[int, ...]) -> int:
             if covered - block[0] < width <= covered and count % width == 0:
                 return width
     length = _FOLDED_ROW
-    while length * length < 2 * count:
+    while length * length < count:
         length *= 2
     return max(min(length, count), 1)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bgc.reference import ratios
-from bgc.reference.replay import Replay
 from bgc_widget.history import HISTORY
 from bgc_widget.runs import Run
 from bgc_widget.scene import Scene
@@ -136,15 +135,12 @@ def _results(other: Run, run: Run) -> Iterator[Json]:
         name, twin = buffer.name, theirs.get(buffer.name)
         if not (twin and buffer.size and (twin.dtype, twin.size) == (buffer.dtype, buffer.size)):
             continue
-        starts, ends = (
-            [read(each.replay, name).reshape(-1) for each in (other, run)]
-            for read in (Replay.before, Replay.after)
-        )
-        counts = [int(arrays.changed(*pair).sum()) for pair in zip(starts, ends, strict=True)]
-        if any(counts):
-            differing = int(arrays.wrong(ends[1], ends[0]).sum())
-            change = f"{differing:,} differ" if differing else "same result"
-            old, new = (f"{count:,} changed" for count in counts)
-            yield _row(
-                f"Elements of `{name}`", old, new, change, "warning" if differing else "plain"
-            )
+        old, new = (each.replay.after(name).reshape(-1) for each in (other, run))
+        if _changes(other, name) or _changes(run, name):
+            differing = int(arrays.wrong(new, old).sum())
+            change = f"{differing:,} of {new.size:,} differ" if differing else "same"
+            yield _row(f"Result in `{name}`", "", "", change, "warning" if differing else "plain")
+
+
+def _changes(run: Run, name: str) -> bool:
+    return run.replay.before(name).tobytes() != run.replay.after(name).tobytes()

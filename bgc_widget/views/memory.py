@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from bgc import ir
+from bgc.diagnostics.codes.execution import RACE
 from bgc.ir import walk
 from bgc.reference.replay import Input, Origin
 from bgc_widget.scene import Scene
@@ -25,6 +26,7 @@ from bgc_widget.views.words import Json
 _CLOSE_UP_ROWS, _CLOSE_UP_COLUMNS = 7, 7
 _INPUTS_LISTED = 3
 _MOST_ARRAYS = _MOST_FIELDS = 32
+_COLOUR = "colour"  # In place of a member: all of them together.
 _CHANGED, _WRONG = "#2f81f7", "#e5484d"
 
 
@@ -84,12 +86,17 @@ class _Query:
         """Red, green and blue, if it is an image."""
         if self.channels > 1:
             return [self.values[channel :: self.channels] for channel in range(3)]
-        members = [member for _, member in data.fields(self.values)]
-        is_pixel = len(members) in (3, 4) and all(member.dtype == "u1" for member in members)
-        return members[:3] if is_pixel and not self.field and self.step is None else None
+        if _is_pixel(self.values.dtype) and self.field in (None, _COLOUR) and self.step is None:
+            return [member for _, member in data.fields(self.values)][:3]
+        return None
 
     def changed(self) -> Array:
         return data.changed(*(data.contents(self.scene, self.name, x) for x in ("before", "after")))
+
+
+def _is_pixel(dtype: np.dtype[np.generic]) -> bool:
+    members = [member for _, member in data.fields(np.zeros(1, dtype))]
+    return len(members) in (3, 4) and all(member.dtype == "u1" for member in members)
 
 
 def arrays(scene: Scene) -> list[Json]:
@@ -132,7 +139,8 @@ def _info(
         "shared": shared,
         "type": f"{words.shape(shape or [1])} {'structs' if members else dtype.name}",
         "layers": layers,
-        "fields": members[:_MOST_FIELDS],
+        "fields": [_COLOUR] * (_is_pixel(dtype) and not shared) + members[:_MOST_FIELDS],
+        "gray": len(shape) == 2 and dtype == "u1" and not shared,
     }
 
 
@@ -159,13 +167,14 @@ def close_up(scene: Scene, query: Json, index: int) -> Json:
     def cell(at: int) -> Json:
         value = array.numbers[at]
         text = "" if value is np.ma.masked else words.value_text(value)
-        return {"text": text, "tone": "error" if wrong[at] else "plain"}
+        return {"index": at, "text": text, "tone": "error" if wrong[at] else "plain"}
 
-    starts = (row * length for row in rows)
+    starts = [row * length for row in rows]
+    _, height, depth = np.multiply(*scene.played_run.geometry[:2])
+    is_matrix = len(array.shape) > 1 or array.columns or height * depth > 1
     return {
-        "top": rows.start,
-        "left": columns.start,
-        "columns": length,
+        "rows": [str(at) for at in (rows if is_matrix else starts)],
+        "columns": [str(x) if is_matrix else f"+{x}" for x in columns],
         "cells": [[cell(at + x) for x in columns if at + x < count] for at in starts],
         "title": _element_name(array.name, index, array.shape, declared=array.step is not None),
         "facts": list(_facts(array, index, bool(wrong[index]))),
@@ -226,7 +235,7 @@ def origin(scene: Scene, query: Json, index: int) -> Json:
     return {
         "writer": {**writer, "step": step},
         "inputs": [_inputs(array, name, inputs) for name, inputs in sorted(by_array.items())],
-        "note": _note_on(found),
+        "note": _note_on(found, scene),
     }
 
 
@@ -248,7 +257,11 @@ def _shared_origin(array: _Query, index: int) -> tuple[Origin | None, int | None
     return found, None
 
 
-def _note_on(found: Origin) -> str:
+def _note_on(found: Origin, scene: Scene) -> str:
+    if any(
+        each.code == RACE.name and each.severity == "error" for each in scene.played_run.findings
+    ):
+        return "This launch has a race, so another order of its threads may give another answer."
     if not found.complete:
         return "It may have more inputs than could be followed."
     return "" if found.inputs else "The value came from no element of an array."

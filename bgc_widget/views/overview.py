@@ -32,8 +32,16 @@ def view(scene: Scene) -> Json:
     run, inspection = scene.run, scene.inspection
     problems = [*(run.findings if run else ()), *inspection.blockers, *inspection.warnings]
     findings = _describe(problems, scene)
-    mismatch = first_mismatch(scene) if run and run.replayable else None
-    verdict, tone = _run_verdict(scene, findings, mismatch) if run else _preview_verdict(scene)
+    mismatch = None
+    verdict, tone = _run_verdict(scene, findings, None) if run else _preview_verdict(scene)
+    if run and scene.expected:
+        try:
+            mismatch = first_mismatch(scene)
+            verdict, tone = _run_verdict(scene, findings, mismatch)
+        except ValueError as error:
+            scene.expected = {}
+            verdict += f" Its result cannot be compared: {error}."
+            tone = "error" if tone == "error" else "warning"
     return {
         **blank(scene, verdict),
         "tone": tone,
@@ -41,8 +49,7 @@ def view(scene: Scene) -> Json:
         "code": code.describe(scene),
         "onlyBaseline": scene.has_only_baseline,
         "start": _start(findings, mismatch),
-        "run": run
-        and {"grid": run.geometry.grid, "block": run.geometry.block, "replayable": run.replayable},
+        "run": run and _outline(run),
     }
 
 
@@ -69,6 +76,12 @@ def run_label(run: Run) -> str:
     total = max(HISTORY.launched.get(run.subject.function, 0), run.number)
     found = "".join(f", {finding.code}" for finding in run.findings[:1])
     return f"launch {run.number:,} of {total:,}: {words.blocks_of_threads(run.geometry)}{found}"
+
+
+def _outline(run: Run) -> Json:
+    grid, block, _ = run.geometry
+    on_gpu = not run.base and run.launch.backend != "reference"
+    return {"grid": grid, "block": block, "replayable": run.replayable, "onGpu": on_gpu}
 
 
 def _describe(problems: Sequence[Diagnostic], scene: Scene) -> list[Json]:
@@ -104,7 +117,10 @@ def _preview_verdict(scene: Scene) -> tuple[str, str]:
     if scene.inspection.blockers:
         return "This kernel runs only on the CPU reference.", "warning"
     if scene.plan:
-        return f"It is part of the graph `{scene.plan.name}`.", "plain"
+        how = (
+            "by the plan drawn below" if scene.plan.steps else "launch by launch, with no GPU plan"
+        )
+        return f"The graph `{scene.plan.name}` runs this kernel, {how}.", "plain"
     compiled = f"Compiled for blocks of {words.count(scene.block, 'thread')}"
     if scene.remark:
         return f"{compiled}, but not run: {scene.remark}.", "plain"

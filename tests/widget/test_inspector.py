@@ -60,7 +60,7 @@ def test_on_a_launch_it_stays_there(inspect):
     launch = probe.launch("saxpy", 2, 32, *saxpy_arguments())
     pinned = inspect(SAXPY, choose=lambda _: launch, tab="threads", thread_idx=7)
     pinned.launch("saxpy", 1, 64, *saxpy_arguments())
-    assert pinned.view["run"] == {"grid": [2, 1, 1], "block": [32, 1, 1], "replayable": True}
+    assert pinned.inspector.verdict.startswith("Ran 2 blocks of 32 threads")
     assert (pinned.inspector.tab, pinned.inspector.thread_idx) == ("threads", (7, 0, 0))
     assert inspect(SAXPY).inspector.block == 64
     assert inspect(SAXPY, past=False).view["run"] is None
@@ -152,6 +152,16 @@ def test_columns_are_those_of_javascript(inspect):
     probe = inspect(SAXPY)
     probe.inspector.source = "/* \N{ROCKET} */ __global__ void saxpy() { oops; }"
     assert probe.view["findings"][0]["place"] == [1, 35, 39]
+
+
+@pytest.mark.parametrize(
+    ("expected", "why"), [({"z": [1]}, "no buffer `z`"), ({"y": [1, 2]}, "but 2 are expected")]
+)
+def test_what_cannot_be_expected_is_said_and_hides_nothing(inspect, expected, why):
+    probe = inspect(SAXPY, expected=expected)
+    probe.launch("saxpy", 2, 32, *saxpy_arguments())
+    assert why in probe.inspector.verdict
+    assert probe.view["tone"] == "warning" and probe.view["code"]
 
 
 def test_a_launch_too_long_to_check_has_its_proof(inspect):

@@ -245,7 +245,7 @@ def test_a_slider_drives_the_block_size_and_runs_are_compared(inspector, run, ex
     output.get_by_role("slider").press("ArrowLeft")
     expect(output.get_by_role("status")).to_contain_text("Tried 16 blocks of 8 threads")
     expect(output.get_by_role("row", name="Active lanes")).to_contain_text("less")
-    expect(output.get_by_role("row", name="Elements of y")).to_contain_text("same result")
+    expect(output.get_by_role("row", name="Result in y")).to_contain_text("same")
     output.get_by_role("option", name="if (i < n)").click()
     expect(run("print(shown.line)")).to_have_text(SAXPY_LINE)
 

@@ -176,6 +176,6 @@ def test_a_run_is_compared_with_that_of_the_source_before(inspect):
     rows = {row["name"]: [*row.values()][1:] for row in comparison["rows"]}
     assert rows["Shared bank conflicts"] == ["992", "0", "gone", "good"]
     assert rows["Global sectors moved"] == ["1,152", "1,152", "same", "plain"]
-    assert rows["Elements of `out`"][2] == "same result"
+    assert rows["Result in `out`"][2] == "same"
     [added] = (row for row in comparison["diff"] if row["change"] == "added")
     assert "[32][33]" in added["text"]

@@ -84,7 +84,7 @@ export interface View {
   tone: Tone;
   kernels: string[];
   runs: Choice[];
-  run: { grid: Dim3; block: Dim3; replayable: boolean } | null;
+  run: { grid: Dim3; block: Dim3; replayable: boolean; onGpu: boolean } | null;
   findings: Finding[];
   source: Source;
   code: Code | null;
@@ -169,6 +169,8 @@ export interface ArrayInfo {
   type: string;
   layers: Layer[];
   fields: string[];
+  /** Whether it looks like an image in shades of gray. */
+  gray: boolean;
 }
 
 /** It comes with `width` × `height` pixels of RGBA, which may be fewer than the elements. */
@@ -184,10 +186,9 @@ export interface Picture {
 }
 
 export interface CloseUp {
-  top: number;
-  left: number;
-  columns: number;
-  cells: { text: string; tone: Tone }[][];
+  rows: string[];
+  columns: string[];
+  cells: { index: number; text: string; tone: Tone }[][];
   title: string;
   facts: [name: string, value: string, tone: Tone][];
 }

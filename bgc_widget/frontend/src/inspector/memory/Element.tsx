@@ -56,31 +56,28 @@ export function Element({ query, index }: { query: ArrayQuery; index: number }) 
 
 function Neighbours({ closeUp, index }: { closeUp: CloseUp; index: number }) {
   const { set } = useInspector();
-  const { top, left, columns, cells } = closeUp;
+  const { rows, columns, cells } = closeUp;
   return (
     <table class="bgc-close-up" aria-label="Neighbours">
       <tr>
         <th />
-        {cells[0]?.map((_, column) => (
-          <th>{left + column}</th>
+        {columns.map((name) => (
+          <th>{name}</th>
         ))}
       </tr>
       {cells.map((line, row) => (
         <tr>
-          <th>{top + row}</th>
-          {line.map(({ text, tone }, column) => {
-            const element = (top + row) * columns + left + column;
-            return (
-              <td
-                title={text}
-                data-tone={tone}
-                aria-current={element === index}
-                onClick={() => set({ element })}
-              >
-                {brief(text)}
-              </td>
-            );
-          })}
+          <th>{rows[row]}</th>
+          {line.map(({ index: element, text, tone }) => (
+            <td
+              title={text}
+              data-tone={tone}
+              aria-current={element === index}
+              onClick={() => set({ element })}
+            >
+              {brief(text)}
+            </td>
+          ))}
         </tr>
       ))}
     </table>

@@ -18,7 +18,7 @@ const LAYERS: Record<Layer, string> = {
 };
 
 export function MemoryTab() {
-  const { array, set } = useInspector();
+  const { view, array, set } = useInspector();
   const answer = useAnswer("arrays", {});
   const arrays = answer.value ?? [];
   const chosen = arrays.find(({ name }) => name === array) ?? arrays[0];
@@ -40,7 +40,11 @@ export function MemoryTab() {
     </span>
   );
   return (
-    <Pane name="memory" title={title ?? "Memory"} note={chosen?.type}>
+    <Pane
+      name="memory"
+      title={title ?? "Memory"}
+      note={chosen && chosen.type + (view.run!.onGpu ? ", as replayed on the CPU" : "")}
+    >
       <Answered answer={answer}>
         {() =>
           !chosen ? (
@@ -75,7 +79,7 @@ function ArrayView({ info, step, when }: { info: ArrayInfo; step: number | null;
   const [wanted, setLayer] = useState<Layer>("wrong");
   const [field, setField] = useState<string | null>(null);
   const [columns, setColumns] = useState<number | null>(null);
-  const [gray, setGray] = useState(false);
+  const [gray, setGray] = useState(info.gray);
   const layer = info.layers.includes(wanted) ? wanted : "after";
   const query: ArrayQuery = { name: info.name, layer, field, columns, step, ...useWarp() };
   const answer = useAnswer("picture", { query, gray });

@@ -161,7 +161,9 @@ function Cells({ noun, size, page, selected, faulty, group, select, enter }: Cel
             <span class="bgc-key" data-tone="error" /> named in a finding
           </span>
         )}
-        {rows * columns < count && <span>These are the nearest of {grouped(count)}.</span>}
+        {rows * columns < count && (
+          <span>Showing part of {grouped(count)}: the arrow keys go further.</span>
+        )}
       </p>
     </>
   );
