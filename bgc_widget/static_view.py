@@ -19,7 +19,7 @@ _RULE = "1px solid #8884"
 _FRAME = f"border: {_RULE}; border-radius: 6px; padding: 8px 12px; font-size: 13px"
 _CODE = (
     "margin: 4px 0 0; max-height: 26em; overflow: auto; background: none; "
-    "font-family: monospace; font-size: 11.5px; line-height: 1.5; white-space: pre"
+    "font-family: monospace; font-size: 11.5px; line-height: 1.5; white-space: pre-wrap"
 )
 
 
@@ -27,7 +27,7 @@ def to_html(kernel: str, view: Json) -> str:
     code = view["code"]
     facts = escape(" · ".join(code["facts"])) if code else ""
     parts = [
-        f"<div>{_dot(view['tone'])} <b>{escape(kernel)}</b> {_prose(view['verdict'])}</div>",
+        f"<div>{_dot(view['tone'])} <b>{escape(kernel)}</b>: {_prose(view['verdict'])}</div>",
         *map(_finding, view["findings"][:_MOST_ENTRIES]),
         f'<div style="opacity: 0.7">{facts}</div>',
     ]
@@ -85,7 +85,7 @@ def _listing(lines: list[str]) -> str:
 
 def _entries(entries: Iterable[Json]) -> str:
     return "".join(
-        f"<div>{_dot(each['tone'])} {escape(each['tag'])} {_prose(each['title'])} "
+        f"<div>{_dot(each['tone'])} {escape(each['tag'])}: {_prose(each['title'])} "
         f'<span style="opacity: 0.7">{_prose(each["detail"])}</span></div>'
         for each in list(entries)[:_MOST_ENTRIES]
     )

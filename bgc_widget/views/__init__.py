@@ -55,6 +55,8 @@ def answer(scene: Scene, topic: str, arguments: Json) -> tuple[Json, list[bytes]
     """The content of a message, and its binary part."""
     try:
         value = _TOPICS[topic](scene, **arguments)
+    except KeyboardInterrupt:
+        return {"error": "Interrupted."}, []
     except Exception as error:
         return {"error": _explain(error)}, []
     data = [value.pop("bytes")] if isinstance(value, dict) and "bytes" in value else []

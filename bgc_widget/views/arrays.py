@@ -22,7 +22,7 @@ _FOLDED_ROW = 32
 
 class Mismatch(NamedTuple):
     name: str
-    count: int  # type: ignore[assignment]
+    size: int
     wrong: int
     first: int
 
@@ -77,11 +77,11 @@ def changed(before: Array, after: Array) -> NDArray[np.bool_]:
     return np.asarray((next(rows) != next(rows)).any(axis=1))
 
 
-def wrong(actual: Array, expected: Array) -> NDArray[np.bool_]:
+def wrong(actual: Array, expected: Array, exact: bool = False) -> NDArray[np.bool_]:
     found = np.zeros(len(actual), bool)
     for (_, got), (_, wanted) in zip(fields(actual), fields(expected), strict=True):
         if got.dtype.kind == "f":
-            tolerance = _TOLERANCES[got.dtype.itemsize]
+            tolerance = 0 if exact else _TOLERANCES[got.dtype.itemsize]
             sizes = np.abs(wanted[np.isfinite(wanted)], dtype="f8")
             floor = tolerance * sizes.mean() if sizes.size else 0
             with np.errstate(all="ignore"):
@@ -92,7 +92,12 @@ def wrong(actual: Array, expected: Array) -> NDArray[np.bool_]:
 
 
 def wrong_in(scene: Scene, name: str) -> NDArray[np.bool_]:
-    return wrong(contents(scene, name, "after"), contents(scene, name, "expected"))
+    """A test that has failed a launch may have been stricter than `wrong` is."""
+    run = scene.played_run
+    actual, expected = contents(scene, name, "after"), contents(scene, name, "expected")
+    found = wrong(actual, expected)
+    failed = not run.base and run.launch.expected.get(name) is scene.expected[name]
+    return wrong(actual, expected, exact=True) if failed and not found.any() else found
 
 
 def first_mismatch(scene: Scene) -> Mismatch | None:

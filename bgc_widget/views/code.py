@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from bgc.diagnostics import SourceFile
-from bgc.runtime.inspection import Inspection, Listing
+from bgc.plan.geometry import static_shared_bytes
+from bgc.runtime.inspection import Listing
 from bgc_widget.scene import Scene
 from bgc_widget.views import words
 from bgc_widget.views.plan_graph import plan_graph
@@ -28,7 +29,7 @@ def describe(scene: Scene) -> Json:
     shader_note = "the shader that ran" if ran else "what a GPU would run"
     return {
         "line": scene.subject.function.span.line,
-        "facts": list(_facts(inspection)),
+        "facts": list(_facts(scene)),
         "ir": _listing(inspection.ir, scene.file, "as the compiler reads it"),
         "wgsl": _listing(
             inspection.wgsl, scene.file, shader_note if inspection.wgsl.text else "none"
@@ -40,11 +41,14 @@ def describe(scene: Scene) -> Json:
     }
 
 
-def _facts(inspection: Inspection) -> Iterator[str]:
+def _facts(scene: Scene) -> Iterator[str]:
+    inspection, dynamic = scene.inspection, scene.run.geometry.shared_bytes if scene.run else 0
+    shared = static_shared_bytes(scene.subject.function) + dynamic
     if inspection.workgroup_size:
         yield f"workgroup size {words.shape(inspection.workgroup_size)}"
-        size = inspection.workgroup_bytes
-        yield f"{words.amount(size) if size else 'no'} shared memory"
+    yield f"{words.amount(shared) if shared else 'no'} shared memory"
+    if inspection.workgroup_size and inspection.workgroup_bytes != shared:
+        yield f"{words.amount(inspection.workgroup_bytes)} workgroup memory"
     yield words.count(inspection.barriers, "barrier")
     if inspection.plan:
         yield inspection.plan["kind"]

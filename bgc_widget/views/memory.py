@@ -280,7 +280,9 @@ def _inputs(output: _Query, name: str, inputs: list[Input]) -> Json:
             {
                 "index": each.index,
                 "name": _element_name(name, each.index, array.shape),
-                "value": words.value_text(each.value),
+                "value": words.value_text(
+                    array.values[each.index] if each.value is None else each.value
+                ),
             }
             for each in inputs[:_INPUTS_LISTED]
         ],

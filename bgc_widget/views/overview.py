@@ -22,6 +22,12 @@ _PROBLEMS = {
     "uninitialized": "an uninitialized read",
     "barrier-divergence": "threads that fail to meet",
     "misaligned": "a misaligned access",
+    "use-after-free": "a use of freed memory",
+    "host-pointer": "a use of host memory",
+    "null-pointer": "a use of a null pointer",
+    "wild-pointer": "a use of a wild pointer",
+    "stack-overflow": "a stack overflow",
+    "step-limit": "no end to the code",
     "assert": "a failed assertion",
 }
 
@@ -132,11 +138,11 @@ def _run_verdict(scene: Scene, findings: list[Json], mismatch: Mismatch | None) 
     ran = _what_ran(run)
     worst = findings[0] if run.findings else None
     if mismatch and mismatch.wrong and not (worst and worst["tone"] == "error"):
-        share = f"{mismatch.wrong:,} of the {words.count(mismatch.count, 'element')}"
-        verb = "is" if mismatch.wrong == 1 else "are"
-        return f"{ran}, and {share} of `{mismatch.name}` {verb} wrong.", "error"
+        return f"{ran}, and {_share(mismatch)} wrong.", "error"
     if worst:
-        return f"{ran} and found {_problem(worst, run)}.", worst["tone"]
+        more = len(run.findings) - 1
+        rest = f", and {words.count(more, 'more problem')}" * bool(more)
+        return f"{ran} and found {_problem(worst, run)}{rest}.", worst["tone"]
     if mismatch:
         checks = "found nothing wrong" if run.checked else "did not cover it"
         return f"{ran}: the result is as expected, and the checks {checks}.", "good"
@@ -147,6 +153,13 @@ def _run_verdict(scene: Scene, findings: list[Json], mismatch: Mismatch | None) 
     if run.launch.proof.verdict == "proved":
         return f"{ran}, unchecked, but no two threads can write the same element.", "plain"
     return f"{ran}, unchecked: `check=True` checks a launch of any size.", "plain"
+
+
+def _share(mismatch: Mismatch) -> str:
+    if mismatch.wrong == mismatch.size:
+        return f"{'every element of ' * (mismatch.size > 1)}`{mismatch.name}` is"
+    verb = "is" if mismatch.wrong == 1 else "are"
+    return f"{mismatch.wrong:,} of the {mismatch.size:,} elements of `{mismatch.name}` {verb}"
 
 
 def _what_ran(run: Run) -> str:

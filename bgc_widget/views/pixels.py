@@ -43,7 +43,9 @@ class Canvas:
         pixels[self._any(odd)] = _rgba(_NOT_FINITE)
         keys = [_key(_UNSET, unset, "not set"), _key(_NOT_FINITE, odd, "NaN or infinite")]
         scale = {"low": _brief(low), "high": _brief(high), "colors": colors}
-        return self._picture(pixels, scale if finite.size else None, [k for k in keys if k])
+        if low == high:
+            keys.append(_key(colors[0], ~odd & ~unset, f"equal to {_brief(low)}"))
+        return self._picture(pixels, scale if low < high else None, [key for key in keys if key])
 
     def marks(self, marked: NDArray[np.bool_], color: str, yes: str, no: str) -> Json:
         pixels = np.where(self._any(marked)[..., None], _rgba(color), _rgba(_UNSET))
@@ -92,4 +94,4 @@ def _key(color: str, marked: NDArray[np.bool_], says: str) -> Json | None:
 
 
 def _brief(number: Any) -> str:
-    return f"{number:.4g}" if isinstance(number, np.floating) else words.value_text(number)
+    return f"{number:.6g}" if isinstance(number, np.floating) else words.value_text(number)

@@ -20,6 +20,7 @@ from bgc_widget.views.words import Json
 
 MOST_STEPS = 10_000
 _MOST_VARIABLES = 40
+_MOST_PARTS = 4
 _REASONS = {
     "branch": "took the other side of the test on line {}.",
     "loop": "already left the loop on line {}.",
@@ -82,8 +83,9 @@ def step(
         "active": active,
         "idle": list(_idle_groups(chosen.idle)),
         "variables": [
-            {"name": name, "values": _texts(values), "fresh": name in chosen.values}
+            {"name": part, "values": _texts(lanes), "fresh": name in chosen.values}
             for name, values in variables
+            for part, lanes in _parts(name, values)
         ],
         "condition": condition if chosen.kind == "branch" else None,
         "accesses": [_access(each, shapes) for each in chosen.accesses if each.space != "local"],
@@ -113,6 +115,24 @@ def _touches(access: StepAccess, lane: int, offset: int) -> bool:
 
 def _lanes(mask: int) -> list[bool]:
     return [bool(mask >> lane & 1) for lane in range(WARP_SIZE)]
+
+
+def _parts(name: str, values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """A small struct or array has a row for each of its members."""
+    sample = next((value for value in values if value is not None), None)
+    if not isinstance(sample, dict | list) or not 0 < len(sample) <= _MOST_PARTS:
+        yield name, values
+        return
+    for key in sample if isinstance(sample, dict) else range(len(sample)):
+        members = [value[key] if _is_like(value, sample) else None for value in values]
+        yield f"{name}.{key}" if isinstance(key, str) else f"{name}[{key}]", members
+
+
+def _is_like(value: Any, sample: Any) -> bool:
+    """Locals of different functions may share a name."""
+    if isinstance(sample, dict):
+        return isinstance(value, dict) and value.keys() == sample.keys()
+    return isinstance(value, list) and len(value) == len(sample)
 
 
 def _texts(values: Iterable[Any]) -> list[str | None]:

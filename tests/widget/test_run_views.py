@@ -71,6 +71,13 @@ def test_each_idle_lane_has_its_reason(inspect):
     assert reach(probe, 3)["says"] == "The warp splits on line 3: true for 4 lanes, false for 20."
 
 
+def test_a_small_struct_has_a_row_for_each_member(inspect):
+    probe = inspect("__global__ void k(float2 *a) {\n float2 p = a[threadIdx.x];\n a[0].x += 0; }")
+    probe.launch("k", 1, 2, np.array([[0.1, 2], [3, 4]], "f4"), check=False)
+    values = {each["name"]: each["values"][:3] for each in reach(probe, 3)["variables"]}
+    assert (values["p.x"], values["p.y"]) == (["0.1", "3", None], ["2", "4", None])
+
+
 def test_a_witness_leads_to_its_very_access(inspect):
     probe = inspect("__global__ void k(int *a) {\n for (int i = 0; i < 9; i++)\n a[i] = i; }")
     probe.launch("k", 1, 1, np.zeros(6, "i4"))
@@ -119,6 +126,15 @@ def test_it_opens_on_the_first_wrong_element(inspect):
     assert probe.ask("origin", query=query("y"), index=64)["note"] == "No thread wrote it."
     inspector.block = 35
     assert "the result is as expected" in inspector.verdict
+
+
+def test_a_failed_test_is_never_shown_as_right(inspect):
+    x, y = np.ones(4, "f4"), np.ones(4, "f4")
+    probe = inspect(SAXPY)
+    launch = probe.module["saxpy"].launch(1, 4, (x, y, 2.0, 4))
+    launch.expected = {"y": np.array([3, 3, 3.000001, 3], "f4")}
+    probe.inspector.refresh()
+    assert (probe.view["tone"], probe.inspector.element) == ("error", 2)
 
 
 def test_a_large_array_is_a_small_picture_that_loses_no_wrong_element(inspect):

@@ -38,7 +38,7 @@ class Build:
             kernels,
         )
         module = _MODULES.get(key, lambda: self._compile(kernels), _includes_unchanged)
-        _BUILDS.setdefault(module, self)
+        _BUILDS[module] = self
         return module
 
     def with_file(self, file: SourceFile) -> Build:

@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { Pane } from "../parts";
 import { reaching, useInspector } from "../state";
 import type { AccessCost, Costs } from "../types";
@@ -21,13 +21,18 @@ export function SourcePane({ costs, editing, setEditing }: Props) {
   const gutter = costs?.accesses.length ? "gutter: memory cost, actual / ideal" : view.source.name;
   const note = editing || edited ? "a copy: the cell stays as it is" : gutter;
 
+  // The first line of a cell is its magic, and is empty here.
+  const [copied, setCopied] = useState("");
+  const copy = (text: string) =>
+    navigator.clipboard.writeText(text.replace(/^\n/, "")).then(() => setCopied(text));
+
   const tools = (
     <>
       {edited && (
         <>
-          <button onClick={() => void navigator.clipboard?.writeText(source.replace(/^\n/, ""))}>
-            Copy
-          </button>
+          {navigator.clipboard && (
+            <button onClick={() => copy(source)}>{copied === source ? "Copied" : "Copy"}</button>
+          )}
           <button onClick={() => set({ source: null })}>Revert</button>
         </>
       )}

@@ -58,7 +58,7 @@ function Neighbours({ closeUp, index }: { closeUp: CloseUp; index: number }) {
   const { set } = useInspector();
   const { rows, columns, cells } = closeUp;
   return (
-    <table class="bgc-close-up" aria-label="Neighbours">
+    <table class="bgc-close-up" aria-label="Neighbours" style={{ "--bgc-columns": columns.length }}>
       <tr>
         <th />
         {columns.map((name) => (

@@ -5,8 +5,9 @@ import { useInspector } from "../state";
 import type { LaneValues, Step } from "../types";
 import { flat, LANES, named, unflat, volume, warpOf } from "./geometry";
 
-/** The width in pixels that 16 lanes need side by side. */
-const WIDE = 600;
+/** In pixels: the column of names, and a character of a value. */
+const [NAMES, CHARACTER] = [105, 6.4];
+const USUAL_LENGTH = 5;
 
 interface LaneRow {
   name: string;
@@ -18,7 +19,7 @@ export function Lanes({ step }: { step: Step }) {
   const { view, thread_idx, block_idx, set } = useInspector();
   const { block } = view.run!;
   const box = useRef<HTMLDivElement>(null);
-  const across = useWidth(box) >= WIDE ? 16 : 8;
+  const width = useWidth(box);
 
   const first = warpOf(thread_idx, block) * LANES;
   const present = Math.min(volume(block) - first, LANES);
@@ -48,6 +49,12 @@ export function Lanes({ step }: { step: Step }) {
       { name: "value", values, kind: action === "reads" ? "plain" : "fresh" },
     ]),
   ];
+
+  const longest = Math.max(
+    USUAL_LENGTH,
+    ...rows.flatMap(({ values }) => values.map((value) => brief(value)?.length ?? 0)),
+  );
+  const across = width >= NAMES + 16 * longest * CHARACTER ? 16 : 8;
 
   const laneProps = (lane: number) => ({
     "data-lane": lane,
@@ -134,15 +141,16 @@ function Uniform({ rows }: { rows: LaneRow[] }) {
 
 /** Fits a fraction in a lane's cell. The whole value is in its tooltip. */
 export function brief(value: string | null | undefined) {
-  if (!value || value.length <= 5 || !/^-?\d*[.e]/.test(value)) return value;
+  if (!value || value.length <= USUAL_LENGTH || !/^-?\d*[.e]/.test(value)) return value;
   const number = Number(value);
   const size = Math.abs(number);
-  if (size >= 1e5 || size < 0.01) return number.toExponential(0).replace("+", "");
+  if (size >= 1e5 || size < 0.01)
+    return number.toExponential(size >= 1 && number > 0 ? 1 : 0).replace("+", "");
   return number.toFixed(Math.max(0, 4 - number.toFixed(0).length));
 }
 
 function useWidth(box: { current: HTMLElement | null }): number {
-  const [width, setWidth] = useState(WIDE);
+  const [width, setWidth] = useState(Infinity);
   useLayoutEffect(() => {
     const resizes = new ResizeObserver(([entry]) => setWidth(entry!.contentRect.width));
     resizes.observe(box.current!);

@@ -34,7 +34,10 @@ export function useStep(): Pending<Step> {
   useEffect(() => {
     if (answer.waiting || !answer.value || answer.value === followed.current) return;
     followed.current = answer.value;
-    set({ ...selecting(answer.value.place), step: answer.value.index, goal: null });
+    const { place, index } = answer.value;
+    // A line that has no step stays selected, so that the arrow keys can get past it.
+    const missed = step === null && wanted !== null && wanted.line !== place?.[0];
+    set({ ...(!missed && selecting(place)), step: index, goal: null });
   });
   return answer;
 }
