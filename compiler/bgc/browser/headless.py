@@ -86,13 +86,17 @@ def _refuse(replies: IO[bytes], message: str) -> NoReturn:
     os._exit(0)
 
 
+def chromium_on_path() -> str | None:
+    return next(filter(None, map(shutil.which, _NAMES)), None)
+
+
 def _start_chromium(replies: IO[bytes]) -> Any:
     try:
         from playwright.sync_api import Error, sync_playwright
     except ImportError:
         _refuse(replies, f'{_OUTSIDE} Playwright: pip install "bgc-cuda[browser]"')
     chromium = sync_playwright().start().chromium
-    path = next(filter(None, map(shutil.which, _NAMES)), chromium.executable_path)
+    path = chromium_on_path() or chromium.executable_path
     if not os.path.exists(path):
         how = "put `chromium` on the PATH, or run `playwright install chromium`"
         _refuse(replies, f"{_OUTSIDE} Chromium: {how}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import platform
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import bgc
@@ -28,6 +29,7 @@ With none, Mesa's lavapipe runs shaders on the CPU, which is enough to try the w
     "Darwin": "wgpu uses Metal, which every recent Mac has. A virtual machine may lack it.",
     "Windows": "wgpu uses Direct3D 12 or Vulkan. Update the graphics driver from its maker.",
 }
+_OR_THE_TAB = ", and in a notebook the tab's hardware GPU for long launches"
 _PROBE = "__global__ void probe(int *out) { out[threadIdx.x] = threadIdx.x * threadIdx.x; }"
 
 
@@ -42,7 +44,8 @@ def _doctor(_: argparse.Namespace) -> int:
     backends = [
         ("reference", faults["reference"] or "works, on the CPU"),
         ("wgpu", faults["wgpu"] or on_wgpu),
-        ("auto", f"chooses {found.auto}"),
+        ("browser", f"the tab's WebGPU in a notebook; {_outside_a_notebook()}"),
+        ("auto", f"chooses {found.auto}{_OR_THE_TAB * (found.auto == 'reference')}"),
     ]
     print(f"bgc {VERSION}, Python {platform.python_version()}, {platform.platform(terse=True)}")
     print(f"\nBackends\n{format_table(backends, '  ')}")
@@ -54,6 +57,15 @@ def _doctor(_: argparse.Namespace) -> int:
         print("\nThere is no hardware GPU, so kernels run on the CPU reference, which needs none.")
         print(_ADVICE.get(platform.system(), _ADVICE["Linux"]))
     return FAILED if any(faults.values()) else 0
+
+
+def _outside_a_notebook() -> str:
+    from bgc.browser.headless import chromium_on_path
+
+    if find_spec("playwright") is None:
+        return 'elsewhere it needs: pip install "bgc-cuda[browser]"'
+    path = chromium_on_path()
+    return f"elsewhere {path or 'the Chromium from `playwright install chromium`'}"
 
 
 def _fault(backend: Backend) -> str:
