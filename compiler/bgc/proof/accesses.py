@@ -15,6 +15,7 @@ from bgc.ir.flow import falls_through
 from bgc.proof import formulas
 from bgc.proof.formulas import FALSE, TRUE, Formula, both, conjuncts, either, negation
 from bgc.proof.omega import Budget
+from bgc.proof.structure import barriers_in, can_leave, only_computes, stays_in_thread, tests
 from bgc.proof.symbols import ZERO, mentioned
 from bgc.proof.values import Evaluator, Pointer, Registers
 
@@ -205,10 +206,10 @@ class Walker:
     def _loop(self, loop: ir.Loop) -> None:
         if self._values.condition(loop.condition) == FALSE:
             return
-        if self._lists_reads and not all(map(_stays_in_thread, walk.descendants(loop.condition))):
+        if self._lists_reads and not all(map(stays_in_thread, walk.descendants(loop.condition))):
             self._note(loop.span, None, 0, False)
         entry, strides = self._state(), self._strides(loop)
-        limits = (self._limit(loop, test, entry, strides) for test in _tests(loop.condition))
+        limits = (self._limit(loop, test, entry, strides) for test in tests(loop.condition))
         if limit := next(filter(None, limits), None):
             self._any_turn(loop, entry, strides, limit)
         elif not self._every_turn(loop, entry):
@@ -227,7 +228,7 @@ class Walker:
             if isinstance(last, Form) and not (stride := last.minus(start)).terms:
                 found[variable] = ir.IntType(variable.type.bits, True).wrap(stride.constant)
             values.assign(variable, first)
-        each_turn = _barriers_in(loop.body + loop.step)
+        each_turn = barriers_in(loop.body + loop.step)
         if each_turn is not None and not (
             each_turn and jumps_to(loop.label, ir.Continue, loop.body)
         ):
@@ -240,7 +241,7 @@ class Walker:
         """Sets the registers as they are after `turn` turns, and gives the loop's condition."""
         self._restore(entry)
         changed = assigned_variables((loop,))
-        if _barriers_in(loop.body + loop.step) != 0:
+        if barriers_in(loop.body + loop.step) != 0:
             changed.add(_BARRIERS_PASSED)
         for variable, first in entry.registers.items():
             if variable in strides and isinstance(first, Form):
@@ -272,7 +273,7 @@ class Walker:
         turn = self._symbols.free(Range(0, last + 1))
         if slack(turn) != first.plus(turn, change.constant):
             return None
-        return _Limit(last, not first.terms and test is loop.condition and not _can_leave(loop))
+        return _Limit(last, not first.terms and test is loop.condition and not can_leave(loop))
 
     def _any_turn(
         self, loop: ir.Loop, entry: _State, strides: dict[ir.Variable, int], limit: _Limit
@@ -287,7 +288,7 @@ class Walker:
         is_convex = all(isinstance(part, Form) for part in conjuncts(goes_on)) and all(
             symbol < known for symbol in mentioned(goes_on)
         )
-        is_sure = strides and is_convex and not _can_leave(loop)
+        is_sure = strides and is_convex and not can_leave(loop)
         self._reached = both(
             entry.reached, starts, goes_on, TRUE if is_sure else symbols.opaque_condition()
         )
@@ -303,7 +304,7 @@ class Walker:
         """Follows a short loop turn by turn, if its condition is the same for all threads."""
         self._restore(entry)
         written = len(self.accesses)
-        for _ in range(0 if _can_leave(loop) else _TURNS_FOLLOWED):
+        for _ in range(0 if can_leave(loop) else _TURNS_FOLLOWED):
             condition = self._values.condition(loop.condition)
             if condition == FALSE:
                 return True
@@ -314,54 +315,5 @@ class Walker:
         return False
 
 
-def _tests(condition: ir.Expr) -> list[ir.Expr]:
-    if isinstance(condition, ir.Binary) and condition.op == "&&":
-        return _tests(condition.left) + _tests(condition.right)
-    return [condition]
-
-
-def _can_leave(loop: ir.Loop) -> bool:
-    """Whether anything but its condition can end the loop."""
-    inside = list(walk.statements(loop.body + loop.step))
-    labels = {each.label for each in inside if isinstance(each, ir.Loop | ir.Block)}
-    return any(
-        isinstance(each, ir.Return)
-        or _has_effect(each, ir.Effect.STOP)
-        or (isinstance(each, ir.Break) and each.label not in labels)
-        or (isinstance(each, ir.Continue) and each.label not in {loop.label, *labels})
-        for each in inside
-    )
-
-
-def _barriers_in(body: ir.Body) -> int | None:
-    """None if some are in branches or loops."""
-    always = sum(_has_effect(each, ir.Effect.BARRIER) for each in body)
-    in_all = sum(_has_effect(each, ir.Effect.BARRIER) for each in walk.statements(body))
-    return always if always == in_all else None
-
-
-def _has_effect(statement: ir.Stmt, effect: ir.Effect) -> bool:
-    return isinstance(statement, ir.Perform) and statement.builtin.effect is effect
-
-
 def _is_local(pointer: Pointer) -> bool:
     return isinstance(pointer.root, ir.Variable) and pointer.root.space is ir.Space.LOCAL
-
-
-def only_computes(function: ir.Function) -> bool:
-    """Whether a function can do nothing for its caller but give a number."""
-    reached = walk.reachable_functions(function)
-    types = (function.result, *(each.type for each in function.parameters))
-    return all(isinstance(each, ir.BoolType | ir.IntType | ir.FloatType) for each in types) and all(
-        _is_private(node) for each in reached for node in walk.descendants(*each.body or ())
-    )
-
-
-def _stays_in_thread(node: ir.Node) -> bool:
-    return _is_private(node) and not isinstance(node, ir.Deref)
-
-
-def _is_private(node: ir.Node) -> bool:
-    if isinstance(node, ir.Var):
-        return node.variable.space in (ir.Space.LOCAL, ir.Space.LITERAL)
-    return not isinstance(node, ir.Perform | ir.CallIndirect)

@@ -14,7 +14,7 @@ from bgc.ir import walk
 from bgc.passes.inline import inline_calls, is_small
 from bgc.passes.pipeline import simplify
 from bgc.plan.call import Call
-from bgc.proof.accesses import Access, Walker, only_computes
+from bgc.proof.accesses import Access, Walker
 from bgc.proof.formulas import (
     FALSE,
     TRUE,
@@ -28,6 +28,7 @@ from bgc.proof.formulas import (
     satisfy,
 )
 from bgc.proof.omega import Budget, Model, TooHard, value_of
+from bgc.proof.structure import only_computes
 from bgc.proof.values import Evaluator
 from bgc.proof.wording import Writer, describe_collision
 from bgc.recursion import deep_recursion
