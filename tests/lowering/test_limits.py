@@ -86,3 +86,19 @@ def test_endless_loop_is_stopped_at_its_line(small_gpu):
     with pytest.raises(bgc.KernelError) as stop:
         small_gpu(source, loop_budget=1000)["run"][1, 1](np.zeros(1, np.int32))
     assert [(each.code, each.line) for each in stop.value.diagnostics] == [("step-limit", 3)]
+
+
+@pytest.mark.parametrize("block", [3, 300])
+def test_local_arrays_larger_than_private_memory(gpu, block):
+    kernel = gpu("""
+        __global__ void run(int *out, int n) {
+          int i = blockIdx.x * blockDim.x + threadIdx.x, words[3000];
+          char bytes[9001];
+          for (int k = 0; k < n; k++) words[2999 - k] = i * k, bytes[9000 - k] = i + k;
+          __syncthreads();
+          out[i] = words[2999 - i % n] + bytes[9000 - i % n];
+        }""")["run"]
+    out, i = np.zeros(2 * block, np.int32), np.arange(2 * block)
+    launch = kernel.launch(2, block, (out, 7))
+    np.testing.assert_array_equal(out, i * (i % 7) + (i + i % 7).astype(np.int8))
+    assert "large local array" in {row["feature"] for row in launch.inspect().lowering}

@@ -79,6 +79,7 @@ _family(
     ("arena", "allocations are packed into one array of words", "copies in and out a launch"),
     ("large buffer", "bound as several pages", "a branch an access"),
     ("large shared memory", "kept in a storage buffer", "the speed of global memory"),
+    ("large local array", "past 8 KiB a thread, kept in a storage buffer", "as global memory"),
     ("device heap", "`malloc`, `new` and pools allocate by atomics", "an atomic a call"),
     ("memcpy and memset", "a loop over words or bytes", "as the loop"),
 )

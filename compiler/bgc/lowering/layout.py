@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -15,11 +16,13 @@ from bgc.lowering.census import Access, Census, Holder
 from bgc.lowering.features import Use, use
 from bgc.lowering.roots import Roots
 from bgc.lowering.target import Target
+from bgc.lowering.threads import Threads
 
 # A local array of narrow elements up to this length gets a word for each.
 _MOST_WIDENED_LOCAL = 256
 # Within the uniform buffers that every WebGPU device has, even in compatibility mode.
 _MOST_CONSTANTS, _MOST_CONSTANT_BYTES = 8, 16 << 10
+_MOST_PRIVATE_BYTES, _LEAST_SPILLED_BYTES = 8192, 512
 _NATIVE_FLOAT_ATOMICS = ("load", "store", "atomic_add", "atomic_exchange")
 
 
@@ -93,20 +96,33 @@ def lay_out(
     in_place: Mapping[ir.Variable, int],
     shape: Shape,
     target: Target,
-    persistent: bool,
-    span: Span,
+    threads: Threads,
 ) -> Layout:
     planner = _Planner(census, target)
     variables = [holder for holder in census.accesses if isinstance(holder, ir.Variable)]
     shared = [variable for variable in variables if variable.space is ir.Space.SHARED]
-    planner.place_shared(shared, persistent)
-    planner.place_buffers([v for v in roots.buffers if v in census.accesses], roots, shape, span)
+    local = [variable for variable in variables if variable.space is ir.Space.LOCAL]
+    spilled = planner.place_shared(shared, threads.persistent)
+    planner.place_scratch(spilled, _beyond_private(local), math.prod(threads.workgroup_size))
+    buffers = [variable for variable in roots.buffers if variable in census.accesses]
+    planner.place_buffers(buffers, roots, shape, threads.kernel.span)
     for variable in variables:
         if variable in in_place:
             planner.place_argument(variable, in_place[variable])
         elif variable not in planner.layout.regions:
             planner.place_private(variable)
     return planner.layout
+
+
+def _beyond_private(variables: list[ir.Variable]) -> list[ir.Variable]:
+    """The largest locals, if the rest then fit what WGSL promises an invocation."""
+    excess = sum(variable.type.size for variable in variables) - _MOST_PRIVATE_BYTES
+    spilled = []
+    for variable in sorted(variables, key=lambda each: -each.type.size):
+        if excess > 0 and variable.type.size >= _LEAST_SPILLED_BYTES:
+            spilled.append(variable)
+            excess -= variable.type.size
+    return spilled
 
 
 def _choose_cell(accesses: Collection[Access], home: Home, target: Target) -> tuple[ir.Type, bool]:
@@ -167,7 +183,8 @@ class _Planner:
         storage = Storage(Home.ARGUMENTS, variable.name)
         self._add(variable, storage, variable.type.size).offset = offset
 
-    def place_shared(self, variables: list[ir.Variable], persistent: bool) -> None:
+    def place_shared(self, variables: list[ir.Variable], persistent: bool) -> list[ir.Variable]:
+        """Gives those that the workgroup cannot hold."""
         room = self._target.limits.max_compute_workgroup_storage_size
         kept: list[tuple[ir.Variable, Storage]] = []
         spilled: list[ir.Variable] = []
@@ -184,14 +201,19 @@ class _Planner:
             room -= storage.size
             self._add(variable, storage, variable.type.size)
             self._note("shared memory", variable)
-        if spilled:
-            scratch = self._array(spilled, Home.SCRATCH, "scratch")
-            for variable in spilled:
-                self._add(
-                    variable, scratch, variable.type.size
-                ).offset = self.layout.scratch_per_block
-                self.layout.scratch_per_block += round_up(max(variable.type.size, 1))
-                self._note("large shared memory", variable)
+        return spilled
+
+    def place_scratch(
+        self, shared: list[ir.Variable], local: list[ir.Variable], invocations: int
+    ) -> None:
+        """A block's share has, for a local, each invocation's copy in turn."""
+        scratch = self._array([*shared, *local], Home.SCRATCH, "scratch")
+        for variable in (*shared, *local):
+            is_local = variable.space is ir.Space.LOCAL
+            self._add(variable, scratch, variable.type.size).offset = self.layout.scratch_per_block
+            size = round_up(max(variable.type.size, 1))
+            self.layout.scratch_per_block += size * invocations if is_local else size
+            self._note("large local array" if is_local else "large shared memory", variable)
 
     def place_buffers(
         self, variables: list[ir.Variable], roots: Roots, shape: Shape, span: Span

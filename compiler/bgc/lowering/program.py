@@ -102,9 +102,7 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
     kernel = build.map_functions(kernel, lambda f: _tighten(f, known, target, ranges, uses))
     functions = build.called_functions(note("Narrow and simplify", kernel))
     census = Census(functions, addresses)
-    layout = lay_out(
-        census, roots, signature.in_place, shape, target, threads.persistent, kernel.span
-    )
+    layout = lay_out(census, roots, signature.in_place, shape, target, threads)
     if shape.large_grid:
         uses.append(use("large grid", kernel.span))
     in_turn = 1 if threads.serial else blocks_in_turn(functions, layout, shape, target)

@@ -142,7 +142,7 @@ class Shader:
         blocks = math.prod(arguments.grid if self.schedule.persistent else chunk)
         scratch_size = blocks * self.memory.scratch_per_block
         if scratch_size > self.target.page_size:
-            raise self._refusal("the state that its blocks keep between dispatches is too large")
+            raise self._refusal("its blocks' local and shared memory does not fit one binding")
         status_size = STATUS_BYTES + (4 * LOG_WORDS if self.logs else BUFFER_ALIGNMENT)
         sizes = {
             "parameters": len(parameters),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bgc import ir
 from bgc.analysis.pointers import Elsewhere
 from bgc.lowering.addresses import Addresses, PointerView
+from bgc.lowering.arguments import round_up
 from bgc.lowering.emit.cells import Cells, first_cell, needs_loop
 from bgc.lowering.emit.context import Context
 from bgc.lowering.layout import Home, Layout, Region, Storage
@@ -46,7 +47,11 @@ class Arrays:
     def base(self, region: Region) -> w.Expr | None:
         """The word at which the region starts in its storage, if not the first."""
         if region.storage.home is Home.SCRATCH:
-            return w.unsigned(w.Expr("scratch_start"), "+", w.u32(region.offset // 4))
+            start = w.unsigned(w.Expr("scratch_start"), "+", w.u32(region.offset // 4))
+            if isinstance(region.holder, ir.Variable) and region.holder.space is ir.Space.LOCAL:
+                words = w.u32(round_up(region.holder.type.size) // 4)
+                return w.binary(start, "+", w.binary(w.Expr("scratch_copy"), "*", words))
+            return start
         if region.storage.home is Home.ARGUMENTS:
             self._context.arguments()
             return w.u32(region.offset // 4)

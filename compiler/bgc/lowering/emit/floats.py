@@ -53,7 +53,7 @@ class Floats:
         if op == "!=":  # WGSL's is false for a NaN on some drivers.
             return w.unary("!", w.binary(left, "==", right))
         if op == "/" and self._is_approximate(type_) and not _is_power_of_two(node.right):
-            return w.call("rounded_quotient", left, right)
+            return w.call("rounded_quotient", left, right, self._context.zero())
         return w.binary(left, op, right)
 
     def builtin(self, node: ir.Intrinsic, *arguments: w.Expr) -> w.Expr:
@@ -79,6 +79,17 @@ class Floats:
             whole = w.call(f"double_{name}", types.as_words(arguments[0], type_))
             return types.from_words(whole, type_)
         return w.builtin(_BUILTINS.get(name, name), *arguments)
+
+    def chosen(self, node: ir.Select, then: w.Expr) -> w.Expr:
+        """A GPU's driver would make `a < b ? a : b` a minimum, which drops a NaN in `b`."""
+        test, same = node.condition, self._algebra.same
+        if not self._is_approximate(node.type) or isinstance(node.otherwise, ir.Const):
+            return then
+        if isinstance(test, ir.Binary) and test.op in ("<", "<=", ">", ">="):
+            arms = (node.then, node.otherwise)
+            if all(same(arm, test.left) or same(arm, test.right) for arm in arms):
+                return self._opaque(then, node.type)
+        return then
 
     def half_conversion(self, node: ir.Intrinsic, value: w.Expr) -> w.Expr:
         context, name = self._context, node.builtin.name

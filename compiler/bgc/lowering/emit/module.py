@@ -176,6 +176,8 @@ class _Writer:
         if words := program.layout.scratch_per_block // 4:
             number = BLOCK_NUMBER if program.schedule.persistent else _WORKGROUP_NUMBER
             code.append(f"scratch_start = ({number}) * {words}u;")
+        if any(use.feature.name == "large local array" for use in program.layout.uses):
+            code.append("scratch_copy = invocation;")
         return code
 
     def _in_turns(self, kernel: ir.Function, body: Code) -> tuple[Code, Code]:

@@ -137,7 +137,8 @@ class Values:
         condition = self.emit(node.condition)
         if _is_harmless(node.then) and _is_harmless(node.otherwise):
             condition = scope.hold(condition) if condition.constant else condition
-            return w.builtin("select", self.emit(node.otherwise), self.emit(node.then), condition)
+            then = self._floats.chosen(node, self.emit(node.then))
+            return w.builtin("select", self.emit(node.otherwise), then, condition)
         name = self._context.names.local("t")
         scope.line(f"var {name}: {self._types.name(node.type)};")
         for opening, arm in ((f"if ({condition}) {{", node.then), ("} else {", node.otherwise)):

@@ -62,8 +62,8 @@ fn opaque_f32(x: f32, zero: u32) -> f32 {
 }
 
 // One Newton step on an exact remainder rounds the hardware's estimate correctly.
-fn rounded_quotient(a: f32, b: f32) -> f32 {
-  let estimate = a / b;
+fn rounded_quotient(a: f32, b: f32, zero: u32) -> f32 {
+  let estimate = opaque_f32(a / b, zero);
   let refined = fma(fma(-b, estimate, a), 1.0f / b, estimate);
   return select(estimate, refined, is_normal_f32(refined));
 }

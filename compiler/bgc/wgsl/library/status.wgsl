@@ -12,6 +12,9 @@ var<private> stopped: vec3<u32>;
 
 var<private> scratch_start: u32;
 
+// Which copy of a local array in scratch memory is this invocation's.
+var<private> scratch_copy: u32;
+
 // The first word and the size in bytes of the allocation last looked up in the arena.
 var<private> found_allocation: vec2<u32>;
 
