@@ -13,14 +13,12 @@ from support.command import bgc_command
 
 HERE = Path(__file__).parent
 
-# Folders and single cases.
-EVERYWHERE = ["device/basics"]
-ON_THE_REFERENCE_ONLY = []
+EVERYWHERE = ["device", "lessons", "more"]
+ON_THE_REFERENCE_ONLY = ["bugs", "counters"]
 
 
-def cases(*names):
-    paths = [HERE / name for name in names]
-    found = [case for p in paths for case in (sorted(p.rglob("*.cu")) if p.is_dir() else [p])]
+def cases(*folders):
+    found = [case for folder in folders for case in sorted((HERE / folder).rglob("*.cu"))]
     ids = [case.relative_to(HERE).with_suffix("").as_posix() for case in found]
     return pytest.mark.parametrize("case", found, ids=ids)
 

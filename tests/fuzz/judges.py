@@ -80,6 +80,8 @@ JUDGES = {
     "reference": functools.partial(_on_bgc, backend="reference", check=False),
     "wgpu": functools.partial(_on_bgc, backend="wgpu", check=False),
     "baseline": functools.partial(_on_bgc, backend="wgpu", limits="baseline", check=False),
+    "compat": functools.partial(_on_bgc, backend="wgpu", limits="compat", check=False),
+    "browser": functools.partial(_on_bgc, backend="browser", check=False),
 }
 
 
