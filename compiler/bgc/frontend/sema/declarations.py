@@ -154,6 +154,8 @@ def _declaration(cx: Context, node: tree.Declaration) -> None:
         type_ = classes.declare(cx, base, typedef_name, alone=not node.declarators)
         if base.name is None and not node.declarators and cx.builder.function is not None:
             _anonymous_union(cx, type_, node.span)
+    elif base is not None and not node.declarators:
+        typenames.resolve(cx, base)  # It declares nothing, but must be a type.
     for declarator in node.declarators:
         if is_typedef and declarator.name is not None:
             alias = TypeName(typenames.resolve(cx, declarator.type))
