@@ -77,6 +77,13 @@ def test_an_unused_template_needs_all_its_defaults(read):
     assert outcomes(read(source)) == {"fill": "not-instantiated", "k": ["k<3>"]}
 
 
+def test_an_instance_can_be_asked_for(tmp_path):
+    source = FILL + "__global__ void fill_all() {}\n__global__ void other() {}"
+    settings = Settings(kernels=("fill<short, 2>", "fill_*"))
+    reading = Reading(Document(tmp_path / "a.cu", source), settings)
+    assert outcomes(reading) == {"fill": ["fill<short, 2>"], "fill_all": ["fill_all"]}
+
+
 @pytest.mark.parametrize(
     ("broken", "use", "code"),
     [

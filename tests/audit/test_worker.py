@@ -12,7 +12,7 @@ from bgc.audit.settings import OPTIONAL_STAGES, Settings
 from bgc.audit.worker import Stopped, Worker
 
 SOURCE = """
-__global__ void spin(volatile int *p) { while (p[0] == 0) {} }
+__global__ void spin(volatile int *p) { for (;;) p[0] = p[0] + 1; }
 __global__ void set(int *p) { *p = 1; }
 """
 

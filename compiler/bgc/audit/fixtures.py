@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bgc.audit.results import Place
+from bgc.audit.results import Place, identifier
 
 VERSION = 1
 _REQUIRED = {
@@ -51,7 +51,7 @@ class Fixture:
 
     def is_for(self, place: Place) -> bool:
         return (
-            self.kernel.partition("<")[0].rpartition("::")[2].strip() == place.name
+            identifier(self.kernel) == place.name
             and self.cell in (None, place.cell)
             and self.file == Path(place.file).resolve()
         )

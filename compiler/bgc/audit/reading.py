@@ -8,13 +8,13 @@ from fnmatch import fnmatchcase
 
 from bgc.audit.documents import Document
 from bgc.audit.fixtures import Fixture
-from bgc.audit.results import Entry, Exclusion, Failure, Instance, Place
+from bgc.audit.results import Entry, Exclusion, Failure, Instance, Place, Stage, identifier
 from bgc.audit.settings import Settings
 from bgc.diagnostics import CompileError, Diagnostic, source_file
 from bgc.diagnostics.codes import audit as codes
 from bgc.frontend.preprocess.missing import missing_library
 from bgc.frontend.sema.statements import INLINE_PTX
-from bgc.frontend.survey import Salvaged, Survey, Written, defines
+from bgc.frontend.survey import Salvaged, Survey, Written
 
 
 class Reading:
@@ -30,10 +30,13 @@ class Reading:
         for kernel in self._survey.kernels:
             # A named cell is a document itself, and its kernels are counted there.
             is_cell = kernel.span.file.name in document.headers
-            if not is_cell and any(fnmatchcase(kernel.name, each) for each in settings.kernels):
-                self.entries.append(self._entry(kernel, settings.fixtures))
+            asked = [
+                each for each in settings.kernels if fnmatchcase(kernel.name, identifier(each))
+            ]
+            if asked and not is_cell:
+                self.entries.append(self._entry(kernel, asked, settings.fixtures))
 
-    def _entry(self, kernel: Written, fixtures: tuple[Fixture, ...]) -> Entry:
+    def _entry(self, kernel: Written, asked: list[str], fixtures: tuple[Fixture, ...]) -> Entry:
         file = os.path.normpath(kernel.span.file.name)
         cell = self.document.cell if kernel.span.file is self._file else None
         place = Place(file, cell, kernel.span.line, kernel.name)
@@ -41,6 +44,10 @@ class Reading:
         if not kernel.active:
             entry.excluded = "disabled"
             return entry
+        if named := [each for each in asked if "<" in each]:
+            kernel.instances = []
+            for name in named:
+                self._instantiate(entry, kernel, name, "source")
         for fixture in fixtures:
             if fixture.is_for(place):
                 self._add_fixture(entry, kernel, fixture)
@@ -49,8 +56,10 @@ class Reading:
             name = self._unique(place, each.name)
             entry.instances.append(Instance(name, [] if failures else ["source"], failures))
             self.kernels[place, name] = each
-        if not kernel.instances:
-            message = f"nothing gives the template '{kernel.name}' its arguments"
+        if not kernel.instances and not named:
+            message = (
+                f"nothing gives this template its arguments: use --kernel '{kernel.name}<...>'"
+            )
             unused = codes.NOT_INSTANTIATED.error(kernel.span, message)
             entry.failures.insert(0, Failure.of("source", [*kernel.errors, unused][0]))
         if not entry.passed("source"):
@@ -68,19 +77,29 @@ class Reading:
         return name
 
     def _add_fixture(self, entry: Entry, kernel: Written, fixture: Fixture) -> None:
-        """It may name an instance that the source does not use."""
-        if "<" not in fixture.kernel and len(kernel.instances) == 1:
-            instance = kernel.instances[0]
-        else:
-            try:
-                instance = self._survey.instantiate(fixture.kernel)
-            except CompileError as error:
-                entry.failures += [Failure.of("fixture", each) for each in error.diagnostics[:1]]
-                return
-        if defines(kernel, instance):
-            if all(each.name != instance.name for each in kernel.instances):
-                kernel.instances.append(instance)
+        is_plain = "<" not in fixture.kernel and len(kernel.instances) == 1
+        instance = (
+            kernel.instances[0]
+            if is_plain
+            else self._instantiate(entry, kernel, fixture.kernel, "fixture")
+        )
+        if instance is not None:
             self.fixtures.setdefault((entry.place, instance.name), []).append(fixture)
+
+    def _instantiate(
+        self, entry: Entry, kernel: Written, name: str, stage: Stage
+    ) -> Salvaged | None:
+        """Adds an instance that the source need not use. None if the name is not this kernel's."""
+        try:
+            instance = self._survey.instantiate(name)
+        except CompileError as error:
+            entry.failures += [Failure.of(stage, each) for each in error.diagnostics[:1]]
+            return None
+        if not kernel.defines(instance):
+            return None
+        if all(each.name != instance.name for each in kernel.instances):
+            kernel.instances.append(instance)
+        return instance
 
     def _exclusion(self, kernel: Written, errors: list[Diagnostic]) -> Exclusion | None:
         """A missing library counts only if the kernel, or what failed under it, names it."""

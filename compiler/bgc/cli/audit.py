@@ -51,7 +51,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="TIER=N[%]",
         help=f"fail below this count, or share of the eligible: {', '.join(summary.TIERS)}",
     )
-    add("--kernel", action="append", metavar="NAME", help="only these kernels; * matches any text")
+    add(
+        "--kernel",
+        action="append",
+        metavar="NAME",
+        help="only these, such as 'gemm_*' or 'sum<float>'",
+    )
     add(
         "--instances",
         type=_positive,

@@ -28,6 +28,11 @@ class Written:
     instances: list[Salvaged] = field(default_factory=list)
     errors: list[Diagnostic] = field(default_factory=list)  # Those that left it no instance.
 
+    def defines(self, instance: Salvaged) -> bool:
+        name, whole = self.span, instance.defined
+        is_inside = name.file is whole.file and whole.start <= name.start < whole.end
+        return is_inside and self.name == instance.identifier
+
 
 class Survey:
     """`missing` has the headers passed over, and `used` the names after `using namespace`."""
@@ -87,7 +92,7 @@ class Survey:
             by_name.setdefault(instance.identifier, []).append(instance)
         for kernel in self.kernels:
             kernel.instances = [
-                each for each in by_name.get(kernel.name, ()) if defines(kernel, each)
+                each for each in by_name.get(kernel.name, ()) if kernel.defines(each)
             ]
             if not kernel.instances:
                 kernel.errors = salvage.declaration_errors(kernel.span)
@@ -98,12 +103,6 @@ class Survey:
         if self._salvage is None:
             raise CompileError(*self._errors)
         return self._salvage.named(name)
-
-
-def defines(kernel: Written, instance: Salvaged) -> bool:
-    name, whole = kernel.span, instance.defined
-    is_inside = name.file is whole.file and whole.start <= name.start < whole.end
-    return is_inside and kernel.name == instance.identifier
 
 
 def as_written(file: SourceFile) -> list[Written]:
