@@ -50,7 +50,7 @@ class Subject:
         if build is None:
             raise ValueError(f"bgc made `{self.name}` itself, so it cannot be edited")
         build = build.with_file(source_file(self.file.name, text))
-        code = build.compile(*[self.name] * bool(self.code.requested))
+        code = build.compile(self.name) if self.code.requested else build.compile()
         own = [each for each in code.kernels if each.span.file.name == self.file.name]
         named = code.requested or [each for each in own if each.name == self.name]
         if not named and len(own) != 1:
@@ -81,6 +81,10 @@ class Run:
         shared_bytes = -(-shared_bytes * math.prod(block) // math.prod(old_block))
         geometry = validate_geometry(subject.function, covering, block, shared_bytes)
         return Run(self.launch, subject, geometry, self.number, self.cell, base=self)
+
+    @property
+    def on_gpu(self) -> bool:
+        return not self.base and self.launch.backend != "reference"
 
     @property
     def replayable(self) -> bool:

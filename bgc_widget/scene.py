@@ -20,7 +20,7 @@ from bgc_widget.runs import Run, Subject
 
 @dataclass(eq=False)
 class Scene:
-    """With no `run` it is a preview, and `remark` may say why. `errors` are those of an edit."""
+    """With no `run` it is a preview, and `remark` may say why. The diagnostics are an edit's."""
 
     subject: Subject
     file: SourceFile
@@ -29,6 +29,7 @@ class Scene:
     run: Run | None = None
     expected: Mapping[str, Any] = field(default_factory=dict)
     errors: list[Diagnostic] = field(default_factory=list)
+    warnings: list[Diagnostic] = field(default_factory=list)
     remark: str = ""
     plan: Plan | None = None  # Of a graph that the kernel is part of.
 
@@ -38,25 +39,19 @@ class Scene:
         except CompileError as error:
             file = source_file(self.file.name, text)
             return replace(self, file=file, run=None, errors=error.diagnostics)
-        return replace(self, subject=subject, file=subject.file)
+        return replace(self, subject=subject, file=subject.file, warnings=subject.code.warnings)
 
     def played(self) -> Scene:
         """Where the code or the block is not the run's own, a variation takes its place."""
-        run = self.run
-        if not run or (run.subject.function, run.geometry.block) == self._choices:
+        run, function = self.run, self.subject.function
+        if not run or (run.subject.function is function and run.geometry.block == self.block):
             return self
-        if not run.replayable:
-            return replace(self, run=None)
         try:
             varied = run.varied(self.subject, self.block)
-            _ = varied.findings
+            _ = varied.findings  # Playing it is what finds the arguments unfit.
         except ValueError as error:
             return replace(self, run=None, remark=str(error))
         return replace(self, run=varied)
-
-    @property
-    def _choices(self) -> object:
-        return self.subject.function, self.block
 
     @property
     def played_run(self) -> Run:

@@ -11,11 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bgc.diagnostics import CompileError, KernelError, source_file
+from bgc.diagnostics import source_file
 from bgc_widget.scene import Scene
-from bgc_widget.views import comparison, cost, diffs, memory, overview, threads
+from bgc_widget.views import comparison, cost, diffs, memory, origins, overview, threads
 from bgc_widget.views.overview import launch_choices
-from bgc_widget.views.words import Json, sentence
+from bgc_widget.views.words import Json, explain
 
 __all__ = ["answer", "draw", "launch_choices"]
 
@@ -31,7 +31,7 @@ _TOPICS: dict[str, Callable[..., Any]] = {
     "arrays": memory.arrays,
     "picture": memory.picture,
     "close_up": memory.close_up,
-    "origin": memory.origin,
+    "origin": origins.origin,
     "costs": cost.costs,
     "comparison": comparison.comparison,
 }
@@ -45,7 +45,7 @@ def draw(scene: Scene, edit: str | None, last: Json) -> tuple[Scene, Json]:
     except Exception as error:
         file = scene.file if edit is None else source_file(scene.file.name, edit)
         scene = replace(scene, file=file, run=None)
-        view = overview.blank(scene, _explain(error))
+        view = overview.blank(scene, explain(error))
     if scene.errors:
         view["code"] = last.get("code")
     return scene, {**view, "id": next(_ids)}
@@ -58,14 +58,6 @@ def answer(scene: Scene, topic: str, arguments: Json) -> tuple[Json, list[bytes]
     except KeyboardInterrupt:
         return {"error": "Interrupted."}, []
     except Exception as error:
-        return {"error": _explain(error)}, []
+        return {"error": explain(error)}, []
     data = [value.pop("bytes")] if isinstance(value, dict) and "bytes" in value else []
     return {"value": value}, data
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, CompileError | KernelError):
-        return sentence(error.diagnostics[0].message)
-    if isinstance(error, ValueError):
-        return sentence(str(error))
-    return f"The inspector failed with {type(error).__name__}: {error}"

@@ -71,10 +71,8 @@ def fields(array: Array, name: str = "") -> Iterator[tuple[str, Array]]:
 
 
 def changed(before: Array, after: Array) -> NDArray[np.bool_]:
-    rows = (
-        np.ascontiguousarray(each).view("u1").reshape(len(each), -1) for each in (before, after)
-    )
-    return np.asarray((next(rows) != next(rows)).any(axis=1))
+    old, new = (each.view("u1").reshape(len(each), -1) for each in (before, after))
+    return np.asarray((old != new).any(axis=1))
 
 
 def wrong(actual: Array, expected: Array, exact: bool = False) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bgc.diagnostics import SourceFile, Span
+from bgc.diagnostics import CompileError, KernelError, SourceFile, Span
 from bgc.plan.geometry import Geometry
 from bgc.plan.steps import Dim3
 
@@ -23,15 +23,23 @@ def place(span: Span | None, file: SourceFile) -> Place | None:
     if span is None or span.file.name != file.name or span.file.library:
         return None
     text, start = span.file.line_text(span.line), span.column - 1
-    ends = (
-        len(text[:end].encode("utf-16-le", "replace")) // 2
-        for end in (start, start + len(span.text))
-    )
-    return span.line, next(ends), next(ends)
+    return span.line, _units(text[:start]), _units(text[: start + span.end - span.start])
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, CompileError | KernelError):
+        return sentence(error.diagnostics[0].message)
+    if isinstance(error, ValueError):
+        return sentence(str(error))
+    return f"The inspector failed with {type(error).__name__}: {error}"
 
 
 def shape(size: Sequence[int]) -> str:

@@ -200,6 +200,20 @@ def test_its_failure_changes_no_result(inspect, monkeypatch):
     assert probe.reply("costs") == ({"error": "The kernel has not been launched."}, [])
 
 
+def test_a_failure_to_lower_hides_no_finding(inspect, monkeypatch):
+    probe = inspect(RACY)
+    monkeypatch.setattr("bgc_widget.views.code.describe", lambda *_: 1 / 0)
+    probe.launch("reverse", 1, 64, np.zeros(64, "i4"))
+    assert probe.view["findings"] and "ZeroDivisionError" in probe.view["noCode"]
+    assert probe.ask("costs")["accesses"]
+
+
+def test_a_replay_is_not_passed_off_as_the_gpus_result(inspect, adapter):
+    probe = inspect(REVERSE, "wgpu", expected={"a": np.zeros(64)})
+    probe.launch("reverse", 1, 64, np.zeros(64, "i4"))
+    assert "on wgpu; replayed on the CPU, the result is as expected" in probe.inspector.verdict
+
+
 def test_the_static_view_is_short_and_keeps_source_as_text(inspect):
     markup = "// </pre><script>alert(1)</script>\n"
     probe = inspect("// filler\n" * 5000 + SAXPY + markup * 5000)

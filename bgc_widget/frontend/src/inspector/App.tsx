@@ -82,9 +82,9 @@ export function App() {
 /** Why the chosen tab has nothing to show, if so. */
 function useObstacle(): string | null {
   const { view, tab, kernel } = useInspector();
-  if (!view.code || (view.stale && tab !== "code"))
-    return "There is nothing to show until the problem above is solved.";
-  if (tab === "code" || tab === "passes" || view.run?.replayable) return null;
+  if (tab === "code") return view.code ? null : view.noCode;
+  if (view.stale || (!view.code && (tab === "passes" || !view.run))) return view.noCode;
+  if (tab === "passes" || view.run?.replayable) return null;
   return view.run
     ? "No copy of this launch's inputs was kept: they were too large, or it was not among the " +
         "first launches of its cell. Launch it again with smaller arrays."

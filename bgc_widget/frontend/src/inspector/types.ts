@@ -88,6 +88,8 @@ export interface View {
   findings: Finding[];
   source: Source;
   code: Code | null;
+  /** Why, if `code` is null. */
+  noCode: string;
   /** The source does not compile, and `code` is that of the last version that did. */
   stale: boolean;
   onlyBaseline: boolean;
