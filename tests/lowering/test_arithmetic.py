@@ -116,6 +116,9 @@ def test_floats_that_are_not_finite(gpu):
             "a / 0.0f": a / np.float32(0),
             "a * 0.0f": a * 0,
             "a - a": a - a,
+            "a + -a": a - a,
+            "a * (b > 0)": a * (b > 0),
+            "a * (b > 0 ? 1.0f : 0.0f)": a * (b > 0),
             "a + INFINITY": a + np.inf,
             "fminf(a, b)": np.fmin(a, b),
             "fmaxf(a, b)": np.fmax(a, b),
@@ -131,5 +134,6 @@ def test_sums_are_not_reassociated(gpu):
     a, b = np.float32([1e8, 3.25, 1e-3]), np.float32([1.5, 1e9, 7])
     magic = np.float32(12582912)
     truths = {"(a + b) - a": (a + b) - a, "(a + 12582912.0f) - 12582912.0f": (a + magic) - magic}
+    truths |= {"a + b > a": a + b > a, "1 + a * 1e-9f > 1": 1 + a * np.float32(1e-9) > 1}
     for text, result in evaluate(gpu, truths, [a, b], "float", "float", np.float32).items():
         np.testing.assert_array_equal(result, truths[text], text)

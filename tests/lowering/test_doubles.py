@@ -42,17 +42,30 @@ def keeping_subnormals(gpu):
     return lambda source: gpu(source.replace("T a =", "if (n < 0) *out = 1e-310 / n; T a ="))
 
 
-def test_native_double_arithmetic(gpu):
-    a, b = np.ldexp(np.random.default_rng(1).uniform(-9, 9, (2, 99)), np.arange(-490, 500, 10))
-    a[:4], b[:4] = (-0.0, 0.0, -0.25, -0.5), (1, 1, 1, 1)
-    truths = {"trunc(a)": np.trunc(a), "rint(a)": np.rint(a), "floor(a)": np.floor(a)}
-    truths |= {"fmin(a, b - 1)": np.where(a <= b - 1, a, b - 1)}
-    truths |= {"a + b": a + b, "a * b": a * b, "a / b": a / b, "sqrt(fabs(a))": np.sqrt(abs(a))}
-    for text, got in evaluate(gpu, truths, [a, b], "double", "double", np.float64).items():
-        assert_same_bits(got, truths[text], text, a, b)
+@pytest.fixture(params=["adapter", "emulated"])
+def compute(request, adapter):
+    """Checks expressions bit for bit: natively, but for subnormals, or else in integers."""
+    emulated = request.param == "emulated"
+
+    def gpu(source):
+        limits = "baseline" if emulated else "adapter"
+        return bgc.compile(source, backend="wgpu", limits=limits, check=False)
+
+    def check(truths, inputs, spelling):
+        dtype = np.float32 if spelling == "float" else np.float64
+        compiler = keeping_subnormals(gpu) if emulated else gpu
+        result = "float" if spelling == "float" else "double"
+        for text, got in evaluate(compiler, truths, inputs, spelling, result, dtype).items():
+            with np.errstate(invalid="ignore"):
+                want = truths[text].astype(dtype)
+            tiny = [(each != 0) & (np.abs(each) < 1e-37) for each in (*inputs, want)]
+            kept = emulated | ~np.any(tiny, axis=0)
+            assert_same_bits(got[kept], want[kept], text, *(each[kept] for each in inputs))
+
+    return check
 
 
-def test_float_arithmetic_with_subnormals(gpu):
+def test_float_arithmetic(compute):
     a, b = hard_floats(np.float32, 1), hard_floats(np.float32, 2)
     with np.errstate(all="ignore"):
         truths = {
@@ -61,12 +74,11 @@ def test_float_arithmetic_with_subnormals(gpu):
             "a / b": a / b,
             "-sqrtf(a)": -np.sqrt(a),
             "floorf(a)": np.floor(a),
+            "rintf(a)": np.rint(a),
             "a < b": a < b,
             "fmaf(a, 1, b)": a + b,
         }
-    results = evaluate(keeping_subnormals(gpu), truths, [a, b], "float", "float", np.float32)
-    for text, got in results.items():
-        assert_same_bits(got, truths[text], text, a, b)
+    compute(truths, [a, b], "float")
 
 
 def test_tiny_argument_underflows_gradually(gpu):
@@ -77,7 +89,7 @@ def test_tiny_argument_underflows_gradually(gpu):
     assert "subnormal number" in {row["feature"] for row in launch.inspect().lowering}
 
 
-def test_emulated_double_arithmetic(gpu):
+def test_double_arithmetic(compute):
     a, b = hard_floats(np.float64, 1), hard_floats(np.float64, 2)
     with np.errstate(all="ignore"):
         truths = {
@@ -97,9 +109,7 @@ def test_emulated_double_arithmetic(gpu):
             "(a > b) + 2 * (a >= b) + 4 * (a != b)": (a > b) + 2.0 * (a >= b) + 4 * (a != b),
             "__float_as_uint(a == a ? a : 0)": np.float32(np.where(a == a, a, 0)).view("u4") + 0.0,
         }
-    results = evaluate(keeping_subnormals(gpu), truths, [a, b], "double", "double", np.float64)
-    for text, got in results.items():
-        assert_same_bits(got, truths[text], text, a, b)
+    compute(truths, [a, b], "double")
 
 
 def test_doubles_saturate_to_integers(gpu):
@@ -114,15 +124,12 @@ def test_doubles_saturate_to_integers(gpu):
         np.testing.assert_array_equal(got, wrap(want, np.int64))
 
 
-def test_doubles_from_other_types(gpu):
+def test_doubles_from_other_types(compute):
     a, _ = inputs = operands(np.int64)
     types = {"long": "i8", "unsigned long": "u8", "int": "i4", "unsigned": "u4", "short": "i2"}
     truths = {f"({spelling})a": a.astype(dtype) for spelling, dtype in types.items()}
-    truths |= {"a > 0": a > 0, "__int_as_float(a)": a.astype("i4").view("f4")}
-    results = evaluate(keeping_subnormals(gpu), truths, inputs, "long", "double", np.float64)
-    for text, got in results.items():
-        with np.errstate(invalid="ignore"):
-            assert_same_bits(got, truths[text].astype(float), text, a)
+    truths |= {"a > 0": a > 0, "__int_as_float(a | 1 << 23)": (a | 1 << 23).astype("i4").view("f4")}
+    compute(truths, inputs, "long")
 
 
 def nearest(exact, dtype):

@@ -21,6 +21,7 @@ class Algebra:
         self._terms: defaultdict[int, set[int]] = defaultdict(set)
         self._subtracted: defaultdict[int, set[int]] = defaultdict(set)
         self._scaled: set[int] = set()  # Products with a constant.
+        self._maybe_zero = {self._intern(0)}  # Zero, and choices such as `c ? 1 : 0` or `float(c)`.
         for statement in walk.statements(function.body or ()):
             match statement:
                 case ir.Declare(_, variable, value) if value and variable not in assigned:
@@ -38,10 +39,22 @@ class Algebra:
     def same(self, left: ir.Expr, right: ir.Expr) -> bool:
         return self._number(left) == self._number(right)
 
-    def cancels(self, operand: ir.Expr, node: ir.Binary) -> bool:
+    def simplifies(self, operand: ir.Expr, node: ir.Binary) -> bool:
+        """Whether the operand must be hidden, for the driver to do `node` as it is written."""
+        op, is_right = node.op, operand is node.right
+        # What a zero does depends on the other operand's sign, and on whether that is finite.
+        if op in ("*", "/") and self._number(operand) in self._maybe_zero:
+            return True
+        if _is_zero(operand):
+            return op == "+" or (op == "-" and not is_right)
+        is_twin = self._term(node.left) == self._term(node.right) != _ANY_CONSTANT
+        doubles = op == "*" or (op == "+" and self.same(node.left, node.right))
+        return (is_right and is_twin and not doubles) or self._cancels(operand, node)
+
+    def _cancels(self, operand: ir.Expr, node: ir.Binary) -> bool:
         """Whether `node` is like `(a + b) - a`, `(b - a) + a`, `a + b > a` or `(a * 3) * 5`."""
         other = node.right if operand is node.left else node.left
-        if isinstance(other, ir.Const) and other.value == 0:
+        if _is_zero(other):
             return False
         number, term = self._number(operand), self._term(other)
         if node.op in ("*", "/"):
@@ -73,7 +86,16 @@ class Algebra:
             self._known[node] = number = self._intern(operation, node.type, *operands)
             if isinstance(node, ir.Binary) and isinstance(node.type, ir.FloatType):
                 self._note_operation(number, node)
+            elif self._is_choice_of_zero(node):
+                self._maybe_zero.add(number)
         return self._known[node]
+
+    def _is_choice_of_zero(self, node: ir.Node) -> bool:
+        if isinstance(node, ir.Select):
+            return isinstance(node.then, ir.Const) and isinstance(node.otherwise, ir.Const)
+        return isinstance(node, ir.Convert) and (
+            node.operand.type == ir.BOOL or self._number(node.operand) in self._maybe_zero
+        )
 
     def _note_operation(self, number: int, node: ir.Binary) -> None:
         if node.op in ("+", "-"):
@@ -88,3 +110,7 @@ class Algebra:
 
 def _is_negation(value: ir.Expr) -> bool:
     return isinstance(value, ir.Unary)
+
+
+def _is_zero(value: ir.Expr) -> bool:
+    return isinstance(value, ir.Const) and value.value == 0

@@ -42,13 +42,9 @@ class Floats:
         if left.text == right.text and op in ("==", "!=", "<=", ">="):
             is_nan = w.call(f"is_nan_{type_}", left)
             return is_nan if op == "!=" else w.unary("!", is_nan)
-        if _depends_on_other(node, node.left) or algebra.cancels(node.left, node):
+        if algebra.simplifies(node.left, node):
             left = self._opaque(left, type_)
-        if (
-            _depends_on_other(node, node.right)
-            or algebra.cancels(node.right, node)
-            or (op not in ("+", "*") and algebra.same(node.left, node.right))
-        ):
+        if algebra.simplifies(node.right, node):
             right = self._opaque(right, type_)
         if op == "!=":  # WGSL's is false for a NaN on some drivers.
             return w.unary("!", w.binary(left, "==", right))
@@ -99,7 +95,9 @@ class Floats:
         return w.call(f"{name}_natively", value, *([context.zero()] if name == "to_half" else []))
 
     def convert(self, value: w.Expr, from_: ir.Type, to: ir.Type) -> w.Expr:
-        if isinstance(to, ir.IntType) or self._context.types.is_pair(from_):
+        target = self._context.target
+        rounds_twice = from_ == ir.U32 and target.browser and not target.fused_fma
+        if isinstance(to, ir.IntType) or self._context.types.is_pair(from_) or rounds_twice:
             return w.call(f"{to}_from_{from_}", value)
         converted = w.builtin(str(to), value)
         # A driver would drop a rounding to f32 that is widened again.
@@ -110,13 +108,6 @@ class Floats:
 
     def _opaque(self, value: w.Expr, type_: ir.Type) -> w.Expr:
         return w.call(f"opaque_{type_}", value, self._context.zero())
-
-
-def _depends_on_other(node: ir.Binary, operand: ir.Expr) -> bool:
-    """Whether it is a zero whose effect depends on the other operand's sign, or being finite."""
-    if not isinstance(operand, ir.Const) or operand.value != 0:
-        return False
-    return node.op in ("*", "/", "+") or (node.op == "-" and operand is node.left)
 
 
 def _is_power_of_two(value: ir.Expr) -> bool:

@@ -51,11 +51,11 @@ fn remainder_i64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
 }
 
 fn f32_from_u64(a: vec2<u32>) -> f32 {
-  if (a.y == 0u) { return f32(a.x); }
+  if (a.y == 0u) { return f32_from_u32(a.x); }
   let zeros = countLeadingZeros(a.y);
   let top = shift_left64(a, zeros);
   // The lowest bit stands for all that is dropped, so that there is one rounding.
-  return f32(top.y | u32(top.x != 0u)) * bitcast<f32>((159u - zeros) << 23u);
+  return f32_from_u32(top.y | u32(top.x != 0u)) * bitcast<f32>((159u - zeros) << 23u);
 }
 
 fn f32_from_i64(a: vec2<u32>) -> f32 {

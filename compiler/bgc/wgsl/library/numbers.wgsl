@@ -92,6 +92,11 @@ fn sqrt_from_estimate(x: f64) -> f64 {
   return select(root * bitcast<f64>(u64(half_exponent + 512u) << 52u), x, is_own_root);
 }
 
+// SwiftShader's own conversion rounds twice above 2^31. Both parts here are exact.
+fn f32_from_u32(x: u32) -> f32 {
+  return f32(x >> 16u) * 65536.0f + f32(x & 0xffffu);
+}
+
 fn i32_from_T(x: T) -> i32 {
   let low = select(i32(x), i32(-2147483648), x <= T(-2147483648.0));
   return select(select(low, 2147483647, x >= T(2147483648.0)), 0, is_nan_T(x));
