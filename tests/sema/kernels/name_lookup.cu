@@ -34,12 +34,22 @@ struct Child : Parent {
     __device__ int kind() volatile { return 2; }
 };
 
+namespace tools { constexpr int count = 1, other = 10; }
+struct Counter {
+    int count = 2;
+    __device__ int total() {
+        using namespace tools;
+        return count + other;
+    }
+};
+
 __device__ int next(int(x)) { return x + 1; }
 
 __global__ void test() {
     printf("%d %d\n", flags::four + flags::four, -flags::Owner::two);
     printf("%d %d %d\n", width_of(1), width(1), width_of(Tag()));
     printf("%d %d\n", Dependent<int>().sizes(), Fixed<int>().sizes());
+    printf("%d\n", Counter().total());
     Child plain;
     volatile Child changing;
     printf("%d %d %d %d %d\n", plain.pick(1), plain.pick(1.0), plain.kind(), changing.kind(), next(1));

@@ -67,8 +67,17 @@ def find(cx: Context, identifier: str) -> Entity | None:
     """Unqualified lookup. What `using namespace` brings in overloads the global functions."""
     found: Entity | None = None
     inherited: Entity | None = None
+    used: list[Scope] = []
     for scope in cx.scope.outward():
-        here = in_scope(cx.unit, scope, identifier)
+        if scope.prefix is None:
+            # What a block uses appears further out, so members of the class around it come first.
+            here = declared(cx.unit, scope, identifier)
+            used += scope.used_namespaces
+        else:
+            here = in_scope(cx.unit, scope, identifier)
+            for other in used:
+                if scope.prefix == "" or scope in other.outward():
+                    here = _merge(here, in_scope(cx.unit, other, identifier))
         if here and scope.owner and _is_from_dependent_base(cx.unit, scope.owner, identifier):
             inherited = inherited or here  # C++ needs `this->` for it, so any other comes first.
             continue
