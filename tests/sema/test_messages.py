@@ -36,6 +36,7 @@ CASES = {
     **{f"__global__ void k(float *a, int n) {{ {k} }}": v for k, v in IN_A_KERNEL.items()},
     **{f"int main() {{ {k} }}\nvoid later() {{}}": v for k, v in IN_MAIN.items()},
     "§oops;\n__global__ void k() {}": ("unknown-type", "oops"),
+    "struct S { char a[900000000]; int z; }; __device__ S §s = {{}, 1};": ("analysis-limit", "MiB"),
     "§_global_ void k() {}": ("syntax-error", "two underscores"),
     "int n; __global__ void k(int *a) { *a = §n; }": ("host-variable-in-device", "argument"),
     "__device__ int *f() { int a[2]; §return a; }": ("suspicious-code", "'a' is gone"),

@@ -7,16 +7,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bgc import ir
+from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import bodies
-from bgc.frontend.sema.context import Unit
+from bgc.frontend.sema.context import Unit, error
 from bgc.ir import evaluate as operators
 from bgc.ir.evaluate import Number
 
 MAX_STEPS = 200_000
 MAX_CALL_DEPTH = 512
+MAX_BYTES = 64 << 20  # Of one object, up to the last that is not zero.
 
 
 class _NotConstant(Exception):
+    pass
+
+
+class _PastLimit(_NotConstant):
     pass
 
 
@@ -72,6 +78,14 @@ def initialize(
     try:
         machine.run(effects)
         relocations = tuple(_relocation(*each) for each in sorted(memory.pointers.items()))
+    except _PastLimit:
+        if variable.space is ir.Space.HOST:
+            return False
+        message = (
+            f"the first value of '{variable.name}' takes more than {MAX_STEPS:,} steps or "
+            f"{MAX_BYTES >> 20} MiB to work out"
+        )
+        raise error(codes.ANALYSIS_LIMIT, variable.span, message, "set it in a kernel") from None
     except _NotConstant:
         return False
     variable.initial, variable.relocations = bytes(memory.data.rstrip(b"\0")), relocations
@@ -118,7 +132,9 @@ def _write(memory: _Memory, offset: int, type_: ir.Type, value: _Value) -> None:
     elif not ir.is_aggregate(type_):
         data = struct.pack(_format(type_), value)
     data = data.ljust(min(end, len(memory.data)) - offset, b"\0")
-    if data:
+    if offset + len(data) > MAX_BYTES and any(data):
+        raise _PastLimit
+    if data and offset < MAX_BYTES:
         memory.data.extend(bytes(max(0, offset - len(memory.data))))
         memory.data[offset : offset + len(data)] = data
 
@@ -277,7 +293,7 @@ class _Machine:
     def _count_step(self) -> None:
         self.steps += 1
         if self.steps > MAX_STEPS or self.depth > MAX_CALL_DEPTH:
-            raise _NotConstant
+            raise _PastLimit
 
     def _loop(self, node: ir.Loop) -> _Jump:
         while self.value(node.condition):
