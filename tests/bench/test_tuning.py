@@ -25,7 +25,7 @@ def launch_as(adapter, monkeypatch):
         kernel = bgc.compile(source, backend="wgpu", check=False)["k"]
         return kernel.launch(grid, block, arguments).inspect().wgsl.text
 
-    launch.limits = own.limits
+    launch.limits, launch.is_fused = own.limits, own.fused_fma
     return launch
 
 
@@ -75,7 +75,8 @@ def test_only_conditions_that_the_launch_decides_are_dropped(launch_as):
 @pytest.mark.parametrize("dtype", [np.int8, np.int16])
 @pytest.mark.parametrize("index", ["i", "i + 1", "i + 3", "99 - i", "i * 3 % 100", "i ^ 1"])
 def test_joined_narrow_stores_leave_other_elements_alone(launch_as, dtype, index):
-    source = f"""__global__ void k({"signed char" if dtype is np.int8 else "short"} *out, const int *stores) {{
+    element = "signed char" if dtype is np.int8 else "short"
+    source = f"""__global__ void k({element} *out, const int *stores) {{
         int i = threadIdx.x;
         if (stores[i]) out[{index}] = i - 50;
     }}"""
@@ -156,3 +157,51 @@ def test_a_math_unit_gets_the_short_forms(launch_as):
     assert "exp2(" in wgsl and "bgc_math_log" not in wgsl
     for got, (_, truth, units) in zip(out, SHORT_FORMS.values(), strict=True):
         assert_within(got, x, truth, units + 4)
+
+
+def test_small_integers_divide_exactly_as_floats(launch_as):
+    source = """__global__ void k(unsigned *out, const unsigned *a, const unsigned *b) {
+        int i = blockIdx.x * 100 + threadIdx.x;
+        out[i] = (a[i] & 0x3ffff) / ((b[i] & 0xffff) + 1);
+    }"""
+    generator = np.random.default_rng(0)
+    b = (2 ** generator.uniform(0, 16, 20_000)).astype(np.uint32)
+    whole = generator.integers(1, 2**18 // b) * b
+    a = (whole - generator.integers(0, 2, len(b))).astype(np.uint32)
+    out = np.zeros_like(a)
+    assert "f32(" in launch_as(source, 200, 100, out, a, b - 1, fused_fma=True)
+    assert (out == a // b).all()
+
+
+def test_double_quotients_and_roots_round_correctly(launch_as):
+    source = """__global__ void k(double *out, const double *a, const double *b, int n) {
+        int i = blockIdx.x * 100 + threadIdx.x;
+        out[i] = a[i] / b[i];
+        out[n + i] = sqrt(b[i]);
+    }"""
+    generator, n = np.random.default_rng(0), 40_000
+    a, b = generator.uniform(-2, 2, (2, n)) * 2.0 ** generator.integers(-500, 500, (2, n))
+    a[:100], b[:100] = 1, 1 + np.arange(-50, 50) * 2.0**-53
+    b[100:104] = 0, np.inf, np.nan, 5e-324 if launch_as.is_fused else 1e-100
+    out = np.zeros((2, n))
+    assert "from_estimate" in launch_as(source, n // 100, 100, out, a, b, n, math_unit=True)
+    with np.errstate(all="ignore"):
+        expected = np.array([a / b, np.sqrt(b)])
+    # A software adapter's `fma` rounds twice.
+    np.testing.assert_allclose(out, expected, rtol=0 if launch_as.is_fused else 1e-15)
+
+
+def test_a_real_warp_needs_no_barrier_around_a_volatile_store(launch_as):
+    source = """__global__ void k(int *out) {
+        __shared__ volatile int s[64];
+        int t = threadIdx.x;
+        s[t] = t;
+        __syncthreads();
+        if (t < 32)
+            for (int d = 4; d; d /= 2) s[t] += s[t + d];
+        if (t % 32 == 0) out[t / 32] = s[t];
+    }"""
+    out = np.zeros(2, np.int32)
+    wgsl = launch_as(source, 1, 64, out, subgroup_size=32)
+    assert wgsl.count("Barrier") == 1 and wgsl.count("params.zero") == 4
+    assert out.tolist() == [28, 32]

@@ -66,6 +66,14 @@ class Census:
                     self.accesses.setdefault(holder, {}).setdefault(access, place)
                     self.smallest_unit[holder] = min(unit, self.smallest_unit.get(holder, unit))
 
+    def count_in_buffers(self, code: ir.Body) -> int:
+        """How many of its accesses may reach device memory."""
+        views = (view_of(place, self._addresses) for place, _ in accesses_in(*code))
+        return sum(
+            not isinstance(view, DirectView) or view.variable.space is ir.Space.DEVICE
+            for view in views
+        )
+
     def before_last_barrier(self, kernel: ir.Function) -> set[Holder]:
         """What is accessed at a point from which a barrier may still be reached."""
         body = list(kernel.body or ())

@@ -105,7 +105,7 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
     layout = lay_out(census, roots, signature.in_place, shape, target, threads)
     if shape.large_grid:
         uses.append(use("large grid", kernel.span))
-    in_turn = 1 if threads.serial else blocks_in_turn(functions, layout, shape, target)
+    in_turn = 1 if threads.serial else blocks_in_turn(functions, census, layout, shape, target)
     split = shape.large_grid or threads.serial or bool(layout.scratch_per_block) or in_turn > 1
     return Program(
         functions,

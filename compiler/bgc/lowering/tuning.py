@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from bgc import ir
 from bgc.ir import walk
 from bgc.lowering.arguments import Shape
+from bgc.lowering.census import Census
 from bgc.lowering.layout import Layout
 from bgc.lowering.target import Target
 from bgc.passes.building import size, variable_read
@@ -15,11 +16,12 @@ from bgc.passes.building import size, variable_read
 _BLOCKS_IN_TURN = 4
 _LEAST_BLOCKS = 1 << 14
 _LEAST_IN_A_ROW = 32
-_MOST_NODES = 300
+_MOST_NODES = 800
+_MOST_ACCESSES = 8
 
 
 def blocks_in_turn(
-    functions: Sequence[ir.Function], layout: Layout, shape: Shape, target: Target
+    functions: Sequence[ir.Function], census: Census, layout: Layout, shape: Shape, target: Target
 ) -> int:
     """How many blocks a workgroup runs. A short block takes longer to start than to run."""
     if not (target.fused_fma and shape.facts) or layout.workgroup_bytes or layout.scratch_per_block:
@@ -27,9 +29,8 @@ def blocks_in_turn(
     if math.prod(shape.facts.grid) < _LEAST_BLOCKS or shape.facts.grid[0] < _LEAST_IN_A_ROW:
         return 1
     code = tuple(statement for function in functions for statement in function.body or ())
-    if size(code) > _MOST_NODES or not all(map(_is_brief, walk.statements(code))):
-        return 1
-    return _BLOCKS_IN_TURN
+    is_short = size(code) <= _MOST_NODES and all(map(_is_brief, walk.statements(code)))
+    return _BLOCKS_IN_TURN if is_short and census.count_in_buffers(code) <= _MOST_ACCESSES else 1
 
 
 def _is_brief(statement: ir.Stmt) -> bool:

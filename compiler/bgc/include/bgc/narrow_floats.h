@@ -5,16 +5,18 @@
 namespace __bgc_math {
 
 // The bits of x in a 16-bit format with M mantissa bits.
-template <int M, class T> unsigned short narrow(T x, rounding mode = NEAREST) {
-    if constexpr (M == 10 && sizeof(T) == 4)
-        if (mode == NEAREST) return __bgc_to_half(x);
+template <int M, class T> unsigned short narrow_any(T x, rounding mode) {
     u32 sign = is_negative(x) ? 0x8000u : 0u;
     if (is_nan(x)) return 0x7fff;
     if (is_zero(x) || is_infinite(x)) return sign | (is_zero(x) ? 0u : 0x7fffu >> M << M);
-    if constexpr (M == 7 && sizeof(T) == 4)
-        if (mode == NEAREST) return (bits(x) + 0x7fffu + (bits(x) >> 16 & 1)) >> 16;
     unpacked<T> parts = unpack(x);
     return pack<M, 15 - M>(sign, parts.digits, parts.exponent, mode);
+}
+
+template <int M, rounding mode = NEAREST, class T> unsigned short narrow(T x) {
+    if constexpr (mode != NEAREST || sizeof(T) == 8) return narrow_any<M>(x, mode);
+    else if constexpr (M == 10) return __bgc_to_half(x);
+    else return is_nan(x) ? 0x7fffu : (bits(x) + 0x7fffu + (bits(x) >> 16 & 1)) >> 16;
 }
 
 template <int M> unsigned short narrow_unsigned(u64 n, rounding mode) { return pack<M, 15 - M>(false, n, 0, mode); }
@@ -70,7 +72,7 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
     };
 
 #define __BGC_NARROW_ROUNDING(H, N, M, R, MODE, WHOLE)                                                                   \
-    inline H __float2##N##_##R(float x) { return H##_raw{__bgc_math::narrow<M>(x, __bgc_math::MODE)}; }                  \
+    inline H __float2##N##_##R(float x) { return H##_raw{__bgc_math::narrow<M, __bgc_math::MODE>(x)}; }                  \
     inline H __ll2##N##_##R(long long n) { return H##_raw{__bgc_math::narrow_integer<M>(n, __bgc_math::MODE)}; }         \
     inline H __ull2##N##_##R(unsigned long long n) { return H##_raw{__bgc_math::narrow_unsigned<M>(n, __bgc_math::MODE)}; } \
     inline H __int2##N##_##R(int n) { return __ll2##N##_##R(n); }                                                        \

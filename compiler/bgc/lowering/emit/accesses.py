@@ -28,14 +28,18 @@ class Accesses:
         self._value = value
         # Places that the guard around the current statement covers.
         self._covered: dict[ir.Element, w.Expr] = {}
+        # Stores that a driver must keep in order, since it cannot tell where they go.
+        self._hidden: set[ir.Element] = set()
 
     def load(self, place: ir.Element) -> w.Expr:
         self._note_vector(place)
         cells = self._plain(place, "load")
         return cells.load() if cells else self._call(place, "load")
 
-    def store(self, place: ir.Element, value: ir.Expr) -> None:
+    def store(self, place: ir.Element, value: ir.Expr, volatile: bool = False) -> None:
         self._note_vector(place)
+        if volatile and self._context.target.subgroup_size == 32:
+            self._hidden.add(place)
         if not self._takes_statement_guard(place):
             self._store(place, value)
             return
@@ -164,6 +168,13 @@ class Accesses:
 
     def _index(self, place: ir.Element) -> tuple[w.Expr, ir.IntType]:
         """The element's number in 32 bits. If it has none, it gets one beyond any array."""
+        index, type_ = self._open_index(place)
+        if place in self._hidden:
+            zero = resize(self._context.types, self._context.zero(), ir.U32, type_)
+            index = w.binary(index, "^", zero)
+        return index, type_
+
+    def _open_index(self, place: ir.Element) -> tuple[w.Expr, ir.IntType]:
         types, index, units = self._context.types, place.index, self._units(place)
         assert isinstance(index.type, ir.IntType)
         type_ = self._index_type(place)

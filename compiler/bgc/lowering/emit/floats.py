@@ -50,6 +50,8 @@ class Floats:
             return w.unary("!", w.binary(left, "==", right))
         if op == "/" and self._is_approximate(type_) and not _is_power_of_two(node.right):
             return w.call("rounded_quotient", left, right, self._context.zero())
+        if op == "/" and self._has_fast_doubles(type_) and not _is_power_of_two(node.right):
+            return w.call("quotient_from_estimate", left, right)
         return w.binary(left, op, right)
 
     def builtin(self, node: ir.Intrinsic, *arguments: w.Expr) -> w.Expr:
@@ -61,7 +63,7 @@ class Floats:
             return w.call("float_fma", *arguments)
         if name in ("fmin", "fmax") and type_ == ir.F32 and target.math_unit:
             return w.builtin(name[1:], *arguments)
-        if name == "sqrt" and type_ == ir.F64 and target.math_unit:
+        if name == "sqrt" and self._has_fast_doubles(type_):
             return w.call("sqrt_from_estimate", *arguments)
         if name == "approx_reciprocal":
             return w.binary(self._context.types.literal(1.0, type_), "/", *arguments)
@@ -102,6 +104,10 @@ class Floats:
         converted = w.builtin(str(to), value)
         # A driver would drop a rounding to f32 that is widened again.
         return self._opaque(converted, to) if (from_, to) == (ir.F64, ir.F32) else converted
+
+    def _has_fast_doubles(self, type_: ir.Type) -> bool:
+        target = self._context.target
+        return type_ == ir.F64 and target.math_unit and target.native_f64
 
     def _is_approximate(self, type_: ir.Type) -> bool:
         return type_ == ir.F32 and self._context.target.fused_fma

@@ -9,6 +9,7 @@ from bgc.wgsl import expressions as w
 
 _PAIR_FUNCTIONS = {"+": "add64", "-": "subtract64", "*": "multiply64", "<<": "shift_left64"}
 _PAIR_TEMPLATES = {"/": "divide", "%": "remainder", ">>": "shift_right"}
+_SMALL = 1 << 18
 _BIT_COUNTS = {"popcount": "countOneBits", "clz": "countLeadingZeros", "ctz": "countTrailingZeros"}
 
 
@@ -41,11 +42,22 @@ def _division(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> w.E
     if not scope.within(node.right, 1, type_.max):
         name = "divide" if node.op == "/" else "remainder"
         return w.call(f"{name}_{'signed' if type_.signed else 'unsigned'}_{type_}", left, right)
+    if node.op == "/" and _divides_as_floats(scope, node):
+        dividend = w.binary(w.builtin("f32", left), "+", w.literal("0.5f"))
+        return w.builtin(str(type_), w.binary(dividend, "/", w.builtin("f32", right)))
     if node.op == "%" and not scope.within(node.left, 0, type_.max):
         # Vulkan leaves the remainder of a negative number undefined.
         left, right = scope.hold(left), scope.reusable(right)
         return w.binary(left, "-", w.binary(w.binary(left, "/", right), "*", right))
     return w.binary(left, node.op, right)
+
+
+def _divides_as_floats(scope: Scope, node: ir.Binary) -> bool:
+    """A GPU has no integer divider. With a half added, a small quotient truncates correctly."""
+    low, high = scope.ranges.range(node.right)
+    varies = low < high and not isinstance(node.right, ir.Const)
+    is_small = scope.within(node.left, 0, _SMALL) and high <= _SMALL
+    return scope.context.target.fused_fma and node.type.size == 4 and varies and is_small
 
 
 def _pair_binary(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> w.Expr:

@@ -70,7 +70,7 @@ class Statements:
             case ir.Store(place=ir.Var(variable=variable), value=value):
                 scope.line(f"{w.assignment(scope.names[variable], self._value(value))};")
             case ir.Store(place=ir.Element() as place, value=value):
-                self._values.accesses.store(place, value)
+                self._values.accesses.store(place, value, statement.volatile)
             case ir.Call(function=function, arguments=arguments):
                 name = self._surroundings.functions[function]
                 self._result(statement.result, w.call(name, *map(self._value, arguments)))

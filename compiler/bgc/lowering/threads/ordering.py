@@ -37,6 +37,8 @@ def _marker(name: str, effect: ir.Effect) -> ir.Builtin:
 
 # Waits for the lanes that are behind, and orders memory within the block.
 CONVERGE = _marker("converge", ir.Effect.WARP)
+# The same, on either side of a volatile store.
+IN_STEP = _marker("converge", ir.Effect.WARP)
 # Lets every other thread of the block run.
 POLL = _marker("poll", ir.Effect.BARRIER)
 # Waits until the thread is the only one to go on from any such point.
@@ -232,9 +234,9 @@ class _Pauses:
         held = ir.Variable("", store.value.type)
         return [
             build.declare(held, store.value, store.span),
-            mark(CONVERGE, store.span),
+            mark(IN_STEP, store.span),
             walk.replace(store, value=build.value(held)),
-            mark(CONVERGE, store.span),
+            mark(IN_STEP, store.span),
         ]
 
     def _waiting_loop(self, loop: ir.Loop) -> list[ir.Stmt]:

@@ -11,7 +11,7 @@ from bgc.lowering.build import expand
 from bgc.lowering.features import Use, use
 from bgc.lowering.threads import build
 from bgc.lowering.threads.editing import performs
-from bgc.passes.building import variable_read
+from bgc.lowering.threads.ordering import IN_STEP, Spaces
 
 
 def use_subgroups(body: ir.Body, uniformity: Uniformity, padded: bool) -> tuple[ir.Body, list[Use]]:
@@ -22,7 +22,8 @@ def use_subgroups(body: ir.Body, uniformity: Uniformity, padded: bool) -> tuple[
         each: None for each in statements if performs(each, "active_mask", "ballot", "shuffle")
     }
     lanes_absent = padded or uniformity.of(EXIT) > Level.WARP
-    needless = {each for inner in together for each in _pauses_before_stores(inner)}
+    spaces = Spaces(body)
+    needless = {each for inner in together for each in _pauses_around_stores(inner, spaces)}
 
     def change(statement: ir.Stmt) -> list[ir.Stmt]:
         if statement in native:
@@ -44,13 +45,15 @@ def _reached_as_one(body: ir.Body, uniformity: Uniformity) -> Iterator[ir.Body]:
                 yield from _reached_as_one(inner, uniformity)
 
 
-def _pauses_before_stores(body: ir.Body) -> Iterator[ir.Stmt]:
-    """The pauses that only wait for a store's own operands, which a real warp reads together."""
-    for first, second, third, fourth in zip(body, body[1:], body[2:], body[3:], strict=False):
-        match second, fourth:
-            case ir.Declare(variable=held), ir.Store(value=value) if variable_read(value) is held:
-                if performs(first, "converge", "barrier") and performs(third, "converge"):
-                    yield third
+def _pauses_around_stores(body: ir.Body, spaces: Spaces) -> Iterator[ir.Stmt]:
+    """Those of volatile stores to shared memory, which a real warp makes in order and as one.
+
+    The emitter hides such a store's index, so that the driver moves no access across it.
+    """
+    for before, store, after in zip(body, body[1:], body[2:], strict=False):
+        is_paused = isinstance(before, ir.Perform) and before.builtin is IN_STEP
+        if is_paused and isinstance(store, ir.Store) and store.volatile:
+            yield from () if spaces.reaches_blocks(store.place) else (before, after)
 
 
 def _native(operation: ir.Stmt, lanes_absent: bool) -> list[ir.Stmt]:

@@ -74,22 +74,40 @@ fn rounded_sqrt(x: f32) -> f32 {
   return select(estimate, refined, is_normal_f32(refined));
 }
 
-// With no branch, unlike the driver's own, so that a loop's turns can overlap. The argument is
-// scaled into a float's range, and the estimate is doubled in length twice and then corrected.
+// Whether a double with this high word is far from overflow and underflow.
+fn is_moderate(high: u32) -> bool {
+  return high - 0x27000000u < 0x31000000u;
+}
+
+// The float's first 20 bits as a double, with `scale` added to its high word.
+fn widened_estimate(estimate: f32, scale: u32) -> f64 {
+  return bitcast<f64>(u64((bitcast<u32>(estimate) >> 3u) + 0x38000000u + scale) << 32u);
+}
+
+// A float's estimate is tripled in length, and an exact remainder rounds the result. This and the
+// quotient take two thirds of the time of the driver's own.
 fn sqrt_from_estimate(x: f64) -> f64 {
-  let half_exponent = min((u32(bitcast<u64>(x) >> 53u) & 0x3ffu), 1022u);
-  let scaled = x * bitcast<f64>(u64(2045u - 2u * half_exponent) << 52u);
-  let estimate = inverseSqrt(f32(scaled));
-  var root = scaled * f64(estimate);
-  var slope = f64(0.5f * estimate);
-  let error = fma(-root, slope, 0.5lf);
-  root = fma(root, error, root);
-  slope = fma(slope, error, slope);
-  let rest = fma(-root, slope, 0.5lf);
-  root = fma(root, rest, root);
-  root = fma(fma(-root, root, scaled), fma(slope, rest, slope), root);
-  let is_own_root = (bitcast<u32>(estimate) << 1u) == 0u || (bitcast<u32>(estimate) << 1u) == 0xff000000u;
-  return select(root * bitcast<f64>(u64(half_exponent + 512u) << 52u), x, is_own_root);
+  let high = u32(bitcast<u64>(x) >> 32u);
+  if (!is_moderate(high)) { return sqrt(x); }
+  let near_one = bitcast<f32>(((high & 0x1fffffu) << 3u) + 0x3f000000u);
+  let estimate = widened_estimate(inverseSqrt(near_one), 0x1ff00000u - ((high >> 21u) << 20u));
+  let error = fma(-x, estimate * estimate, 1.0lf);
+  let inverse = fma(estimate * error, fma(error, 0.375lf, 0.5lf), estimate);
+  let root = x * inverse;
+  return fma(fma(-root, root, x), 0.5lf * inverse, root);
+}
+
+// The method can misround where all the divisor's digits are ones.
+fn quotient_from_estimate(a: f64, b: f64) -> f64 {
+  let high = u32(bitcast<u64>(b) >> 32u);
+  let is_easy = is_moderate(u32(bitcast<u64>(a) >> 32u) & 0x7fffffffu) & is_moderate(high & 0x7fffffffu);
+  if (!is_easy | (u32(bitcast<u64>(b)) == 0xffffffffu)) { return a / b; }
+  let near_one = bitcast<f32>(((high & 0xfffffu) << 3u) + 0x3f800000u);
+  let estimate = widened_estimate(1.0f / near_one, 0x3ff00000u - (high & 0xfff00000u));
+  let error = fma(-b, estimate, 1.0lf);
+  let near = fma(estimate, fma(error, error, error), estimate);
+  let quotient = a * near;
+  return fma(fma(-b, quotient, a), fma(near, fma(-b, near, 1.0lf), near), quotient);
 }
 
 // SwiftShader's own conversion rounds twice above 2^31. Both parts here are exact.
@@ -131,11 +149,18 @@ fn from_half_natively(half: u32) -> f32 {
   return unpack2x16float(half).x;
 }
 
-// Joins the 8- or 16-bit values that neighbouring lanes of a warp store in one word, so that the
-// first of them can store it all. Gives that lane the bits and their mask, and the others no mask.
+// Joins the 8- or 16-bit values that neighbouring lanes of a warp store in one word, so that it
+// can be stored whole. Gives the bits to store and their mask, or no mask if another lane will.
 fn join_narrow(at: u32, value: u32, width: u32) -> vec2<u32> {
   let lane = thread % 32u;
   let shift = at * width % 32u;
+  // Most often, a word's elements come from two or four lanes that are aligned as they are.
+  let last = 32u / width - 1u;
+  let in_place = at == ((subgroupShuffle(at, lane & ~last) & ~last) | (lane & last));
+  let group = select(3u, 15u, width == 8u) << (lane & ~last);
+  var word = (value << shift) | subgroupShuffleXor(value << shift, 1u);
+  if (width == 8u) { word |= subgroupShuffleXor(word, 2u); }
+  if ((subgroupBallot(in_place).x & group) == group) { return vec2(word, 0xffffffffu); }
   let next_is_here = ((subgroupBallot(true).x >> lane) & 2u) != 0u;
   let next_at = subgroupShuffleDown(at, 1u);
   let links = subgroupBallot(next_is_here && next_at == at + 1u && shift + width < 32u).x;
