@@ -50,7 +50,8 @@ fn is_nan(x: f32) -> bool { return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u
     let is_like_cuda = all(bitcast<vec4<u32>>(limits) == vec4(0x7f800000u))
         && all(bitcast<vec3<u32>>(zeros) == vec3(0u))
         && is_nan(inverseSqrt(-one)) && is_nan(log2(-one)) && is_nan(exp2(nan))
-        && bitcast<u32>(max(nan, one) * min(one, nan)) == 0x3f800000u;
+        && bitcast<u32>(max(nan, one) * min(one, nan)) == 0x3f800000u
+        && (bitcast<u32>(one) >> (zero + 55u)) == 0x7fu;
     atomicStore(&words[1], u32(is_like_cuda));
 }
 """

@@ -53,7 +53,7 @@ class Target:
     that is not proved to end may go round. `subgroup_size` is set only where it was measured. A
     `browser` needs directives for subgroups, which wgpu rejects. `native_half` is set only where
     the adapter's conversions to and from half were measured to be exact. A `math_unit` was measured
-    to treat zeros, infinities and NaN as CUDA's does.
+    to treat zeros, infinities and NaN as CUDA's does, and to take a shift's count modulo 32.
     """
 
     features: frozenset[str] = frozenset()

@@ -42,7 +42,7 @@ class Arrays:
     def cells(self, region: Region, type_: ir.Type, at: w.Expr) -> Cells:
         storage = region.storage
         cell = first_cell(storage, type_, at, self.base(region))
-        return Cells(self._context.types, storage, self.pages[storage][0], type_, cell, at)
+        return Cells(self._context, storage, self.pages[storage][0], type_, cell, at)
 
     def base(self, region: Region) -> w.Expr | None:
         """The word at which the region starts in its storage, if not the first."""
@@ -147,9 +147,7 @@ class Arrays:
         def word(index: str) -> w.Expr:
             storage, at = arena.storage, w.Expr(index, w.Level.SUM)
             cell = first_cell(storage, ir.U32, at, None)
-            return Cells(
-                self._context.types, storage, self.pages[storage][0], ir.U32, cell, at
-            ).load()
+            return Cells(self._context, storage, self.pages[storage][0], ir.U32, cell, at).load()
 
         def write(name: str) -> Code:
             turn: Code = [
@@ -176,7 +174,7 @@ class Arrays:
         cell = w.binary(w.Expr("cell"), "%", per_page)
         cases: Code = []
         for number, array in enumerate(self.pages[storage]):
-            cells = Cells(self._context.types, storage, array, type_, cell, _AT)
+            cells = Cells(self._context, storage, array, type_, cell, _AT)
             selector = f"case {number}u" if number else "default"
             cases += [f"{selector}: {{", _operate(cells, storage, type_, operation), "}"]
         first = first_cell(storage, type_, _AT, self.base(region))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bgc import ir
+from bgc.lowering.emit.context import Context
 from bgc.lowering.emit.integers import resize
-from bgc.lowering.emit.types import Types, words_type
+from bgc.lowering.emit.types import words_type
 from bgc.lowering.layout import Home, Storage
 from bgc.wgsl import expressions as w
 from bgc.wgsl.code import Code
@@ -47,9 +48,16 @@ class Cells:
     """One element. Unless it is exactly one cell, `cell` and `at` are used repeatedly."""
 
     def __init__(
-        self, types: Types, storage: Storage, array: str, type_: ir.Type, cell: w.Expr, at: w.Expr
+        self,
+        context: Context,
+        storage: Storage,
+        array: str,
+        type_: ir.Type,
+        cell: w.Expr,
+        at: w.Expr,
     ) -> None:
-        self._types = types
+        self._context = context
+        self._types = context.types
         self._storage = storage
         self._array = w.Expr(array)
         self._type = type_
@@ -175,7 +183,12 @@ class Cells:
     def _extract(self, whole: w.Expr) -> w.Expr:
         cell = self._storage.cell
         assert isinstance(cell, ir.IntType)
-        bits = w.binary(w.binary(whole, ">>", self._shift()), "&", self._mask())
+        shift = self._shift()
+        if self._context.target.math_unit and cell == ir.U32 and not self._at.constant:
+            # Its shifts count modulo 32 for free, as long as the driver cannot work them out.
+            offset = w.binary(self._at, "*", w.u32(8 * self._type.size))
+            shift = w.binary(offset, "+", self._context.zero())
+        bits = w.binary(w.binary(whole, ">>", shift), "&", self._mask())
         return self._types.from_words(resize(self._types, bits, cell, ir.U32), self._type)
 
     def _placed(self, value: w.Expr) -> tuple[w.Expr, w.Expr]:
