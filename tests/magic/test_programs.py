@@ -58,9 +58,10 @@ def test_input_comes_from_the_front_end_if_there_is_one(notebook):
 @pytest.mark.parametrize("forever", ["for (;;) {}", "spin<<<1, 1>>>(); cudaDeviceSynchronize();"])
 def test_output_streams_and_an_interrupt_stops_a_runaway(notebook, forever):
     cell = f"""%%cuda --backend reference
+        #include <iostream>
         __device__ volatile int stop;
         __global__ void spin() {{ while (!stop) {{}} }}
-        int main() {{ puts("running"); {forever} }}"""
+        int main() {{ std::cout << "run" << "ning"; {forever} }}"""
     output = notebook.run(cell, interrupt_on="running")
     assert output.error == "KeyboardInterrupt"
     assert ".py" not in output.traceback

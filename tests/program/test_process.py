@@ -194,3 +194,20 @@ def test_the_tightest_limit_of_the_enclosing_control_groups_counts(tmp_path):
     (tmp_path / "memory/memory.limit_in_bytes").write_text("3000\n")
     assert min(container_limits(tmp_path, "0::/users/ada\n")) == 2000
     assert min(container_limits(tmp_path, "4:memory:/docker/abc\n")) == 3000
+
+
+def test_variables_past_the_memory_limit_are_named():
+    result, _ = run(
+        "big[1] = small[1];", before="int small[9], big[1 << 20];", memory_limit=1 << 20
+    )
+    assert (result.status, found(result)) == (1, [("memory-limit", "error", 1)])
+    assert "`big`" in result.stopped.hint
+
+
+def test_buffered_output_keeps_its_place_among_everything_else_printed():
+    before = '#include <iostream>\n__global__ void say() { printf("d"); }'
+    body = """std::cout << 'a' << "b"; std::cerr << "!"; std::cout << 'c';
+        say<<<1, 1>>>(), cudaDeviceSynchronize();
+        for (int i = 0; i < 5000; i++) putchar('e');
+        printf("f"), fwrite("g", 1, 1, stdout), std::cout << 1, abort();"""
+    assert run(body, before=before)[1] == f"ab<!>cd{'e' * 5000}fg1"

@@ -1,5 +1,5 @@
-// Files belong to bgc/program/libc/. Only a window of bytes lives here, so that a loop of fgetc or
-// fputc need not leave the module for each one.
+// Files belong to bgc/program/libc/. Only a window of bytes lives here, so that a loop of small
+// reads or writes need not leave the module for each one.
 #pragma once
 
 #define EOF (-1)
@@ -36,8 +36,21 @@ __host__ inline int setvbuf(FILE *, char *, int, size_t) { return 0; }
 __host__ inline void setbuf(FILE *, char *) {}
 __host__ inline int fileno(FILE *file) { return file->descriptor; }
 
-__host__ size_t fread(void *to, size_t size, size_t count, FILE *file);
-__host__ size_t fwrite(const void *from, size_t size, size_t count, FILE *file);
+__host__ size_t __bgc_read(void *to, size_t size, size_t count, FILE *file);
+__host__ size_t __bgc_write(const void *from, size_t size, size_t count, FILE *file);
+__host__ inline bool __bgc_fits(size_t size, size_t count, int room) { return room > 0 && count <= room / size; }
+__host__ inline size_t fread(void *to, size_t size, size_t count, FILE *file) {
+    if (!size || !count) return 0;
+    if (!file || !__bgc_fits(size, count, file->readable - file->next)) return __bgc_read(to, size, count, file);
+    __bgc_memmove(to, file->window + file->next, size * count);
+    return file->next += size * count, count;
+}
+__host__ inline size_t fwrite(const void *from, size_t size, size_t count, FILE *file) {
+    if (!size || !count) return 0;
+    if (!file || !__bgc_fits(size, count, file->writable - file->next)) return __bgc_write(from, size, count, file);
+    __bgc_memmove(file->window + file->next, (void *)from, size * count);
+    return file->next += size * count, count;
+}
 __host__ int fseek(FILE *file, long offset, int origin);
 __host__ long ftell(FILE *file);
 __host__ int feof(FILE *file);
@@ -57,7 +70,8 @@ __host__ inline int ungetc(int byte, FILE *file) {
     return __bgc_unget_byte(byte, file);
 }
 __host__ inline int fputc(int byte, FILE *file) {
-    if (file && file->next < file->writable) return file->window[file->next++] = byte;
+    // The byte comes before the count, which the console reads at any moment.
+    if (file && file->next < file->writable) return file->window[file->next] = byte, file->window[file->next++];
     return __bgc_put_byte(byte, file);
 }
 __host__ inline int getc(FILE *file) { return fgetc(file); }

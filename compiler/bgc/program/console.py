@@ -31,6 +31,7 @@ class Console:
     def __init__(self, streams: Streams, on_overflow: Callable[[], object]) -> None:
         self.streams = streams
         self._on_overflow = on_overflow
+        self.gather: Callable[[], None] = lambda: None  # Brings in what stdout still holds.
         self._written = 0
         self._pending: list[tuple[Sink, bytearray]] = []
         # Held during delivery too, so that a program cannot outrun a slow reader.
@@ -40,6 +41,7 @@ class Console:
         self._write(self.streams.stdout, data)
 
     def write_error(self, data: bytes) -> None:
+        self.gather()
         self._write(self.streams.stderr, data)
 
     def read(self) -> bytes:
@@ -47,6 +49,7 @@ class Console:
         return self.streams.stdin()
 
     def flush(self) -> None:
+        self.gather()
         with self._lock:
             pending, self._pending = self._pending, []
             for sink, data in pending:

@@ -6,8 +6,10 @@ import errno
 import itertools
 import os
 import re
+import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import IO
 
 from bgc.program.console import Console
@@ -32,10 +34,6 @@ class File:
         self._fetch, self._send, self.disk = fetch, send, disk
         self.ahead = bytearray()
         self.at_end = self.failed = False
-
-    @classmethod
-    def on_disk(cls, disk: IO[bytes]) -> File:
-        return cls(lambda: disk.read(WINDOW_BYTES), disk.write, disk)
 
     def fill(self) -> bool:
         """Fetches more, if there is any."""
@@ -95,24 +93,48 @@ class Files:
     def __init__(self, memory: HostMemory, console: Console) -> None:
         self._memory = memory
         self._open = {
-            STDIN: File(fetch=console.read),
+            STDIN: File(fetch=self._interruptible(console.read)),
             STDOUT: File(send=console.write_output),
             STDERR: File(send=console.write_error),
         }
         self._windows: dict[int, int] = {}  # The `FILE` of each descriptor whose window is in use.
+        # The console looks into stdout's window while the program runs, so that output streams.
+        self._shown = 0
+        self._lock = threading.Lock()
+        console.gather = self._show_window
 
     def __getitem__(self, descriptor: int) -> File:
         """The file, once it has taken back its window. A closed one fails at everything."""
         file = self._open.get(descriptor) or File()
-        if pointer := self._windows.pop(descriptor, 0):
-            _, position, readable, writable = self._memory.load(_HEADER, pointer)
-            window = self._memory.read(pointer + _HEADER_BYTES, readable or position)
-            self._memory.store(_HEADER, pointer, descriptor, 0, 0, 0)
-            if writable:
-                file.write(window)
-            else:
-                file.ahead[:0] = window[position:]
+        if descriptor in self._windows:
+            with self._lock:
+                self._take_back(descriptor, file)
         return file
+
+    def _take_back(self, descriptor: int, file: File) -> None:
+        pointer = self._windows.pop(descriptor)
+        _, position, readable, writable = self._memory.load(_HEADER, pointer)
+        window = self._memory.read(pointer + _HEADER_BYTES, readable or position)
+        self._memory.store(_HEADER, pointer, descriptor, 0, 0, 0)
+        if not writable:
+            file.ahead[:0] = window[position:]
+        elif descriptor == STDOUT:
+            file.write(window[self._shown :])
+            self._shown = 0
+        else:
+            file.write(window)
+
+    def _show_window(self) -> None:
+        with self._lock:
+            if (pointer := self._windows.get(STDOUT)) and not self._open[STDOUT].disk:
+                _, position, _, _ = self._memory.load(_HEADER, pointer)
+                window = self._memory.read(pointer + _HEADER_BYTES, position)
+                self._open[STDOUT].write(window[self._shown :])
+                self._shown = position
+
+    def _interruptible(self, fetch: Callable[[], bytes]) -> Callable[[], bytes]:
+        """A read that may wait moves to the caller's thread, which is the one that gets signals."""
+        return lambda: self._memory.machine.processor.call_back(fetch)
 
     def at(self, pointer: int) -> File:
         return self[self.descriptor(pointer)]
@@ -128,7 +150,9 @@ class Files:
             raise OSError(errno.EMFILE, "too many open files")
         if descriptor is None:
             descriptor = next(n for n in itertools.count(STDERR + 1) if n not in self._open)
-        self._open[descriptor] = File.on_disk(disk)
+        fetch: Callable[[], bytes] = partial(disk.read, WINDOW_BYTES)
+        fetch = fetch if disk.seekable() else self._interruptible(fetch)
+        self._open[descriptor] = File(fetch, disk.write, disk)
         return descriptor
 
     def remove(self, descriptor: int) -> None:
@@ -138,17 +162,18 @@ class Files:
             file.disk.close()
 
     def lend_for_reading(self, pointer: int) -> None:
-        """Moves what is ahead into the window, as if its first byte had just been read."""
+        """Moves what is ahead into the window."""
         descriptor = self.descriptor(pointer)
         file = self[descriptor]
-        data = file.read(min(len(file.ahead), WINDOW_BYTES))
-        self._memory.store(f"{_HEADER}{len(data)}s", pointer, descriptor, 1, len(data), 0, data)
-        self._windows[descriptor] = pointer
+        if data := file.read(min(len(file.ahead), WINDOW_BYTES)):
+            self._memory.store(f"{_HEADER}{len(data)}s", pointer, descriptor, 0, len(data), 0, data)
+            self._windows[descriptor] = pointer
 
     def lend_for_writing(self, pointer: int) -> None:
-        descriptor = self.descriptor(pointer)
-        self._memory.store(_HEADER, pointer, descriptor, 0, 0, WINDOW_BYTES)
-        self._windows[descriptor] = pointer
+        """stderr gets no window, so that it keeps its place among what stdout prints."""
+        if (descriptor := self.descriptor(pointer)) != STDERR:
+            self._memory.store(_HEADER, pointer, descriptor, 0, 0, WINDOW_BYTES)
+            self._windows[descriptor] = pointer
 
     def flush(self) -> None:
         for descriptor in self._open:

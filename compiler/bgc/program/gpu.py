@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
 from bgc.diagnostics.codes import program as codes
+from bgc.overhead import overhead_seconds
 from bgc.plan.geometry import validate_geometry
 from bgc.program.console import Console
 from bgc.program.findings import Findings
@@ -67,6 +68,7 @@ class Gpu:
         self._printed = bytearray()
         self._printing_launch = self._latest_launch = NOWHERE
         self.device = Device(loaded.machine, options, self._hold_output, findings.add)
+        self.overhead = 0.0  # Seconds of compiling and checking, which clocks leave out.
         self.last_error = Status.cudaSuccess
         # A kernel's fault stops all later work at once, but calls report it only after a wait.
         self._fault = self.sticky_error = Status.cudaSuccess
@@ -140,6 +142,7 @@ class Gpu:
 
     def perform(self, work: Work) -> None:
         self._console.flush()
+        before = overhead_seconds()
         try:
             if not self._fault:
                 work()
@@ -148,6 +151,8 @@ class Gpu:
             if stop.code not in _STOPS:
                 raise Fault(stop) from None
             self._fault = _STOPS[stop.code]
+        finally:
+            self.overhead += overhead_seconds() - before
 
     def synchronize(self) -> None:
         self.perform(self.device.synchronize)

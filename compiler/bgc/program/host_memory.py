@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from typing import Any, NoReturn
 
 from bgc.diagnostics import Diagnostic, Label
 from bgc.diagnostics.codes import execution as checks
+from bgc.ir.pointers import split_pointer
 from bgc.wasm import Allocation, Fault, Kind, Machine
+from bgc.wasm.layout import ID_COUNT
+
+_ON_HOST = frozenset(kind for kind in Kind if kind.on_host)
+_ZERO = re.compile(b"\0")
 
 
 def describe(allocation: Allocation) -> str:
@@ -53,11 +59,12 @@ class HostMemory:
         return self.limit - self.machine.used
 
     def read(self, pointer: int, size: int) -> bytes:
-        return self.machine.read(self._checked(pointer, size), size) if size else b""
+        return bytes(self._rest(pointer, size)[:size]) if size else b""
 
     def write(self, pointer: int, data: bytes) -> None:
         if data:
-            self.machine.write(self._checked(pointer, len(data)), data)
+            self._rest(pointer, len(data))
+            self.machine.write(pointer, data)
 
     def load(self, layout: str, pointer: int) -> tuple[Any, ...]:
         """`layout` is as the struct module spells it, little-endian and unpadded."""
@@ -68,7 +75,14 @@ class HostMemory:
 
     def string(self, pointer: int) -> bytes:
         """It ends at a zero byte, or else with its allocation."""
-        return self.machine.string(self._checked(pointer, 1), self.room(pointer))
+        rest = self._rest(pointer, 1)
+        end = _ZERO.search(rest)
+        return bytes(rest[: end.start()] if end else rest)
+
+    def slots(self, pointer: int) -> memoryview:
+        """The 64-bit values from here to the end of the allocation."""
+        rest = self._rest(pointer, 0) if pointer else memoryview(b"")
+        return rest[: len(rest) // 8 * 8].cast("Q")
 
     def room(self, pointer: int) -> int:
         """The bytes from here to the end of the allocation."""
@@ -95,15 +109,20 @@ class HostMemory:
             self.machine.write(self._constants[text], text)
         return self._constants[text]
 
-    def _checked(self, pointer: int, size: int) -> int:
-        allocation = self.machine.allocation(pointer)
+    def _rest(self, pointer: int, size: int) -> memoryview:
+        """From here to the end of the allocation, which must be at least `size` bytes away."""
+        number, offset = split_pointer(pointer)
+        entry = self.machine.entry(number if number < ID_COUNT else 0)
+        base, end = entry.base, entry.size
+        if entry.kind not in _ON_HOST or not 0 <= offset <= end - size:
+            self._refuse(pointer, size)
+        return self.machine.processor.bytes[base + offset : base + end]
+
+    def _refuse(self, pointer: int, size: int) -> NoReturn:
         if problem := range_problem(self.machine, pointer, size, "an argument of this call"):
             raise Fault(problem)
-        if allocation and not allocation.kind.on_host:
-            self._refuse_device_memory(allocation)
-        return pointer
-
-    def _refuse_device_memory(self, allocation: Allocation) -> NoReturn:
+        allocation = self.machine.allocation(pointer)
+        assert allocation is not None
         message = f"this call runs on the host, and {describe(allocation)} is device memory"
         hint = "copy it to the host with `cudaMemcpy` first"
         raise Fault(checks.DEVICE_POINTER.error(self.machine.caller, message, hint))

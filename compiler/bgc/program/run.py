@@ -8,6 +8,7 @@ from signal import SIGABRT, SIGFPE, SIGSEGV
 
 from bgc import ir, wasm
 from bgc.diagnostics import Diagnostic
+from bgc.diagnostics.codes import program as codes
 from bgc.program import cuda, libc  # noqa: F401  (importing them registers their functions)
 from bgc.program.console import Streams
 from bgc.program.memory_limit import default_memory_limit
@@ -33,17 +34,28 @@ def run_program(
 
     The program's own faults come back as findings. A missing backend raises KernelError.
     """
-    with (
-        wasm.Machine(memory_limit or default_memory_limit()) as machine,
-        closing(Process(machine.load(module), options, streams)) as process,
-    ):
-        status, stopped = _run_to_the_end(process, argv)
+    limit = memory_limit or default_memory_limit()
+    with wasm.Machine(limit) as machine:
+        try:
+            loaded = machine.load(module)
+        except MemoryError:
+            too_large = _too_large(module, limit)
+            return ProgramResult(1, "failed", [too_large], [], too_large)
+        with closing(Process(loaded, options, streams)) as process:
+            status, stopped = _run_to_the_end(process, argv)
     findings, launches = process.findings.all, process.gpu.device.launches
     if stopped and stopped.family in _OUR_FAMILIES:
         return ProgramResult(1, "failed", findings, launches, stopped)
     if options.check and any(map(_is_bug, findings)):
         return ProgramResult(FINDING_STATUS, "finding", findings, launches, stopped)
     return ProgramResult(status, "failed" if status else "ok", findings, launches, stopped)
+
+
+def _too_large(module: ir.Module, limit: int) -> Diagnostic:
+    largest = max(module.globals, key=lambda variable: variable.type.size)
+    total = sum(variable.type.size for variable in module.globals)
+    message = f"the program's variables take {total:,} bytes, and it may use {limit:,} here"
+    return codes.MEMORY_LIMIT.error(largest.span, message, f"`{largest.name}` is the largest")
 
 
 def _run_to_the_end(process: Process, argv: Sequence[str]) -> tuple[int, Diagnostic | None]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 
-from bgc.overhead import overhead_seconds
 from bgc.program.cuda.calls import cuda_call, give
 from bgc.program.gpu import unknown_handle
 from bgc.program.handles import BUILT_IN_STREAMS, Event, Stream
@@ -81,7 +80,7 @@ def record_event(process: Process, handle: int, stream: int) -> None:
     event.capture, event.last = gpu.stream(stream).capture, gpu.stream(stream).last
     if event.timed and not event.capture:
         gpu.perform(gpu.device.synchronize)
-        event.seconds = time.perf_counter() - overhead_seconds()
+        event.seconds = time.perf_counter() - gpu.overhead
 
 
 @cuda_call("cudaEventSynchronize")

@@ -17,10 +17,10 @@ Date = tuple[int, int, int, int, int, int, int, int, int]
 
 @supplies("__bgc_nanoseconds", quick=True)
 def nanoseconds(process: Process, clock: int) -> int:
-    if clock == _REALTIME:
-        return time.time_ns()
+    now = time.time_ns() if clock == _REALTIME else time.perf_counter_ns()
     # CUDA spins while it waits, so there too a program's processor time follows the wall clock.
-    return time.perf_counter_ns() - (process.started if clock in _CPU_CLOCKS else 0)
+    start = process.started if clock in _CPU_CLOCKS else 0
+    return now - start - int(process.gpu.overhead * 1e9)
 
 
 @supplies("__bgc_sleep")

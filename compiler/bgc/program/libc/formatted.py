@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from bgc.printf import format_c
 from bgc.program.files import STDOUT, File
 from bgc.program.libc.scanf import scan
 from bgc.program.process import Process, supplies
 
 
-def _arguments(process: Process, slots: int) -> Iterator[int]:
-    size = process.memory.room(slots) // 8 * 8
-    return iter(memoryview(process.memory.read(slots, size)).cast("Q"))
-
-
 def _format(process: Process, format: int, slots: int) -> bytes:
     string = process.memory.string
-    return format_c(string(format), _arguments(process, slots), string)
+    return format_c(string(format), process.memory.slots(slots), string)
 
 
 def _print(file: File, text: bytes) -> int:
@@ -50,7 +43,7 @@ def snprintf(process: Process, to: int, size: int, format: int, slots: int) -> i
 
 
 def _scan(process: Process, file: File, format: int, slots: int) -> int:
-    targets = _arguments(process, slots)
+    targets = iter(process.memory.slots(slots))
     return scan(
         file,
         process.memory.string(format),
@@ -58,7 +51,7 @@ def _scan(process: Process, file: File, format: int, slots: int) -> int:
     )
 
 
-@supplies("fscanf", "vfscanf")
+@supplies("fscanf", "vfscanf", quick=True)
 def fscanf(process: Process, file: int, format: int, slots: int) -> int:
     return _scan(process, process.files.at(file), format, slots)
 

@@ -75,18 +75,21 @@ def fflush(process: Process, file: int) -> int:
     return EOF
 
 
-@supplies("fread")
+@supplies("__bgc_read", quick=True)
 def fread(process: Process, to: int, size: int, count: int, file: int) -> int:
     # One byte more than fits is enough to show an overflow.
     data = process.files.at(file).read(min(size * count, max(process.memory.room(to), 0) + 1))
     process.memory.write(to, data)
-    return len(data) // size if size else 0
+    process.files.lend_for_reading(file)
+    return len(data) // size
 
 
-@supplies("fwrite", quick=True)
+@supplies("__bgc_write", quick=True)
 def fwrite(process: Process, source: int, size: int, count: int, file: int) -> int:
     written = process.files.at(file).write(process.memory.read(source, size * count))
-    return count if written and size else 0
+    if written:
+        process.files.lend_for_writing(file)
+    return count if written else 0
 
 
 @supplies("fseek", quick=True)
@@ -120,12 +123,12 @@ def clearerr(process: Process, file: int) -> None:
     opened.at_end = opened.failed = False
 
 
-@supplies("__bgc_get_byte")
+@supplies("__bgc_get_byte", quick=True)
 def get_byte(process: Process, file: int) -> int:
     opened = process.files.at(file)
     if not opened.ahead and not opened.fill():
         return EOF
-    byte = opened.ahead[0]
+    byte = opened.read(1)[0]
     process.files.lend_for_reading(file)
     return byte
 
@@ -145,12 +148,11 @@ def put_byte(process: Process, byte: int, file: int) -> int:
     opened = process.files.at(file)
     if not opened.write(bytes([byte & 0xFF])):
         return EOF
-    if opened.disk:  # The console gets no window, so that it streams.
-        process.files.lend_for_writing(file)
+    process.files.lend_for_writing(file)
     return byte & 0xFF
 
 
-@supplies("fgets")
+@supplies("fgets", quick=True)
 def fgets(process: Process, to: int, size: int, file: int) -> int:
     opened, most = process.files.at(file), max(size - 1, 0)
     line = opened.read(min(opened.run_length(_LINE, most) + 1, most))
