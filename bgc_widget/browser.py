@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import anywidget
+from IPython.core.events import EventManager
 from IPython.core.getipython import get_ipython
 
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError
@@ -29,8 +30,9 @@ class _Executor(anywidget.AnyWidget):
 
 def connect() -> Link | None:
     """The `bgc.tabs` entry point. None outside a kernel."""
-    kernel = getattr(get_ipython(), "kernel", None)
-    return TabLink(shell_bridge(kernel)) if getattr(kernel, "shell_stream", None) else None
+    shell: Any = get_ipython()
+    kernel = getattr(shell, "kernel", None)
+    return TabLink(shell_bridge(kernel), shell.events) if hasattr(kernel, "shell_stream") else None
 
 
 shell_bridge = cache(Bridge)
@@ -42,9 +44,9 @@ class TabLink(Link):
     chunk_bytes = 2 << 20  # A message above 10 MiB is lost, and a slow line must not seem silent.
     batch_seconds = 0.05
 
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, bridge: Bridge, events: EventManager) -> None:
         super().__init__()
-        self._bridge = bridge
+        self._bridge, self._events = bridge, events
         self._patience = seconds_from_environment("BGC_TAB_TIMEOUT", 10)
         self._sent = self._unconfirmed_bytes = 0
         self._killed = False
@@ -57,7 +59,7 @@ class TabLink(Link):
         self._widget = _Executor(model_id=self._id)
         self._hooks = {"pre_execute": self._before_cell, "post_execute": self._after_cell}
         for event, hook in self._hooks.items():
-            get_ipython().events.register(event, hook)
+            self._events.register(event, hook)
         with self._exchange():
             hello = self._await_hello()
         self._tab, self._client = hello.content["tab"], hello.client
@@ -98,7 +100,7 @@ class TabLink(Link):
         self._widget.layout.close()
         self._widget.close()
         for event, hook in self._hooks.items():
-            get_ipython().events.unregister(event, hook)
+            self._events.unregister(event, hook)
 
     def _say(self, kind: str, buffers: list[bytes] | None = None, **body: object) -> None:
         self._widget.send({"kind": kind, "to": self._tab, **body}, buffers)
@@ -150,7 +152,8 @@ class TabLink(Link):
         with suppress(KernelError), self._lock, self._exchange():
             while self._hear(0):
                 pass
-            if self._running_client() != self._client:
+            from_a_person = self._bridge.request.get("content", {}).get("allow_stdin")
+            if from_a_person and self._running_client() != self._client:
                 self._ping(_OTHER_TAB_SECONDS)
 
     def _after_cell(self) -> None:

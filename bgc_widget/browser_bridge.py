@@ -79,8 +79,9 @@ class Bridge:
         the server's count of messages, above whose limit they are dropped.
         """
         if self._unfinished:
-            while self._unfinished:
-                self._kernel._publish_status("idle", "shell", self._unfinished.popleft())
+            with suppress(IndexError):  # Widgets' callbacks run on another thread, and call it too.
+                while True:
+                    self._kernel._publish_status("idle", "shell", self._unfinished.popleft())
             self._kernel._publish_status("busy", "shell")
 
     @property

@@ -6,6 +6,7 @@ import pytest
 
 import bgc
 from bgc.api.session import session
+from bgc.ir.pointers import split_pointer
 
 SOURCE = """
 __global__ void saxpy(const float *x, float *y, float a, int n) {
@@ -210,6 +211,23 @@ def test_tensor_that_will_not_share_says_why():
 def test_array_too_large_for_the_machine():
     with pytest.raises(bgc.KernelError, match="out-of-memory"):
         bgc.to_device(np.broadcast_to(np.float32(0), (1 << 40,)))
+
+
+def test_kernel_that_follows_pointers_reaches_only_arrays_that_were_exposed(backend):
+    source = """__global__ void keep(int **slot, int *x) { *slot = x; }
+    __global__ void pun(size_t *slot, int *x) { memcpy(slot, &x, 8); }
+    __global__ void plain(int *x) { *x = 1; }
+    __global__ void follow(int **slots) { *slots[threadIdx.x] += 7; }"""
+    module = bgc.compile(source, backend=backend, check=False)
+    slots = bgc.to_device(np.zeros(3, np.uint64))
+    kept, punned, stored, apart = (bgc.to_device(np.zeros(1, np.int32)) for _ in range(4))
+    module["keep"][1, 1](slots, kept)
+    module["pun"][1, 1](slots[1:], punned)
+    slots[2] = stored.address
+    module["plain"][1, 1](apart)
+    launch = module["follow"].launch(1, 3, (slots,))
+    assert [int(each) for each in (kept, punned, stored, apart)] == [7, 7, 7, 1]
+    assert split_pointer(apart.pointer)[0] not in launch.call.sizes
 
 
 def test_pointer_variable_takes_only_a_resident_array(module, backend):

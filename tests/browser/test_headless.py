@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -15,6 +16,8 @@ import bgc
 from bgc import browser
 from bgc.plan import steps
 from bgc.plan.plan import Plan
+from conformance.run import output_fault
+from support.command import bgc_command
 
 pytestmark = pytest.mark.usefixtures("chromium")
 
@@ -54,6 +57,21 @@ def ints(*values):
 def assert_next_launch_works(module):
     x = ints(1)
     assert module["add"].launch(1, 1, (x, 2)).backend == "browser" and x[0] == 3
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "lessons/heat_2d_pointer_swap",
+        "lessons/vector_add_managed_prefetch",
+        "device/floats/directed_rounding_conversions",
+        "device/runtime/device_side_memcpy_async",
+    ],
+)
+def test_command_line_prints_what_cuda_prints(name):
+    case = Path(__file__).parents[1] / "conformance" / f"{name}.cu"
+    done = bgc_command("run", case, "--backend", "browser", "--no-check")
+    assert output_fault(case.with_suffix(".out").read_text(), done.stdout) is None
 
 
 def test_graph_with_counters_conditions_and_copies(module):

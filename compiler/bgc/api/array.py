@@ -30,7 +30,7 @@ class Storage:
         self.backend = backend
         self.closed = self._lost = False
         self._name = name
-        self._free = device.on_collection(self, lambda: device.launcher.free(pointer))
+        self._free = device.on_collection(self, lambda: device.free(pointer))
         device.storages[split_pointer(pointer)[0]] = self
 
     @property
@@ -74,9 +74,16 @@ class DeviceArray(Resident):
         return self._storage.backend
 
     @property
+    def pointer(self) -> int:
+        """For bgc's own use. One that is to be stored must come from `address`."""
+        return self._storage.pointer + self._offset
+
+    @property
     def address(self) -> int:
         """The pointer that kernels see, for storing in device memory."""
-        return self._storage.pointer + self._offset
+        with session() as device:
+            device.expose([self.pointer])
+        return self.pointer
 
     def mismatch(self, pointee: ir.Type) -> str:
         fits = dtypes.holds(self.dtype, self.nbytes, pointee)
@@ -85,7 +92,7 @@ class DeviceArray(Resident):
     def numpy(self) -> NDArray[Any]:
         """A copy, once the launches before it have ended. Only these bytes leave the GPU."""
         with session() as device:
-            return read_array(device, self.address, self.shape, self.dtype)
+            return read_array(device, self.pointer, self.shape, self.dtype)
 
     def item(self) -> Any:
         return self.numpy().item()
@@ -136,11 +143,11 @@ class DeviceArray(Resident):
                 view.shape,
                 view.dtype,
             ):
-                device.memory.copy(view.address, value.address, view.nbytes)
+                device.memory.copy(view.pointer, value.pointer, view.nbytes)
                 return
             data = np.empty(view.shape, view.dtype)
             data[...] = value
-            device.memory.write(view.address, bytes_of(data).data)
+            device.memory.write(view.pointer, bytes_of(data).data)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -161,7 +168,7 @@ class DeviceArray(Resident):
 
     def _stand_in(self) -> NDArray[Any]:
         """For NumPy to work out shapes and offsets with. Its contents may be stale."""
-        return np.ndarray(self.shape, self.dtype, session().machine.view(self.address, self.nbytes))
+        return np.ndarray(self.shape, self.dtype, session().machine.view(self.pointer, self.nbytes))
 
 
 def _is_basic_index(part: object) -> bool:

@@ -10,6 +10,7 @@ from bgc.api.staging import Staging
 from bgc.diagnostics import KernelError
 from bgc.plan.arguments import Resident, Value
 from bgc.plan.call import Call
+from bgc.plan.escape import may_keep_pointers
 from bgc.plan.geometry import Geometry
 from bgc.plan.plan import Plan
 from bgc.runtime.launch import Launch
@@ -39,7 +40,9 @@ class Invocation:
         self._module = module  # Its variables live as long as it does.
         self._session = session()
         self._values = values
-        self._staging = Staging(self._session, values)
+        self._exposed: dict[int, int] | None = None
+        self._sizes: dict[int, int] = {}
+        self._staging = self._stage(values)
         self._call: Call | None = None
         self._job: Job | None = None
         self.options = options.following(resident.backend for resident in self.residents)
@@ -62,21 +65,29 @@ class Invocation:
     def residents(self) -> list[Resident]:
         return self._staging.residents
 
+    def _stage(self, values: list[Value]) -> Staging:
+        staging, self._exposed = Staging(self._session, values), None
+        if may_keep_pointers(self.function):
+            self._session.expose(staging.pointers)
+        return staging
+
     def update(self, changes: dict[int, Value]) -> None:
         """Replaces some arguments, by their positions."""
         values = [changes.get(index, value) for index, value in enumerate(self._values)]
         if any(self._values[index].pointers or new.pointers for index, new in changes.items()):
-            old, self._staging = self._staging, Staging(self._session, values)
+            old, self._staging = self._staging, self._stage(values)
             old.free()
         self._values, self._call = values, None
 
     def call(self) -> Call:
         for resident in self._staging.residents:
             resident.require_open()
-        sizes = self._session.memory.sizes
-        if self._call is None or not self.image.is_current(self._call, sizes):
+        if self._exposed is not self._session.exposed:
+            self._exposed, self._call = self._session.exposed, None
+            self._sizes = self._exposed | self._session.sizes_of(self._staging.pointers)
+        if self._call is None:
             arguments, span = [bytes(value.data) for value in self._values], self.function.span
-            self._call = self.image.call(self.function, self.geometry, arguments, sizes, span)
+            self._call = self.image.call(self.function, self.geometry, arguments, self._sizes, span)
         return self._call
 
     def job(self, options: Options | None = None) -> Job | None:

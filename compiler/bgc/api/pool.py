@@ -26,12 +26,12 @@ class Pool(Resident):
             raise ValueError(f"a pool holds from 0 to {_MAX_BYTES:,} bytes, not {size:,}")
         self.data = to_device(np.zeros(size, np.uint8), backend, name="pool")
         self._own_header = to_device(np.zeros(_HEADER.size, np.uint8), backend, name="pool")
-        self._header = self._own_header.address
+        self._header = self._own_header.pointer
         self._holder: object = None
         self.reset()
 
     @property
-    def address(self) -> int:
+    def pointer(self) -> int:
         self.data.require_open()
         return self._header
 
@@ -50,7 +50,7 @@ class Pool(Resident):
     def reset(self) -> None:
         """Takes back all that was handed out. The bytes stay as they are."""
         with session() as device:
-            device.memory.write(self.address, _HEADER.pack(self.data.address, 0, self.data.size))
+            device.memory.write(self.pointer, _HEADER.pack(self.data.address, 0, self.data.size))
 
     def move_into(self, variable: int, module: object) -> None:
         """Makes a module's `DevicePool` variable its header, so that there is one offset."""
@@ -67,8 +67,8 @@ class Pool(Resident):
 
     def _read_header(self) -> bytes:
         with session() as device:
-            device.before_readback(self.address, _HEADER.size)
-            return bytes(device.memory.read(self.address, _HEADER.size))
+            device.before_readback(self.pointer, _HEADER.size)
+            return bytes(device.memory.read(self.pointer, _HEADER.size))
 
 
 def is_pool(type_: ir.Type) -> bool:

@@ -6,7 +6,7 @@ import sys
 import threading
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span, render
 from bgc.diagnostics.codes import runtime as codes
-from bgc.ir.pointers import make_pointer
+from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.runtime.image import Image
 from bgc.runtime.launcher import Launcher
 from bgc.runtime.observers import is_quiet
@@ -36,7 +36,7 @@ def forget_shown_findings() -> None:
     """
     _shown.clear()
     if _create.cache_info().currsize:
-        session().launcher.rehearsed.clear()
+        session().launcher.checks.begin_afresh()
 
 
 class Session:
@@ -48,6 +48,7 @@ class Session:
         self.launcher = Launcher(self.machine, _print, self._findings.append)
         self.memory = self.launcher.memory
         self.storages: weakref.WeakValueDictionary[int, Storage] = weakref.WeakValueDictionary()
+        self.exposed: dict[int, int] = {}  # Their sizes. It is replaced, never changed.
         self._images: weakref.WeakSet[Image] = weakref.WeakSet()
         self._lock = threading.RLock()
         self._depth = 0
@@ -70,6 +71,25 @@ class Session:
         finally:
             self._depth -= 1
             self._lock.release()
+
+    def sizes_of(self, pointers: Iterable[int]) -> dict[int, int]:
+        """Of the live arrays that these point into, by their numbers."""
+        numbers = (split_pointer(pointer)[0] for pointer in pointers)
+        return {n: size for n in numbers if (size := self.memory.size(n)) is not None}
+
+    def expose(self, pointers: Iterable[int]) -> None:
+        """Notes that any kernel might find these in memory. It can reach no others unasked.
+
+        So a kernel that follows pointers does not drag every array of a notebook to its GPU.
+        """
+        sizes = self.sizes_of(pointers)
+        if not sizes.keys() <= self.exposed.keys():
+            self.exposed = self.exposed | sizes
+
+    def free(self, pointer: int) -> None:
+        self.launcher.free(pointer)
+        if (number := split_pointer(pointer)[0]) in self.exposed:
+            self.exposed = {n: size for n, size in self.exposed.items() if n != number}
 
     def allocate(self, size: int, name: str) -> int:
         try:

@@ -66,6 +66,11 @@ class Staging:
         """Of the allocations that hold the host arrays."""
         return [split_pointer(region[0].address)[0] for region in self._regions]
 
+    @property
+    def pointers(self) -> list[int]:
+        """To all the memory that the values point to, at any depth."""
+        return [*self._allocations, *(resident.pointer for resident in self.residents)]
+
     def upload(self) -> None:
         for region in self._regions:
             for member in region:
@@ -86,7 +91,7 @@ class Staging:
 
     def free(self) -> None:
         while self._allocations:
-            self._session.launcher.free(self._allocations.pop())
+            self._session.free(self._allocations.pop())
 
     def _read(self, member: _Member) -> NDArray[np.uint8]:
         return np.frombuffer(self._session.memory.read(member.address, member.data.size), np.uint8)
@@ -116,7 +121,7 @@ class Staging:
                 address = self._allocate(len(target.data), pointer.name)
                 self._session.memory.write(address, bytes(target.data))
             else:
-                address = target.address if isinstance(target, Resident) else addresses[pointer]
+                address = target.pointer if isinstance(target, Resident) else addresses[pointer]
             value.data[pointer.offset : pointer.offset + 8] = address.to_bytes(8, "little")
 
 

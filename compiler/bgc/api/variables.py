@@ -71,7 +71,9 @@ class Variables(Mapping[str, Any]):
                 hint = "assign `bgc.to_device(x)`"
                 raise KernelError(codes.ARGUMENT_TYPE.error(variable.span, message, hint))
         with session() as device:
-            self._pointed_to[name] = Staging(device, [value]).residents
+            staging = Staging(device, [value])
+            self._pointed_to[name] = staging.residents
+            device.expose(staging.pointers)
             device.memory.write(address, bytes(value.data))
 
     def __repr__(self) -> str:

@@ -29,7 +29,7 @@ class Resident(ABC):
 
     @property
     @abstractmethod
-    def address(self) -> int:
+    def pointer(self) -> int:
         """Raises KernelError once it is closed."""
 
     @property
@@ -38,7 +38,7 @@ class Resident(ABC):
         """The backend that it was made for."""
 
     def require_open(self) -> None:
-        _ = self.address
+        _ = self.pointer
 
     @abstractmethod
     def mismatch(self, pointee: ir.Type) -> str:

@@ -11,6 +11,7 @@ from bgc.analysis.effects import addressed_variables, assigned_variables
 from bgc.ir import walk
 from bgc.ir.pointers import split_pointer
 from bgc.plan.call import Call
+from bgc.reference.reach import holds_pointer
 
 _MAX_LAUNCHES = 8
 _MAX_ALLOCATIONS = 7  # With the status buffer, what every device can bind.
@@ -41,7 +42,8 @@ def can_fuse(calls: Sequence[Call]) -> bool:
 def fuse(calls: Sequence[Call]) -> Call:
     kernel = _fused_kernel(tuple(call.kernel for call in calls))
     arguments = tuple(argument for call in calls for argument in call.arguments)
-    return replace(calls[0], kernel=kernel, arguments=arguments)
+    sizes = {number: size for call in calls for number, size in call.sizes.items()}
+    return replace(calls[0], kernel=kernel, arguments=arguments, sizes=sizes)
 
 
 @lru_cache(maxsize=64)
@@ -73,7 +75,7 @@ def is_elementwise(kernel: ir.Function) -> bool:
         and statement.value
         and statement.variable not in changed
     }
-    pointers = {p for p in kernel.parameters if _holds_pointer(p.type)}
+    pointers = {p for p in kernel.parameters if holds_pointer(p.type)}
     uses = 0
     for node in walk.descendants(*body):
         if isinstance(node, ir.Var) and node.variable in pointers:
@@ -96,14 +98,6 @@ def _is_self_contained(function: ir.Function) -> bool:
     return True
 
 
-def _holds_pointer(type_: ir.Type) -> bool:
-    if isinstance(type_, ir.StructType):
-        return any(_holds_pointer(field.type) for field in type_.fields)
-    if isinstance(type_, ir.ArrayType):
-        return _holds_pointer(type_.element)
-    return isinstance(type_, ir.PointerType)
-
-
 def _is_own_element(
     place: ir.Place, pointers: set[ir.Variable], values: dict[ir.Variable, ir.Expr]
 ) -> bool:
@@ -112,7 +106,7 @@ def _is_own_element(
     match place:
         case ir.Deref(pointer=ir.Offset(pointer=ir.Load(place=ir.Var(variable=p)), index=index)):
             own = _form(index, values) == _THREAD_INDEX
-            return own and p in pointers and not _holds_pointer(place.type)
+            return own and p in pointers and not holds_pointer(place.type)
     return False
 
 

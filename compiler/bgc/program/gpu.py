@@ -5,9 +5,8 @@ from __future__ import annotations
 import itertools
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
 from bgc.diagnostics.codes import program as codes
@@ -48,7 +47,8 @@ _STOPS = {
 }
 
 
-class KernelStep(NamedTuple):
+@dataclass(frozen=True)
+class KernelStep:
     """Work that is one launch."""
 
     gpu: Gpu

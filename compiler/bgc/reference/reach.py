@@ -48,7 +48,7 @@ def _find_reach(kernel: ir.Function) -> _Reach:
 
 def _finds_pointer(node: ir.Node) -> bool:
     match node:
-        case ir.Load(type_, _, place) if _holds_pointer(type_):
+        case ir.Load(type_, _, place) if holds_pointer(type_):
             root = root_variable(place)
             return root is None or root.space is not ir.Space.LOCAL
         case ir.Convert(ir.PointerType(), _, operand):
@@ -56,9 +56,9 @@ def _finds_pointer(node: ir.Node) -> bool:
     return isinstance(node, ir.CallIndirect)
 
 
-def _holds_pointer(type_: ir.Type) -> bool:
+def holds_pointer(type_: ir.Type) -> bool:
     if isinstance(type_, ir.ArrayType):
-        return _holds_pointer(type_.element)
+        return holds_pointer(type_.element)
     if isinstance(type_, ir.StructType):
-        return any(_holds_pointer(field.type) for field in type_.fields)
+        return any(holds_pointer(field.type) for field in type_.fields)
     return isinstance(type_, ir.PointerType)

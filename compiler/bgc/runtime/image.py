@@ -56,10 +56,6 @@ class Image:
                 return bytes(data)
         return None
 
-    def is_current(self, call: Call, sizes: Mapping[int, int]) -> bool:
-        """Whether no allocation has come or gone since the call was made."""
-        return sizes is self._others and call.sizes is self._all_sizes
-
     def call(
         self,
         kernel: ir.Function,

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
-from weakref import WeakKeyDictionary
 
-from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
-from bgc.diagnostics.codes.execution import RACE, STEP_LIMIT
+from bgc.diagnostics.codes.execution import STEP_LIMIT
 from bgc.ir.pointers import split_pointer
 from bgc.overhead import as_overhead
 from bgc.plan import plan as plans
 from bgc.plan.call import Call
-from bgc.plan.geometry import Geometry
 from bgc.reference import Outcome
 from bgc.runtime import on_cpu
 from bgc.runtime.backends import choose_gpu, falls_back
+from bgc.runtime.checking import MAX_BYTES_FETCHED, Checks
 from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
 from bgc.runtime.memory import Memory
@@ -33,12 +30,6 @@ if TYPE_CHECKING:
     from bgc.lowering.log import Request
     from bgc.runtime.job import Job
     from bgc.runtime.on_gpu import GpuRunner
-
-_SHAPES_PROVED = 4  # For each kernel.
-# Beside a GPU, repeats of one launch are checked by default for about half a second in all.
-_REHEARSED_STEPS = 25_000_000
-_STEPS_TO_REHEARSE = 250_000  # What the round trip and the setting up of one are worth.
-_MAX_BYTES_FETCHED_TO_CHECK = 32 << 20
 
 
 class Parent(NamedTuple):
@@ -63,10 +54,9 @@ class Launcher:
         self._on_output = on_output
         self._on_finding = on_finding
         self._reference = on_cpu.Reference()
-        self.rehearsed: Counter[object] = Counter()  # Its cost in steps, by likeness.
+        self.checks = Checks(self.memory, self._reference)
         self._offload = Offload(self.memory)
         self._runner: GpuRunner | None = None
-        self._proved: WeakKeyDictionary[ir.Function, set[Geometry]] = WeakKeyDictionary()
 
     @property
     def runner(self) -> GpuRunner:
@@ -93,8 +83,10 @@ class Launcher:
             if wants_inputs(launch):
                 self._keep_inputs(image, launch)
             parent = self.run(image, launch, job, timed or launch.options.profile)
-            if launch.options.check is None and not launch.checked:
-                self._report_collisions(launch)
+            if self.checks.takes_proof(launch):
+                self.synchronize()  # Or the launch's own time would pass as overhead.
+                with as_overhead():
+                    self.heard(launch, launch.proof.findings, b"")
             if parent:
                 from bgc.runtime.children import Family
 
@@ -118,11 +110,11 @@ class Launcher:
             return None
         shader = job.launch.shader
         self.heard(launch, shader.warnings, b"")
-        if self._wants_rehearsal(launch, job):
+        if self.checks.wants_rehearsal(launch, job):
             self.synchronize()
             with as_overhead():
-                job.load()
-                self._rehearse(image, launch, job)
+                outcome = self.checks.rehearse(image, launch, job)
+            self._conclude(launch, outcome, prints=outcome.stopped is not None)
         launch.gpu_time = self.runner.run(job, launch, timed)
         return self._hear_requests(launch, job) if shader.logs else None
 
@@ -224,43 +216,10 @@ class Launcher:
         from bgc.runtime.replay import capture
 
         reachable = image.reach(launch.call)
-        if self.memory.bytes_only_on_gpu(reachable) <= _MAX_BYTES_FETCHED_TO_CHECK:
+        if self.memory.bytes_only_on_gpu(reachable) <= MAX_BYTES_FETCHED:
             self.synchronize(reachable)
             self.memory.to_cpu(reachable)
             launch.replay = capture(image, launch.call)
-
-    def _report_collisions(self, launch: Launch) -> None:
-        """For a launch too long to check. Its repeats are spared the work, whatever they pass."""
-        seen = self._proved.setdefault(launch.function, set())
-        if len(seen) < _SHAPES_PROVED and launch.call.geometry not in seen:
-            seen.add(launch.call.geometry)
-            if not any(finding.code == RACE.name for finding in launch.findings):
-                self.synchronize()  # Or the launch's own time would pass as overhead.
-                with as_overhead():
-                    self.heard(launch, launch.proof.findings, b"")
-
-    def _wants_rehearsal(self, launch: Launch, job: Job) -> bool:
-        if launch.options.check or launch.options.profile:
-            return True
-        return (
-            self._reference.wants_check(launch)
-            and self.rehearsed[on_cpu.likeness(launch.call)] < _REHEARSED_STEPS
-            and on_cpu.could_finish_check(launch)
-            and self.memory.bytes_only_on_gpu(job.work.used) <= _MAX_BYTES_FETCHED_TO_CHECK
-        )
-
-    def _rehearse(self, image: Image, launch: Launch, job: Job) -> None:
-        """The GPU has its inputs already, so the reference may spoil the CPU's copies."""
-        used, written = job.work.used, job.work.written
-        if {plans.HOST_DYNAMIC_LAUNCH, plans.HOST_COPY} & {*plans.kinds_in_source(launch.function)}:
-            used = written = used | {*image.reach(launch.call)}
-            self.memory.to_gpu(job.gpu, used)
-        fetched = self.memory.bytes_only_on_gpu(used)
-        self.memory.to_cpu(used)
-        with self.memory.spoiling(written):
-            outcome = self._reference.rehearse(image, launch)
-        self.rehearsed[on_cpu.likeness(launch.call)] += outcome.steps + fetched + _STEPS_TO_REHEARSE
-        self._conclude(launch, outcome, prints=outcome.stopped is not None)
 
     def _conclude(self, launch: Launch, outcome: Outcome, prints: bool) -> None:
         launch.outcome = outcome

@@ -56,6 +56,9 @@ class Memory:
             self._snapshot = dict(self._sizes)
         return self._snapshot
 
+    def size(self, number: int) -> int | None:
+        return self._sizes.get(number)
+
     def allocate(self, size: int, kind: Kind, name: str = "", span: Span = NOWHERE) -> int:
         """Raises MemoryError."""
         pointer = self.machine.allocate(size, kind, name, span, initialized=False)

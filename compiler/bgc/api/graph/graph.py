@@ -93,7 +93,7 @@ class Graph:
         _require_resident(destination, source)
         if (destination.size, destination.dtype) != (source.size, source.dtype):
             _refuse(f"a copy needs one size and dtype, not {source} into {destination}")
-        to, start, size = destination.address, source.address, source.nbytes
+        to, start, size = destination.pointer, source.pointer, source.nbytes
         if abs(to - start) < size:
             _refuse("the two sides of a copy overlap")
         apart = split_pointer(to)[0] != split_pointer(start)[0]
@@ -229,7 +229,7 @@ class Graph:
     def _spread(
         self, destination: DeviceArray, source: DeviceArray, after: Iterable[Node]
     ) -> LaunchNode:
-        whole_words = (destination.address | source.address | source.nbytes) % 4 == 0
+        whole_words = (destination.pointer | source.pointer | source.nbytes) % 4 == 0
         kernel = graph_kernels()["copy_words" if whole_words else "copy_bytes"]
         count, period = (each.nbytes // (4 if whole_words else 1) for each in (destination, source))
         blocks = max(-(-count // _COPY_BLOCK), 1)

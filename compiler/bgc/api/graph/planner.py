@@ -54,7 +54,7 @@ class Planner:
                 case list():
                     found += self._launch(self._joined(node))
                 case CopyNode(destination=to, source=source):
-                    places = split_pointer(to.address), split_pointer(source.address)
+                    places = split_pointer(to.pointer), split_pointer(source.pointer)
                     found += self._builder.copy(*places, to.nbytes)
                 case Group():
                     found.append(steps.Group(node.name, tuple(self._steps(node.body, outer))))
@@ -135,4 +135,4 @@ class Planner:
         return tuple(gated)
 
     def _buffer(self, array: DeviceArray) -> int:
-        return self._builder.memory(split_pointer(array.address)[0], 0)
+        return self._builder.memory(split_pointer(array.pointer)[0], 0)

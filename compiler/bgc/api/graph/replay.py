@@ -39,10 +39,10 @@ class Replay:
 
     @property
     def is_current(self) -> bool:
-        """An arena packs every live allocation, so a plan with one holds until they change."""
+        """An arena packs every exposed allocation, so a plan with one holds until they change."""
         if self._gpu and not self._gpu.link.alive:
             return False
-        return self._packed is None or self._packed is self._device.memory.sizes
+        return self._packed is None or self._packed is self._device.exposed
 
     def run(self) -> None:
         if self._job:
@@ -74,6 +74,6 @@ class Replay:
             require_strictness(launch.call, options, plan_launch(launch).plan)
             self._device.launcher.heard(None, launch.shader.warnings, b"")
         if any(launch.bound.arena for launch in launches):
-            self._packed = self._device.memory.sizes
+            self._packed = self._device.exposed
         self.plan, self._job = work.plan, Job(gpu, self._device.memory, work)
         return ""
