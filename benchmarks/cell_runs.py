@@ -34,8 +34,8 @@ LAUNCH = "put[1, 32](np.zeros(1 << 18, np.int32))"
 RUNAWAYS = {
     "host loop": "int main() { for (;;) {} }",
     "printing loop": 'int main() { for (;;) printf(""); }',
-    "kernel": """__device__ volatile int stop;
-        __global__ void spin() { while (!stop) {} }
+    "kernel": """__device__ volatile long turns;
+        __global__ void spin() { for (;;) turns++; }
         int main() { spin<<<1, 1>>>(); cudaDeviceSynchronize(); }""",
 }
 _SECONDS_BEFORE_INTERRUPT = 5

@@ -59,8 +59,8 @@ def test_input_comes_from_the_front_end_if_there_is_one(notebook):
 def test_output_streams_and_an_interrupt_stops_a_runaway(notebook, forever):
     cell = f"""%%cuda --backend reference
         #include <iostream>
-        __device__ volatile int stop;
-        __global__ void spin() {{ while (!stop) {{}} }}
+        __device__ volatile long turns;
+        __global__ void spin() {{ for (;;) turns++; }}
         int main() {{ std::cout << "run" << "ning"; {forever} }}"""
     output = notebook.run(cell, interrupt_on="running")
     assert output.error == "KeyboardInterrupt"
