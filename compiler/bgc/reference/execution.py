@@ -14,7 +14,7 @@ from bgc.reference.job import Job
 from bgc.reference.layout import FENCE_ROW, FENCED_BLOCKS, LANE_BITS, THREAD_BITS, Grid, Mode, grid
 from bgc.reference.outcome import Outcome
 from bgc.reference.pauses import Trait
-from bgc.reference.reach import reachable
+from bgc.reference.reach import reachable, read_only
 from bgc.reference.requests import KernelSupervisor
 from bgc.reference.routines import scheduler
 from bgc.reference.storage import Storage
@@ -159,6 +159,7 @@ class Execution(KernelSupervisor):
         registers.block_size = job.block_size
         registers.next_block, registers.block_count = blocks.start, blocks.stop
         registers.resumable, registers.lockstep = kernel.resumable, kernel.lockstep
+        registers.sweeps = kernel.sweeps
         registers.thread_steps = kernel.thread_steps
         registers.stack_size, registers.ids_per_thread = kernel.stack_size, kernel.ids_per_thread
         registers.checking, registers.floor = check, 1
@@ -166,6 +167,8 @@ class Execution(KernelSupervisor):
             fenced = min(blocks.stop, FENCED_BLOCKS)
             registers.fences = storage.take(FENCE_ROW * fenced << THREAD_BITS - LANE_BITS)
             registers.block_fences = storage.take(8 * fenced)
+        if check:
+            storage.spare(read_only(self.loaded, job, kernel.written))
         self._set_step_limit()
 
     def _mark_written(self) -> None:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from bgc.reference.cores import run_on_cores
 from bgc.reference.execution import Budget, Execution
 from bgc.reference.family import Family, Schedule
 from bgc.reference.job import Job, Queued
@@ -23,13 +26,22 @@ def launch(
     profile: bool = False,
     for_result: bool = True,
     profile_steps: int | None = PROFILE_STEPS,
+    is_independent: Callable[[], bool] | None = None,
 ) -> Outcome:
     """Runs a valid launch in place, on the machine's memory. Its faults are in the outcome.
 
     Unless it is `for_result`, a profile does not run the blocks that it leaves out.
+    `is_independent` says whether no block writes what another uses, so that cores can share them.
     """
+
+    def schedule(execution: Execution) -> None:
+        if is_independent and execution.job is job and budget.max_steps is None:
+            run_on_cores(execution, is_independent)
+        else:
+            run_every_block(execution)
+
     if not profile:
-        return run_schedule(loaded, job, budget, run_every_block, check)
+        return run_schedule(loaded, job, budget, schedule, check)
     profiler = Profiler(profile_steps, skip=not for_result)
     outcome = run_schedule(loaded, job, budget, profiler.run, check)
     outcome.profile = profiler.report(job)

@@ -62,6 +62,7 @@ class Grid(Record):
     ended_blocks: int
     closing: int  # Set to end the pass as soon as no block is resident.
     resumable: int
+    sweeps: int  # Whether one call takes every thread of a block to its next barrier.
     lockstep: int  # Whether lanes must go in step even where no call says so.
     thread_steps: int
     stack_size: int
@@ -73,10 +74,13 @@ class Grid(Record):
     block_idx_z: int
     shared: int
     shared_ids: int
+    shared_set_map: int
     thread: int
     thread_idx: int  # 16 bits for each axis.
     pause: int  # Set while the thread's calls unwind, and again while they are wound back.
     group: int  # The lanes that are running together.
+    any_position: int  # After a sweep, the threads' positions ORed together, and then ANDed.
+    every_position: int
     turn: int  # Counts the groups that have run.
 
     checking: int
@@ -251,6 +255,7 @@ FENCED_BLOCKS = 1 << 16  # The fence tables wrap round after this many.
 # For each lane, the 32-bit time before which its accesses are fenced for its block, then for the
 # device. That is pending until the block next signals, which copies it to the row's second half.
 FOR_DEVICE, PUBLISHED, FENCE_ROW = 4 * WARP_SIZE, 8 * WARP_SIZE, 16 * WARP_SIZE
+READ_ONLY = 7  # In place of a shadow, for an allocation that the launch does not write.
 # Where a checked store puts its value first, so that a race can be told from a harmless one.
 STAGED, STAGED_SIZE = GRID_SCRATCH, 64
 WORKSPACE = STAGED + STAGED_SIZE  # For a routine's own use.

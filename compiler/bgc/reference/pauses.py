@@ -86,6 +86,15 @@ class Pauses:
     def is_resumable(self, function: ir.Function) -> bool:
         return Trait.PAUSES in self._traits.get(function, Trait.NONE)
 
+    def has_only_own_barriers(self, kernel: ir.Function) -> bool:
+        """Whether it pauses, but only at block barriers in its own body."""
+        leaves = (each for each in walk.statements(self.bodies[kernel]) if not walk.bodies(each))
+        pausing = [each for each in leaves if self.pauses(each)]
+        return bool(pausing) and all(
+            isinstance(each, ir.Perform) and each.builtin.name.startswith("barrier")
+            for each in pausing
+        )
+
     def has_atomics(self, function: ir.Function) -> bool:
         return Trait.ATOMIC in self._traits.get(function, Trait.NONE)
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bgc.diagnostics.codes import execution as codes
 from bgc.reference.job import Job
-from bgc.reference.layout import WARP_SIZE, Block, Thread, Warp
+from bgc.reference.layout import READ_ONLY, WARP_SIZE, Block, Thread, Warp
 from bgc.reference.writer.unit import CompiledKernel
 from bgc.wasm import Fault, Kind, Machine
 from bgc.wasm.layout import FIRST_HEAP_ID, TABLE, Entry, align_up
@@ -29,6 +29,7 @@ class Storage:
         self._words = machine.processor.words
         self._taken: list[int] = []
         self._shadows: list[tuple[Entry, int]] = []
+        self._spared: list[Entry] = []
         self._shadow_bytes = 0
         self._first_id = machine.next_thread_id
         self._resident_threads = 0
@@ -46,7 +47,16 @@ class Storage:
         self._shadows.append((Entry(entry, self._words), self._machine.pages.take(size)))
         return self._shadows[-1][1]
 
+    def spare(self, numbers: Iterable[int]) -> None:
+        """Marks allocations as needing no shadow."""
+        self._spared = [self._machine.entry(number) for number in numbers]
+        for entry in self._spared:
+            entry.extra = READ_ONLY
+
     def drop_shadows(self) -> None:
+        for entry in self._spared:
+            entry.extra = 0
+        self._spared = []
         for entry, address in self._shadows:
             entry.extra = 0
             self._machine.pages.release(address)

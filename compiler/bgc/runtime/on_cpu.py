@@ -70,6 +70,12 @@ def job_of(call: Call) -> Job:
 
 def _launch(image: Image, launch: Launch, budget: Budget, check: bool, for_result: bool) -> Outcome:
     call, profile = launch.call, launch.options.profile
+
+    def is_independent() -> bool:
+        from bgc.proof import blocks_are_independent
+
+        return blocks_are_independent(call)
+
     try:
         with deep_recursion():
             return reference.launch(
@@ -79,6 +85,7 @@ def _launch(image: Image, launch: Launch, budget: Budget, check: bool, for_resul
                 check=check,
                 profile=profile,
                 for_result=for_result,
+                is_independent=is_independent,
             )
     except CompileError as error:
         raise KernelError(*error.diagnostics) from None

@@ -51,7 +51,7 @@ class Machine:
         self._owned: dict[int, Allocation] = {}
         self._freed: deque[int] = deque()
         self._next_number = FIRST_PYTHON_ID
-        self._stop = weakref.finalize(self, self.processor.stop)
+        self._stop = weakref.finalize(self, self.processor.close)
 
     def __enter__(self) -> Machine:
         return self
@@ -63,9 +63,10 @@ class Machine:
         """Gives the memory back. Views that remain read as zeros."""
         if self._stop.alive:
             self._stop()
-            wipe(self.processor.origin, self.processor.size)
-            self._owned.clear()
-            self.used = 0
+            with self.lock:
+                wipe(self.processor.origin, self.processor.size)
+                self._owned.clear()
+                self.used = 0
 
     def load(self, module: ir.Module, placed: Mapping[ir.Variable, int] | None = None) -> Loaded:
         """`placed` gives pointers for globals that already exist, and that stay the caller's."""

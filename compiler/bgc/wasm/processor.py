@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -50,6 +51,7 @@ class Processor:
         self.state = state.within(self.words)
         self.state.next_heap_id = FIRST_HEAP_ID
         self._worker: Worker | None = None
+        self._starting, self._closed = threading.Lock(), False
 
     @property
     def size(self) -> int:
@@ -75,7 +77,10 @@ class Processor:
                 self.stop()
                 raise
 
-        worker = self._worker = self._worker or Worker()
+        with self._starting:
+            if self._closed:
+                raise Interrupted
+            worker = self._worker = self._worker or Worker()
         try:
             return worker.call(job, idle)
         except Exception:
@@ -88,6 +93,12 @@ class Processor:
         """From the worker, runs `job` on the thread that waits in `call`."""
         assert self._worker
         return self._worker.call_back(job)
+
+    def close(self) -> None:
+        """As `stop`, but for good. Any thread may call it."""
+        with self._starting:
+            self._closed = True
+        self.stop()
 
     def stop(self) -> None:
         """Unwinds whatever is running, and ends the worker."""

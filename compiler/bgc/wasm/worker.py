@@ -91,3 +91,4 @@ class Worker:
         self._jobs.put(None)
         if threading.current_thread() is not self._thread:
             self._thread.join()
+            self._replies.put(None)  # For a third thread that still waits.

@@ -16,7 +16,7 @@ from bgc.reference.execution import Execution, compile_kernel
 from bgc.reference.job import Job
 from bgc.reference.layout import EVENT_SIZE, Mode
 from bgc.reference.pauses import Trait
-from bgc.reference.replay.inputs import Buffer, owner
+from bgc.reference.replay.buffers import Buffer, owner
 from bgc.reference.storage import Storage
 from bgc.reference.writer.unit import CompiledKernel
 from bgc.wasm.allocation import Site

@@ -16,7 +16,7 @@ from bgc.diagnostics import Span
 from bgc.ir import walk
 from bgc.reference.job import coordinates
 from bgc.reference.layout import WARP_SIZE, Logged
-from bgc.reference.replay.inputs import locate
+from bgc.reference.replay.buffers import locate
 from bgc.reference.replay.log import Event, Log, plain
 from bgc.wasm import Dim3
 

@@ -20,12 +20,12 @@ from bgc.reference.layout import THREAD_BITS, WARP_SIZE
 from bgc.reference.outcome import Outcome
 from bgc.reference.profile import Profile
 from bgc.reference.reach import reachable
-from bgc.reference.replay import inputs
-from bgc.reference.replay.inputs import Buffer, Saved
+from bgc.reference.replay.buffers import Buffer, find_buffers, locate
 from bgc.reference.replay.log import EVERY_WARP, MAX_EVENTS, Log, Logger, plain
 from bgc.reference.replay.origin import Flow, Origin
 from bgc.reference.replay.trace import Trace
 from bgc.reference.replay.writers import Writers
+from bgc.reference.snapshot import Saved, holds_device_data, restored
 from bgc.wasm import Dim3, Loaded
 
 MAX_BYTES = 256 << 20
@@ -54,7 +54,7 @@ class Replay:
     def capture(cls, loaded: Loaded, job: Job) -> Replay | None:
         """Copies what the launch can reach, unless that is more than `MAX_BYTES`."""
         allocations = reachable(loaded, job)
-        if sum(each.size for each in allocations if inputs.holds_device_data(each)) > MAX_BYTES:
+        if sum(each.size for each in allocations if holds_device_data(each)) > MAX_BYTES:
             return None
         return cls(loaded.module, job, [Saved.of(loaded.machine, each) for each in allocations])
 
@@ -86,7 +86,7 @@ class Replay:
 
     @cached_property
     def buffers(self) -> list[Buffer]:
-        return inputs.find_buffers(self._job, self._saved)
+        return find_buffers(self._job, self._saved)
 
     def buffer(self, name: str) -> Buffer:
         for buffer in self.buffers:
@@ -97,7 +97,7 @@ class Replay:
 
     def locate(self, pointer: int) -> tuple[Buffer, int] | None:
         """The buffer and flat index of an element."""
-        return inputs.locate(self.buffers, pointer)
+        return locate(self.buffers, pointer)
 
     def before(self, name: str) -> Array:
         return self._array(name, {each.allocation.pointer: each.data for each in self._saved})
@@ -116,7 +116,7 @@ class Replay:
 
     @cached_property
     def _results(self) -> dict[int, bytes] | None:
-        with inputs.restored(self._module, self._saved) as loaded:
+        with restored(self._module, self._saved) as loaded:
             if _ran_out(run_schedule(loaded, self._job, _budget(_PLAIN_STEPS), run_every_block)):
                 return None
             return {
@@ -131,13 +131,13 @@ class Replay:
 
     def check(self, max_steps: int = _CHECKED_STEPS) -> Outcome:
         """A launch that takes more than `max_steps` is `stopped` with `step-limit`."""
-        with inputs.restored(self._module, self._saved) as loaded:
+        with restored(self._module, self._saved) as loaded:
             return launch(loaded, self._job, _budget(max_steps), check=True)
 
     def profile(self, max_steps: int | None = 5_000_000) -> Profile:
         """Samples blocks if they take more than about `max_steps`. Raises `TooLong`."""
         budget = _budget(max_steps and 2 * max_steps + _LOCKSTEP_STEPS)
-        with inputs.restored(self._module, self._saved) as loaded:
+        with restored(self._module, self._saved) as loaded:
             outcome = launch(
                 loaded, self._job, budget, profile=True, for_result=False, profile_steps=max_steps
             )
@@ -196,7 +196,7 @@ class Replay:
         return logger.log(self._job, self.buffers, None if _ran_out(outcome) else outcome.stopped)
 
     def _run(self, schedule: Schedule, max_steps: int) -> Outcome:
-        with inputs.restored(self._module, self._saved) as loaded:
+        with restored(self._module, self._saved) as loaded:
             return run_schedule(loaded, self._job, _budget(max_steps), schedule)
 
 

@@ -17,7 +17,7 @@ from bgc.ir import walk
 from bgc.ir.pointers import OFFSET_BITS, split_pointer
 from bgc.reference.job import coordinates
 from bgc.reference.layout import THREAD_BITS, WARP_SIZE, Logged
-from bgc.reference.replay.inputs import Buffer, owner
+from bgc.reference.replay.buffers import Buffer, owner
 from bgc.reference.replay.log import Event, Log, plain
 from bgc.reference.replay.origin import Flow, Origin
 

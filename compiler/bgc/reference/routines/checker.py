@@ -16,6 +16,7 @@ from bgc.reference.layout import (
     FOR_DEVICE,
     LANE_BITS,
     PUBLISHED,
+    READ_ONLY,
     STAGED,
     STAGED_SIZE,
     THREAD_BITS,
@@ -78,7 +79,11 @@ def check(pointer: int, access: int) -> int:
         grid.overrun_stride = 0
         return SINK if access & Access.WRITE else ZEROS
     shift = entry.extra & SHIFT_MASK
-    if entry.extra and not access & SPECIAL and (offset & (1 << shift) - 1) + size <= 1 << shift:
+    if (
+        entry.extra > READ_ONLY
+        and not access & SPECIAL
+        and (offset & (1 << shift) - 1) + size <= 1 << shift
+    ):
         far = entry.extra - shift + (offset >> shift) * FAR_STAMP
         if load32(far + SETTLED) == grid.clock:
             return entry.base + offset
@@ -156,6 +161,9 @@ def _follow_set_bytes(entry: Entry, pointer: int, access: int) -> None:
         return
     if size == 4 and load32(start) == 0x01010101:
         return
+    if size == 4 and access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
+        store32(start, 0x01010101)
+        return
     set_count = 0
     for at in range(start, start + size):
         set_count += load8(at)
@@ -181,6 +189,8 @@ def inherit(set_map: int, size: int) -> None:
 def _watch(entry: Entry, pointer: int, access: int) -> None:
     kind = entry.kind
     if kind == Kind.LOCAL or kind == Kind.CONSTANT or kind == Kind.LITERAL or not grid.checking:
+        return
+    if entry.extra == READ_ONLY:
         return
     offset = pointer & OFFSET_MASK
     size = access >> SIZE_SHIFT

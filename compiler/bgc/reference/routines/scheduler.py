@@ -63,7 +63,10 @@ def run_grid() -> None:
         ended = grid.ended_blocks
         while block:
             following = block.next
-            outcome = _run_block(block) if grid.resumable else _run_straight(block)
+            if grid.sweeps:
+                outcome = _run_sweeps(block)
+            else:
+                outcome = _run_block(block) if grid.resumable else _run_straight(block)
             if outcome == _ENDED:
                 block.next = spare
                 spare = block.address
@@ -146,6 +149,7 @@ def _enter(block: Block) -> None:
     grid.block_idx_z = row // grid.grid_dim_y
     grid.shared = block.shared
     grid.shared_ids = block.shared_ids
+    grid.shared_set_map = block.set_map
     grid.clock += 1
 
 
@@ -172,6 +176,51 @@ def _run_straight(block: Block) -> int:
                 if state.fuel < 0:
                     attend(0)
     return _ENDED
+
+
+def _run_sweeps(block: Block) -> int:
+    _enter(block)
+    grid.pause = Pause.NONE
+    state.fuel -= grid.block_size * grid.thread_steps
+    while True:
+        grid.thread = block.threads
+        call_kernel()
+        if state.fuel < 0:
+            attend(0)
+        if not grid.any_position:
+            return _ENDED
+        if grid.checking and grid.any_position != grid.every_position:
+            _survey(block)
+        _release_block(block)
+        grid.pause = Pause.BARRIER
+        state.fuel -= 2 * grid.block_size
+
+
+def _survey(block: Block) -> None:
+    """Notes who waits where after a sweep, as `_run_group` would have."""
+    for index in range(grid.block_size):
+        thread = Thread(block.threads + index * Thread.SIZE)
+        if thread.position:
+            _note_waiter(block, thread)
+        else:
+            warp = Warp(block.warps + index // WARP_SIZE * Warp.SIZE)
+            _note_end(block, warp, thread, 1 << index % WARP_SIZE)
+
+
+@inlined
+def _note_waiter(block: Block, thread: Thread) -> None:
+    if not block.first_waiter:
+        block.first_waiter = thread.address
+    elif thread.position != Thread(block.first_waiter).position and not block.odd_waiter:
+        block.odd_waiter = thread.address
+
+
+@inlined
+def _note_end(block: Block, warp: Warp, thread: Thread, bit: int) -> None:
+    warp.live &= ~bit
+    warp.ended |= bit
+    if not block.overtaker or thread.progress > Thread(block.overtaker).progress:
+        block.overtaker = thread.address
 
 
 def _run_block(block: Block) -> int:
@@ -258,16 +307,10 @@ def _run_group(block: Block, warp: Warp, group: int) -> None:
         pause = grid.pause
         thread.pause = pause
         if pause == Pause.BARRIER or pause == Pause.GRID_SYNC:
-            if not block.first_waiter:
-                block.first_waiter = thread.address
-            elif thread.position != Thread(block.first_waiter).position and not block.odd_waiter:
-                block.odd_waiter = thread.address
+            _note_waiter(block, thread)
         elif pause == Pause.NONE:
-            warp.live ^= bit
             block.live -= 1
-            warp.ended |= bit
-            if not block.overtaker or thread.progress > Thread(block.overtaker).progress:
-                block.overtaker = thread.address
+            _note_end(block, warp, thread, bit)
         elif pause <= Pause.POLL:
             warp.ready |= bit
         else:

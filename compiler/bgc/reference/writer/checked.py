@@ -8,7 +8,7 @@ from functools import cached_property
 
 from bgc import ir
 from bgc.reference.intent import signal_loads, unused_loads
-from bgc.reference.layout import STAGED, STAGED_SIZE, grid
+from bgc.reference.layout import READ_ONLY, STAGED, STAGED_SIZE, grid
 from bgc.reference.pauses import is_volatile
 from bgc.reference.routines import checker
 from bgc.reference.writer.thread import ThreadWriter
@@ -20,6 +20,9 @@ from bgc.wasm.writer.operators import UNLIKELY
 from bgc.wasm.writer.places import Address, Location
 
 _UNSHARED_SPACES = (ir.Space.LOCAL, ir.Space.CONSTANT, ir.Space.LITERAL)
+# How to load the set map's bytes for an access of each size, and what they are if all are set.
+_SET = {1: ("i64.load8_u", 1), 2: ("i64.load16_u", 0x0101), 4: ("i64.load32_u", 0x01010101)}
+_SET[8] = "i64.load", 0x0101010101010101
 _FORGET_COPY = grid.store("copied_map", 0)
 
 
@@ -28,6 +31,7 @@ class CheckedWriter(ThreadWriter):
         super().__init__(unit, function)
         self._set_flags: dict[ir.Variable, str] = {}
         self._inner_indices: dict[ir.Element, str] = {}
+        self._set_map = self.frame.local("i64")
         self._only_copying = False
 
     @cached_property
@@ -37,6 +41,10 @@ class CheckedWriter(ThreadWriter):
     @cached_property
     def _unused(self) -> set[ir.Node]:
         return unused_loads(self.body, self.unit.pauses.read)
+
+    @property
+    def in_loop(self) -> bool:
+        return bool(self.hoisted)
 
     def index(self, place: ir.Element) -> str:
         code = super().index(place)
@@ -58,7 +66,32 @@ class CheckedWriter(ThreadWriter):
         if inner:
             tests = " ".join(self._test_inner(use, element) for element in inner)
             pointer = f"{pointer} local.set $pointer {tests} local.get $pointer"
+        if place in self.unit.quiet_reads and not flags & checker.SPECIAL and use.size in _SET:
+            return Address(self._quiet_read(use, location, inner))
         return Address(self.watch(use, pointer))
+
+    def _quiet_read(self, use: Use, location: Location, inner: list[ir.Element]) -> str:
+        """Of a shared array, which needs no call if it is in bounds and set."""
+        array = location.root
+        assert isinstance(array, ir.Variable)
+        start, (load, all_set) = self.unit.shared(array).offset, _SET[use.size]
+        offset = self.frame.local("i64")
+        pointer = f"{self.variable_pointer(array)} local.get {offset} i64.add"
+        outside = " ".join(f"{self._is_outside(each)} {UNLIKELY} br_if $call" for each in inner)
+        tests = " ".join(self._test_inner(use, each) for each in inner)
+        checked = f"{pointer} local.set $pointer {tests} local.get $pointer"
+        return (
+            f"block $checked (result i64) block $call "
+            f"i64.const 0 {location.displacement} local.tee {offset} "
+            f"i64.const {array.type.size - use.size} i64.gt_u {UNLIKELY} br_if $call {outside} "
+            f"local.get {self._set_map} local.get {offset} i64.add {load} offset={start} "
+            f"i64.const {all_set} i64.ne {UNLIKELY} br_if $call "
+            f"{self.home(array).whole} local.get {offset} i64.add br $checked end "
+            f"{self.unit.call(checker.check, checked, use.word)} end"
+        )
+
+    def enter(self) -> str:
+        return f"{super().enter()} {grid.load('shared_set_map')} local.set {self._set_map}"
 
     def _inner(self, place: ir.Place) -> list[ir.Element]:
         """The indices on the way to a place that can leave their arrays but not the allocation."""
@@ -69,33 +102,39 @@ class CheckedWriter(ThreadWriter):
             place = place.base
         return found
 
-    def _test_inner(self, use: Use, place: ir.Element) -> str:
-        assert isinstance(place.base.type, ir.ArrayType)
+    def _inner_index(self, place: ir.Element) -> str:
         if isinstance(place.index, ir.Const):
-            index = f"i64.const {place.index.value}"
-        else:
-            index = f"local.get {self._inner_indices[place]}"
+            return f"i64.const {place.index.value}"
+        return f"local.get {self._inner_indices[place]}"
+
+    def _is_outside(self, place: ir.Element) -> str:
+        assert isinstance(place.base.type, ir.ArrayType)
+        return f"{self._inner_index(place)} i64.const {place.base.type.count} i64.ge_u"
+
+    def _test_inner(self, use: Use, place: ir.Element) -> str:
+        index = self._inner_index(place)
         report = self.unit.call(
             checker.overrun, "local.get $pointer", use.word, index, place.type.size
         )
-        return f"{index} i64.const {place.base.type.count} i64.ge_u {UNLIKELY} if {report} drop end"
+        return f"{self._is_outside(place)} {UNLIKELY} if {report} drop end"
 
     def watch(self, use: Use, pointer: str) -> str:
         """The address for an access that others may share."""
         if not self.unit.check:
             return bounds.through_table(use, pointer, self.limit_field)
-        if not self.hoisted or use.flags & checker.SPECIAL or use.size not in (4, 8, 16):
+        if not self.in_loop or use.flags & checker.SPECIAL or use.size not in (4, 8, 16):
             return self.unit.call(checker.check, pointer, use.word)
-        # In a loop, most reads are of a cell that others have just read, which needs no call.
+        # In a loop, most reads need no call: nothing writes the array, or others have just read it.
         shift, shadow = use.size.bit_length() - 1, bounds.field("extra")
         return (
-            f"block $checked (result i64) block $call "
+            f"block $checked (result i64) block $call block $known "
             f"{bounds.is_outside(use._replace(alignment=use.size), pointer, self.limit_field)} "
-            f"br_if $call {shadow} i64.const {checker.SHIFT_MASK} i64.and "
+            f"br_if $call {shadow} i64.const {READ_ONLY} i64.eq {bounds.field('set_map')} i64.eqz "
+            f"i32.and br_if $known {shadow} i64.const {checker.SHIFT_MASK} i64.and "
             f"i64.const {shift} i64.ne br_if $call "
             f"{shadow} local.get $offset i64.const {checker.FAR_STAMP // use.size} i64.mul i64.add "
             f"i64.load32_u offset={checker.SETTLED - shift} {grid.load('clock')} i64.ne "
-            f"br_if $call {bounds.field('base')} local.get $offset i64.add br $checked end "
+            f"br_if $call end {bounds.field('base')} local.get $offset i64.add br $checked end "
             f"{self.unit.call(checker.check, 'local.get $pointer', use.word)} end"
         )
 

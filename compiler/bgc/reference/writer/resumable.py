@@ -18,6 +18,7 @@ from bgc.reference.layout import Block, Pause, Thread, grid
 from bgc.reference.pauses import is_inserted
 from bgc.reference.writer.traced import TracedWriter
 from bgc.reference.writer.unit import KernelUnit
+from bgc.wasm.layout import state
 from bgc.wasm.values import value_type
 from bgc.wasm.writer.frame import FRAME
 from bgc.wasm.writer.statements import weight
@@ -63,8 +64,13 @@ class ResumableWriter(TracedWriter):
         self._pieces: list[_Piece] = []
         self._segments: list[_Segment] = []
         self._loops: list[range] = []  # Of pieces.
+        self._loop_depth = 0
         self._label_count = 0
         self._needs_position = unit.check or unit.pauses.lockstep
+
+    @property
+    def in_loop(self) -> bool:
+        return super().in_loop or self._loop_depth > 0
 
     def code(self) -> str:
         if not self.unit.pauses.is_resumable(self.function):
@@ -78,18 +84,64 @@ class ResumableWriter(TracedWriter):
             self._flatten(self.body)
         self._pieces[start] = f"{self.frame.open_allocations()} {self._pieces[start]}"
 
-        segment = self.frame.reserve(8)
         saves = _SavedLocals(self, self._pieces, self._loops)
-        body = "\n".join(map(saves.write, self._pieces))
-        labels = [each.label for each in self._segments]
-        return (
-            f"{self.push()}\n{grid.load('pause')} i32.wrap_i64 "
-            f"if {FRAME} i32.load offset={segment} local.set $segment end\n"
-            f"block $exit block $pause loop $dispatch block {' block '.join(reversed(labels))}\n"
+        labels = " block ".join(each.label for each in reversed(self._segments))
+        machine = (
+            f"block $exit block $pause loop $dispatch block {labels}\n"
             f"{_search([each for each in self._segments if each.reentered])}\n"
-            f"{body}\nbr $exit end end\n"
+            + "\n".join(map(saves.write, self._pieces))
+            + "\nbr $exit end end"
+        )
+        return self._sweep(machine) if self.unit.sweeps else self._resume(machine)
+
+    def _resume(self, machine: str) -> str:
+        """Takes the running thread to its next pause."""
+        segment = self.frame.reserve(8)
+        return (
+            f"{self.enter()} {self.push()}\n{grid.load('pause')} i32.wrap_i64 "
+            f"if {FRAME} i32.load offset={segment} local.set $segment end\n{machine}\n"
             f"{FRAME} local.get $segment i32.store offset={segment}\n"
             f"{self._note_position()} {self._any_result()} return end\n{self.pop()}"
+        )
+
+    def _sweep(self, machine: str) -> str:
+        """Takes each thread of the block to its next barrier, with no call for each.
+
+        A thread's position is its segment, or 0 once it has ended.
+        """
+        thread, end, fresh, some, every = (self.frame.local("i64") for _ in range(5))
+
+        def field(name: str) -> str:
+            return f"local.get {thread} i64.load offset={Thread.offsets[name]}"
+
+        take_frame = self.push()
+        if self.frame.allocations or self.unit.pauses.callees[self.function]:
+            take_frame = (
+                f"{state.store('stack', field('stack'))} "
+                f"{state.store('next_local_id', field('ids'))} {take_frame}"
+            )
+            give_frame = self.pop()
+        else:
+            take_frame, give_frame = f"{field('stack')} local.set $frame", ""
+        position = "local.get $segment i64.extend_i32_u"
+        return (
+            f"{self.enter()} {grid.load('thread')} local.tee {thread} "
+            f"{grid.load('block_size')} i64.const {Thread.SIZE} i64.mul i64.add local.set {end} "
+            f"{grid.load('pause')} i64.eqz i64.extend_i32_u local.set {fresh} "
+            f"i64.const -1 local.set {every}\n"
+            f"loop $threads block $next\n"
+            f"{field('position')} i32.wrap_i64 local.set $segment "
+            f"{position} local.get {fresh} i64.or i64.eqz br_if $next\n"
+            f"{grid.store('thread', f'local.get {thread}')} "
+            f"{grid.store('thread_idx', field('index'))} {take_frame}\n{machine}\n"
+            f"br $next end {give_frame} i32.const 0 local.set $segment end\n"
+            f"local.get {thread} {position} i64.store offset={Thread.offsets['position']} "
+            f"local.get {some} {position} i64.or local.set {some} "
+            f"local.get {every} {position} i64.and local.set {every}\n"
+            f"local.get {thread} i64.const {Thread.SIZE} i64.add local.tee {thread} "
+            f"local.get {end} i64.lt_u br_if $threads end\n"
+            f"{grid.store('any_position', f'local.get {some}')} "
+            f"{grid.store('every_position', f'local.get {every}')}"
         )
 
     def _flatten_noting_progress(self, body: ir.Body, depth: int) -> None:
@@ -184,7 +236,9 @@ class ResumableWriter(TracedWriter):
             f"{self.spend(1 + weight(loop.body + loop.step))} if {self.attend(loop.span)} end\n"
             f"{self.condition(loop)} i32.eqz br_if {leave}"
         )
+        self._loop_depth += 1
         self._flatten(loop.body)
+        self._loop_depth -= 1
         self._place(self._segment(self.label(loop.label, "continue")))
         self._flatten(loop.step)
         self._pieces.append(f"i32.const {head.number} local.set $segment br $dispatch")
@@ -216,9 +270,9 @@ class ResumableWriter(TracedWriter):
         thread = grid.load("thread")
         for field, value in fields.items():
             self._pieces.append(f"{thread} {value} i64.store offset={Thread.offsets[field]}")
-        self._pieces.append(grid.store("pause", pause))
+        self._pieces.append("" if self.unit.sweeps else grid.store("pause", pause))
         self._suspend()
-        self._pieces.append(grid.store("pause", Pause.NONE))
+        self._pieces.append("" if self.unit.sweeps else grid.store("pause", Pause.NONE))
         if statement.result:
             holder, record = ("block", Block) if pause is Pause.BARRIER else ("thread", Thread)
             result = f"{grid.load(holder)} i64.load offset={record.offsets['result']}"

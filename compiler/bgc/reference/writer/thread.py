@@ -37,8 +37,10 @@ class ThreadWriter(FunctionWriter):
     def push(self) -> str:
         self.unit.frame_bytes += self.frame.size
         self.unit.frame_ids += len(self.frame.allocations)
-        push = super().push() if self.unit.recursive else self.frame.push(None)
-        return f"{push} {grid.load('shared')} local.set {self._shared}"
+        return super().push() if self.unit.recursive else self.frame.push(None)
+
+    def enter(self) -> str:
+        return f"{grid.load('shared')} local.set {self._shared}"
 
     def variable_pointer(self, variable: ir.Variable) -> str:
         if variable.space not in _SHARED_SPACES:

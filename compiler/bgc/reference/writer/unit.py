@@ -10,6 +10,7 @@ from bgc import ir
 from bgc.analysis.effects import recursive_functions
 from bgc.reference.layout import Mode
 from bgc.reference.pauses import Pauses, Trait
+from bgc.reference.writes import Targets, Writes
 from bgc.wasm.allocation import Site
 from bgc.wasm.layout import KIB, MIB, align_up
 from bgc.wasm.writer.frame import SLOT_ALIGNMENT
@@ -34,6 +35,7 @@ class SharedArray:
 class CompiledKernel:
     code: Compiled
     resumable: bool
+    sweeps: bool
     lockstep: bool
     traits: Trait
     thread_steps: int
@@ -42,6 +44,7 @@ class CompiledKernel:
     shared: list[SharedArray]
     static_shared_size: int
     probe_count: int
+    written: Targets  # If it is checked.
 
 
 class KernelUnit(Unit):
@@ -63,6 +66,12 @@ class KernelUnit(Unit):
         self.recursive = bool(recursive_functions(kernel)) or any(
             target in callees for target in vars(self).get("indirect_targets", ())
         )
+        self.sweeps = self.pauses.has_only_own_barriers(kernel) and not (
+            self.recursive or self.pauses.lockstep
+        )
+        writes = Writes(kernel) if self.check else None
+        self.quiet_reads = writes.quiet_shared_reads() if writes and not self.profile else set()
+        self._written: Targets = writes.targets if writes else {None}
         self.frame_bytes = self.frame_ids = self.probe_count = 0
         self._shared: dict[ir.Variable | None, SharedArray] = {}
         self._shared_size = 0
@@ -94,6 +103,7 @@ class KernelUnit(Unit):
         return CompiledKernel(
             code=code,
             resumable=resumable,
+            sweeps=self.sweeps,
             lockstep=self.pauses.lockstep,
             traits=self.pauses.traits,
             thread_steps=1 + weight(self.body(self.kernel)),
@@ -102,4 +112,5 @@ class KernelUnit(Unit):
             shared=list(self._shared.values()),
             static_shared_size=self._shared_size,
             probe_count=self.probe_count,
+            written=self._written,
         )

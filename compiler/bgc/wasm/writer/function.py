@@ -35,7 +35,13 @@ class FunctionWriter(StatementWriter):
     def code(self) -> str:
         # The frame is known only once the body has been written.
         body = f"{self.receive()}\nblock $exit\n{self.statements(self.body)}\nend"
-        return f"{self.push()}\n{self.frame.open_allocations()}\n{body}\n{self.pop()}"
+        return (
+            f"{self.enter()} {self.push()}\n{self.frame.open_allocations()}\n{body}\n{self.pop()}"
+        )
+
+    def enter(self) -> str:
+        """Sets the locals that keep one value for the whole call."""
+        return ""
 
     def receive(self) -> str:
         code = [

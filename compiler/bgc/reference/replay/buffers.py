@@ -1,18 +1,17 @@
-"""A copy of the memory that a launch starts from, and its names and types in the source."""
+"""The names and types that the source gives to a launch's memory."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from bgc import ir
 from bgc.ir.dtypes import DType, dtype_of
 from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.reference.job import Job
-from bgc.wasm import Allocation, Kind, Loaded, Machine
+from bgc.reference.snapshot import Saved
+from bgc.wasm import Kind
 
 
 class Buffer(NamedTuple):
@@ -38,53 +37,6 @@ class Buffer(NamedTuple):
     def find(self, pointer: int) -> int | None:
         inside = 0 <= pointer - self.pointer < self.size
         return (pointer - self.pointer) // self.dtype.itemsize if inside else None
-
-
-@dataclass(frozen=True)
-class Saved:
-    allocation: Allocation
-    data: bytes = b""
-    set_map: bytes | None = None
-
-    @classmethod
-    def of(cls, machine: Machine, allocation: Allocation) -> Saved:
-        if not holds_device_data(allocation):
-            return cls(allocation)
-        start = machine.entry(split_pointer(allocation.pointer)[0]).set_map
-        set_map = bytes(machine.processor.bytes[start : start + allocation.size]) if start else None
-        return cls(allocation, machine.read(allocation.pointer, allocation.size), set_map)
-
-
-def holds_device_data(allocation: Allocation) -> bool:
-    return allocation.kind.on_device and not allocation.freed
-
-
-@contextmanager
-def restored(module: ir.Module, saved: Sequence[Saved]) -> Iterator[Loaded]:
-    """In a machine of its own, at the same pointers. Globals are matched by name and size."""
-    with Machine() as machine:
-        for each in saved:
-            machine.adopt(each.allocation, initialized=each.set_map is None)
-            entry = machine.entry(split_pointer(each.allocation.pointer)[0])
-            machine.processor.bytes[entry.base : entry.base + len(each.data)] = each.data
-            if each.set_map:
-                machine.processor.bytes[entry.set_map : entry.set_map + entry.size] = each.set_map
-        yield machine.load(module, _placed(module, saved))
-
-
-def _placed(module: ir.Module, saved: Sequence[Saved]) -> dict[ir.Variable, int]:
-    def likeness(variable: ir.Variable) -> object:
-        return variable.name, variable.space, variable.type.size
-
-    kept = {each.allocation.variable: each.allocation.pointer for each in saved}
-    placed = {variable: kept[variable] for variable in module.globals if variable in kept}
-    others = {
-        likeness(old): at for old, at in kept.items() if old and old.name and old not in placed
-    }
-    for variable in module.globals:
-        if variable not in placed and likeness(variable) in others:
-            placed[variable] = others.pop(likeness(variable))
-    return placed
 
 
 def find_buffers(job: Job, saved: Sequence[Saved]) -> list[Buffer]:

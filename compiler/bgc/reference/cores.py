@@ -1,0 +1,110 @@
+"""Shares out a long launch among the CPU's cores, if its blocks cannot see each other.
+
+Each core runs a stretch of blocks on a copy of the memory, and the bytes that it changed are copied
+back. If any has something to report, the copies are dropped and one core runs those blocks.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from functools import partial
+
+from bgc.reference.execution import Budget, Execution
+from bgc.reference.outcome import Outcome
+from bgc.reference.reach import reachable
+from bgc.reference.snapshot import Saved, holds_device_data, restored
+from bgc.wasm import Fault, Loaded
+
+_TRIAL_STEPS = 20_000_000  # Run on one core, to learn what a block costs.
+_LEAST_STEPS = 100_000_000  # For each core.
+_STEPS_PER_BYTE = 8  # Fewer do not repay the copies.
+_MOST_COPIED = 1 << 30
+_MERGED_AT_ONCE = 1 << 22
+_WAKING_SECONDS = 0.05  # On some systems a wait with no timeout hears no interrupt.
+
+
+def core_count() -> int:
+    """`BGC_CORES`, or all that this process may use."""
+    chosen = os.environ.get("BGC_CORES", "")
+    if chosen and not (chosen.isdecimal() and int(chosen)):
+        raise ValueError(f"BGC_CORES must be a positive integer, not {chosen!r}")
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(chosen or usable or 1)
+
+
+def run_on_cores(execution: Execution, is_independent: Callable[[], bool]) -> None:
+    rest = range(execution.job.block_count)
+    while rest and execution.outcome.checked:
+        rest = execution.run_pass(rest, None)
+    if not rest:
+        return
+    first, steps = rest.start, execution.steps
+    rest = execution.run_pass(rest, None, steps + _TRIAL_STEPS)
+    if not rest:
+        return
+    cores = _cores_worth_using(
+        execution, (execution.steps - steps) * len(rest) // (rest.start - first)
+    )
+    cores = min(cores, len(rest))
+    if cores < 2 or not is_independent() or not _share_out(execution, rest, cores):
+        execution.run(rest)
+
+
+def _cores_worth_using(execution: Execution, steps: int) -> int:
+    machine, used = execution.machine, reachable(execution.loaded, execution.job)
+    size = max(sum(each.size for each in used if holds_device_data(each)), 1)
+    room = _MOST_COPIED
+    if machine.memory_limit is not None:
+        room = min(room, machine.memory_limit - machine.used)
+    return min(
+        core_count(), steps // _LEAST_STEPS, steps // (size * _STEPS_PER_BYTE), room // size - 1
+    )
+
+
+def _share_out(execution: Execution, blocks: range, cores: int) -> bool:
+    """Whether the blocks have been run."""
+    saved = [
+        Saved.of(execution.machine, each) for each in reachable(execution.loaded, execution.job)
+    ]
+    ends = [len(blocks) * core // cores for core in range(cores + 1)]
+    stretches = map(blocks.__getitem__, map(slice, ends, ends[1:]))
+
+    def run(loaded: Loaded, stretch: range) -> int | None:
+        outcome = Outcome(checked=False)
+        own = Execution(loaded, execution.job, Budget(), outcome, 0)
+        try:
+            with own.started():
+                own.run(stretch)
+        except Fault:
+            return None
+        return None if outcome.findings or len(loaded.machine.findings) else outcome.steps
+
+    # The machines close first, which is what stops the threads after an interrupt.
+    with ThreadPoolExecutor(cores, "bgc-core") as pool, ExitStack() as machines:
+        copies = [
+            machines.enter_context(restored(execution.loaded.module, saved)) for _ in ends[1:]
+        ]
+        runs = list(map(partial(pool.submit, run), copies, stretches))
+        while wait(runs, _WAKING_SECONDS).not_done:
+            pass
+        steps = [each.result() for each in runs]
+        if None in steps:
+            return False
+        for copy in copies:
+            _merge(execution.loaded, copy, saved)
+    execution.state.steps += sum(filter(None, steps))
+    return True
+
+
+def _merge(loaded: Loaded, copy: Loaded, saved: list[Saved]) -> None:
+    import numpy as np
+
+    for allocation, data in ((each.allocation, each.data) for each in saved if each.data):
+        views = (each.machine.view(allocation.pointer, allocation.size) for each in (loaded, copy))
+        before, ours, theirs = (np.frombuffer(each, np.uint8) for each in (data, *views))
+        for start in range(0, allocation.size, _MERGED_AT_ONCE):
+            part = slice(start, start + _MERGED_AT_ONCE)
+            np.copyto(ours[part], theirs[part], where=theirs[part] != before[part])

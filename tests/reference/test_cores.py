@@ -1,0 +1,69 @@
+import _thread
+import threading
+
+import numpy as np
+import pytest
+
+import bgc
+from bgc.reference import cores
+
+SOURCE = """__global__ void k(const int *in, int *out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x, sum = 0;
+    for (int j = 0; j < n; j++) sum += in[i] * j;
+    out[%s] = sum;
+}"""
+
+
+@pytest.fixture
+def shared_out(monkeypatch):
+    """Makes small launches count as long, and lists whether each sharing succeeded."""
+    monkeypatch.setenv("BGC_CORES", "3")
+    for name in ("_TRIAL_STEPS", "_LEAST_STEPS", "_STEPS_PER_BYTE"):
+        monkeypatch.setattr(cores, name, 1)
+    share_out, results = cores._share_out, []
+    monkeypatch.setattr(
+        cores, "_share_out", lambda *a: results.append(share_out(*a)) or results[-1]
+    )
+    return results
+
+
+def launch(index, size=1024, turns=100):
+    inputs, out = np.arange(1024, dtype=np.int32), np.full(size, -1, np.int32)
+    kernel = bgc.compile(SOURCE % index, backend="reference", check=False)["k"]
+    return kernel.launch(32, 32, (inputs, out, turns)), out
+
+
+def test_cores_give_the_results_and_steps_of_one(shared_out, monkeypatch):
+    many, out = launch("threadIdx.x * 32 + blockIdx.x")
+    assert shared_out == [True]
+    assert (out.reshape(32, 32).T.ravel() == np.arange(1024) * 4950).all()
+    monkeypatch.setenv("BGC_CORES", "1")
+    assert launch("threadIdx.x * 32 + blockIdx.x")[0].steps == many.steps
+
+
+def test_blocks_that_collide_stay_on_one_core(shared_out):
+    _, out = launch("threadIdx.x")
+    assert shared_out == []
+    assert (out[:32] == np.arange(992, 1024) * 4950).all()
+
+
+def test_a_finding_is_made_again_on_one_core(shared_out):
+    record, out = launch("i", size=1000)
+    assert (shared_out, out[999]) == ([False], 999 * 4950)
+    assert [(each.code, each.count) for each in record.findings] == [("out-of-bounds", 24)]
+
+
+def test_an_interrupt_stops_every_core(shared_out, monkeypatch):
+    restored = cores.restored
+
+    def interrupting(*arguments):
+        monkeypatch.setattr(cores, "restored", restored)
+        threading.Timer(0.2, _thread.interrupt_main).start()
+        return restored(*arguments)
+
+    monkeypatch.setattr(cores, "restored", interrupting)
+    source = SOURCE.replace("j < n", "j < n * (blockIdx.x / 2)") % "i"
+    kernel = bgc.compile(source, backend="reference", check=False)["k"]
+    with pytest.raises(KeyboardInterrupt):
+        kernel[32, 32](np.zeros(1024, np.int32), np.zeros(1024, np.int32), 1 << 26)
+    assert not [each for each in threading.enumerate() if each.name.startswith("bgc-core")]
