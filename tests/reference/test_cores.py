@@ -62,7 +62,7 @@ def test_an_interrupt_stops_every_core(shared_out, monkeypatch):
         return restored(*arguments)
 
     monkeypatch.setattr(cores, "restored", interrupting)
-    source = SOURCE.replace("j < n", "j < n * (blockIdx.x / 2)") % "i"
+    source = SOURCE.replace("j < n", "j < 100 + n * (blockIdx.x / 2)") % "i"
     kernel = bgc.compile(source, backend="reference", check=False)["k"]
     with pytest.raises(KeyboardInterrupt):
         kernel[32, 32](np.zeros(1024, np.int32), np.zeros(1024, np.int32), 1 << 26)

@@ -15,6 +15,7 @@ from bgc.diagnostics.codes.runtime import BACKEND_UNAVAILABLE
 SUITES = {
     "compiling": "compiling",
     "planning": "planning",
+    "reference": "reference",
     "launches": "launches",
     "browser": "browser",
     "kernels": "kernel_speed",

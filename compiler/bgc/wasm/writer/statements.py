@@ -144,8 +144,9 @@ class StatementWriter(ExpressionWriter):
         if self.unit.on_device or not any(map(_may_free, walk.statements((loop,)))):
             self.hoisted = [*outer, hoisted]
         leave, again = self.label(loop.label, "break"), self.label(loop.label, "continue")
+        steps = 1 + weight(loop.body + loop.step)
         turn = (
-            f"{self.spend(1 + weight(loop.body + loop.step))} br_if $attend\n"
+            f"{self.spend(steps)} br_if $attend\n"
             f"{self.condition(loop)} i32.eqz br_if {leave}\n"
             f"block {again}\n{self.statements(loop.body)}\nend\n{self.statements(loop.step)}"
         )
@@ -154,9 +155,10 @@ class StatementWriter(ExpressionWriter):
         if "call" not in turn:
             carried = earlier.intersection(LOCAL.findall(turn)).union(LOCAL.findall(preamble))
             attend = self._setting_aside(sorted(carried), attend)
+        refund = state.store("fuel", f"{state.load('fuel')} i64.const {steps} i64.add")
         return (
             f"{preamble}\nblock {leave} loop $resume block $attend loop $turn\n"
-            f"{turn}\nbr $turn end end {attend} br $resume end end"
+            f"{turn}\nbr $turn end end {attend} {refund} br $resume end end"
         )
 
     def _setting_aside(self, names: list[str], call: str) -> str:
