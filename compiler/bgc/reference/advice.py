@@ -14,7 +14,7 @@ from bgc.reference.profile import AccessCost, Advice, Request
 _WORTH_SAYING = 1.5  # Times the ideal cost.
 _BANK_ROW = 128  # The bytes in one word of each bank.
 _MOST_DIVERGENT = 0.5  # The share of a branch's runs that may split the warp unremarked.
-_FEWEST_LANES = 24
+_FEWEST_LANES = 28
 _MOST_COLLIDING = 8  # Lanes whose atomics go to one address.
 
 # What each wastes, in sectors, wavefronts or statements.

@@ -172,7 +172,9 @@ def _struct_size(site: Site, sample: Sample) -> int:
     place = site.subject
     while isinstance(place, ir.Member) and isinstance(place.base, ir.Member):
         place = place.base
-    if isinstance(place, ir.Member):
-        return place.base.type.size
     size = sample.access >> SIZE_SHIFT
+    if isinstance(place, ir.Member):
+        size = place.base.type.size
+    elif isinstance(place, ir.Deref | ir.Element):
+        size = place.type.size
     return size if size > 1 << (sample.access >> ALIGN_SHIFT & 15) else 0

@@ -59,7 +59,8 @@ class CheckedWriter(ThreadWriter):
         followed = isinstance(root, ir.Variable) and root in self.frame.set_maps
         if not (self.unit.check or self.unit.profile) or (private and not followed and not inner):
             return super().checked_address(place, location, flags)
-        use, pointer = self.use(place, flags), self.pointer(location)
+        use = self.use(place, flags)
+        pointer = self.observed(place, use, self.pointer(location))
         if place.type.size > SCRATCH_SIZE:  # Once it is known to be in bounds, the check is safe.
             resolved = super().checked_address(place, location, flags).code
             return Address(f"{resolved} {self.watch(use, pointer)} drop")
@@ -89,6 +90,10 @@ class CheckedWriter(ThreadWriter):
             f"{self.home(array).whole} local.get {offset} i64.add br $checked end "
             f"{self.unit.call(checker.check, checked, use.word)} end"
         )
+
+    def observed(self, place: ir.Place, use: Use, pointer: str) -> str:
+        """The pointer of an access, once a profile has seen it."""
+        return pointer
 
     def enter(self) -> str:
         return f"{super().enter()} {grid.load('shared_set_map')} local.set {self._set_map}"

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.reference.layout import Event
+from bgc.reference.merging import Merged, merge_accesses
 from bgc.reference.pauses import is_inserted, own_nodes
 from bgc.reference.routines import profiler
 from bgc.reference.writer.checked import CheckedWriter
-from bgc.wasm.layout import SITE_SHIFT
+from bgc.wasm.layout import ALIGN_SHIFT, SITE_SHIFT, SIZE_SHIFT, Access
 from bgc.wasm.writer.bounds import Use
 from bgc.wasm.writer.operators import convert
 
@@ -20,11 +23,29 @@ class ProfiledWriter(CheckedWriter):
         access = f"{self.site(span)} i64.const {SITE_SHIFT} i64.shl"
         return self.unit.call(profiler.observe, value, self.unit.probe(), event, access)
 
-    def watch(self, use: Use, pointer: str) -> str:
-        if self.unit.profile:
-            probe = self.unit.probe()
-            pointer = self.unit.call(profiler.observe, pointer, probe, Event.ACCESS, use.word)
-        return super().watch(use, pointer)
+    @cached_property
+    def _merged(self) -> Merged:
+        return merge_accesses(self.body, lambda callee: not self.unit.pauses.is_observed(callee))
+
+    def observed(self, place: ir.Place, use: Use, pointer: str) -> str:
+        if not self.unit.profile:
+            return pointer
+        pieces = self._merged.get((place, bool(use.flags & Access.WRITE)))
+        if pieces is None:
+            return self.unit.call(
+                profiler.observe, pointer, self.unit.probe(), Event.ACCESS, use.word
+            )
+        kept = self.frame.local("i64")
+        code = [f"{pointer} local.tee {kept}"]
+        for offset, size, width in pieces:
+            shape = size << SIZE_SHIFT | width.bit_length() - 1 << ALIGN_SHIFT
+            word = f"{use.word} i64.const {(1 << ALIGN_SHIFT) - 1} i64.and i64.const {shape} i64.or"
+            start = f"local.get {kept} i64.const {offset} i64.add i64.const {-width} i64.and"
+            code.append(
+                self.unit.call(profiler.observe, start, self.unit.probe(), Event.ACCESS, word)
+            )
+            code.append("drop")
+        return " ".join(code)
 
     def condition(self, branch: ir.If | ir.Loop | ir.Switch) -> str:
         value = super().condition(branch)
