@@ -10,7 +10,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from functools import partial
+from itertools import pairwise
 
 from bgc.reference.execution import Budget, Execution
 from bgc.reference.outcome import Outcome
@@ -70,7 +70,7 @@ def _share_out(execution: Execution, blocks: range, cores: int) -> bool:
         Saved.of(execution.machine, each) for each in reachable(execution.loaded, execution.job)
     ]
     ends = [len(blocks) * core // cores for core in range(cores + 1)]
-    stretches = map(blocks.__getitem__, map(slice, ends, ends[1:]))
+    stretches = [blocks[start:end] for start, end in pairwise(ends)]
 
     def run(loaded: Loaded, stretch: range) -> int | None:
         outcome = Outcome(checked=False)
@@ -85,9 +85,9 @@ def _share_out(execution: Execution, blocks: range, cores: int) -> bool:
     # The machines close first, which is what stops the threads after an interrupt.
     with ThreadPoolExecutor(cores, "bgc-core") as pool, ExitStack() as machines:
         copies = [
-            machines.enter_context(restored(execution.loaded.module, saved)) for _ in ends[1:]
+            machines.enter_context(restored(execution.loaded.module, saved)) for _ in stretches
         ]
-        runs = list(map(partial(pool.submit, run), copies, stretches))
+        runs = [pool.submit(run, *pair) for pair in zip(copies, stretches, strict=True)]
         while wait(runs, _WAKING_SECONDS).not_done:
             pass
         steps = [each.result() for each in runs]
@@ -104,7 +104,9 @@ def _merge(loaded: Loaded, copy: Loaded, saved: list[Saved]) -> None:
 
     for allocation, data in ((each.allocation, each.data) for each in saved if each.data):
         views = (each.machine.view(allocation.pointer, allocation.size) for each in (loaded, copy))
-        before, ours, theirs = (np.frombuffer(each, np.uint8) for each in (data, *views))
+        before, ours, theirs = (
+            np.frombuffer(each, np.uint8) for each in (memoryview(data), *views)
+        )
         for start in range(0, allocation.size, _MERGED_AT_ONCE):
             part = slice(start, start + _MERGED_AT_ONCE)
             np.copyto(ours[part], theirs[part], where=theirs[part] != before[part])

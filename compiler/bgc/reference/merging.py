@@ -116,8 +116,9 @@ class _Merger:
                     self._number(each)
                     self._held = held
                 return object()
-        detail = [getattr(node, name, None) for name in ("op", "field", "builtin")]
-        return type(node), node.type, *detail, *map(self._number, walk.operands(node))
+        parts: list[object] = [getattr(node, name, None) for name in ("op", "field", "builtin")]
+        parts += type(node), node.type, *map(self._number, walk.operands(node))
+        return tuple(parts)
 
     def _identify(self, place: ir.Place) -> _Held:
         root = root_variable(place)
