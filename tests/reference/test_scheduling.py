@@ -128,3 +128,10 @@ def test_a_grid_can_wait_for_its_children():
     __syncthreads();
     a[t] += s[t] + served;"""
     assert results(body, 3, helpers=helpers) == [11, 12, 13]
+
+
+def test_a_program_rounds_a_product_and_a_sum_once():
+    helpers = "__device__ float less(float x, float y, float z) { return z - x * y; }"
+    body = """float x = 4097 + a[9], square = __fmul_rn(x, x);
+    if (!t) a[0] = x * x - square, a[1] = less(x, x, square), a[2] = __fmul_rn(x, x) - square;"""
+    assert results(body, 3, helpers=helpers) == [1, -1, 0]

@@ -8,6 +8,7 @@ from typing import Any
 
 from bgc import ir
 from bgc.analysis.effects import recursive_functions
+from bgc.reference.fusing import Fused
 from bgc.reference.layout import Mode
 from bgc.reference.pauses import Pauses, Trait
 from bgc.reference.writes import Targets, Writes
@@ -60,8 +61,9 @@ class KernelUnit(Unit):
         super().__init__(module, writer)
         self.kernel, self.mode = kernel, mode
         self.check, self.profile = Mode.CHECK in mode, Mode.PROFILE in mode
-        as_written = (lambda function: function.body or ()) if mode else super().body
-        self.pauses = Pauses(kernel, as_written, lambda: self.indirect_targets, mode)
+        # A program is held to what the card prints, and a launch from Python to NumPy.
+        self._fused = Fused() if module.entry else None
+        self.pauses = Pauses(kernel, self._before_pauses, lambda: self.indirect_targets, mode)
         callees = self.pauses.bodies
         self.recursive = bool(recursive_functions(kernel)) or any(
             target in callees for target in vars(self).get("indirect_targets", ())
@@ -69,12 +71,20 @@ class KernelUnit(Unit):
         self.sweeps = self.pauses.has_only_own_barriers(kernel) and not (
             self.recursive or self.pauses.lockstep
         )
-        writes = Writes(kernel) if self.check else None
+        writes = Writes(self._source(kernel)) if self.check else None
         self.quiet_reads = writes.quiet_shared_reads() if writes and not self.profile else set()
         self._written: Targets = writes.targets if writes else {None}
         self.frame_bytes = self.frame_ids = self.probe_count = 0
         self._shared: dict[ir.Variable | None, SharedArray] = {}
         self._shared_size = 0
+
+    def _source(self, function: ir.Function) -> ir.Function:
+        return self._fused.function(function) if self._fused else function
+
+    def _before_pauses(self, function: ir.Function) -> ir.Body:
+        """Only plain code is optimised: the other modes speak of the source as it is written."""
+        source = self._source(function)
+        return (source.body or ()) if self.mode else super().body(source)
 
     def body(self, function: ir.Function) -> ir.Body:
         return self.pauses.bodies.get(function) or super().body(function)
