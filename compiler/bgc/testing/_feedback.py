@@ -15,6 +15,7 @@ from bgc.testing._cases import Case, Output
 from bgc.testing._comparison import Array, Comparison, Difference, is_unset
 
 _MOST_LINE = 160
+_MOST_ELEMENTS = 36
 
 
 def parameter_names(function: ir.Function) -> list[str]:
@@ -87,6 +88,9 @@ def _inputs(names: Sequence[str], args: Sequence[Any]) -> list[str]:
         array = value.start if isinstance(value, Output) else value
         if isinstance(array, np.ndarray):
             start = f"  {name} = "
-            with np.printoptions(threshold=12, edgeitems=2 if array.ndim > 1 else 4, precision=4):
+            edge = 2 if array.ndim > 1 else 4
+            with np.printoptions(
+                threshold=_MOST_ELEMENTS, edgeitems=edge, precision=4, suppress=True
+            ):
                 lines.append(start + np.array2string(array, 100, separator=", ", prefix=start))
     return ["The input was:", *lines] if lines else []

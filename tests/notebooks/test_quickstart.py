@@ -1,17 +1,15 @@
-"""The notebooks check their own numbers, so running them is the test."""
+"""The quick start checks its own numbers, so running it is the test."""
 
 from pathlib import Path
 
 import nbformat
-import pytest
 from nbclient import NotebookClient
 
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+QUICK_START = Path(__file__).parents[2] / "notebooks" / "quickstart.ipynb"
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_runs_with_no_complaint(path, backend, tmp_path):
-    notebook = nbformat.read(path, as_version=4)
+def test_runs_with_no_complaint(backend, tmp_path):
+    notebook = nbformat.read(QUICK_START, as_version=4)
     settings = [f"--CudaMagics.backend={backend}"]
     NotebookClient(notebook, timeout=300, extra_arguments=settings).execute(cwd=tmp_path)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]

@@ -1,0 +1,3 @@
+__global__ void fahrenheit(const float *celsius, float *out) {
+    out[threadIdx.x] = celsius[threadIdx.x] * 1.8f + 32;
+}
