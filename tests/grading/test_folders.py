@@ -20,6 +20,7 @@ add = add_exercise(points=2, partial=True, max_steps=100_000)
 block_sum = sum_exercise(points=3)
 """
 RIGHT = add_source() + BLOCK_SUM
+HOST_PROGRAM = "float large[1 << 27]; int main() { for (;;) large[0]++; }"
 
 
 def write(folder, files):
@@ -42,9 +43,10 @@ def test_a_class_is_marked_into_csv_and_json(here):
     )
     given = '#include "given.h"\n' + add_source("if (i < n) AT(c) = AT(a) + AT(b);")
     submissions = {
-        "=1+1.cu": "\ufeff// Zoë\r\n" + RIGHT.replace("\n", "\r\n") + "int main() {}",
+        "=1+1.cu": "\ufeff// Zoë\r\n" + RIGHT.replace("\n", "\r\n") + HOST_PROGRAM,
         "endless/answer.cu": add_source("while (n) c[0] = 1;") + BLOCK_SUM,
         "half.cu": given,
+        "huge.cu": "struct S { char a[1500000000]; int z; }; __device__ S s = {{}, 1};" + RIGHT,
         "includes.cu": f'#include "{here / "model.cu"}"',
         "peeks.cu": f'#include "{here / "secret.txt"}"',
         "picture.cu": b"\x89PNG\xff\x00\x1b[2J",
@@ -53,8 +55,8 @@ def test_a_class_is_marked_into_csv_and_json(here):
     write(here / "class", submissions)
     result = bgc_command("grade", "exercises.py", "class", "--header", "given.h")
     assert result.returncode == 0, result.stderr
-    assert "Submissions: 6. Mean: 1.67 of 5." in result.stdout
-    assert "6/6" in result.stderr
+    assert "Submissions: 7. Mean: 1.43 of 5." in result.stdout
+    assert "7/7" in result.stderr
 
     with open("marks.csv", encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -73,6 +75,7 @@ def test_a_class_is_marked_into_csv_and_json(here):
         "=1+1.cu": ["passed", "passed"],
         "endless/answer.cu": ["finding", "passed"],
         "half.cu": ["passed", "not-implemented"],
+        "huge.cu": ["compile-error"] * 2,
         "includes.cu": ["compile-error"] * 2,
         "peeks.cu": ["compile-error"] * 2,
         "picture.cu": ["compile-error"] * 2,
@@ -99,6 +102,15 @@ def test_an_exercise_that_crashes_or_hangs_its_process_costs_no_other(tmp_path):
     hang = {"hang": in_the_worker(lambda: time.sleep(600))}
     marks = grade(tmp_path, hang, timeout=0.5, progress=False)["a.cu"]
     assert marks["hang"].feedback == "not marked: it took more than 0.5 seconds"
+
+
+def test_a_link_to_the_model_answer_is_not_followed(here):
+    write(here, {"model.cu": RIGHT})
+    (here / "class").mkdir()
+    (here / "class/a.cu").symlink_to("../model.cu")
+    result = bgc_command("grade", "exercises.py", "class", "--quiet")
+    assert result.returncode == 1
+    assert "'a.cu', add: not marked: it is a link" in result.stderr
 
 
 def test_a_dask_cluster_gives_the_same_marks(tmp_path):

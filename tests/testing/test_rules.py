@@ -63,6 +63,13 @@ def test_one_thread_may_not_do_all_the_work():
         ("#define GLUE(a, b) a##b\n", "GLUE(atomic, Add)(c + i, 0.f)", True),
         ("__device__ void hidden(float *p) { atomicAdd(p, 0.f); }", "hidden(c + i)", True),
         ("", "[&] { atomicAdd(c + i, 0.f); }()", True),
+        (
+            "__device__ void hidden(float *p) { atomicAdd(p, 0.f); }"
+            "__device__ void (*table[])(float *) = {hidden};",
+            "table[0](c + i)",
+            True,
+        ),
+        ("__global__ void add(int *decoy) {}", "atomicAdd(c + i, 0.f)", True),
         ("", "__bgc_atomic_add(c + i, 0.f)", True),
         ("", "float (*f)(float) = expf; f(1)", True),
         ("", "/* atomicAdd(c, 1) */ int atomicity = 0; (void)(atomicity)", False),

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import bgc
+from bgc import ir
 from bgc.api.array import unset_array
 from bgc.api.build import Build
 from bgc.diagnostics import CompileError, Diagnostic, KernelError
@@ -86,7 +87,7 @@ class Candidate:
 
 def _require_room(module: bgc.Module) -> None:
     """A launch's own budget covers its stacks and heap, but not the source's variables."""
-    variables = [each for each in module.ir.globals if not each.span.file.library]
+    variables = [each for each in module.ir.globals if each.space is not ir.Space.HOST]
     size, budget = sum(each.type.size for each in variables), module.options.max_memory
     if budget is not None and size > budget:
         largest = max(variables, key=lambda each: each.type.size)

@@ -16,10 +16,14 @@ class Evidence:
     """`runs` are the right ones. `teacher` is None where a function gives the answers."""
 
     student: Candidate
-    function: ir.Function
     runs: Sequence[Run]
     teacher: Candidate | None
     teacher_counters: dict[Case, dict[str, int]]
+
+    @property
+    def function(self) -> ir.Function:
+        """Among overloads, the one that ran."""
+        return self.runs[0].launch.function
 
 
 Need = Literal["counters", "teacher", "gpu"]

@@ -147,8 +147,7 @@ class Exercise:
 
     def _mark(self, student: Candidate) -> Mark:
         name, total = student.name, len(self._answers)
-        function = student.fresh(self._options).function
-        if does_nothing(function):
+        if all(map(does_nothing, student.fresh(self._options)._overloads)):
             raise Shortfall("not-implemented", f"not implemented yet: `{name}` writes no result")
         right: list[Run] = []
         earning, mistake = 0, ""
@@ -162,7 +161,7 @@ class Exercise:
                 right.append(replace(run, args=[]))
                 earning += not answer.free
         counters = {answer.case: answer.counters for answer in self._answers}
-        broken = self._broken_rules(Evidence(student, function, right, self._teacher, counters))
+        broken = self._broken_rules(Evidence(student, right, self._teacher, counters))
         if not mistake:
             if broken:
                 raise Shortfall("rule", f"`{name}` gives the right result, but:\n{broken}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from bgc import ir
@@ -13,8 +13,19 @@ from bgc.ir import walk
 
 
 def own_functions(kernel: ir.Function) -> list[ir.Function]:
-    """The kernel and all that it reaches, less bgc's library."""
-    return [each for each in walk.reachable_functions(kernel) if not each.span.file.library]
+    """The kernel and all that it reaches, through tables of functions too, less bgc's library."""
+    functions: list[ir.Function] = []
+    reached = walk.reachable_functions(kernel)
+    while len(reached) > len(functions):
+        functions = reached
+        reached = walk.reachable_functions(*functions, *_in_tables(functions))
+    return [each for each in functions if not each.span.file.library]
+
+
+def _in_tables(functions: list[ir.Function]) -> Iterator[ir.Function]:
+    nodes = (node for each in functions for node in walk.descendants(*each.body or ()))
+    for variable in dict.fromkeys(node.variable for node in nodes if isinstance(node, ir.Var)):
+        yield from (r.target for r in variable.relocations if isinstance(r.target, ir.Function))
 
 
 def own_nodes(kernel: ir.Function) -> Iterator[ir.Node]:
@@ -44,16 +55,19 @@ def does_nothing(kernel: ir.Function) -> bool:
     return True
 
 
-def calls(build: Build, kernel: ir.Function) -> Iterator[tuple[str, Span]]:
-    """The name in each call, once macros are expanded, with no template arguments.
+def first_call(
+    build: Build, kernel: ir.Function, wanted: Callable[[str], bool]
+) -> tuple[str, Span] | None:
+    """Of a wanted name, once macros are expanded. A name has no template arguments.
 
     The IR has lost the library's thinnest functions, such as `atomicAdd`, so tokens are read too.
     """
-    for node in own_nodes(kernel):
+    nodes = list(own_nodes(kernel))
+    for node in nodes:
         if isinstance(node, ir.Call | ir.FunctionAddress):
             name = node.function.name.partition("<")[0]
-            yield name, node.span
-            yield name.rpartition("::")[2], node.span
+            if wanted(name) or wanted(name.rpartition("::")[2]):
+                return name, node.span
     source = build.source
     tokens = preprocess(
         [source_file(build.name, source)] if isinstance(source, str) else source,
@@ -62,19 +76,13 @@ def calls(build: Build, kernel: ir.Function) -> Iterator[tuple[str, Span]]:
         headers=build.headers,
         device=True,
     ).tokens
-    bodies = [_extent(each) for each in own_functions(kernel) if each.body]
     unbracketed = (token for token in tokens if token.text != ")")  # As in `(atomicAdd)(p, 1)`.
     for token, following in pairwise(unbracketed):
-        if following.text == "(" and any(_contains(body, token.span) for body in bodies):
-            yield token.text, token.span
-
-
-def _extent(function: ir.Function) -> Span:
-    whole = function.span
-    for node in walk.descendants(*function.body or ()):
-        whole = whole.to(node.span)
-    return whole
+        is_wanted_call = following.text == "(" and wanted(token.text)
+        if is_wanted_call and any(_contains(node.span, token.span) for node in nodes):
+            return token.text, token.span
+    return None
 
 
 def _contains(outer: Span, inner: Span) -> bool:
-    return outer.file.name == inner.file.name and outer.start <= inner.start < outer.end
+    return outer.start <= inner.start < outer.end and outer.file.name == inner.file.name

@@ -58,6 +58,9 @@ def grade(
         futures: dict[Future[list[Mark]], str] = {}
         stack.callback(lambda: [future.cancel() for future in futures])
         for name in marks:
+            if not (folder / name).resolve().is_relative_to(folder.resolve()):
+                marks[name] = _unmarked(paper.points, "it is a link to a file outside the folder")
+                continue
             try:
                 source = SourceFile(Path(name).name, read_source(folder / name).text)
             except CompileError as error:

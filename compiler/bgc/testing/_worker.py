@@ -6,8 +6,8 @@ import faulthandler
 import json
 import pickle
 import sys
-from collections.abc import Mapping
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
 
 import bgc
@@ -16,6 +16,8 @@ from bgc.testing._candidate import not_compiled
 from bgc.testing._exercise import Exercise
 from bgc.testing._mark import Mark, Shortfall
 from bgc.testing._submissions import COMPILED, Paper
+
+_COMPILER_MEMORY = 1 << 30
 
 
 def main() -> None:
@@ -50,7 +52,10 @@ def _compile(source: SourceFile, headers: Mapping[str, str]) -> bgc.Module:
         return any(file.name != source.name and file.name not in headers for file in files)
 
     try:
-        module = bgc.compile([source], headers=headers)
+        with _memory_limited():
+            module = bgc.compile([source], headers=headers)
+    except MemoryError:
+        raise Shortfall("compile-error", "the source takes too much memory to compile") from None
     except CompileError as error:
         if any(map(quotes_other_files, error.diagnostics)):
             raise alone from None
@@ -58,6 +63,23 @@ def _compile(source: SourceFile, headers: Mapping[str, str]) -> bgc.Module:
     if module.ir.included:
         raise alone
     return module
+
+
+@contextmanager
+def _memory_limited() -> Iterator[None]:
+    """Only while compiling: launches have budgets, and reserve far more than they use."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if not 0 <= soft < _COMPILER_MEMORY:
+        resource.setrlimit(resource.RLIMIT_DATA, (_COMPILER_MEMORY, hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
 
 
 def _mark(exercise: Exercise, compiled: bgc.Module | Shortfall) -> Mark:

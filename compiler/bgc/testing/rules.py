@@ -145,9 +145,8 @@ def no_calls(*names: str) -> Rule:
     _require_names(names)
 
     def judge(evidence: Evidence) -> str:
-        for name, span in _calls(evidence, [*names, _PRIVATE_BUILTINS]):
-            return _found([span], f"calls {name}")
-        return ""
+        call = _first_call(evidence, [*names, _PRIVATE_BUILTINS])
+        return _found([call[1]], f"calls {call[0]}") if call else ""
 
     return Rule(f"not call {' or '.join(names)}", judge)
 
@@ -157,7 +156,7 @@ def calls(*names: str) -> Rule:
     _require_names(names)
     return Rule(
         f"call {' or '.join(names)}",
-        lambda evidence: "" if _calls(evidence, names) else "It has no such call.",
+        lambda evidence: "" if _first_call(evidence, names) else "It has no such call.",
     )
 
 
@@ -194,9 +193,11 @@ def _with_advice(text: str, run: Run) -> str:
     return "\n".join([text, *map(str, run.launch.advice[:2])])
 
 
-def _calls(evidence: Evidence, patterns: Sequence[str]) -> list[tuple[str, Span]]:
-    found = _source.calls(evidence.student.build, evidence.function)
-    return [call for call in found if any(fnmatchcase(call[0], each) for each in patterns)]
+def _first_call(evidence: Evidence, patterns: Sequence[str]) -> tuple[str, Span] | None:
+    def wanted(name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+    return _source.first_call(evidence.student.build, evidence.function, wanted)
 
 
 def _doubles(evidence: Evidence) -> list[Span]:
