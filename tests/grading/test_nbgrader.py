@@ -97,7 +97,7 @@ def test_each_kind_of_submission_gets_the_mark_that_it_deserves(course):
     # A bad kernel costs its own two marks, and never that of the question after it.
     deserved = {
         "right": ([4, 2, 4], "passes all 7 cases"),
-        "costly": ([4, 0, 4], "It must keep global atomics / threads"),
+        "costly": ([4, 0, 4], "It must keep global atomics / blocks"),
         "wrong": ([0, 0, 4], "and should be"),
         "racy": ([0, 0, 4], "error[race]"),
         "stray": ([0, 0, 4], "error[out-of-bounds]"),

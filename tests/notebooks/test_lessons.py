@@ -22,7 +22,7 @@ def test_a_student_can_work_through_it(lesson, tmp_path):
 def test_it_has_pictures_and_exercises_and_its_links_lead_somewhere(lesson):
     cells = nbformat.read(lesson, as_version=4).cells
     text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    links = re.findall(r"\]\((?!https:)([^)#]+)", text)
+    links = re.findall(r"\]\((?!https:)([^)#]+)", re.sub("`.*?`", "", text))
     assert [link for link in links if not (FOLDER / link).is_file()] == []
     assert any(link.endswith(".svg") for link in links)
     assert "## A bug to find" in text

@@ -32,6 +32,11 @@ READS_TWICE = TRANSPOSE.replace("__syncthreads();", "if (in[x] < 0) return; __sy
         (rules.no_bank_conflicts, UNPADDED, "shared load bank conflicts: 3,968."),
         (lambda: rules.max_loads_per_thread(1), READS_TWICE, "global loads / threads: 2."),
         (lambda: rules.max_count("global_load_requests", 128), READS_TWICE, "requests: 256."),
+        (
+            lambda: rules.max_count("global_loads", 1024, per="blocks"),
+            READS_TWICE,
+            "blocks: 2,048.",
+        ),
         (lambda: rules.max_ratio(2, "global_store_sectors"), NAIVE, "4,096, and the model 512"),
         (lambda: rules.calls("__sync*"), NAIVE, "no such call"),
     ],

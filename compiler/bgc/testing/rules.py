@@ -32,6 +32,7 @@ __all__ = [
     "uses_shared_memory",
 ]
 
+_BLOCKS = "blocks"
 _SIDES = ("load", "store")
 _PRIVATE_BUILTINS = "__bgc_*"  # What the library is written in: a way round any ban.
 
@@ -67,8 +68,8 @@ def no_bank_conflicts() -> Rule:
 
 
 def max_count(counter: str, limit: float, *, per: str | None = None) -> Rule:
-    """Any counter of the profile, or the ratio of two, in each case."""
-    _require_counters([counter, *([per] if per else [])])
+    """Any counter of the profile, in each case. `per` divides it by another, or by "blocks"."""
+    _require_counters([counter, *([per] if per and per != _BLOCKS else [])])
     return _limit(f"keep {_spoken(counter, per)} at or below {limit}", limit, [(counter, per)])
 
 
@@ -177,7 +178,8 @@ def _limit(demand: str, limit: float, ratios: Sequence[tuple[str, str | None]]) 
 
 def _ratio(run: Run, counter: str, per: str | None) -> float:
     count = run.launch.counters[counter]
-    divisor = run.launch.counters[per] if per else 1
+    divisors = {**run.launch.counters, _BLOCKS: math.prod(run.launch.grid)}
+    divisor = divisors[per] if per else 1
     return count / divisor if divisor else math.inf if count else 0
 
 
