@@ -161,3 +161,44 @@ def test_what_a_graph_refuses(kernels):
     for text, refused in refusals.items():
         with pytest.raises(bgc.KernelError, match=text):
             refused()
+
+
+@pytest.mark.parametrize(("stride", "count"), [("gridDim.x * blockDim.x", 1), ("blockDim.x", 2)])
+def test_only_loops_that_stride_by_the_grid_are_fused(adapter, stride, count):
+    walk = bgc.compile(f"""__global__ void walk(int *x, int n) {{
+      int stride = {stride};
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += stride) x[i] = 2 * x[i] + 1;
+    }}""")["walk"]
+    x, graph = ints(*range(10)), bgc.Graph(fuse=True, backend="wgpu")
+    for _ in range(2):
+        graph.launch(walk, 1, 4, (x, 10))
+    graph.run()
+    assert x.numpy().tolist() == [4 * n + 3 for n in range(10)] and len(dispatches(graph)) == count
+
+
+def test_graph_takes_the_defaults_of_its_kernels(adapter):
+    x, graph = ints(0), bgc.Graph()
+    graph.launch(bgc.compile(SOURCE, backend="wgpu")["add"], 1, 1, (x, 1, 1))
+    graph.fill(x, 0)
+    assert graph.plan.backend == "wgpu"
+    graph.launch(bgc.compile(SOURCE, backend="reference")["add"], 1, 1, (x, 1, 1))
+    with pytest.raises(bgc.KernelError, match="`backend` as 'reference' and 'wgpu'"):
+        graph.run()
+
+
+def test_first_run_is_checked_and_gives_the_right_result(backend, capsys):
+    source = "__global__ void clash(int *x, int turn) { x[turn] = threadIdx.x; x[2] = 5; }"
+    module, x, y = bgc.compile(source + SOURCE), ints(0, 0, 0), ints(1)
+    graph = bgc.Graph(backend=backend)
+    with graph.repeat(2) as turn:
+        graph.launch(module["add"], 1, 1, (y, 10, 1))
+        graph.launch(module["clash"], 1, 64, (x, turn))
+    graph.run()
+    assert "[race]" in capsys.readouterr().out and (int(x[2]), int(y)) == (5, 21)
+
+
+def test_launch_that_is_not_recorded_is_refused_inside_a_loop(kernels):
+    x = ints(0)
+    with pytest.raises(bgc.KernelError, match="would run now"), bgc.Graph().repeat(3):
+        kernels["add"][1, 1](x, 1, 1)
+    assert int(x) == 0

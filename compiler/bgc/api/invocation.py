@@ -100,6 +100,7 @@ class Invocation:
 
     def run(self, wait: bool, options: Options | None = None, timed: bool = False) -> Launch:
         """Waits also where host arrays must be written back, or a check's errors raised."""
+        self._session.before_launch(self.function, self.has_host_arrays)
         options = options or self.options
         job = self.job(options)
         launch = Launch.begin(self.call(), options, job)

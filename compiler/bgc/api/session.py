@@ -122,6 +122,13 @@ class Session:
         finally:
             _recording_loop.reset(token)
 
+    def before_launch(self, kernel: ir.Function, reads_back: bool) -> None:
+        if _recording_loop.get():
+            code = codes.READBACK_IN_GRAPH if reads_back else codes.INVALID_GRAPH
+            message = f"`{kernel.name}` would run now, and not in the graph's loop or condition"
+            hint = "record it with `graph.launch(kernel, grid, block, args)`, on resident arrays"
+            raise KernelError(code.error(NOWHERE, message, hint))
+
     def before_readback(self, pointer: int, size: int) -> None:
         if _recording_loop.get():
             message = "device memory is read inside a graph's loop or condition, which has not run"

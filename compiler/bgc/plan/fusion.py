@@ -63,7 +63,10 @@ def _fused_kernel(kernels: tuple[ir.Function, ...]) -> ir.Function:
 
 @lru_cache(maxsize=64)
 def is_elementwise(kernel: ir.Function) -> bool:
-    """Whether it reaches memory only as `p[i]`: `p` a parameter, `i` the thread's index."""
+    """Whether it reaches memory only as `p[i]`: `p` a parameter, `i` the thread's index.
+
+    `i` may move on by the size of the grid, since no other thread comes to those elements.
+    """
     if not all(map(_is_self_contained, walk.reachable_functions(kernel))):
         return False
     body = kernel.body or ()
@@ -75,6 +78,7 @@ def is_elementwise(kernel: ir.Function) -> bool:
         and statement.value
         and statement.variable not in changed
     }
+    values |= _striding_indices(body, values)
     pointers = {p for p in kernel.parameters if holds_pointer(p.type)}
     uses = 0
     for node in walk.descendants(*body):
@@ -83,6 +87,30 @@ def is_elementwise(kernel: ir.Function) -> bool:
         elif isinstance(node, ir.Load | ir.Store) and _is_own_element(node.place, pointers, values):
             uses -= 1
     return uses == 0
+
+
+def _striding_indices(
+    body: ir.Body, values: dict[ir.Variable, ir.Expr]
+) -> dict[ir.Variable, ir.Expr]:
+    """The first value of each variable that starts as the thread's index and only strides."""
+    statements, addressed = list(walk.statements(body)), addressed_variables(body)
+    starts: dict[ir.Variable, ir.Expr] = {}
+    for statement in statements:
+        if (
+            isinstance(statement, ir.Declare)
+            and statement.value
+            and statement.variable not in addressed
+            and _form(statement.value, values) == _THREAD_INDEX
+        ):
+            starts[statement.variable] = statement.value
+    for statement in statements:
+        if isinstance(statement, ir.Store) and isinstance(statement.place, ir.Var):
+            index = statement.place.variable
+            if _form(statement.value, values) != ("+", frozenset({index, _GRID_SIZE})):
+                starts.pop(index, None)
+        elif isinstance(statement, ir.Call) and statement.result:
+            starts.pop(statement.result, None)
+    return starts
 
 
 def _is_self_contained(function: ir.Function) -> bool:
@@ -110,6 +138,7 @@ def _is_own_element(
     return False
 
 
+_GRID_SIZE = ("*", frozenset({"grid_dim_x", "block_dim_x"}))
 _THREAD_INDEX = ("+", frozenset({("*", frozenset({"block_idx_x", "block_dim_x"})), "thread_idx_x"}))
 
 
@@ -120,6 +149,8 @@ def _form(expr: ir.Expr, values: dict[ir.Variable, ir.Expr]) -> object:
             return _form(operand, values)
         case ir.Load(place=ir.Var(variable=variable)) if variable in values:
             return _form(values[variable], values)
+        case ir.Load(place=ir.Var(variable=variable)):
+            return variable
         case ir.Binary(op="+" | "*"):
             return expr.op, frozenset({_form(expr.left, values), _form(expr.right, values)})
         case ir.Intrinsic(arguments=()):

@@ -58,9 +58,7 @@ class GpuRunner:
         """A job for `call`, which reuses as much of `job` as it can."""
         if job and job.gpu is gpu:
             last = job.launch.call
-            if last.arguments == call.arguments and (
-                last.sizes is call.sizes or last.sizes == call.sizes
-            ):
+            if (last.arguments, last.sizes) == (call.arguments, call.sizes):
                 return job
         work = plan_launch(shaders.bind(call, gpu_target(gpu, options)))
         return job if job and job.gpu is gpu and job.adopt(work) else Job(gpu, self._memory, work)

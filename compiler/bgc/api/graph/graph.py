@@ -11,7 +11,7 @@ import numpy as np
 
 from bgc import ir
 from bgc.api.array import DeviceArray, to_device
-from bgc.api.graph.kernels import graph_kernels
+from bgc.api.graph.kernels import SOURCE_NAME, graph_kernels
 from bgc.api.graph.nodes import (
     Block,
     Condition,
@@ -50,7 +50,9 @@ class Graph:
     ) -> None:
         self.name = name
         self._fuse = fuse
+        self._asked = options
         self._options = Options().updated(options)
+        self._defaults: set[Options] = set()  # Of the kernels' modules.
         self._nodes: list[Node] = []
         self._recorded: set[Node] = set()
         self._open: list[Block] = []
@@ -70,6 +72,8 @@ class Graph:
         after: Iterable[Node] = (),
     ) -> LaunchNode:
         """`after` names earlier steps that must have ended first, and are never fused with it."""
+        if not isinstance(kernel, Kernel):
+            _refuse(f"a graph launches a kernel, not {kernel!r:.60}")
         after = self._earlier(after)
         counters: dict[int, Loop] = {}
         if isinstance(args, tuple | list):
@@ -84,6 +88,8 @@ class Graph:
         for index, loop in counters.items():
             self._check_counter(loop, invocation.function.parameters[index])
         self._add(node, *invocation.residents)
+        if kernel.function.span.file.name != SOURCE_NAME:
+            self._defaults.add(kernel.module.options)
         return node
 
     def copy(
@@ -105,6 +111,8 @@ class Graph:
 
     def fill(self, destination: DeviceArray, value: Any, *, after: Iterable[Node] = ()) -> Node:
         _require_resident(destination)
+        if isinstance(value, Loop):
+            _refuse("only a launch can take a loop's counter")
         return self._spread(destination, to_device(np.full(1, value, destination.dtype)), after)
 
     @contextmanager
@@ -178,8 +186,18 @@ class Graph:
         return self._replay
 
     def _settled(self) -> Options:
-        """One backend for all the launches: the graph's, or that which an array was made for."""
-        options = self._options.following(array.backend for array in self._arrays)
+        """One set for all the launches: the graph's own, then its kernels', then its arrays'."""
+        inherited: dict[str, Any] = {}
+        for name, usual in vars(Options()).items():
+            values = {getattr(defaults, name) for defaults in self._defaults}
+            if name != "f64":  # Exact doubles are a wish too, and must not give way.
+                values.discard(usual)
+            if len(values) > 1 and name not in self._asked:
+                listed = " and ".join(sorted(map(repr, values)))
+                _refuse(f"its kernels have `{name}` as {listed}", f"give the graph `{name}=...`")
+            inherited[name] = values.pop() if values else usual
+        options = Options(**inherited).updated(self._asked)
+        options = options.following(array.backend for array in self._arrays)
         for node in every_node(self._nodes):
             if isinstance(node, LaunchNode):
                 node.invocation.options = options

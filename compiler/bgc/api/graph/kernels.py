@@ -6,6 +6,7 @@ from functools import cache
 
 from bgc.api.module import Module, compile
 
+SOURCE_NAME = "<graph>"
 _SOURCE = """
 // Passes on the workgroup counts of a conditional body's dispatches, or zeros. A body that is
 // skipped cannot change its flag, so a loop of these stays ended once it has ended.
@@ -35,4 +36,4 @@ __global__ void copy_bytes(void *to, const void *from, unsigned count, unsigned 
 
 @cache
 def graph_kernels() -> Module:
-    return compile(_SOURCE, name="<graph>")
+    return compile(_SOURCE, name=SOURCE_NAME)

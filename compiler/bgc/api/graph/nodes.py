@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from bgc.api.array import DeviceArray
 from bgc.api.invocation import Invocation
+from bgc.plan.arguments import validate_value
 
 
 @dataclass(eq=False)
@@ -16,6 +17,11 @@ class LaunchNode:
     invocation: Invocation
     counters: dict[int, Loop] = field(default_factory=dict)
     after: tuple[Node, ...] = ()
+
+    def set_counters(self, counts: Mapping[Loop, int]) -> None:
+        if self.counters:
+            parameters, pairs = self.invocation.function.parameters, self.counters.items()
+            self.invocation.update({i: validate_value(parameters[i], counts[n]) for i, n in pairs})
 
     def __repr__(self) -> str:
         return f"<launch of {self.invocation.function.name}>"
@@ -42,6 +48,9 @@ class Loop:
     count: int
     depth: int
     body: list[Node] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return "<the counter of a graph's loop>"
 
 
 @dataclass(eq=False, repr=False)

@@ -29,6 +29,8 @@ class Replay:
     ) -> None:
         self._device = device
         self._nodes = nodes
+        self._options = options
+        self._unchecked = options.check is None
         self._stepper = Stepper(options)
         self._gpu = choose_gpu(options)
         self._job: Job | None = None
@@ -46,6 +48,11 @@ class Replay:
 
     def run(self) -> None:
         if self._job:
+            if self._unchecked:
+                from bgc.api.graph.rehearsal import rehearse
+
+                self._unchecked = False
+                rehearse(self._device, self._job, self._nodes, self._options)
             self._device.launcher.runner.run(self._job, None)
         else:
             self._stepper.run(self._nodes)

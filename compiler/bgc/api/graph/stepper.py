@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bgc.api.graph.nodes import Condition, CopyNode, Group, LaunchNode, Loop, Node, every_node
-from bgc.plan.arguments import validate_value
 from bgc.runtime.options import Options
 
 
@@ -53,11 +52,6 @@ class Stepper:
         return True
 
     def _launch(self, node: LaunchNode) -> None:
-        invocation, parameters = node.invocation, node.invocation.function.parameters
-        if node.counters:
-            counts = node.counters.items()
-            invocation.update(
-                {i: validate_value(parameters[i], self._counts[n]) for i, n in counts}
-            )
-        invocation.run(wait=False, options=self._later if node in self._seen else self._first)
+        node.set_counters(self._counts)
+        node.invocation.run(wait=False, options=self._later if node in self._seen else self._first)
         self._seen.add(node)
