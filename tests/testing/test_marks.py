@@ -33,7 +33,7 @@ def test_a_right_kernel_passes_with_one_line_on_stdout(expected, capsys):
         ("", "not-implemented", "not implemented yet"),
         ("if (i < n) c[i] = a[i] - b[i];", "wrong", "c[0] is"),
         ("if (i < n - 1) c[i] = a[i] + b[i];", "wrong", "c[0] holds no value"),
-        ("if (i < n) c[i] += a[i] + b[i];", "finding", "uninitialized"),
+        ("if (i < n) c[i] += a[i] + b[i];", "finding", "an output does not start as zeros"),
         ("if (i < n) c[i] = ((float *)a)[i] += b[i];", "wrong", "a[0] is"),
         ("if (i <= n) c[i] = a[i % n] + b[i % n];", "finding", "out-of-bounds"),
         ("while (n) c[0] = 1;", "finding", "step-limit"),

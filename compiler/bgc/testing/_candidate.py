@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bgc
@@ -13,6 +13,7 @@ from bgc.api.array import unset_array
 from bgc.api.build import Build
 from bgc.diagnostics import CompileError, Diagnostic, KernelError
 from bgc.diagnostics.codes import execution, grading
+from bgc.ir.pointers import split_pointer
 from bgc.reference import Finding
 from bgc.runtime import Launch, keeping_inputs, quietly
 from bgc.runtime.options import F64, Options
@@ -75,13 +76,17 @@ class Candidate:
                 if output.start is None and options.backend == "reference"
             }
             placed = [unset.get(id(each), each) for each in args]
-            launch = kernel.launch(case.grid, case.block, placed, case.shared_bytes)
+            try:
+                launch = kernel.launch(case.grid, case.block, placed, case.shared_bytes)
+            except KernelError as error:
+                error.diagnostics = [_advised(each, unset.values()) for each in error.diagnostics]
+                raise
             for array in (each for each in args if id(each) in unset):
                 array[...] = unset[id(array)].numpy()
         if faults := list(filter(_counts_against, launch.findings)):
-            error = KernelError(*faults)
-            error.launch = launch
-            raise error
+            refusal = KernelError(*faults)
+            refusal.launch = launch
+            raise refusal
         return Run(case, args, launch)
 
 
@@ -93,6 +98,16 @@ def _require_room(module: bgc.Module) -> None:
         largest = max(variables, key=lambda each: each.type.size)
         message = f"the variables take {size:,} bytes, and the budget is {budget:,}"
         raise Shortfall("finding", str(execution.MEMORY_LIMIT.error(largest.span, message)))
+
+
+def _advised(finding: Diagnostic, outputs: Iterable[bgc.DeviceArray]) -> Diagnostic:
+    """The usual advice on unset memory is for the host, which here is not the student's."""
+    if finding.code == execution.UNINITIALIZED.name and isinstance(finding, Finding):
+        read = {split_pointer(witness.pointer)[0] for witness in finding.witnesses}
+        if any(split_pointer(output.address)[0] in read for output in outputs):
+            hint = "an output does not start as zeros: work in a local variable, and then store it"
+            return replace(finding, hint=hint)
+    return finding
 
 
 def _counts_against(warning: Diagnostic) -> bool:
