@@ -12,6 +12,7 @@ from bgc import ir
 from bgc.ir.pointers import split_pointer
 from bgc.runtime import Launch, add_observer, keep_inputs
 from bgc_widget.runs import Run
+from bgc_widget.turns import in_turn
 
 # In one cell, so that a loop of launches soon runs at full speed.
 KEPT_OF_A_KERNEL = 8
@@ -96,4 +97,4 @@ HISTORY = History()
 # In a notebook an inspector is often made after the launch that it is to show.
 if _shell := get_ipython():
     HISTORY.listen()
-    _shell.events.register("post_execute", HISTORY.end_cell)
+    _shell.events.register("post_execute", lambda: in_turn(HISTORY.end_cell))

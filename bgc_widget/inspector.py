@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -19,6 +20,7 @@ from bgc_widget.history import HISTORY
 from bgc_widget.runs import Run
 from bgc_widget.scene import Scene
 from bgc_widget.static_view import to_html
+from bgc_widget.turns import in_turn
 from bgc_widget.watch import Inspectable, Watch
 
 _STATIC = Path(__file__).with_name("static")
@@ -72,12 +74,10 @@ class Inspector(anywidget.AnyWidget):
         self.expected = traits.pop("expected", {})
         run = self._watch.news(traits.get("kernel"))
         self._turn_to(traits.pop("kernel", run.subject.name if run else self._watch.names[0]), run)
-        self.observe(self._on_kernel, "kernel")
-        self.observe(self._on_run, "_run")
-        self.observe(self._on_choice, ["block", "limits", "source", "expected"])
+        self.observe(self._on_choice, ["kernel", "_run", "block", "limits", "source", "expected"])
         for name in sorted(traits, key=lambda name: name not in ("block", "source")):
             setattr(self, name, traits[name])
-        self.on_msg(self._answer)
+        self.on_msg(lambda _, question, buffers: in_turn(partial(self._answer, question)))
         self._is_open = True
         HISTORY.listen()
         if self._shell:
@@ -85,9 +85,7 @@ class Inspector(anywidget.AnyWidget):
 
     def refresh(self) -> None:
         """Turn to the launches since the last call. IPython calls it after each cell."""
-        HISTORY.end_cell()
-        if run := self._watch.news():
-            self._turn_to(run.subject.name, run)
+        in_turn(self._catch_up)
 
     def close(self) -> None:
         if self._is_open:
@@ -149,23 +147,30 @@ class Inspector(anywidget.AnyWidget):
             raise traitlets.TraitError('expected must give arrays by name, as in {"y": want}')
         return dict(proposal.value)
 
-    def _on_kernel(self, _: object) -> None:
-        if not self._turning:
-            self._turn_to(self.kernel, next(reversed(self._watch.runs(self.kernel)), None))
-
-    def _on_run(self, _: object) -> None:
-        chosen = [run for run in self._watch.runs(self.kernel) if run.id == self._run]
-        if chosen and not self._turning:
-            self._turn_to(self.kernel, chosen[0])
-
     def _on_choice(self, change: Any) -> None:
-        if not self._turning:
+        in_turn(partial(self._follow_choice, change.name))
+
+    def _follow_choice(self, name: str) -> None:
+        if self._turning:
+            return
+        runs = self._watch.runs(self.kernel)
+        if name == "kernel":
+            self._turn_to(self.kernel, runs[-1] if runs else None)
+        elif name == "_run":
+            chosen = (run for run in runs if run.id == self._run)
+            self._turn_to(self.kernel, next(chosen, self._launched))
+        else:
             with self.hold_sync():
                 self._draw()
-                if change.name != "limits":
-                    self._select_start(keep_line=change.name == "source")
+                if name != "limits":
+                    self._select_start(keep_line=name == "source")
 
     # Drawing
+
+    def _catch_up(self) -> None:
+        HISTORY.end_cell()
+        if run := self._watch.news():
+            self._turn_to(run.subject.name, run)
 
     def _turn_to(self, kernel: str, run: Run | None) -> None:
         self._turning = True
@@ -207,7 +212,7 @@ class Inspector(anywidget.AnyWidget):
         for name, value in start.items():
             setattr(self, name, value)
 
-    def _answer(self, _: object, question: Any, buffers: object) -> None:
+    def _answer(self, question: Any) -> None:
         if isinstance(question, dict) and "topic" in question and self._scene:
             content, data = views.answer(self._scene, question["topic"], question["args"])
             self.send({"id": question["id"], **content}, data)

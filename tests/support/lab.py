@@ -119,15 +119,16 @@ class OpenNotebook:
             [index, source],
         )
 
-    def run(self, index):
+    def run(self, index, wait=True):
         self.page.evaluate(
-            """async (index) => {
+            """async ([index, wait]) => {
                 const panel = jupyterapp.shell.currentWidget;
                 await panel.sessionContext.ready;
                 panel.content.activeCellIndex = index;
-                await jupyterapp.commands.execute("notebook:run-cell");
+                const running = jupyterapp.commands.execute("notebook:run-cell");
+                if (wait) await running;
             }""",
-            index,
+            [index, wait],
         )
 
 

@@ -252,6 +252,26 @@ def test_a_slider_drives_the_block_size_and_runs_are_compared(inspector, run, ex
     expect(run("print(shown.line)")).to_have_text(SAXPY_LINE)
 
 
+def test_it_waits_while_a_cell_runs(lab, notebook, inspector, expect):
+    notebook.write(
+        SCRATCH,
+        "import os, time\n"
+        "launches = [reverse.launch(1, 64, (ints(),)) for _ in range(8)]\n"
+        "print('running')\n"
+        "while not os.path.exists('go on'): time.sleep(0.05)\n"
+        "print('copied:', reverse.launch(1, 64, (ints(),)).replay is not None)",
+    )
+    notebook.run(SCRATCH, wait=False)
+    output = notebook.cell(SCRATCH).locator(".jp-OutputArea")
+    expect(output).to_have_text("running")
+    open_tab(inspector, "Passes")
+    expect(pane(inspector, "passes")).to_contain_text("Waiting for Python")
+    notebook.page.wait_for_timeout(500)  # Time for the question to arrive.
+    (lab.home / "go on").touch()
+    expect(output).to_contain_text("copied: False")
+    expect(inspector.get_by_role("radio", name="Front end")).to_be_visible()
+
+
 def test_a_failing_view_changes_no_result(inspector, run, expect):
     run("from bgc_widget import views\nkept = views._TOPICS.pop('costs')")
     try:
@@ -316,3 +336,13 @@ def test_cuda_cells_are_highlighted_as_cpp(notebook, expect):
     expect(editor).to_have_attribute("data-language", "cpp")
     other = notebook.cell(SCRATCH).locator(".jp-InputArea .cm-content")
     expect(other).to_have_attribute("data-language", "python")
+
+
+def test_run_all_in_notebook_7(open_in_lab, expect):
+    pytest.importorskip("notebook")
+    cells = SETUP, f"%%cuda --backend reference\n{REVERSE}", "reverse[1, 64](ints())"
+    notebook = open_in_lab(*cells, app="notebook")
+    notebook.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect(notebook.cell(1).get_by_role("button", name="4/4")).to_have_count(2)
+    editor = notebook.cell(1).locator(".jp-InputArea .cm-content")
+    expect(editor).to_have_attribute("data-language", "cpp")
