@@ -145,3 +145,64 @@ def test_races_are_those_that_comparing_every_pair_of_accesses_finds():
     first = source[: source.index(lines[0])].count("\n") + 1
     found = {finding.line - first for finding in run(source, check=True)[1].findings}
     assert found == {number for number, steps in enumerate(cases) if _has_race(steps)}
+
+
+def _random_phases(rng, depth=0):
+    """Statements on two shared arrays, with barriers that all threads reach."""
+    array, index = rng.choice("su"), rng.choice(["t", "t", "63 - t"])
+    simple = [f"{array}[{index}] = ++x;", f"x += {array}[{index}];", *["__syncthreads();"] * 2]
+    simple += [f"put({array}, t, ++x);", f"{{ int *p = x ? {array} : s; p[t] = ++x; }}"]
+    if depth == 2 or rng.random() < 0.7:
+        return rng.choice(simple)
+    inner = " ".join(_random_phases(rng, depth + 1) for _ in range(3))
+    leave = rng.choice(["", "if (i) break;", "if (!i) continue;"])
+    loop = f"for (int i = 0; i < 2; i++) {{ {inner} {leave} {rng.choice(simple)} }}"
+    return rng.choice([loop, f"if (a[{rng.randrange(2)}] == 0) {{ {inner} }}"])
+
+
+def test_skipping_reads_that_cannot_race_loses_no_race():
+    """A profile checks every read."""
+    rng, start = random.Random(5), "__shared__ int s[64], u[64]; int t = threadIdx.x, x = t;"
+    kernels = [
+        f"__global__ void k{number}(int *a) {{ {start} s[t] = u[t] = 0; __syncthreads(); "
+        f"{' '.join(_random_phases(rng) for _ in range(3))} }}"
+        for number in range(30)
+    ]
+    launches = "".join(f"k{number}<<<1, 64>>>(a);" for number in range(len(kernels)))
+    source = "\n".join([
+        "__device__ void put(int *p, int i, int x) { p[i] = x; }",
+        *kernels,
+        f"int main() {{ int *a; cudaMallocManaged(&a, 8); a[1] = 1; {launches} }}",
+    ])  # fmt: skip
+    quick, thorough = (
+        [any(f.severity == "error" for f in each.findings) for each in result.launches]
+        for _, result in (run(source, check=True), run(source, check=True, profile=True))
+    )
+    assert quick == thorough
+    assert 3 < sum(quick) < 27
+
+
+@pytest.mark.parametrize(
+    "store",
+    [
+        "out[t] = v;",
+        "put(out + t, v);",
+        "Pair p{out, 0}; p.first[t] = v;",
+        "int *rows[1] = {out}; rows[0][t] = v;",
+        "*(int *)((size_t)out + 4 * t) = v;",
+        "atomicAdd(&out[t], v);",
+    ],
+)
+def test_an_input_that_is_also_the_output_is_checked(store):
+    source = f"""struct Pair {{ int *first, *second; }};
+    __device__ void put(int *p, int x) {{ *p = x; }}
+    __global__ void k(const int *in, int *out) {{ int t = threadIdx.x, v = in[t + 1]; {store} }}
+    int main() {{ int *a; cudaMallocManaged(&a, 512); k<<<1, 64>>>(a, a + 0); }}"""
+    assert [finding.code for finding in run(source, check=True)[1].findings] == ["race"]
+
+
+def test_findings_carry_their_threads_as_data():
+    (race,) = checked("if (t == 5) a[3] = blockIdx.x + 1;", 3)[1].findings
+    sides = [(each.block, each.thread, each.action, each.element) for each in race.witnesses]
+    assert sides == [((block, 0, 0), (5, 0, 0), "writes", "a[3]") for block in (1, 0)]
+    assert (race.count, race.harmless) == (2, False)

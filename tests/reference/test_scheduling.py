@@ -135,3 +135,19 @@ def test_a_program_rounds_a_product_and_a_sum_once():
     body = """float x = 4097 + a[9], square = __fmul_rn(x, x);
     if (!t) a[0] = x * x - square, a[1] = less(x, x, square), a[2] = __fmul_rn(x, x) - square;"""
     assert results(body, 3, helpers=helpers) == [1, -1, 0]
+
+
+def test_with_no_budget_only_a_block_that_never_ends_is_stopped(launch, monkeypatch):
+    monkeypatch.setattr("bgc.reference.execution.RUNAWAY_STEPS", 1 << 16)
+    outcome, _ = launch("for (int i = 0; i < 100; i++) *a += i;", blocks=500)
+    assert (outcome.stopped, outcome.steps > 1 << 20) == (None, True)
+    outcome, _ = launch("if (blockIdx.x == 7)\nwhile (*a == 0) __syncthreads();", blocks=500)
+    assert (outcome.stopped.code, outcome.stopped.witnesses[0].block) == ("step-limit", (7, 0, 0))
+    assert outcome.stopped.line == 3
+
+
+def test_budgets_hold_output_and_memory(launch):
+    outcome, _ = launch('while (true) printf("abc");', max_output=100)
+    assert (outcome.stopped.code, b"".join(outcome.printed)) == ("output-limit", b"abc" * 33)
+    outcome, _ = launch("int x[1 << 16]; x[*a] = 1; __syncthreads();", max_memory=1 << 20)
+    assert outcome.stopped.code == "memory-limit"

@@ -38,8 +38,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--profile", action="store_true", help="print what each kernel did")
     parser.add_argument(
+        "--max-steps", type=_positive, metavar="N", help="stop a launch on the CPU after N steps"
+    )
+    parser.add_argument(
         "--report", type=Path, metavar="OUT.json", help="write the findings and launches as JSON"
     )
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"expected a positive integer, not {text!r}")
+    return int(text)
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -47,7 +56,12 @@ def _run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"the report would overwrite the source {arguments.report}")
     with _report_file(arguments.report) as write_report:
         options = Options(
-            arguments.backend, arguments.limits, arguments.check, arguments.profile, arguments.f64
+            arguments.backend,
+            arguments.limits,
+            arguments.check,
+            arguments.profile,
+            arguments.f64,
+            max_steps=arguments.max_steps,
         )
         start_early(options)
         module = compile_sources(arguments)
