@@ -104,3 +104,10 @@ def test_a_bad_first_line_runs_nothing(notebook, line, cause):
 
 def test_help_lists_the_options(notebook):
     assert "--no-check" in notebook.ok("print(get_ipython().find_cell_magic('cuda').__doc__)")
+
+
+def test_an_unchanged_cell_compiles_nothing(notebook, backend):
+    cell = f"%%cuda --backend {backend}\n// Seen only here.\n{HELLO}"
+    misses = "import bgc.cache; print(sum(c.misses for c in bgc.cache.caches.values()))"
+    counts = [(notebook.ok(misses), notebook.ok(cell))[0] for _ in range(3)]
+    assert int(counts[0]) < int(counts[1]) == int(counts[2])
