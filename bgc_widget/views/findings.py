@@ -6,7 +6,7 @@ from bgc.diagnostics import Diagnostic, Span
 from bgc.ir.pointers import split_pointer
 from bgc.plan.steps import Dim3
 from bgc.reference import Finding, Witness
-from bgc.reference.replay.inputs import owner
+from bgc.reference.replay.buffers import owner
 from bgc_widget.runs import Run
 from bgc_widget.scene import Scene
 from bgc_widget.views import words
