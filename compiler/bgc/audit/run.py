@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import queue
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,21 +33,18 @@ class Audit:
 
 def audit(paths: Sequence[Path], settings: Settings) -> Audit:
     result = Audit()
-    documents = list(_documents(paths, result))
     # A header is best compiled in a file that includes it, and instantiates its templates.
-    documents.sort(key=lambda document: document.is_header)
+    documents = sorted(_documents(paths, result), key=lambda document: document.is_header)
     with _Crew(settings) as crew:
-        readings = crew.map(lambda worker, each: _read(worker, each, settings), documents, "files")
-        best: dict[Place, tuple[Document, Entry]] = {}
-        for document, entries in zip(documents, readings, strict=True):
-            for entry in entries:
-                if entry.place not in best or _rank(entry) > _rank(best[entry.place][1]):
-                    best[entry.place] = document, entry
-        waiting = [pair for pair in best.values() if _waits(*pair)]
-        crew.map(
-            lambda worker, pair: _examine(worker, *pair, settings), waiting, "kernels in headers"
-        )
-    result.entries = sorted((entry for _, entry in best.values()), key=_order)
+        entries = crew.map(partial(_read, settings), documents, "files")
+        best = _best_of_each(entry for found in entries for entry in found)
+        waiting = [
+            (document, chosen)
+            for document, found in zip(documents, entries, strict=True)
+            if (chosen := [e for e in found if best[e.place] is e and _waits(document, e)])
+        ]
+        crew.map(lambda worker, pair: _examine(settings, worker, *pair), waiting, "headers")
+    result.entries = sorted(best.values(), key=_order)
     return result
 
 
@@ -60,7 +58,7 @@ def _documents(paths: Sequence[Path], result: Audit) -> Iterator[Document]:
             result.unreadable[str(path)] = str(error)
 
 
-def _read(worker: Worker, document: Document, settings: Settings) -> list[Entry]:
+def _read(settings: Settings, worker: Worker, document: Document) -> list[Entry]:
     """A document's own kernels are examined at once, while the worker has them compiled."""
     try:
         entries = worker.read(document)
@@ -70,9 +68,7 @@ def _read(worker: Worker, document: Document, settings: Settings) -> list[Entry]
             Entry(Place(file, document.cell, each.span.line, each.name), file, failures=[failure])
             for each in as_written(source_file(file, document.text))
         ]
-    for entry in entries:
-        if not _waits(document, entry):
-            _examine(worker, document, entry, settings)
+    _examine(settings, worker, document, [each for each in entries if not _waits(document, each)])
     return entries
 
 
@@ -80,15 +76,22 @@ def _waits(document: Document, entry: Entry) -> bool:
     return document.is_header or entry.place.file != entry.compiled_in
 
 
-def _examine(worker: Worker, document: Document, entry: Entry, settings: Settings) -> None:
-    has_fixture = any(fixture.is_for(entry.place) for fixture in settings.fixtures)
-    if not has_fixture and ("wgsl" in settings.skipped or not entry.passed("source")):
-        return
-    for index, instance in enumerate(
-        entry.instances[: None if has_fixture else settings.instances]
-    ):
-        if "source" in instance.passed:
-            entry.instances[index] = worker.examine(document, entry.place, instance)
+def _examine(settings: Settings, worker: Worker, document: Document, entries: list[Entry]) -> None:
+    for entry in entries:
+        has_fixture = any(fixture.is_for(entry.place) for fixture in settings.fixtures)
+        if has_fixture or ("wgsl" not in settings.skipped and entry.passed("source")):
+            limit = None if has_fixture else settings.instances
+            for index, instance in enumerate(entry.instances[:limit]):
+                if "source" in instance.passed:
+                    entry.instances[index] = worker.examine(document, entry.place, instance)
+
+
+def _best_of_each(entries: Iterable[Entry]) -> dict[Place, Entry]:
+    """Several files may include one kernel. Of equals, the first counts."""
+    best: dict[Place, Entry] = {}
+    for entry in entries:
+        best[entry.place] = max(best.get(entry.place, entry), entry, key=_rank)
+    return best
 
 
 def _rank(entry: Entry) -> tuple[bool, ...]:
