@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -34,8 +35,11 @@ class Cell:
         self._namespace[name] = self._bound[name] = value
 
     def bind_kernels(self) -> None:
+        """Those of a program were not asked for, so they take no name from the user."""
         for name, kernel in self.module.kernels.items():
-            if name.isidentifier():
+            if name.isidentifier() and (
+                not self.module.has_main or _is_free(name, self._namespace)
+            ):
                 self.bind(name, kernel)
 
     def spoil(self, error: CompileError) -> None:
@@ -75,7 +79,13 @@ class Cell:
 
 
 def spoil_kernels(names: Iterable[str], namespace: dict[str, Any], error: CompileError) -> None:
-    """A name that the user has given to something else is left alone."""
     for name in names:
-        if name not in namespace or isinstance(namespace[name], bgc.Kernel | Uncompiled):
+        if _is_free(name, namespace):
             namespace[name] = Uncompiled(name, error)
+
+
+def _is_free(name: str, namespace: dict[str, Any]) -> bool:
+    """Whether it stands for nothing, or for a kernel."""
+    if name in namespace:
+        return isinstance(namespace[name], bgc.Kernel | Uncompiled)
+    return not hasattr(builtins, name)

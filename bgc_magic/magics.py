@@ -148,6 +148,7 @@ class CudaMagics(Magics):
                 raise UsageError("--timeit needs a main(). To time a kernel, %timeit its launch.")
             show(module.warnings)
             cell = self._replace_cell(module)
+            cell.bind_kernels()
             if given.module:
                 cell.bind(given.module, module)
             if given.timeit:
@@ -185,7 +186,6 @@ class CudaMagics(Magics):
             cell.show_inspector()
 
     def _offer_kernels(self, given: Namespace, cell: Cell) -> None:
-        cell.bind_kernels()
         if not (any(map(str.isidentifier, cell.module.kernels)) or given.module or given.name):
             print(_NOTHING_BOUND)
         if self._wants_inspector(given, default=self._has_live_front_end()):

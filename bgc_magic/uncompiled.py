@@ -9,12 +9,10 @@ from bgc.diagnostics import CompileError
 
 # Source that does not compile has no tree to ask.
 _KERNEL = re.compile(r"\b__global__\b[^;{]{0,200}?\b(?!__)(\w+)\s*\(")
-_MAIN = re.compile(r"\bmain\s*\(")
 
 
 def kernel_names(text: str) -> list[str]:
-    """Those that the cell would have bound."""
-    return [] if _MAIN.search(text) else _KERNEL.findall(text)
+    return _KERNEL.findall(text)
 
 
 class Uncompiled:

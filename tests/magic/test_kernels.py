@@ -57,6 +57,14 @@ def test_an_older_kernel_never_answers_for_a_cell_that_does_not_compile(notebook
     assert launch(notebook) == 4
 
 
+def test_a_programs_kernels_are_bound_where_that_takes_no_name_from_the_user(notebook):
+    notebook.ok("taken = 'mine'")
+    kernels = "".join(putting(6, name) for name in ("put", "taken", "sum"))
+    assert notebook.run(f"%%cuda\n{kernels}int main() {{ return 1; }}").error == "ProgramError"
+    assert launch(notebook) == 6
+    assert notebook.ok("print(taken, sum([1, 2]))") == "mine 3\n"
+
+
 def test_an_unanswered_exercise_says_so(notebook):
     stub = "%%cuda\n__global__ void todo(int *a) {\n  # YOUR CODE HERE\n  %s\n}"
     assert "not implemented yet" in notebook.run(stub.replace("%s", RAISE)).traceback
