@@ -15,6 +15,8 @@ HERE = Path(__file__).parent
 
 EVERYWHERE = ["device", "lessons", "more"]
 ON_THE_REFERENCE_ONLY = ["bugs", "counters"]
+# Tint checks every shader. SwiftShader takes seconds to build a long one, so it gets the short.
+LONGEST_BUILT = 6000
 
 
 def cases(*folders):
@@ -53,11 +55,16 @@ def test_chromium_accepts(case, tint):
     with observe(launches.append):
         bgc_command("run", case, "--backend", "reference", "--no-check")
     assert launches or "<<<" not in case.read_text()
-    target = Target(tint.features, Limits.of(tint.limits))
+    target = Target(tint.features, Limits.of(tint.limits), browser=True)
     inspections = [launch.inspect(target) for launch in launches]
     assert [blocker for each in inspections for blocker in each.blockers] == []
     for wgsl in {each.wgsl.text for each in inspections}:
-        tint.check(wgsl)
+        tint.check(wgsl, build=len(wgsl) <= LONGEST_BUILT)
+
+
+@cases("device/basics", "device/barriers", "device/warp")
+def test_wgpu_compat(case, fault, adapter):
+    assert fault(case, "wgpu", "compat") is None
 
 
 def test_a_wrong_answer_is_caught(tmp_path, fault):

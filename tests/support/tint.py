@@ -16,12 +16,12 @@ OPEN_DEVICES = """async () => {
     return [features, limits, [adapter.info.subgroupMinSize, adapter.info.subgroupMaxSize]];
 }"""
 
-FIND_ERRORS = """async ([code, which]) => {
+FIND_ERRORS = """async ([code, which, build]) => {
     const device = window.devices[which];
     device.pushErrorScope("validation");
     const module = device.createShaderModule({code});
     const refusal = await device.popErrorScope();
-    if (refusal) return refusal.message;
+    if (refusal || !build) return refusal?.message ?? "";
     try {
         for (const [, entryPoint] of code.matchAll(/@compute[^{]*?\\bfn\\s+([^\\s(]+)/g)) {
             const compute = {module, entryPoint};
@@ -43,13 +43,14 @@ class Tint:
         self.features = frozenset(features)
         self.subgroup_sizes = tuple(sizes)
 
-    def errors(self, wgsl, *, baseline=False):
-        """Why the module, or the pipeline of one of its entry points, is refused. "" if none is."""
-        return self._page.evaluate(FIND_ERRORS, [wgsl, "baseline" if baseline else "adapter"])
+    def errors(self, wgsl, *, baseline=False, build=True):
+        """Why the module is refused, or with `build` one of its pipelines. "" if none is."""
+        device = "baseline" if baseline else "adapter"
+        return self._page.evaluate(FIND_ERRORS, [wgsl, device, build])
 
-    def check(self, wgsl, *, baseline=False):
+    def check(self, wgsl, *, baseline=False, build=True):
         __tracebackhide__ = True
-        errors = self.errors(wgsl, baseline=baseline)
+        errors = self.errors(wgsl, baseline=baseline, build=build)
         assert not errors, f"Chromium refuses this shader:\n{errors}\n{wgsl}"
 
 

@@ -65,7 +65,10 @@ fn opaque_f32(x: f32, zero: u32) -> f32 {
 fn rounded_quotient(a: f32, b: f32, zero: u32) -> f32 {
   let estimate = opaque_f32(a / b, zero);
   let refined = fma(fma(-b, estimate, a), 1.0f / b, estimate);
-  return select(estimate, refined, is_normal_f32(refined));
+  if (is_normal_f32(refined)) { return refined; }
+  // The hardware multiplies by a reciprocal, which for the largest divisors is flushed to zero.
+  let scale = select(1.0f, 0.25f, abs(b) > 0x1p126f);
+  return opaque_f32(a * scale, zero) / opaque_f32(b * scale, zero);
 }
 
 fn rounded_sqrt(x: f32) -> f32 {
