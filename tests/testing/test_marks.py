@@ -237,3 +237,33 @@ def test_on_a_gpu_the_reference_still_finds_a_race(adapter):
 def test_huge_variables_are_refused_before_they_are_loaded():
     mark = add_exercise().mark(add_kernel(RIGHT + "big[i] = 1;", "__device__ char big[1 << 30];"))
     assert "error[memory-limit]: the variables take 1,073,741,824 bytes" in mark.feedback
+
+
+def test_any_one_wrong_element_is_found_and_traced_to_its_thread():
+    source = """__global__ void fill(short *out, int bad, int width, int height) {
+        int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+        if (x < width && y < height) out[y * width + x] = 7 + (y * width + x == bad); }"""
+    kernel, rng = only(source), np.random.default_rng(8)
+    for _ in range(20):
+        width, height, across, down = rng.integers([40, 40, 2, 2], [60, 60, 20, 20]).tolist()
+        x, y = int(rng.integers(width)), int(rng.integers(height))
+        args = (Output((height, width), np.int16), y * width + x, width, height)
+        case = Case((-(-width // across), -(-height // down)), (across, down), args)
+        feedback = Exercise(lambda out, *_: out.fill(7), [case]).mark(kernel).feedback
+        assert f"out[{y}][{x}] is 8, and should be 7" in feedback
+        writer = f"Block ({x // across}, {y // down}), thread ({x % across}, {y % down}) wrote 8"
+        assert writer in feedback
+
+
+def test_an_array_passed_twice_and_arrays_inside_structs():
+    source = """struct Pair { float *in, *out; };
+    __global__ void k(Pair p, float *same) { p.out[threadIdx.x] = 2 * p.in[threadIdx.x]; }"""
+
+    def doubled(pair, same):
+        same[:] = 2 * pair["in"]
+
+    out = np.zeros(4, np.float32)
+    exercise = Exercise(doubled, [Case(1, 4, ({"in": out + 1, "out": out}, out))])
+    assert exercise.mark(only(source))
+    assert "p.out[0] is 3.0" in exercise.mark(only(source.replace("2 *", "3 *"))).feedback
+    assert not out.any()

@@ -97,5 +97,5 @@ def test_bugs_are_planted_in_helpers_and_group_barriers():
 
 
 def test_the_kernel_to_plant_in_must_be_right():
-    with pytest.raises(ValueError, match="must pass the exercise"):
+    with pytest.raises(ValueError, match="to plant bugs in must pass"):
         sum_exercise().mark_tests(trying(1, 1), BLOCK_SUM.replace("sum = 0", "sum = 1"))

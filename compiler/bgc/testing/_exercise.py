@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import io
 import math
 import numbers
 from collections.abc import Callable, Iterable
-from contextlib import redirect_stdout
 from dataclasses import replace
 from typing import TypeVar
 
@@ -19,11 +17,12 @@ from bgc.runtime.options import Backend, Options
 from bgc.testing._answers import Answer, only_kernel, work_out
 from bgc.testing._candidate import Candidate, Run, first_few
 from bgc.testing._cases import Case
-from bgc.testing._comparison import Comparison
+from bgc.testing._comparison import Comparison, Difference
 from bgc.testing._evidence import Evidence, Rule
 from bgc.testing._feedback import describe_difference, describe_launch, parameter_names
 from bgc.testing._mark import Mark, Shortfall, share_of
 from bgc.testing._source import does_nothing
+from bgc.testing._student_tests import surviving
 from bgc.testing._variants import variants_of
 
 T = TypeVar("T")
@@ -122,18 +121,17 @@ class Exercise:
         if isinstance(kernel, str):
             kernel = only_kernel(kernel, self._kernel_name)
         with quietly():
-            own = self.mark(kernel)
-        if not own:
-            raise ValueError(f"the kernel to plant bugs in must pass the exercise:\n{own.feedback}")
-        correct = Candidate.of(kernel)
-        variants = variants_of(correct, kernel.function)
-        bugs = {name: each for name, each in variants.items() if not self._passes(each)}
-        if not bugs:
-            raise ValueError("the exercise's own cases catch no planted bug; add larger ones")
-        try:
-            survivors = self._survivors(test, correct, bugs)
-        except Shortfall as shortfall:
-            return self._nothing(shortfall)
+            if not (own := self.mark(kernel)):
+                raise ValueError(f"the kernel to plant bugs in must pass:\n{own.feedback}")
+            correct = Candidate.of(kernel)
+            variants = variants_of(correct, kernel.function)
+            bugs = {name: each for name, each in variants.items() if self._catches(each)}
+            if not bugs:
+                raise ValueError("the exercise's own cases catch no planted bug; add larger ones")
+            try:
+                survivors = surviving(test, correct, bugs, self._options, self._answers[0].case)
+            except Shortfall as shortfall:
+                return self._nothing(shortfall)
         caught = len(bugs) - len(survivors)
         feedback = f"the test catches {caught} of {len(bugs)} planted bugs"
         if not survivors:
@@ -153,8 +151,8 @@ class Exercise:
         earning, mistake = 0, ""
         for answer in self._answers:
             run = self._run(student, answer.case)
-            if problem := self._mistake(run, answer, explain=not mistake):
-                mistake = mistake or problem
+            if error := self._error(run, answer):
+                mistake = mistake or self._explain(run, error)
                 if not self._partial:
                     raise Shortfall("wrong", f"`{name}` gives a wrong result\n{mistake}")
             else:
@@ -181,21 +179,21 @@ class Exercise:
             launch = describe_launch(student.fresh(self._options).function, case)
             raise _stopped(f"`{student.name}` fails on {launch}", error) from None
 
-    def _mistake(self, run: Run, answer: Answer, explain: bool) -> str:
+    def _error(self, run: Run, answer: Answer) -> Difference | str | None:
+        """Text where the key fails on what the kernel left."""
         names = parameter_names(run.launch.function)
         try:
-            difference = self._comparison.difference(run.args, answer.results, names)
-        except (IndexError, ValueError, OverflowError) as error:  # From the key, on rubbish.
-            launch = describe_launch(run.launch.function, run.case)
-            return f"On {launch}, the results make no sense: {error}"
-        if difference is None:
-            return ""
-        if not explain:
-            return "wrong"
-        if difference.name in names:
-            run.launch.expected = {difference.name: difference.wanted}
+            return self._comparison.difference(run.args, answer.results, names)
+        except (IndexError, ValueError, OverflowError) as error:
+            return f"the results make no sense: {error}"
+
+    def _explain(self, run: Run, error: Difference | str) -> str:
+        if isinstance(error, str):
+            return f"On {describe_launch(run.launch.function, run.case)}, {error}"
+        if error.name in parameter_names(run.launch.function):
+            run.launch.expected = {error.name: error.wanted}
         announce(run.launch)  # The inspector turns to it. Right launches are kept quiet.
-        return describe_difference(run, difference, self._comparison)
+        return describe_difference(run, error, self._comparison)
 
     def _broken_rules(self, evidence: Evidence) -> str:
         try:
@@ -204,42 +202,11 @@ class Exercise:
             raise _stopped(f"`{evidence.student.name}` cannot be timed", error) from None
         return "\n".join(f"It must {rule.demand}. {amiss}" for rule, amiss in verdicts if amiss)
 
-    def _passes(self, variant: Candidate) -> bool:
-        options = replace(self._options, profile=False)
+    def _catches(self, variant: Candidate) -> bool:
         try:
-            runs = ((variant.run(answer.case, options), answer) for answer in self._answers)
-            return not any(self._mistake(run, answer, explain=False) for run, answer in runs)
-        except KernelError:
-            return False
-
-    def _survivors(
-        self, test: Callable[[bgc.Kernel], object], correct: Candidate, bugs: dict[str, Candidate]
-    ) -> list[str]:
-        """The correct kernel goes first and last, so that a test cannot just fail from then on."""
-        self._require_acceptance(test, correct)
-        survivors = [name for name, bug in bugs.items() if not self._objection(test, bug)]
-        self._require_acceptance(test, correct)
-        return survivors
-
-    def _require_acceptance(self, test: Callable[[bgc.Kernel], object], correct: Candidate) -> None:
-        if isinstance(error := self._objection(test, correct), NotImplementedError):
-            raise Shortfall("not-implemented", "not implemented yet")
-        if error:
-            reason = f"{type(error).__name__}: {error}"
-            raise Shortfall("wrong", f"the test rejects a correct kernel\n{reason}")
-
-    def _objection(
-        self, test: Callable[[bgc.Kernel], object], candidate: Candidate
-    ) -> BaseException | None:
-        kernel = candidate.fresh(replace(self._options, profile=False), self._answers[0].case)
-        try:
-            with quietly(), redirect_stdout(io.StringIO()):
-                test(kernel)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:  # pytest.fail raises no Exception.
-            return error
-        return None
+            return any(self._error(self._run(variant, each.case), each) for each in self._answers)
+        except Shortfall:
+            return True
 
 
 def _stopped(what: str, error: KernelError) -> Shortfall:
