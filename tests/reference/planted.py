@@ -246,6 +246,9 @@ BUGS = {
     "barrier that half the block passes by": ("barrier-divergence warning", "without", program("""
         if (t < 32) __syncthreads(); // <--
         a[t] = t;""")),
+    "guard around all of the kernel": ("barrier-divergence warning", "thread 40", program("""
+        __shared__ int s[64];
+        if (t < 40) { s[t] = t; __syncthreads(); a[t] = s[39 - t]; } // <--""")),
     "barrier in a test, under a guard": ("barrier-divergence", "thread 20", program("""
         if (t < 40) {
             if (t < 20) __syncthreads(); // <--
@@ -301,7 +304,12 @@ CORRECT = {
     "warp call on both sides of a branch": program("if (t % 2) { a[t] = 1; __syncwarp(); } else { __syncwarp(); a[64 + t] = a[t + 1]; }"),
     "return before a warp call": program("if (t >= 40) return; a[t] = __shfl_sync(~0u, t, 0);"),
     "barrier in a branch that a whole block takes": program("if (blockIdx.x) { __syncthreads(); a[t] = 1; }", grid=2),
-    "guard around all of the kernel": program("__shared__ int s[64]; if (t < 40) { s[t] = t; __syncthreads(); a[t] = s[39 - t]; }"),
+    "two locks, taken in order": program("""
+        int first = min(t % 5, (t * 7 + 3) % 5), second = max(t % 5, (t * 7 + 3) % 5);
+        if (first == second) return;
+        while (atomicCAS(a + first, 0, 1));
+        while (atomicCAS(a + second, 0, 1));
+        atomicExch(a + second, 0); atomicExch(a + first, 0);""", grid=2, block=40),
     "threads that retire from a reduction": program("""
         __shared__ int s[64]; s[t] = 1; __syncthreads();
         for (int half = 32; half; half /= 2) { if (t >= half) return; s[t] += s[t + half]; __syncthreads(); }

@@ -87,7 +87,7 @@ def explain_divergence(problem: Divergence, first: Waiter, second: Waiter) -> Fi
                 "goes on to the end of the kernel without it"
             )
             hint, labels = _WHOLE_BLOCK, []
-            if problem is Divergence.BARRIER_PASSED:  # The hardware lets whole warps go by.
+            if problem is Divergence.BARRIER_PASSED:  # The hardware takes them as having returned.
                 report = codes.BARRIER_DIVERGENCE.warning
             del witnesses[1:]
         case _:

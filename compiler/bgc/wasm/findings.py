@@ -79,7 +79,12 @@ class Findings:
             first, count = folded.get(key, (finding, 0))
             folded[key] = first, count + tally.count
         del self._found[start:]
-        errors = {(each.code, each.span) for each, _ in folded.values() if each.severity == "error"}
+        errors = {
+            (each.code, witness.span)
+            for each, _ in folded.values()
+            for witness in each.witnesses
+            if each.severity == "error"
+        }
         return [
             replace(first, message=f"{first.message} ({count:,} times in all)", count=count)
             if count > 1

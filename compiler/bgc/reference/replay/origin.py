@@ -138,18 +138,20 @@ class Flow:
         )
         return sum(0 <= pointer - write.pointer < write.size for write in writes)
 
-    def inputs(self, writes: Iterable[int]) -> tuple[list[Input], bool]:
-        """In the order in which they were read, and whether that is all of them."""
-        pending, seen = list(writes), set(writes)
+    def inputs(self, writes: list[int]) -> tuple[list[Input], bool]:
+        """In the order in which they were used, and whether that is all of them."""
+        pending, seen = [(place, 0) for place in writes], set(writes)
         found: dict[tuple[str, int], tuple[int, Input]] = {}
         while pending and len(found) < MAX_INPUTS and len(seen) < _MAX_VISITS:
-            place = pending.pop()
+            place, used = pending.pop()
             event = self._log.event(place)
             if event.kind != Logged.READ:
                 sources = list(self._sources(place, event))
-            elif not (sources := self.last_writes(event.pointer, event.size, place)):
-                found |= {(each.array, each.index): (place, each) for each in self._read(event)}
-            pending += (source for source in sources if source not in seen)
+            else:
+                sources, used = self.last_writes(event.pointer, event.size, place), used or place
+                for each in () if sources else self._read(event):
+                    found[each.array, each.index] = used, each
+            pending += ((source, used) for source in sources if source not in seen)
             seen.update(sources)
         ordered = sorted(found.values(), key=lambda pair: pair[0])
         return [each for _, each in ordered[:MAX_INPUTS]], self._log.complete and not pending

@@ -251,6 +251,7 @@ def _run_warp(block: Block, warp: Warp) -> int:
             warp.polls += _lane(warp, group).pause == Pause.POLL
             if warp.polls > _PATIENCE and _lane(warp, group).pause == Pause.POLL:
                 warp.deferred |= group
+                warp.polls = _PATIENCE - 2  # Lanes in a later loop must get their turns too.
                 continue
             _run_group(block, warp, group)
             if warp.waiting:
@@ -330,7 +331,7 @@ def _report(problem: int, thread: Thread, other: Thread) -> None:
 def _release_block(block: Block) -> None:
     if block.odd_waiter:
         _report(Divergence.BARRIERS, Thread(block.first_waiter), Thread(block.odd_waiter))
-    elif block.overtaker and Thread(block.overtaker).progress > Thread(block.first_waiter).progress:
+    elif block.overtaker and Thread(block.overtaker).progress:
         _report_passing(block)
     block.first_waiter = 0
     block.odd_waiter = 0

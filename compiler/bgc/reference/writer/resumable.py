@@ -58,6 +58,10 @@ def _search(segments: list[_Segment]) -> str:
     return f"{test} if {_search(low)} end {_search(high)}"
 
 
+def _set_progress(depth: int) -> str:
+    return f"{grid.load('thread')} i64.const {depth} i64.store offset={Thread.offsets['progress']}"
+
+
 class ResumableWriter(TracedWriter):
     def __init__(self, unit: KernelUnit, function: ir.Function) -> None:
         super().__init__(unit, function)
@@ -66,6 +70,7 @@ class ResumableWriter(TracedWriter):
         self._loops: list[range] = []  # Of pieces.
         self._loop_depth = 0
         self._label_count = 0
+        self._notes_progress = unit.check and function is unit.kernel
         self._needs_position = unit.check or unit.pauses.lockstep
 
     @property
@@ -78,7 +83,7 @@ class ResumableWriter(TracedWriter):
         self._place(self._segment(), reentered=True)
         self._pieces.append(self.receive())
         start = len(self._pieces) - 1
-        if self.unit.check and self.function is self.unit.kernel:
+        if self._notes_progress:
             self._flatten_noting_progress(self.body, 1)
         else:
             self._flatten(self.body)
@@ -147,14 +152,19 @@ class ResumableWriter(TracedWriter):
     def _flatten_noting_progress(self, body: ir.Body, depth: int) -> None:
         """A thread that gets to a kernel's last statement has gone round any barrier before it.
 
-        To go round one inside a last `if` is only to return early, unless that has an end too.
+        The same holds within the arms of that statement.
         """
         work = (n for n, s in enumerate(body) if not (isinstance(s, ir.Return) or is_inserted(s)))
         last = max(work, default=0)
         self._flatten(body[:last])
-        progress = f"offset={Thread.offsets['progress']}"
-        self._pieces.append(f"{grid.load('thread')} i64.const {depth} i64.store {progress}")
+        self._pieces.append(_set_progress(depth))
         self._flatten(body[last:], depth + 1)
+
+    def statement(self, statement: ir.Stmt) -> str:
+        """A thread that returns early goes round nothing."""
+        is_early = isinstance(statement, ir.Return) and statement is not self.body[-1]
+        reset = _set_progress(0) if is_early and self._notes_progress else ""
+        return f"{reset} {super().statement(statement)}"
 
     def _note_position(self) -> str:
         """Puts this function's segment above those of the functions that it has called."""
