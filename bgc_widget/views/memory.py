@@ -26,7 +26,8 @@ def arrays(scene: Scene) -> list[Json]:
     run = scene.played_run
     function = run.subject.function
     inputs = {each.name for each in function.parameters if each.spelling.startswith("const")}
-    buffers = [buffer for buffer in run.replay.buffers if buffer.size]
+    internal = {each.name for each in run.subject.code.globals if each.span.file.library}
+    buffers = [each for each in run.replay.buffers if each.size and each.name not in internal]
     buffers.sort(key=lambda each: (each.name not in scene.expected, each.name in inputs))
     found = []
     for buffer in buffers[:_MOST_ARRAYS]:

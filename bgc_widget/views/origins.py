@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from bgc.diagnostics.codes.execution import RACE
+from bgc.plan.plan import HOST_COPY, HOST_DYNAMIC_LAUNCH, kinds_in_source
 from bgc.reference.replay import Input, Origin
 from bgc_widget.scene import Scene
 from bgc_widget.views import words
@@ -23,8 +24,7 @@ def origin(scene: Scene, query: Json, index: int) -> Json:
     else:
         found, step = _shared_origin(array, index)
     if found is None:
-        note = "No thread wrote it." if array.step is None else "No thread has written it yet."
-        return {"writer": None, "inputs": [], "note": note}
+        return {"writer": None, "inputs": [], "note": _note_on_unwritten(array)}
     deed = f"wrote `{words.value_text(found.value)}`"
     if found.writes > 1:
         deed += f", the last of {found.writes:,} writes"
@@ -58,10 +58,24 @@ def _shared_origin(array: Query, index: int) -> tuple[Origin | None, int | None]
     return found, None
 
 
+def _note_on_unwritten(array: Query) -> str:
+    if array.step is not None:
+        return "No thread has written it yet."
+    if _hands_work_on(array.scene):
+        return "No thread of this grid wrote it. Child launches and copies are not followed."
+    return "No thread wrote it."
+
+
+def _hands_work_on(scene: Scene) -> bool:
+    return not {HOST_DYNAMIC_LAUNCH, HOST_COPY}.isdisjoint(kinds_in_source(scene.subject.function))
+
+
 def _note_on(found: Origin, scene: Scene) -> str:
     errors = {each.code for each in scene.played_run.findings if each.severity == "error"}
     if RACE.name in errors:
         return "This launch has a race, so another order of its threads may give another answer."
+    if _hands_work_on(scene):
+        return "A child launch or a copy may have written it again; those are not followed."
     if not found.complete:
         return "It may have more inputs than could be followed."
     return "" if found.inputs else "The value came from no element of an array."

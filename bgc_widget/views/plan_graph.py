@@ -44,7 +44,7 @@ class _Graph:
             logs = [at for at, each in enumerate(plan["buffers"]) if each["role"] == "status"]
             self._node("host", "serves its requests", plan, logs, [])
         for child in plan["children"]:
-            with self._frame(f"child launch of {child['name']}", loops=False):
+            with self._frame("child launch", loops=False):
                 self.add_plan(child)
 
     def _add_steps(self, steps: Sequence[Json], plan: Json) -> None:

@@ -200,6 +200,16 @@ def test_its_failure_changes_no_result(inspect, monkeypatch):
     assert probe.reply("costs") == ({"error": "The kernel has not been launched."}, [])
 
 
+def test_a_launch_runs_though_there_is_no_room_for_its_copy(inspect, monkeypatch):
+    def capture(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("bgc.runtime.replay.capture", capture)
+    probe, a = inspect(REVERSE), np.arange(64, dtype="i4")
+    probe.launch("reverse", 1, 64, a)
+    assert a[0] == 63 and not probe.view["run"]["replayable"]
+
+
 def test_a_failure_to_lower_hides_no_finding(inspect, monkeypatch):
     probe = inspect(RACY)
     monkeypatch.setattr("bgc_widget.views.code.describe", lambda *_: 1 / 0)

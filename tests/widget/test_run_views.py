@@ -128,6 +128,14 @@ def test_it_opens_on_the_first_wrong_element(inspect):
     assert "the result is as expected" in inspector.verdict
 
 
+def test_what_a_child_launch_writes_is_not_called_unwritten(inspect):
+    child = "__global__ void child(int *a) { *a = 1; }"
+    probe = inspect(child + "__global__ void parent(int *a) { child<<<1, 1>>>(a); }")
+    probe.launch("parent", 1, 1, np.zeros(1, "i4"))
+    assert [each["name"] for each in probe.ask("arrays")] == ["a"]
+    assert "Child launches" in probe.ask("origin", query=query("a"), index=0)["note"]
+
+
 def test_a_failed_test_is_never_shown_as_right(inspect):
     x, y = np.ones(4, "f4"), np.ones(4, "f4")
     probe = inspect(SAXPY)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -219,7 +220,8 @@ class Launcher:
         if self.memory.bytes_only_on_gpu(reachable) <= MAX_BYTES_FETCHED:
             self.synchronize(reachable)
             self.memory.to_cpu(reachable)
-            launch.replay = capture(image, launch.call)
+            with suppress(MemoryError):  # The launch matters more than its copy.
+                launch.replay = capture(image, launch.call)
 
     def _conclude(self, launch: Launch, outcome: Outcome, prints: bool) -> None:
         launch.outcome = outcome

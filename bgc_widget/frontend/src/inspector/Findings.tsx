@@ -5,6 +5,9 @@ import { Prose } from "./parts";
 import { selecting, useInspector, visiting } from "./state";
 import type { Finding, Moment, Place } from "./types";
 
+/** The most characters that a quote has before its mark. */
+const LEAD = 28;
+
 /** One finding is open at a time, so that a kernel with many does not push the views away. */
 export function Findings() {
   const { view, set } = useInspector();
@@ -86,6 +89,9 @@ function Quote({ place, says, choose }: { place: Place | null; says: string; cho
   const { view } = useInspector();
   const text = (place && view.source.text.split("\n")[place[0] - 1]) ?? "";
   const indent = text.length - text.trimStart().length;
+  // Of a long line, the part that matters.
+  const far = place !== null && place[1] - indent > LEAD;
+  const start = far ? place[1] - LEAD / 2 : indent;
   return (
     <button class="bgc-quote" onClick={choose}>
       <span>
@@ -95,9 +101,10 @@ function Quote({ place, says, choose }: { place: Place | null; says: string; cho
         <span class="bgc-code">
           <span class="bgc-number">{place[0]}</span>
           <span class="bgc-clipped">
+            {far && "…"}
             <Tokens
-              tokens={tokenize(text.trimStart())[0]!}
-              mark={[place[1] - indent, place[2] - indent]}
+              tokens={tokenize(text.slice(start))[0]!}
+              mark={[place[1] - start, place[2] - start]}
             />
           </span>
         </span>

@@ -50,9 +50,11 @@ function SourceList({ costs }: { costs: AccessCost[] }) {
   const { view, line, mark, tab, set } = useInspector();
   const lines = useMemo(() => tokenize(view.source.text.trimEnd()), [view.source.text]);
   const faults = new Map(
-    view.findings.flatMap(({ tone, place, witnesses }) =>
-      [place, ...witnesses.map((each) => each.place)].map((each) => [each?.[0], tone]),
-    ),
+    [...view.findings]
+      .reverse()
+      .flatMap(({ tone, place, witnesses }) =>
+        [place, ...witnesses.map((each) => each.place)].map((each) => [each?.[0], tone]),
+      ),
   );
 
   // Of a very long file, the part around the selection or else the kernel.
