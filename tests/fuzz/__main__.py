@@ -62,7 +62,7 @@ def main():
             if problem:
                 failures += 1
                 print(f"seed {seed}: {problem}", flush=True)
-            if done % 100 == 0 or done == len(seeds):
+            if done % 50 == 0 or done == len(seeds):
                 print(f"{done - failures} of {done} kernels agree", flush=True)
     sys.exit(failures > 0)
 

@@ -81,7 +81,7 @@ class Algebra:
             case ir.Const():
                 return self._intern(node.value)
         if node not in self._known:
-            operation = getattr(node, "op", None) or getattr(node, "builtin", type(node))
+            operation = getattr(node, "op", None) or getattr(node, "builtin", str(type(node)))
             operands = map(self._number, walk.operands(node))
             self._known[node] = number = self._intern(operation, node.type, *operands)
             if isinstance(node, ir.Binary) and isinstance(node.type, ir.FloatType):
