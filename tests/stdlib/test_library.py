@@ -60,3 +60,19 @@ def test_misuse_is_reported_at_the_users_line(source, words):
     (error,) = caught.value.diagnostics
     assert (error.line, error.span.file.library) == (4, False)
     assert words in error.message
+
+
+def test_thrust_in_a_kernel_runs_on_the_calling_thread(backend):
+    source = r"""#include <thrust/device_vector.h>
+    __global__ void rows(int *all) {
+        int *row = all + 3 * threadIdx.x;
+        thrust::sort(thrust::seq, row, row + 3);
+        row[0] = thrust::reduce(thrust::device, row, row + 3);
+    }
+    int main() {
+        thrust::device_vector<int> all = {3, 1, 2, 60, 50, 40};
+        thrust::swap(all[0], *(5 + all.data()));
+        rows<<<1, 2>>>(all.data().get());
+        for (int item : all) printf("%d ", item);
+    }"""
+    assert run_cuda(source, backend) == "43 2 40 113 50 60 "

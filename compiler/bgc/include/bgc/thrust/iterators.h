@@ -58,6 +58,11 @@ template <class T> struct device_reference {
     Value operator--(int) const { return (Value)(*this -= 1) + 1; }
 };
 
+template <class T> void swap(device_reference<T> a, device_reference<T> b) {
+    T held = a;
+    a = b, b = held;
+}
+
 template <class T> class device_ptr {
     T *address_;
 
@@ -75,6 +80,7 @@ public:
     ptrdiff_t operator-(const device_ptr &other) const { return address_ - other.address_; }
     __BGC_RANDOM_ACCESS(device_ptr)
 };
+template <class T> device_ptr<T> operator+(ptrdiff_t count, device_ptr<T> pointer) { return pointer + count; }
 template <class T> device_ptr<T> device_pointer_cast(T *address) { return device_ptr<T>(address); }
 template <class T> T *raw_pointer_cast(device_ptr<T> pointer) { return pointer.get(); }
 template <class T> T *raw_pointer_cast(T *pointer) { return pointer; }

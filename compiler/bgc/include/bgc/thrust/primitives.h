@@ -40,17 +40,18 @@ template <class S, class F> void each(S, Index count, F f) {
 template <class S, class T> struct Buffer {
     T *items = nullptr;
 
-    __host__ explicit Buffer(Index count = 0) {
+    explicit Buffer(Index count = 0) {
         if (count == 0) return;
-        if constexpr (!S::on_device) items = (T *)std::__allocate(count, sizeof(T));
+        if constexpr (__bgc_on_device) items = (T *)malloc(count * sizeof(T));
+        else if constexpr (!S::on_device) items = (T *)std::__allocate(count, sizeof(T));
         else if ((size_t)count > ~0UL / sizeof(T) || cudaMalloc((void **)&items, count * sizeof(T))) throw std::bad_alloc();
     }
     Buffer(const Buffer &) = delete;
-    __host__ ~Buffer() {
+    ~Buffer() {
         if constexpr (!S::on_device) free(items);
         else if (items) cudaFree(items);
     }
-    __host__ T read(Index index) const {
+    T read(Index index) const {
         if constexpr (S::on_device) return device_reference<T>{items + index};
         else return items[index];
     }
@@ -159,9 +160,11 @@ template <class T> constexpr bool __is_system = std::is_same_v<T, __system<true>
 template <class... T> constexpr bool __choose_device = (__unwrap<T>::on_device || ...) || !(__unwrap<T>::on_host || ...);
 
 // Gives `__parallel::name` its public form, where the iterators choose the system if none is named.
+// In a kernel, the calling thread does all the work.
 #define __BGC_ALGORITHM(name)                                                                   \
     template <class First, class... Rest> auto name(First first, Rest... rest) {                \
-        if constexpr (__is_system<First>) return __parallel::name(first, rest...);              \
+        if constexpr (__is_system<First> && __bgc_on_device) return __parallel::name(seq, rest...); \
+        else if constexpr (__is_system<First>) return __parallel::name(first, rest...);         \
         else return __parallel::name(__system<__choose_device<First, Rest...>>(), first, rest...); \
     }
 }

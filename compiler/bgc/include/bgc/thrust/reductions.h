@@ -104,7 +104,7 @@ template <class T> struct Segmented {
 // The inclusive scan of each run of equal keys.
 template <class S, class T> struct RunningSums : Buffer<S, Segmented<T>> {
     template <class Keys, class Values, class Same, class Op>
-    __host__ RunningSums(S s, Keys keys, Values values, Index count, Same same, Op op) : Buffer<S, Segmented<T>>(count) {
+    RunningSums(S s, Keys keys, Values values, Index count, Same same, Op op) : Buffer<S, Segmented<T>>(count) {
         auto in = computed([=] __host__ __device__(Index i) mutable { return Segmented<T>{(T)values[i], !i || !same(keys[i - 1], keys[i])}; });
         auto join = [=] __host__ __device__(Segmented<T> a, Segmented<T> b) mutable {
             return Segmented<T>{b.starts ? b.sum : (T)op(a.sum, b.sum), a.starts | b.starts};

@@ -23,6 +23,7 @@ template <class S, class It, class T> void fill(S s, It first, It last, T value)
     tabulate(s, first, last, [=] __host__ __device__(Index) { return value; });
 }
 template <class S, class It, class T> It fill_n(S s, It first, Index count, T value) { return fill(s, first, first + count, value), first + count; }
+template <class S, class It, class T> void uninitialized_fill(S s, It first, It last, T value) { fill(s, first, last, value); }
 template <class S, class It, class T = std::__value_of<It>> void sequence(S s, It first, It last, T start = 0, T step = 1) {
     tabulate(s, first, last, [=] __host__ __device__(Index i) { return start + step * (T)i; });
 }
@@ -144,7 +145,7 @@ template <class S, class It, class Out> Out reverse_copy(S s, It first, It last,
 
 // A copy of a range, for an algorithm that writes over its own input.
 template <class S, class It> struct Snapshot : Buffer<S, std::__value_of<It>> {
-    __host__ Snapshot(S s, It first, It last) : Buffer<S, std::__value_of<It>>(last - first) {
+    Snapshot(S s, It first, It last) : Buffer<S, std::__value_of<It>>(last - first) {
         assign(s, __raw(first), last - first, this->items);
     }
 };
@@ -163,4 +164,5 @@ __BGC_ALGORITHM(transform_if) __BGC_ALGORITHM(replace) __BGC_ALGORITHM(replace_i
 __BGC_ALGORITHM(scatter) __BGC_ALGORITHM(swap_ranges) __BGC_ALGORITHM(reverse) __BGC_ALGORITHM(reverse_copy)
 __BGC_ALGORITHM(copy) __BGC_ALGORITHM(copy_n) __BGC_ALGORITHM(adjacent_difference) __BGC_ALGORITHM(generate_n)
 __BGC_ALGORITHM(replace_copy) __BGC_ALGORITHM(replace_copy_if) __BGC_ALGORITHM(gather_if) __BGC_ALGORITHM(scatter_if)
+__BGC_ALGORITHM(uninitialized_fill)
 }
