@@ -10,7 +10,7 @@ from IPython.core.error import UsageError
 from bgc.diagnostics import SourceFile, source_file
 
 SHARED = "shared"
-_MARK = "// Written by %%cuda --name\n"
+_MARK = "// Written by %%cuda --name"
 
 
 class SavedFiles:
@@ -41,7 +41,7 @@ def write_to_src(name: str, text: str) -> str:
         if path.exists() and not path.read_text("utf-8", "replace").startswith(_MARK):
             return f"Saved {name} for later cells. {path} is another file, and was left as it is."
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(_MARK + text, "utf-8")
+        path.write_text(_MARK + text, "utf-8")  # On the line that the magic had.
     except OSError as error:
         return f"Saved {name} for later cells, but cannot write {path}: {error.strerror}."
     return f"Saved {name} for later cells, and as {path}."

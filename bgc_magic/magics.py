@@ -57,9 +57,7 @@ class CudaMagics(Magics):
     inspect = Bool(False, help="Always show the inspector.").tag(config=True)
     quiet = Bool(False, help="Never show the inspector.").tag(config=True)
     max_steps = Int(None, allow_none=True, min=1, help="Stops a launch.").tag(config=True)
-    output_limit = Int(NOTEBOOK_OUTPUT_LIMIT, min=0, help="Bytes that a program may print.").tag(
-        config=True
-    )
+    output_limit = Int(NOTEBOOK_OUTPUT_LIMIT, min=0, help="Bytes to show.").tag(config=True)
 
     shell: InteractiveShell
 
@@ -81,7 +79,7 @@ class CudaMagics(Magics):
             if given.name:
                 self._files.named[given.name] = text
             if given.name and given.name.endswith((".cu", ".h")):
-                print(write_to_src(given.name, cell))
+                print(write_to_src(given.name, text))
                 if not given.compile:
                     return
             source = source_file(given.name or "<cell>", text)
@@ -215,7 +213,7 @@ class CudaMagics(Magics):
 
 def _as_in_the_editor(cell: str) -> str:
     """The magic is the cell's first line."""
-    return without_stubs("\n" + cell)
+    return without_stubs("\n" + source_file("<cell>", cell).text)
 
 
 def _compiler_flags(given: Namespace) -> Flags:

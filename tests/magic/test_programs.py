@@ -111,3 +111,8 @@ def test_an_unchanged_cell_compiles_nothing(notebook, backend):
     misses = "import bgc.cache; print(sum(c.misses for c in bgc.cache.caches.values()))"
     counts = [(notebook.ok(misses), notebook.ok(cell))[0] for _ in range(3)]
     assert int(counts[0]) < int(counts[1]) == int(counts[2])
+
+
+def test_source_pasted_from_windows_runs_as_clean_source_does(notebook):
+    pasted = "\ufeff#include <stdio.h>\r\n// café\r\n" + HELLO.replace("\n", "\r\n").rstrip()
+    assert notebook.ok(f"%%cuda\r\n{pasted}") == HELLO_OUTPUT
