@@ -23,7 +23,6 @@ class Written:
 
     name: str
     span: Span
-    words: set[str]  # The names in its parameters and body.
     active: bool = True  # False if `#if` leaves it out.
     instances: list[Salvaged] = field(default_factory=list)
     errors: list[Diagnostic] = field(default_factory=list)  # Those that left it no instance.
@@ -122,18 +121,15 @@ def _definitions(tokens: list[Token]) -> Iterator[Written]:
 
 def _definition(tokens: list[Token], index: int) -> Written | None:
     """The name is the last that is followed by parentheses, with nothing but attributes after."""
-    name, parameters, candidate, angles = None, index, None, 0
+    name, candidate, angles = None, None, 0
     while (index := index + 1) < len(tokens) and tokens[index].text not in (";", "__global__"):
         token = tokens[index]
         if token.text == "{" and name:
-            inside = tokens[parameters : _partner(tokens, index, "}")]
-            return Written(
-                name.text, name.span, {each.text for each in inside if each.kind == NAME}
-            )
+            return Written(name.text, name.span)
         if token.text == "(":
             if candidate and not angles:
-                name, parameters, candidate = candidate, index, None
-            index = _partner(tokens, index, ")")
+                name, candidate = candidate, None
+            index = _closing_parenthesis(tokens, index)
         elif token.kind == NAME and not angles:
             candidate = None if token.text in keywords.RESERVED else token
         else:
@@ -141,10 +137,10 @@ def _definition(tokens: list[Token], index: int) -> Written | None:
     return None
 
 
-def _partner(tokens: list[Token], opener: int, closer: str) -> int:
+def _closing_parenthesis(tokens: list[Token], opener: int) -> int:
     depth = 0
     for index in range(opener, len(tokens)):
-        depth += (tokens[index].text == tokens[opener].text) - (tokens[index].text == closer)
+        depth += (tokens[index].text == "(") - (tokens[index].text == ")")
         if depth == 0:
             return index
     return len(tokens)
