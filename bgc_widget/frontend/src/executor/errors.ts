@@ -10,6 +10,7 @@ export class Refusal extends Error {
   }
 }
 
+const OPENING_SECONDS = 20;
 const FILTERS = ["validation", "out-of-memory", "internal"] as const;
 
 /** Returns a function that stops catching, and gives the first error, if there was one. */
@@ -19,6 +20,17 @@ export function catchErrors(device: GPUDevice): () => Promise<string | undefined
     const errors = await Promise.all(FILTERS.map(() => device.popErrorScope()));
     return errors.find(Boolean)?.message;
   };
+}
+
+/** A shader that never ends outlives its device, and the browser then opens no other. */
+export function unlessBusy<T>(opening: Promise<T>): Promise<T> {
+  const message =
+    `the browser's GPU gave no answer in ${OPENING_SECONDS} s. ` +
+    "If it is still running a kernel that never ends, restart the browser";
+  return new Promise((resolve, reject) => {
+    opening.then(resolve, reject);
+    setTimeout(() => reject(new Refusal("unavailable", message)), OPENING_SECONDS * 1000);
+  });
 }
 
 export function describe(error: unknown): string {

@@ -1,5 +1,5 @@
 // One life of a device: serves the messages that compiler/bgc/gpu/link.py sends, in order.
-import { catchErrors, describe, Refusal } from "./errors";
+import { catchErrors, describe, Refusal, unlessBusy } from "./errors";
 import type { Bytes } from "./plan";
 import { Server } from "./server";
 
@@ -41,10 +41,19 @@ export class Executor {
 
   private async serve({ commands, request }: Message, payload: Bytes): Promise<Reply | undefined> {
     let reply: Reply | undefined;
-    const finish = this.opened && this.watch(this.opened.device, this.opened.server, payload);
+    let finish = this.opened && this.watch(this.opened.device, this.opened.server, payload);
     try {
-      for (const command of commands) await this.perform(command);
-      if (request) reply = replyWith(await this.perform(request));
+      for (const command of commands) {
+        if (this.opened?.server.recorder.crowded) await this.opened.server.wait();
+        await this.perform(command);
+      }
+      const value = request && this.perform(request);
+      // These have submitted all their work by now, so its errors can travel with their answer.
+      if (request?.[0] === "read" || request?.[0] === "wait") {
+        finish?.();
+        finish = undefined;
+      }
+      reply = replyWith(await value);
     } catch (error) {
       if (error instanceof Refusal) reply = { body: { error: error.kind, message: error.message } };
       else this.fail(describe(error));
@@ -74,9 +83,7 @@ export class Executor {
 
   private async perform([name, ...parameters]: Command): Promise<unknown> {
     if (this.failure) throw new Error(this.failure);
-    const server = this.opened?.server;
-    if (server?.recorder.crowded) await server.wait();
-    const target: object = server ?? this;
+    const target: object = this.opened?.server ?? this;
     return Reflect.apply(Reflect.get(target, name), target, parameters);
   }
 
@@ -85,7 +92,9 @@ export class Executor {
       const why = isSecureContext ? "" : ", which needs a page served by https or from localhost";
       throw new Refusal("unavailable", `this browser has no WebGPU${why}`);
     }
-    const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+    const adapter = await unlessBusy(
+      navigator.gpu.requestAdapter({ powerPreference: "high-performance" }),
+    );
     if (!adapter) throw new Refusal("unavailable", "this browser's WebGPU has no adapter");
     this.found = adapter;
     const { info } = adapter;
@@ -105,7 +114,9 @@ export class Executor {
     const requiredLimits = Object.fromEntries(
       Object.entries(limits).map(([name, value]) => [camelCase(name), value]),
     );
-    const device = await this.found!.requestDevice({ requiredFeatures: features, requiredLimits });
+    const device = await unlessBusy(
+      this.found!.requestDevice({ requiredFeatures: features, requiredLimits }),
+    );
     void device.lost.then(({ message }) => this.fail(message || "the browser gave no reason"));
     this.opened = { device, server: new Server(device) };
   }
