@@ -1,4 +1,7 @@
-"""The cases, judged by run.py on each backend, and their shaders judged by Chromium."""
+"""The cases, judged by run.py on each backend, and their shaders judged by Chromium.
+
+Each `.out` is what the program printed when built by nvcc 13.0 and run on an NVIDIA H200.
+"""
 
 import subprocess
 from pathlib import Path

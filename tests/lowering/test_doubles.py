@@ -58,7 +58,8 @@ def compute(request, adapter):
         for text, got in evaluate(compiler, truths, inputs, spelling, result, dtype).items():
             with np.errstate(invalid="ignore"):
                 want = truths[text].astype(dtype)
-            tiny = [(each != 0) & (np.abs(each) < 1e-37) for each in (*inputs, want)]
+            # A GPU corrects a quotient by its remainder, which is 2^24 times smaller.
+            tiny = [(each != 0) & (np.abs(each) < 1e-30) for each in (*inputs, want)]
             kept = emulated | ~np.any(tiny, axis=0)
             assert_same_bits(got[kept], want[kept], text, *(each[kept] for each in inputs))
 

@@ -5,6 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from bgc.gpu import discovery
 from lowering.test_arithmetic import evaluate
 from lowering.test_doubles import assert_same_bits
 
@@ -61,4 +62,7 @@ def cases(seed, dtype, count):
 def test_random_expressions(gpu, spelling, dtype):
     a, b, truths = cases(0, dtype, 150 if dtype is np.float32 else 40)
     for text, got in evaluate(gpu, truths, [a, b], spelling, "T", dtype).items():
-        assert_same_bits(got, truths[text], text, a, b)
+        want = truths[text]
+        if discovery.find_adapters().chosen.hardware:  # It may choose the other of two zeros.
+            got, want = got + 0, want + 0
+        assert_same_bits(got, want, text, a, b)
