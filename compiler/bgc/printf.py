@@ -15,13 +15,15 @@ Argument = int | float | bytes
 MAX_FIELD = 1 << 20
 
 _CONVERSION = re.compile(
-    rb"%([-+ #0']*)(\*|\d*)(?:\.(\*|\d*))?(hh|ll|[hlLqjzt]?)([diouxXcspfFeEgGaA%])"
+    rb"%(\d{1,4}\$|)([-+ #0']*)(\*(?:\d{1,4}\$)?|\d*)(?:\.(\*(?:\d{1,4}\$)?|\d*))?"
+    rb"(hh|ll|[hlLqjzt]?)([diouxXcspnfFeEgGaA%])"
 )
 _INTEGER_BITS = {"": 32, "h": 16, "hh": 8}
 _BASES = {"o": "o", "x": "x", "X": "X"}
 
 
 class _Conversion(NamedTuple):
+    position: str
     flags: str
     width: str
     precision: str | None
@@ -30,14 +32,33 @@ class _Conversion(NamedTuple):
 
 
 def format_c(
-    format: bytes, arguments: Iterable[Argument], read_string: Callable[[int], bytes]
+    format: bytes,
+    arguments: Iterable[Argument],
+    read_string: Callable[[int], bytes],
+    write: Callable[[int, bytes], object] | None = None,
 ) -> bytes:
-    """A missing argument counts as zero, and one of the wrong kind gives its bits."""
-    remaining = iter(arguments)
-    return b"".join(
-        part if isinstance(part, bytes) else _convert(part, lambda: next(remaining, 0), read_string)
-        for part in _parse(format)
-    )
+    """A missing argument counts as zero, and one of the wrong kind gives its bits.
+
+    `write` stores the count that `%n` asks for, which a kernel's printf never does.
+    """
+    given, text = list(arguments), bytearray()
+    remaining = iter(given)
+
+    def take(position: str) -> Argument:
+        """The next argument, or the one that a `2$` names."""
+        if not position:
+            return next(remaining, 0)
+        return given[index] if 0 <= (index := int(position[:-1]) - 1) < len(given) else 0
+
+    for part in _parse(format):
+        if isinstance(part, bytes):
+            text += part
+        elif part.letter != "n":
+            text += _convert(part, take, read_string)
+        elif (pointer := _as_integer(take(part.position), 64)) and write:
+            size = _INTEGER_BITS.get(part.length, 64) // 8
+            write(pointer, len(text).to_bytes(8, "little")[:size])
+    return bytes(text)
 
 
 @lru_cache(maxsize=256)
@@ -46,20 +67,21 @@ def _parse(format: bytes) -> list[bytes | _Conversion]:
     position = 0
     for match in _CONVERSION.finditer(format):
         parts.append(format[position : match.start()])
-        flags, width, precision, length, letter = (part.decode() for part in match.groups(b"-"))
-        given = None if match[3] is None else precision
-        parts.append(b"%" if letter == "%" else _Conversion(flags, width, given, length, letter))
+        conversion = _Conversion(*(part.decode() for part in match.groups(b"")))
+        if match[4] is None:
+            conversion = conversion._replace(precision=None)
+        parts.append(b"%" if conversion.letter == "%" else conversion)
         position = match.end()
     return [*parts, format[position:]]
 
 
 def _convert(
-    conversion: _Conversion, take: Callable[[], Argument], read_string: Callable[[int], bytes]
+    conversion: _Conversion, take: Callable[[str], Argument], read_string: Callable[[int], bytes]
 ) -> bytes:
     flags, letter = conversion.flags, conversion.letter
     width = _count(conversion.width, take)
     precision = -1 if conversion.precision is None else _count(conversion.precision, take)
-    value = take()
+    value = take(conversion.position)
     if letter in "fFeEgGaA":
         number = _as_float(value)
         prefix, text = _float(number, letter, flags, precision)
@@ -76,8 +98,8 @@ def _convert(
     return (prefix + text).rjust(width).encode("latin-1")
 
 
-def _count(text: str, take: Callable[[], Argument]) -> int:
-    count = _as_integer(take(), 32, signed=True) if text == "*" else int(text[:10] or 0)
+def _count(text: str, take: Callable[[str], Argument]) -> int:
+    count = _as_integer(take(text[1:]), 32, True) if text[:1] == "*" else int(text[:10] or 0)
     return max(-MAX_FIELD, min(count, MAX_FIELD))
 
 

@@ -66,3 +66,32 @@ def test_odd_arguments(format, arguments, printed):
 
 def test_a_huge_field_is_cut():
     assert len(format_c(b"%99999999999999d", [1], read_string=None)) == MAX_FIELD
+
+
+def test_random_file_operations(gxx, tmp_path, monkeypatch):
+    """Sizes straddle the 4,096 bytes that a `FILE` holds inside the program."""
+    monkeypatch.chdir(tmp_path)
+    source = r"""#include <stdio.h>
+    #include <stdlib.h>
+    int main() {
+        static char bytes[9000];
+        FILE *file = fopen("scratch", "w+");
+        for (int round = 0; round < 300; round++) {
+            fseek(file, 0, SEEK_END);
+            fseek(file, rand() % (ftell(file) + 1), SEEK_SET);
+            long sum = 0, writing = rand() % 2;
+            for (int step = rand() % 9; step; step--) {
+                int size = rand() % 4, count = rand() % (rand() % 3 ? 9 : 3000), kind = rand() % 4;
+                for (int i = 0; i < size * count; i++) bytes[i] = "ab 12\n"[rand() % 6];
+                if (writing && kind == 0) sum += fputc('0' + size, file);
+                else if (writing && kind == 1) sum += fprintf(file, "%d\n", count);
+                else if (writing) sum += fwrite(bytes, size, count, file);
+                else if (kind == 0) sum += size ? fgetc(file) : ungetc(fgetc(file), file);
+                else if (kind == 1) sum += fgets(bytes, count + 2, file) ? bytes[0] : -1;
+                else if (kind == 2) sum += fscanf(file, "%d", &count) == 1 ? count : -1;
+                else sum += count = fread(bytes, size, count, file), sum += count ? *bytes : 0;
+            }
+            printf("%ld %ld %d\n", sum, ftell(file), feof(file));
+        }
+    }"""
+    assert run_cuda(source) == gxx.run(source)

@@ -31,6 +31,10 @@ double total(int count, ...) {
 void goodbye() { puts("goodbye"); }
 
 int main() {
+    int early;
+    short late[2] = {-1, -1};
+    printf("ab%n%5d%hn|\n", &early, 7, late);
+    printf("%2$s %1$d %1$*3$d %4$.*3$f %5$d\n", early, "two", (int)late[0], 0.5, (int)late[1]);
     atexit(goodbye);
     note("%s %d %.1f %c\n", "note", -3, 2.5f, 'c');
     printf("%g\n", total(2, -2, 1.5, 3, 0.25f, "last"));

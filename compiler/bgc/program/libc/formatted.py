@@ -9,8 +9,8 @@ from bgc.program.process import Process, supplies
 
 
 def _format(process: Process, format: int, slots: int) -> bytes:
-    string = process.memory.string
-    return format_c(string(format), process.memory.slots(slots), string)
+    memory = process.memory
+    return format_c(memory.string(format), memory.slots(slots), memory.string, memory.write)
 
 
 def _print(file: File, text: bytes) -> int:
