@@ -12,7 +12,7 @@ import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from fuzz.generator import generate
+from fuzz.generator import SIZE, generate
 from fuzz.judges import JUDGES, disagreement, judge_seed
 
 
@@ -47,17 +47,19 @@ def main():
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=multiprocessing.cpu_count())
+    parser.add_argument("--size", type=int, default=SIZE, help="statements in a kernel")
     default = ["g++", "reference", "wgpu", "baseline"]
     parser.add_argument("--judges", nargs="+", choices=JUDGES, default=default)
     parser.add_argument("--reduce", type=int, metavar="SEED")
     options = parser.parse_args()
     if options.reduce is not None:
-        kernel = reduce(generate(options.reduce), options.judges)
+        kernel = reduce(generate(options.reduce, options.size), options.judges)
         print(f"// <<<{kernel.blocks}, {kernel.block}>>>, n = {kernel.n}\n{kernel.source}")
         sys.exit(disagreement(kernel, options.judges))
     seeds, failures = range(options.first, options.first + options.count), 0
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
-        problems = pool.map(functools.partial(judge_seed, judges=options.judges), seeds)
+        judge = functools.partial(judge_seed, judges=options.judges, size=options.size)
+        problems = pool.map(judge, seeds)
         for done, (seed, problem) in enumerate(zip(seeds, problems, strict=True), 1):
             if problem:
                 failures += 1

@@ -15,6 +15,7 @@ from fuzz.expressions import INT, TYPES, UINT, ULONG, Expressions, Int, below, c
 INPUTS = 64
 SLOTS = 4  # Words of output for each thread.
 TOTALS = 8
+SIZE = 15  # Statements of any kind in a kernel. Those past this many are assignments.
 _BLOCKS = [(32, 1), (64, 1), (96, 1), (16, 4), (8, 8), (32, 16)]
 _FULL = "0xffffffffu"
 
@@ -60,8 +61,8 @@ def declare(name, type_):
     return f"{type_.name} {name}"
 
 
-def generate(seed):
-    return _Generator(seed).kernel()
+def generate(seed, size=SIZE):
+    return _Generator(seed).kernel(size)
 
 
 class _Generator:
@@ -100,7 +101,7 @@ class _Generator:
         vars(self).update(saved)
         self.emit(tail)
 
-    def kernel(self):
+    def kernel(self, size):
         random, blocks = self.random, self.random.randint(1, 3)
         for _ in range(random.randint(1, 2)):
             self.struct()
@@ -109,7 +110,7 @@ class _Generator:
         head = 'extern "C" __global__ void fuzz(const unsigned *in, unsigned *out, '
         head += "unsigned char *bytes, unsigned *totals, int n)"
         together = Together.BLOCK if self.cooperative else Together.THREAD
-        with self.braces(head, together=together, returns="", budget=15) as scope:
+        with self.braces(head, together=together, returns="", budget=size) as scope:
             self.emit("const int t = threadIdx.y * blockDim.x + threadIdx.x;")
             self.emit("const int id = blockIdx.x * blockDim.x * blockDim.y + t;")
             self.emit(f"unsigned &h = out[id * {SLOTS}], *own = &h + 1;")
@@ -126,7 +127,7 @@ class _Generator:
                 ("own", Array(UINT, SLOTS - 1)),
                 ("bytes[id]", Int("unsigned char", 8, False)),
             ]
-            self.statements(14)
+            self.statements(size - 1)
         source = "\n".join(self.lines) + "\n"
         return Kernel(source, blocks, self.block, random.randint(1, 40), self.cooperative)
 

@@ -8,7 +8,7 @@ import tempfile
 import numpy as np
 
 import bgc
-from fuzz.generator import INPUTS, SLOTS, TOTALS, generate
+from fuzz.generator import INPUTS, SIZE, SLOTS, TOTALS, generate
 
 _AS_CPP = """
 #define __global__
@@ -98,5 +98,5 @@ def disagreement(kernel, judges):
     return " != ".join("=".join(names) for names in groups.values()) if len(groups) > 1 else None
 
 
-def judge_seed(seed, judges):
-    return disagreement(generate(seed), judges)
+def judge_seed(seed, judges, size=SIZE):
+    return disagreement(generate(seed, size), judges)
