@@ -206,3 +206,9 @@ def test_findings_carry_their_threads_as_data():
     sides = [(each.block, each.thread, each.action, each.element) for each in race.witnesses]
     assert sides == [((block, 0, 0), (5, 0, 0), "writes", "a[3]") for block in (1, 0)]
     assert (race.count, race.harmless) == (2, False)
+
+
+def test_bounds_name_the_thread_between_barriers_too():
+    source = program("__syncthreads();\na[1000 + t] = 1; // <--\n__syncthreads();")
+    finding = only_finding(source, run(source, check=False)[1], "out-of-bounds")
+    assert (finding.witnesses[0].thread, finding.count) == ((24, 0, 0), 40)

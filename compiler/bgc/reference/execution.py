@@ -18,7 +18,7 @@ from bgc.reference.reach import reachable, read_only
 from bgc.reference.requests import KernelSupervisor
 from bgc.reference.routines import scheduler
 from bgc.reference.storage import Storage
-from bgc.reference.writer.resumable import ResumableWriter
+from bgc.reference.writer.sweeping import writer_for
 from bgc.reference.writer.unit import CompiledKernel, KernelUnit
 from bgc.wasm import Fault, Loaded
 from bgc.wasm.findings import Witness, witnessed
@@ -54,7 +54,7 @@ class Instrument(Protocol):
 def compile_kernel(module: ir.Module, kernel: ir.Function, mode: Mode) -> CompiledKernel:
     def build() -> CompiledKernel:
         with deep_recursion():
-            return KernelUnit(module, ResumableWriter, kernel, mode).compile_kernel()
+            return KernelUnit(module, writer_for, kernel, mode).compile_kernel()
 
     compiled: CompiledKernel = UNITS.get((kernel, mode), build)
     return compiled

@@ -113,6 +113,7 @@ class Block(Record):
 
     threads: int
     warps: int
+    meetings: int
     stacks: int
     ids: int
     shared: int

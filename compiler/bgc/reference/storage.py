@@ -79,7 +79,8 @@ class Storage:
         parts = {
             "threads": threads * Thread.SIZE,
             "warps": -(-threads // WARP_SIZE) * Warp.SIZE,
-            "stacks": threads * (kernel.stack_size + 4 * WARP_SIZE),
+            "meetings": threads * 4 * WARP_SIZE,
+            "stacks": threads * kernel.stack_size,
             "shared": shared_size,
             "set_map": shared_size * check,
         }

@@ -105,8 +105,8 @@ def _new_block() -> int:
         row = index // grid.block_dim_x
         thread.index = index % grid.block_dim_x | row % grid.block_dim_y << 16
         thread.index |= row // grid.block_dim_y << 32
-        thread.stack = block.stacks + index * (grid.stack_size + 4 * WARP_SIZE)
-        thread.meetings = thread.stack + grid.stack_size
+        thread.stack = block.stacks + index * grid.stack_size
+        thread.meetings = block.meetings + index * 4 * WARP_SIZE
         thread.ids = block.ids + index * grid.ids_per_thread
     return block.address
 
@@ -159,7 +159,7 @@ def _run_straight(block: Block) -> int:
     thread = Thread(block.threads)
     grid.thread = thread.address
     state.stack = thread.stack
-    state.stack_end = thread.meetings
+    state.stack_end = thread.stack + grid.stack_size
     state.next_local_id = thread.ids
     number = block.number << THREAD_BITS
     for z in range(grid.block_dim_z):
@@ -185,8 +185,6 @@ def _run_sweeps(block: Block) -> int:
     while True:
         grid.thread = block.threads
         call_kernel()
-        if state.fuel < 0:
-            attend(0)
         if not grid.any_position:
             return _ENDED
         if grid.checking and grid.any_position != grid.every_position:
@@ -299,7 +297,7 @@ def _run_group(block: Block, warp: Warp, group: int) -> None:
         grid.thread_idx = thread.index
         grid.pause = thread.pause
         state.stack = thread.stack
-        state.stack_end = thread.meetings
+        state.stack_end = thread.stack + grid.stack_size
         state.next_local_id = thread.ids
         state.fuel -= 2 if thread.pause else grid.thread_steps
         call_kernel()

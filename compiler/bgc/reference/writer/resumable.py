@@ -18,9 +18,9 @@ from bgc.reference.layout import Block, Pause, Thread, grid
 from bgc.reference.pauses import is_inserted
 from bgc.reference.writer.traced import TracedWriter
 from bgc.reference.writer.unit import KernelUnit
-from bgc.wasm.layout import state
 from bgc.wasm.values import value_type
 from bgc.wasm.writer.frame import FRAME
+from bgc.wasm.writer.operators import UNLIKELY
 from bgc.wasm.writer.statements import weight
 
 _POSITION_BITS = 62
@@ -97,9 +97,9 @@ class ResumableWriter(TracedWriter):
             + "\n".join(map(saves.write, self._pieces))
             + "\nbr $exit end end"
         )
-        return self._sweep(machine) if self.unit.sweeps else self._resume(machine)
+        return self.drive(machine)
 
-    def _resume(self, machine: str) -> str:
+    def drive(self, machine: str) -> str:
         """Takes the running thread to its next pause."""
         segment = self.frame.reserve(8)
         return (
@@ -107,46 +107,6 @@ class ResumableWriter(TracedWriter):
             f"if {FRAME} i32.load offset={segment} local.set $segment end\n{machine}\n"
             f"{FRAME} local.get $segment i32.store offset={segment}\n"
             f"{self._note_position()} {self._any_result()} return end\n{self.pop()}"
-        )
-
-    def _sweep(self, machine: str) -> str:
-        """Takes each thread of the block to its next barrier, with no call for each.
-
-        A thread's position is its segment, or 0 once it has ended.
-        """
-        thread, end, fresh, some, every = (self.frame.local("i64") for _ in range(5))
-
-        def field(name: str) -> str:
-            return f"local.get {thread} i64.load offset={Thread.offsets[name]}"
-
-        take_frame = self.push()
-        if self.frame.allocations or self.unit.pauses.callees[self.function]:
-            take_frame = (
-                f"{state.store('stack', field('stack'))} "
-                f"{state.store('next_local_id', field('ids'))} {take_frame}"
-            )
-            give_frame = self.pop()
-        else:
-            take_frame, give_frame = f"{field('stack')} local.set $frame", ""
-        position = "local.get $segment i64.extend_i32_u"
-        return (
-            f"{self.enter()} {grid.load('thread')} local.tee {thread} "
-            f"{grid.load('block_size')} i64.const {Thread.SIZE} i64.mul i64.add local.set {end} "
-            f"{grid.load('pause')} i64.eqz i64.extend_i32_u local.set {fresh} "
-            f"i64.const -1 local.set {every}\n"
-            f"loop $threads block $next\n"
-            f"{field('position')} i32.wrap_i64 local.set $segment "
-            f"{position} local.get {fresh} i64.or i64.eqz br_if $next\n"
-            f"{grid.store('thread', f'local.get {thread}')} "
-            f"{grid.store('thread_idx', field('index'))} {take_frame}\n{machine}\n"
-            f"br $next end {give_frame} i32.const 0 local.set $segment end\n"
-            f"local.get {thread} {position} i64.store offset={Thread.offsets['position']} "
-            f"local.get {some} {position} i64.or local.set {some} "
-            f"local.get {every} {position} i64.and local.set {every}\n"
-            f"local.get {thread} i64.const {Thread.SIZE} i64.add local.tee {thread} "
-            f"local.get {end} i64.lt_u br_if $threads end\n"
-            f"{grid.store('any_position', f'local.get {some}')} "
-            f"{grid.store('every_position', f'local.get {every}')}"
         )
 
     def _flatten_noting_progress(self, body: ir.Body, depth: int) -> None:
@@ -242,10 +202,7 @@ class ResumableWriter(TracedWriter):
         head, leave = self._segment(), self.label(loop.label, "break")
         start = len(self._pieces)
         self._place(head, reentered=True)
-        self._pieces.append(
-            f"{self.spend(1 + weight(loop.body + loop.step))} if {self.attend(loop.span)} end\n"
-            f"{self.condition(loop)} i32.eqz br_if {leave}"
-        )
+        self._pieces.append(f"{self.turn(loop)}\n{self.condition(loop)} i32.eqz br_if {leave}")
         self._loop_depth += 1
         self._flatten(loop.body)
         self._loop_depth -= 1
@@ -254,6 +211,14 @@ class ResumableWriter(TracedWriter):
         self._pieces.append(f"i32.const {head.number} local.set $segment br $dispatch")
         self._loops.append(range(start, len(self._pieces)))
         self._place(self._segment(leave))
+
+    def turn(self, loop: ir.Loop) -> str:
+        """Pays for one turn of a loop that may pause."""
+        spend = self.spend(1 + weight(loop.body + loop.step))
+        return f"{spend} {UNLIKELY} if {self.attend(loop.span)} end"
+
+    def set_pause(self, pause: Pause) -> str:
+        return grid.store("pause", pause)
 
     def _suspend(self) -> _Save:
         """What follows runs only when the thread resumes."""
@@ -280,9 +245,9 @@ class ResumableWriter(TracedWriter):
         thread = grid.load("thread")
         for field, value in fields.items():
             self._pieces.append(f"{thread} {value} i64.store offset={Thread.offsets[field]}")
-        self._pieces.append("" if self.unit.sweeps else grid.store("pause", pause))
+        self._pieces.append(self.set_pause(pause))
         self._suspend()
-        self._pieces.append("" if self.unit.sweeps else grid.store("pause", Pause.NONE))
+        self._pieces.append(self.set_pause(Pause.NONE))
         if statement.result:
             holder, record = ("block", Block) if pause is Pause.BARRIER else ("thread", Thread)
             result = f"{grid.load(holder)} i64.load offset={record.offsets['result']}"

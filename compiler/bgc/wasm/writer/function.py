@@ -50,7 +50,8 @@ class FunctionWriter(StatementWriter):
         ]
         # Recursion can run for ever with no loop.
         if any(isinstance(s, ir.Call | ir.CallIndirect) for s in walk.statements(self.body)):
-            code.append(f"{self.spend(weight(self.body))} if {self.attend(self.function.span)} end")
+            spend, attend = self.spend(weight(self.body)), self.attend(self.function.span)
+            code.append(f"{spend} {operators.UNLIKELY} if {attend} end")
         return "\n".join(code)
 
     def push(self) -> str:

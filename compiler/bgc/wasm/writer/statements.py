@@ -132,7 +132,7 @@ class StatementWriter(ExpressionWriter):
     def spend(self, steps: int) -> str:
         """Gives whether `attend` must run."""
         left = f"{state.load('fuel')} i64.const {steps} i64.sub local.tee $a_i64"
-        return f"{state.store('fuel', left)} local.get $a_i64 i64.const 0 i64.lt_s {UNLIKELY}"
+        return f"{state.store('fuel', left)} local.get $a_i64 i64.const 0 i64.lt_s"
 
     def attend(self, span: Span) -> str:
         return f"{self.unit.call(core.attend, self.site(span))} drop"
@@ -146,7 +146,7 @@ class StatementWriter(ExpressionWriter):
         leave, again = self.label(loop.label, "break"), self.label(loop.label, "continue")
         steps = 1 + weight(loop.body + loop.step)
         turn = (
-            f"{self.spend(steps)} br_if $attend\n"
+            f"{self.spend(steps)} {UNLIKELY} br_if $attend\n"
             f"{self.condition(loop)} i32.eqz br_if {leave}\n"
             f"block {again}\n{self.statements(loop.body)}\nend\n{self.statements(loop.step)}"
         )
@@ -154,14 +154,14 @@ class StatementWriter(ExpressionWriter):
         preamble, attend = " ".join(hoisted.preamble), self.attend(loop.span)
         if "call" not in turn:
             carried = earlier.intersection(LOCAL.findall(turn)).union(LOCAL.findall(preamble))
-            attend = self._setting_aside(sorted(carried), attend)
+            attend = self.setting_aside(sorted(carried), attend)
         refund = state.store("fuel", f"{state.load('fuel')} i64.const {steps} i64.add")
         return (
             f"{preamble}\nblock {leave} loop $resume block $attend loop $turn\n"
             f"{turn}\nbr $turn end end {attend} {refund} br $resume end end"
         )
 
-    def _setting_aside(self, names: list[str], call: str) -> str:
+    def setting_aside(self, names: list[str], call: str) -> str:
         """Holds locals in memory over a call. If they lived through it, they would be spilled."""
         stores, loads = [], []
         for at, name in zip(range(ASIDE, ASIDE + SCRATCH_SIZE, 8), names, strict=False):
