@@ -31,7 +31,7 @@ namespace __bgc_math {
 
 constexpr float quiet_nan = not_a_number<float>();
 
-// The host works a float function out in double, and so agrees with glibc to the last digit.
+// The host works a float function out in double, and so nearly always has glibc's last bit.
 template <bool on_device> struct working { typedef double type; };
 template <> struct working<true> { typedef float type; };
 
@@ -94,8 +94,8 @@ __BGC_ROUNDED(__BGC_UNARY, log)
 __BGC_ROUNDED(__BGC_UNARY, log2)
 __BGC_ROUNDED(__BGC_UNARY, log10)
 __BGC_ROUNDED(__BGC_UNARY, log1p)
-__BGC_ROUNDED(__BGC_UNARY, sin)
-__BGC_ROUNDED(__BGC_UNARY, cos)
+__BGC_UNARY(sin, __bgc_math::float_sine<0>, __bgc_math::sin)
+__BGC_UNARY(cos, __bgc_math::float_sine<1>, __bgc_math::cos)
 __BGC_ROUNDED(__BGC_UNARY, tan)
 __BGC_ROUNDED(__BGC_UNARY, sinpi)
 __BGC_ROUNDED(__BGC_UNARY, cospi)
