@@ -96,6 +96,12 @@ def test_plan_names_what_a_statement_uses(statement, feature):
     assert (6, feature) in plan(source)
 
 
+@pytest.mark.parametrize(("value", "kept"), [("*x * 1e-40f", True), ("__int_as_float(1)", False)])
+def test_floats_are_emulated_only_for_a_subnormal_that_is_used(value, kept):
+    source = f"__global__ void run(float *x) {{ x[1] = {value}; x[2] *= 3; }}"
+    assert ((1, "subnormal number") in plan(source)) == kept
+
+
 @pytest.mark.parametrize("calls", [1, 12])
 def test_double_math_has_one_copy_of_each_operation(calls):
     terms = " + ".join(f"pow(x[{k}], x[{k + 1}]) * sin(x[{k}])" for k in range(calls))

@@ -22,6 +22,7 @@ from bgc.lowering.threads import Threads
 _MOST_WIDENED_LOCAL = 256
 # Within the uniform buffers that every WebGPU device has, even in compatibility mode.
 _MOST_CONSTANTS, _MOST_CONSTANT_BYTES = 8, 16 << 10
+# What WGSL promises an invocation. A small array is never worth moving out.
 _MOST_PRIVATE_BYTES, _LEAST_SPILLED_BYTES = 8192, 512
 _NATIVE_FLOAT_ATOMICS = ("load", "store", "atomic_add", "atomic_exchange")
 
@@ -76,6 +77,11 @@ class Region:
     size: int | None
     buffer: int | None = None
     offset: int = 0
+
+    @property
+    def is_spilled_local(self) -> bool:
+        is_local = isinstance(self.holder, ir.Variable) and self.holder.space is ir.Space.LOCAL
+        return is_local and self.storage.home is Home.SCRATCH
 
 
 @dataclass

@@ -80,7 +80,8 @@ def prepare(
         kernel = note("Use the math unit", use_math_unit(kernel, module))
     kernel, output = lower_output(optimize(kernel, block))
     note("Log output", kernel)
-    if span := kernel.span if tiny_argument else subnormal_constant(kernel):
+    span = kernel.span if tiny_argument else subnormal_constant(kernel)
+    if span is not None:
         kernel, target = keep_subnormals(kernel, target)
         uses.append(use("subnormal number", span))
     kernel, emulated = lower_double_fma(kernel, module, target)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from bgc import ir
+from bgc.analysis.pointers import root_of
 from bgc.diagnostics import Span
 from bgc.ir import walk
 from bgc.lowering import build
@@ -21,12 +22,16 @@ _WIDENED_BUILTINS = ("sqrt", "fabs", "floor", "ceil", "trunc", "rint", "fmin", "
 
 
 def subnormal_constant(kernel: ir.Function) -> Span | None:
-    for function in build.called_functions(kernel):
-        for node in walk.descendants(*function.body or ()):
-            match node:
-                case ir.Const(ir.FloatType(bits), span, value):
-                    if 0 < abs(value) < SMALLEST_NORMAL[bits]:
-                        return span
+    """One that is only put in a buffer, such as `__int_as_float(1)`, does not count."""
+    code = (each for function in build.called_functions(kernel) for each in function.body or ())
+    stored: set[ir.Expr] = set()
+    for node in walk.descendants(*code):
+        match node:
+            case ir.Store(place=place, value=value) if isinstance(root_of(place), ir.Deref):
+                stored.add(value)
+            case ir.Const(ir.FloatType(bits), span, number) if node not in stored:
+                if 0 < abs(number) < SMALLEST_NORMAL[bits]:
+                    return span
     return None
 
 

@@ -48,12 +48,12 @@ class Arrays:
         """The word at which the region starts in its storage, if not the first."""
         if region.storage.home is Home.SCRATCH:
             start = w.unsigned(w.Expr("scratch_start"), "+", w.u32(region.offset // 4))
-            if isinstance(region.holder, ir.Variable) and region.holder.space is ir.Space.LOCAL:
-                words = w.u32(round_up(region.holder.type.size) // 4)
+            if region.is_spilled_local:
+                words = w.u32(round_up(region.size or 0) // 4)
                 return w.binary(start, "+", w.binary(w.Expr("scratch_copy"), "*", words))
             return start
         if region.storage.home is Home.ARGUMENTS:
-            self._context.arguments()
+            self._context.arguments()  # Declares them.
             return w.u32(region.offset // 4)
         if region.storage.home is not Home.ARENA:
             return None

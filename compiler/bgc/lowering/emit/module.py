@@ -176,7 +176,7 @@ class _Writer:
         if words := program.layout.scratch_per_block // 4:
             number = BLOCK_NUMBER if program.schedule.persistent else _WORKGROUP_NUMBER
             code.append(f"scratch_start = ({number}) * {words}u;")
-        if any(use.feature.name == "large local array" for use in program.layout.uses):
+        if any(region.is_spilled_local for region in program.layout.regions.values()):
             code.append("scratch_copy = invocation;")
         return code
 
