@@ -12,6 +12,8 @@ pytest_plugins = ["support.lab"]
 
 os.environ["BGC_VERIFY"] = "1"
 os.environ["BGC_TRACEBACK"] = "1"
+# Lavapipe takes longer to optimise a test's shader than to run it.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM_FLAGS = (
