@@ -19,6 +19,7 @@ DOT_CHANGES = {
     "stray": ("i < n ? a[i] * b[i] : 0", "(i < n) * a[i] * b[i]"),
     "endless": ("gap > 0", "gap >= 0"),
     "broken": ("int s[128];", "int s[128]"),
+    "with-main": ("atomicAdd(result, s[0]);", "atomicAdd(result, s[0]); } int main() { return 1;"),
     "costly": ("if (t == 0) atomicAdd(result, s[0]);", "atomicAdd(result, t ? 0 : s[0]);"),
 }
 NO_STRIDE = ("i += stride", "i = n")
@@ -97,6 +98,7 @@ def test_each_kind_of_submission_gets_the_mark_that_it_deserves(course):
     # A bad kernel costs its own two marks, and never that of the question after it.
     deserved = {
         "right": ([4, 2, 4], "passes all 7 cases"),
+        "with-main": ([4, 2, 4], "passes all 7 cases"),
         "costly": ([4, 0, 4], "It must keep global atomics / blocks"),
         "wrong": ([0, 0, 4], "and should be"),
         "racy": ([0, 0, 4], "error[race]"),
