@@ -15,13 +15,12 @@ from IPython.core.getipython import get_ipython
 
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError
 from bgc.diagnostics.codes import runtime as codes
-from bgc.gpu.link import Broken, Link, lost, seconds_from_environment, timed_out
+from bgc.gpu.link import WITHOUT_A_GPU, Broken, Link, lost, seconds_from_environment, timed_out
 from bgc_widget.browser_bridge import Bridge, Heard
 
 _PING_SECONDS = 0.5
 _OTHER_TAB_SECONDS = 2  # For a tab that did not run the cell, and may well be gone.
 _UNCONFIRMED_BYTES = 1 << 20
-_ELSEWHERE = "backend='auto' uses the CPU reference when there is no GPU"
 
 
 class _Executor(anywidget.AnyWidget):
@@ -162,4 +161,4 @@ class TabLink(Link):
 
 
 def _unavailable(message: str) -> Diagnostic:
-    return codes.BACKEND_UNAVAILABLE.error(NOWHERE, message, _ELSEWHERE)
+    return codes.BACKEND_UNAVAILABLE.error(NOWHERE, message, WITHOUT_A_GPU)

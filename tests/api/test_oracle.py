@@ -73,6 +73,15 @@ def test_double_precision_for_one_run(module):
     assert module.function("lerp")(0, 1, 0.1, precision="f64") == 0.1 + 2
 
 
+def test_double_precision_reaches_template_instances_and_refuses_overlap():
+    source = "template <class T> __global__ void tiny(T *x, T *y) { *y = (*x + T(1e-10)) - *x; }"
+    tiny, x = bgc.compile(source)["tiny<float>"], np.ones(2, np.float32)
+    tiny.launch(1, 1, (x[:1], x[1:]), precision="f64")
+    assert x[1] == pytest.approx(1e-10, rel=1e-4, abs=0)
+    with pytest.raises(ValueError, match="overlap"):
+        tiny.launch(1, 1, (x, x[1:]), precision="f64")
+
+
 def test_overloads_and_read_only_arguments():
     module = bgc.compile("""
         __device__ int which(int) { return 1; }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -29,6 +30,8 @@ class Build:
     def compile(self, *kernels: str) -> ir.Module:
         """`kernels` are template instances to add."""
         source = self.source
+        if self.defines.get("float") == "double":  # Their names are not preprocessed.
+            kernels = tuple(re.sub(r"\bfloat(?=[1-4]?\b)", "double", name) for name in kernels)
         key = digest(
             source if isinstance(source, str) else [(file.name, file.text) for file in source],
             self.name,

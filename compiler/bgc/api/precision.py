@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import combinations
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
@@ -51,9 +52,21 @@ def widened(module: Module, args: Sequence[object]) -> Iterator[list[object]]:
         for given in args
         if getattr(given, "dtype", None) == np.float32 and not isinstance(given, np.generic)
     }
+    for (one, _), (other, _) in combinations(copies.values(), 2):
+        if _overlap(one, other):
+            raise ValueError("with precision='f64', float32 arrays that overlap cannot be widened")
     module.variables.copy_to(module.in_f64.variables)
     yield [copies[id(given)][1] if id(given) in copies else given for given in args]
     module.in_f64.variables.copy_to(module.variables)
     for original, copy in copies.values():
         if not np.array_equal(original, copy, equal_nan=True):
             original[...] = copy
+
+
+def _overlap(one: Any, other: Any) -> bool:
+    """Of two contiguous arrays, each NumPy's or resident."""
+    starts = [
+        each.ctypes.data if hasattr(each, "ctypes") else each.pointer for each in (one, other)
+    ]
+    alike = hasattr(one, "ctypes") == hasattr(other, "ctypes")
+    return alike and bool(-other.nbytes < starts[1] - starts[0] < one.nbytes)

@@ -63,7 +63,7 @@ class PreparedLaunch:
             invocation = self._open()
             job = invocation.job()
             if job is None or not job.gpu.has_timestamps:
-                message = "timing needs the wgpu backend, on an adapter with timestamp queries"
+                message = "timing needs a GPU backend, on an adapter with timestamp queries"
                 raise KernelError(codes.BACKEND_UNAVAILABLE.error(NOWHERE, message))
             options = replace(invocation.options, check=False, profile=False)
             launches = [invocation.run(True, options, timed=True) for _ in range(repeats)]

@@ -18,10 +18,11 @@ from bgc.diagnostics.codes import runtime as codes
 
 RESTARTS = "The next launch starts the GPU afresh; data that was only on the GPU is gone."
 _GATHERED_BYTES = 1 << 18  # A larger payload is sent at once, without being copied.
+WITHOUT_A_GPU = "backend='auto' uses the CPU reference when there is no GPU"
 _REFUSALS = {
-    "memory": codes.GPU_OUT_OF_MEMORY,
-    "shader": codes.SHADER_REJECTED,
-    "unavailable": codes.BACKEND_UNAVAILABLE,
+    "memory": (codes.GPU_OUT_OF_MEMORY, ""),
+    "shader": (codes.SHADER_REJECTED, ""),
+    "unavailable": (codes.BACKEND_UNAVAILABLE, WITHOUT_A_GPU),
 }
 
 
@@ -85,7 +86,8 @@ class Link(ABC):
             if reply.get("error") == "lost":
                 raise Broken(lost(f"the GPU was lost: {reply['message'].strip()}"))
         if "error" in reply:
-            raise KernelError(_REFUSALS[reply["error"]].error(NOWHERE, reply["message"].strip()))
+            code, hint = _REFUSALS[reply["error"]]
+            raise KernelError(code.error(NOWHERE, reply["message"].strip(), hint))
         return reply["value"], payload
 
     def flush(self) -> None:
