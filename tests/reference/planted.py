@@ -59,6 +59,10 @@ BUGS = {
         helpers="__device__ int sum(int *p, int n) { int s = 0; while (n--) s += p[n]; return s; } // <--")),
     "vector load over the end": ("out-of-bounds", "thread 0", program(
         "if (!t) a[0] = ((int4 *)a)[256].x; // <--")),
+    "array in a struct argument": ("out-of-bounds", "`m.data[16]`", """
+        struct Matrix { int n; float *data; };
+        __global__ void k(Matrix m) { m.data[threadIdx.x] = 1; } // <--
+        int main() { Matrix m; cudaMalloc(&m.data, 16 * sizeof(float)); k<<<1, 32>>>(m); }"""),
     "host loop one too far": ("out-of-bounds", "`h[64]`", host("for (int i = 0; i <= 64; i++) h[i] = i; // <--")),
     "host malloc without sizeof": ("out-of-bounds", "bytes", host(
         "int *p = (int *)malloc(100);\nfor (int i = 0; i < 100; i++) p[i] = i; // <--")),
@@ -143,6 +147,9 @@ BUGS = {
         "cudaMalloc(&d, 256); cudaMemset(d, 0, 64); total<<<1, 1>>>(d, 64);"))),
     "too few threads in the kernel before": ("uninitialized", "`a[32]`", in_kernel(host(
         "cudaMalloc(&d, 256); fill<<<1, 32>>>(d, 64); total<<<1, 1>>>(d, 64);"))),
+    "image that was never uploaded": ("uninitialized", "`in[0]`", """
+        __global__ void k(const char *in, char *out) { out[threadIdx.x] = in[threadIdx.x]; } // <--
+        int main() { char *d; cudaMalloc(&d, 128); k<<<1, 64>>>(d, d + 64); }"""),
     "unset vector load": ("uninitialized", "", """
         __global__ void k(float4 *in, float *out) { float4 v = in[0]; *out = v.x; } // <--
         int main() { float4 *in; cudaMalloc(&in, 64); k<<<1, 1>>>(in, (float *)(in + 1)); }"""),
@@ -286,6 +293,14 @@ CORRECT = {
         __shared__ P s[64], copy[64]; s[t].c = 1; s[t].d = t; __syncthreads();
         for (int i = t; i < sizeof s / 4; i += 64) ((int *)copy)[i] = ((int *)s)[i];
         __syncthreads(); a[t] = copy[t].d;""", helpers=PADDED),
+    "padding copied byte by byte": PADDED + """
+        __global__ void make(P *p) { P own; own.c = 1; own.d = 2; p[threadIdx.x] = own; }
+        __global__ void copy(char *to, const char *from) { to[threadIdx.x] = from[threadIdx.x]; }
+        __global__ void use(P *p) { p[threadIdx.x].d += p[threadIdx.x].c; }
+        int main() {
+            P *p; cudaMalloc(&p, 128);
+            make<<<1, 4>>>(p); copy<<<1, 64>>>((char *)(p + 4), (char *)p); use<<<1, 8>>>(p);
+        }""",
     "struct passed and returned with an unset member": program(
         "int2 p; p.x = t; a[t] = same(p).x;", helpers="__device__ int2 same(int2 p) { return p; }"),
     "struct copied member by member": program(

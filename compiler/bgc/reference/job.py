@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from bgc import ir
@@ -28,6 +28,11 @@ class Job(NamedTuple):
     @property
     def block_size(self) -> int:
         return math.prod(self.block)
+
+    def pointers(self) -> Iterator[tuple[str, int, ir.Type]]:
+        """The name, value and pointee of each pointer among the arguments, or in their members."""
+        for parameter, data in zip(self.kernel.parameters, self.arguments, strict=True):
+            yield from _pointers(parameter.name, parameter.type, data)
 
     def who(self, number: int) -> Who:
         block_number, index = divmod(number, 1 << THREAD_BITS)
@@ -57,3 +62,11 @@ def _spell(position: Dim3, sizes: Dim3) -> str:
     if sizes[2] > 1:
         return str(position)
     return str(position[:2]) if sizes[1] > 1 else str(position[0])
+
+
+def _pointers(name: str, type_: ir.Type, data: bytes) -> Iterator[tuple[str, int, ir.Type]]:
+    if isinstance(type_, ir.PointerType):
+        yield name, int.from_bytes(data[:8], "little"), type_.pointee
+    elif isinstance(type_, ir.StructType):
+        for field in type_.fields:
+            yield from _pointers(f"{name}.{field.name}", field.type, data[field.offset :])

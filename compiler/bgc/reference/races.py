@@ -137,6 +137,11 @@ def _barrier_fix(race: Race, builtins: list[tuple[Span, str]]) -> str:
         if span.file is first.span.file and first.span.start < span.start < last.span.start
     }
     in_warp = "" if race.across_warps else "; if only one warp gets here, use __syncwarp()"
+    starts = (each.span for each in walk.reachable_functions(race.kernel))
+    if any(
+        s.file is first.span.file and first.span.start < s.start < last.span.start for s in starts
+    ):
+        return f"put __syncthreads() between the two accesses, for every thread{in_warp}"
     if first.span.line == last.span.line and not between:
         fix = "put __syncthreads() after each step, outside any test of the thread"
         return f"{fix}; if it still races, read into a local, sync, then write{in_warp}"

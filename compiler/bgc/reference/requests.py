@@ -145,16 +145,13 @@ class KernelSupervisor(Supervisor):
 
     def attempt(self, pointer: int, access: int) -> Attempt:
         attempt, job = super().attempt(pointer, access), self.job
-        arguments = [
-            Argument(parameter.name, int.from_bytes(data, "little"))
-            for parameter, data in zip(job.kernel.parameters, job.arguments, strict=True)
-            if isinstance(parameter.type, ir.PointerType) and parameter.name
-        ]
-        number, written = (
-            split_pointer(attempt.pointer)[0],
-            re.findall(r"\w+", attempt.site.span.text),
+        number, _ = split_pointer(attempt.pointer)
+        written = re.findall(r"[\w.]+", attempt.site.span.text)
+        arguments = (
+            Argument(name, start)
+            for name, start, _ in job.pointers()
+            if name and split_pointer(start)[0] == number
         )
-        arguments = [each for each in arguments if split_pointer(each.pointer)[0] == number]
         argument = max(arguments, key=lambda each: each.name in written, default=None)
         overrun = Overrun(self.grid.overrun_index, self.grid.overrun_stride)
         return attempt._replace(

@@ -206,7 +206,7 @@ def _explain_host_pointer(attempt: Attempt, allocation: Allocation) -> Diagnosti
     hint = "pass memory from cudaMalloc, filled by cudaMemcpy, or from cudaMallocManaged"
     if allocation.variable and isinstance(allocation.variable.type, ir.PointerType):
         hint = f"pass `{allocation.name}` itself, and not its address or a reference to it"
-    elif not attempt.argument:
+    elif not attempt.argument or "." in attempt.argument.name:
         hint = "copying a struct does not copy what it points to: give each pointer device memory"
     message = f"{attempt.action} {what}, which a kernel cannot reach{attempt.by}"
     return codes.HOST_POINTER.error(attempt.site.span, message, hint, origin_labels(allocation))

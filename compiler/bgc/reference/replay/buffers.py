@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bgc import ir
@@ -43,12 +43,11 @@ def find_buffers(job: Job, saved: Sequence[Saved]) -> list[Buffer]:
     """One for each pointer among the arguments, then for each allocation that none points into."""
     live = {each.allocation.pointer: each.allocation for each in saved if each.data}
     buffers, unnamed = [], dict(live)
-    for parameter, data in zip(job.kernel.parameters, job.arguments, strict=True):
-        for name, pointer, pointee in _pointers(parameter.name, parameter.type, data):
-            number, offset = split_pointer(pointer)
-            if (allocation := live.get(make_pointer(number))) and 0 <= offset < allocation.size:
-                buffers.append(Buffer.of(name, pointer, allocation.size - offset, pointee))
-                unnamed.pop(allocation.pointer, None)
+    for name, pointer, pointee in job.pointers():
+        number, offset = split_pointer(pointer)
+        if (allocation := live.get(make_pointer(number))) and 0 <= offset < allocation.size:
+            buffers.append(Buffer.of(name, pointer, allocation.size - offset, pointee))
+            unnamed.pop(allocation.pointer, None)
     for pointer, allocation in unnamed.items():
         type_ = allocation.variable.type if allocation.variable else ir.U8
         name = allocation.name or f"allocation {split_pointer(pointer)[0]}"
@@ -58,14 +57,6 @@ def find_buffers(job: Job, saved: Sequence[Saved]) -> list[Buffer]:
                 buffer._replace(space="constant") if allocation.kind is Kind.CONSTANT else buffer
             )
     return buffers
-
-
-def _pointers(name: str, type_: ir.Type, data: bytes) -> Iterator[tuple[str, int, ir.Type]]:
-    if isinstance(type_, ir.PointerType):
-        yield name, int.from_bytes(data[:8], "little"), type_.pointee
-    elif isinstance(type_, ir.StructType):
-        for field in type_.fields:
-            yield from _pointers(f"{name}.{field.name}", field.type, data[field.offset :])
 
 
 def locate(buffers: Sequence[Buffer], pointer: int) -> tuple[Buffer, int] | None:

@@ -171,6 +171,8 @@ def _follow_set_bytes(entry: Entry, pointer: int, access: int) -> None:
             store8(at, 1)
     if set_count == size or access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
         return
+    if size == 1:  # It may be padding if a member lies near.
+        set_count = load64(start & -16) | load64((start & -16) + 8)
     if access & Access.COPY and (set_count or entry.kind == Kind.LOCAL):
         grid.copied_map = start
     elif not access & Access.UNUSED:

@@ -32,6 +32,7 @@ class CheckedWriter(ThreadWriter):
         self._set_flags: dict[ir.Variable, str] = {}
         self._inner_indices: dict[ir.Element, str] = {}
         self._set_map = self.frame.local("i64")
+        self._copied_byte: ir.Expr | None = None  # A byte that is copied, and may be padding.
         self._only_copying = False
 
     @cached_property
@@ -147,7 +148,7 @@ class CheckedWriter(ThreadWriter):
         flags = super().load_flags(expression)
         if not self.unit.check:
             return flags
-        if self._only_copying or expression.span.file.library:
+        if self._only_copying or expression is self._copied_byte or expression.span.file.library:
             flags |= Access.COPY
         if expression in self._unused:
             flags |= Access.UNUSED
@@ -194,8 +195,10 @@ class CheckedWriter(ThreadWriter):
             return super().assign(place, value) + (f" i32.const 1 local.set {flag}" if flag else "")
         if not self.unit.check or place.type.size > STAGED_SIZE:
             return super().assign(place, value, flags)
+        moves_byte = _copies_byte(value)
+        self._copied_byte = value if moves_byte else None
         stage = self.put_value(Address(f"i64.const {STAGED}"), value)
-        if _copies_struct(value):
+        if _copies_struct(value) or moves_byte:
             stage, flags = f"{_FORGET_COPY} {stage}", flags | Access.COPY
         target = self.address(place, flags | Access.WRITE)
         return f"{stage} {self.put(target, value.type, self.fetch(STAGED, value.type))}"
@@ -231,6 +234,11 @@ class CheckedWriter(ThreadWriter):
 
 def _copies_struct(value: ir.Expr) -> bool:
     return isinstance(value, ir.Load) and isinstance(value.type, ir.StructType)
+
+
+def _copies_byte(value: ir.Expr) -> bool:
+    is_byte = value.type in (ir.I8, ir.U8)
+    return is_byte and isinstance(value, ir.Load) and isinstance(value.place, ir.Deref | ir.Element)
 
 
 def _is_inner(place: ir.Element) -> bool:
