@@ -36,21 +36,29 @@ class Family:
         self._image = image
         self._root = root
         self._options = replace(root.options, check=False, profile=False)
-        self._launches = 0
+        self._served = 0
 
     def serve(self, root: Parent) -> None:
         """Each child is finished, with its own children, before the next; tail launches go last."""
-        pending = _stacked(root, 0)
+        pending = self._admit(root, 0)
         while pending:
             work, depth = pending.pop()
             parent = None
+            self._served += not isinstance(work, _Resumption)
             if isinstance(work, _Resumption):
                 parent = self._resume(work)
             elif isinstance(work, ChildLaunch):
                 parent = self._launch(work, depth)
             else:
                 self._move(work)
-            pending += _stacked(parent, depth) if parent else []
+            pending += self._admit(parent, depth) if parent else []
+
+    def _admit(self, parent: Parent, depth: int) -> list[tuple[Request | _Resumption, int]]:
+        """Work that would pass the limit is refused before any of it is done."""
+        if parent.requests and self._served + len(parent.requests) > MAX_CHILD_LAUNCHES:
+            message = f"one launch has more than {MAX_CHILD_LAUNCHES:,} child launches and copies"
+            _refuse(parent.requests[-1].span, message)
+        return _stacked(parent, depth)
 
     def _resume(self, work: _Resumption) -> Parent:
         """Tail launches that it made before it waited are kept until it ends."""
@@ -59,11 +67,8 @@ class Family:
         return parent._replace(requests=[*work.tail, *parent.requests])
 
     def _launch(self, request: ChildLaunch, depth: int) -> Parent | None:
-        self._launches += 1
         if depth > MAX_LAUNCH_DEPTH:
             _refuse(request.span, f"child launches are nested more than {MAX_LAUNCH_DEPTH:,} deep")
-        if self._launches > MAX_CHILD_LAUNCHES:
-            _refuse(request.span, f"one launch has more than {MAX_CHILD_LAUNCHES:,} descendants")
         kernel = self._image.loaded.function(request.kernel)
         if kernel is None or kernel.side is not ir.Side.KERNEL:
             _refuse(request.span, "what is launched here is not a kernel")
