@@ -69,9 +69,9 @@ def measure(home: Path) -> int:
     from support.lessons import LESSONS, work_through
 
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    lab = ["jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--log-level=ERROR"]
+    lab = ["jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
     peaks = []
-    with subprocess.Popen(lab) as server:
+    with subprocess.Popen(lab, stderr=subprocess.DEVNULL) as server:
         try:
             print(f"{'Lesson':30} {'Wall s':>7} {'CPU s':>6} {'Kernel MB':>10} {'With server':>12}")
             for lesson in LESSONS:
