@@ -170,13 +170,14 @@ def test_subgroups_of_32_serve_where_a_warp_acts_as_one(tint):
         if (t / 32 == blockIdx.x) v += __shfl_down_sync(FULL, v, 1);
         __syncthreads();
         if (lane < 8) v += __shfl_down_sync(0xff, v, 1);
-        out[t] = v;""")
+        __syncthreads();
+        if (out[t] >= 0) out[t] = __shfl_xor_sync(FULL, v, 1);""")
     module = bgc.compile(source).ir
     target = Target(frozenset({"subgroups"}), subgroup_size=32, browser=True)
     shader = GpuKernel(module, module.kernels[0]).lower(target, Shape((64, 1, 1)))
-    rows = {use.feature.name: use.line for use in shader.uses}
-    assert rows["emulated warp operation"] == rows["warp operation"] + 2
-    assert shader.source.count("subgroupShuffle(") == 1
+    rows = [use.feature.name for use in shader.uses if "warp operation" in use.feature.name]
+    assert rows == ["warp operation", "emulated warp operation", "warp operation"]
+    assert shader.source.count("subgroupShuffle(") == 2
     tint.check(shader.source)
 
 

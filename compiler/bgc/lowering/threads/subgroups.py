@@ -16,22 +16,26 @@ from bgc.lowering.threads.ordering import IN_STEP, Spaces
 
 def use_subgroups(body: ir.Body, uniformity: Uniformity, padded: bool) -> tuple[ir.Body, list[Use]]:
     """Lowers the operations that a warp's lanes reach as one: WGSL promises nothing of the rest."""
-    together = list(_reached_as_one(body, uniformity))
-    statements = (each for inner in together for each in inner)
-    native = {
-        each: None for each in statements if performs(each, "active_mask", "ballot", "shuffle")
-    }
-    lanes_absent = padded or uniformity.of(EXIT) > Level.WARP
-    spaces = Spaces(body)
+    together, spaces = list(_reached_as_one(body, uniformity)), Spaces(body)
+    proved = {each for inner in together for each in inner}
     needless = {each for inner in together for each in _pauses_around_stores(inner, spaces)}
+    some_leave = padded or uniformity.of(EXIT) > Level.WARP
+    uses = []
 
     def change(statement: ir.Stmt) -> list[ir.Stmt]:
-        if statement in native:
-            return _native(statement, lanes_absent)
+        exchanges = performs(statement, "active_mask", "ballot", "shuffle")
+        if exchanges and (statement in proved or _names_every_lane(statement)):
+            uses.append(use("warp operation", statement.span))
+            return _native(statement, lanes_absent=some_leave or statement not in proved)
         return [] if statement in needless else [statement]
 
-    body = expand(body, change)
-    return body, [use("warp operation", each.span) for each in native]
+    return expand(body, change), uses
+
+
+def _names_every_lane(operation: ir.Stmt) -> bool:
+    """Then a correct program brings the whole warp here, but for the lanes that are leaving."""
+    masks = walk.operands(operation)[:1]
+    return any(isinstance(mask, ir.Const) and mask.value == ir.U32.max for mask in masks)
 
 
 def _reached_as_one(body: ir.Body, uniformity: Uniformity) -> Iterator[ir.Body]:
