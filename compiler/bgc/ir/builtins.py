@@ -101,7 +101,8 @@ _define(Effect.MEMORY, "u64 -> *void", "malloc")
 _define(Effect.MEMORY, "*void -> void", "free")
 
 # On integers of 32 or 64 bits, giving the old value. `atomic_add` also takes floats, and
-# `atomic_cas` (expected, then new) never fails spuriously. The others are loops in the headers.
+# `atomic_cas` (expected, then new) also takes a u16 and never fails spuriously. The others are
+# loops in the headers.
 _define(Effect.ATOMIC, "*T T -> T", "atomic_add atomic_min atomic_max atomic_exchange")
 _define(Effect.ATOMIC, "*T T -> T", "atomic_and atomic_or atomic_xor")
 _define(Effect.ATOMIC, "*T T T -> T", "atomic_cas")

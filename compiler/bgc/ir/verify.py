@@ -271,6 +271,8 @@ def _builtin_result(builtin: ir.Builtin, arguments: Sequence[ir.Expr]) -> ir.Typ
 def _generic_types(builtin: ir.Builtin) -> Sequence[ir.Type]:
     if builtin.name == "atomic_add":
         return _NUMBERS
+    if builtin.name == "atomic_cas":
+        return (*_INTEGERS, ir.U16)
     on_integers = builtin.effect is not ir.Effect.PURE or builtin.name in _INTEGER_BUILTINS
     return _INTEGERS if on_integers else _FLOATS
 

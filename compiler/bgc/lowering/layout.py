@@ -299,7 +299,7 @@ class _Planner:
         count = max(1, variable.type.size // size)
         if size < 4 and not others and (count == 1 or round_up(4 * count) <= room):
             storage.stride, storage.count = size, count
-            storage.atomic = storage.atomic and any(access.volatile for access in accesses)
+            storage.atomic = storage.atomic and any(a.volatile or a.atomic for a in accesses)
 
     def _add(self, holder: Holder, storage: Storage, size: int | None) -> Region:
         name = holder.name if isinstance(holder, ir.Variable) else "arena"

@@ -50,23 +50,18 @@ __device__ inline unsigned long long atomicCAS(unsigned long long *address, unsi
                                                unsigned long long value) {
   return __bgc_atomic_cas(address, expected, value);
 }
-
-// Replaces a word with `change(word)`, trying again whenever another thread got there first.
-template <class Change> __device__ unsigned __bgc_atomic_update(unsigned *address, Change change) {
-  unsigned seen = __bgc_atomic_or(address, 0u), expected;
-  do {
-    expected = seen;
-    seen = __bgc_atomic_cas(address, expected, change(expected));
-  } while (seen != expected);
-  return seen;
+__device__ inline unsigned short atomicCAS(unsigned short *address, unsigned short expected, unsigned short value) {
+  return __bgc_atomic_cas(address, expected, value);
 }
 
-__device__ inline unsigned short atomicCAS(unsigned short *address, unsigned short expected, unsigned short value) {
-  unsigned half = (unsigned)(unsigned long)address >> 1 & 1u, shift = 16 * half;
-  unsigned word = __bgc_atomic_update((unsigned *)(address - half), [=](unsigned old) {
-    return (old >> shift & 0xffffu) == expected ? old ^ (unsigned)(expected ^ value) << shift : old;
-  });
-  return (unsigned short)(word >> shift);
+// Replaces a word with `change(word)`, trying again whenever another thread got there first.
+template <class T, class Change> __device__ T __bgc_atomic_update(T *address, Change change) {
+  T seen = __bgc_atomic_cas(address, T(0), T(0)), expected;
+  do {
+    expected = seen;
+    seen = __bgc_atomic_cas(address, expected, T(change(expected)));
+  } while (seen != expected);
+  return seen;
 }
 
 __device__ inline unsigned atomicInc(unsigned *address, unsigned limit) {

@@ -199,11 +199,7 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
     __BGC_NARROW_SHUFFLE(H, H2, __shfl_up_sync, unsigned)                                         \
     __BGC_NARROW_SHUFFLE(H, H2, __shfl_down_sync, unsigned)                                       \
     __device__ inline H atomicAdd(H *address, H value) {                                          \
-        unsigned upper = (unsigned)(unsigned long)address >> 1 & 1u, shift = 16 * upper;          \
-        unsigned word = __bgc_atomic_update((unsigned *)(address - upper), [=](unsigned old) {    \
-            H sum = H(H##_raw{(unsigned short)(old >> shift)}) + value;                           \
-            return (old & ~(0xffffu << shift)) | unsigned(sum.__x) << shift;                      \
-        });                                                                                       \
-        return H##_raw{(unsigned short)(word >> shift)};                                          \
+        auto add = [=](unsigned short old) { return (H(H##_raw{old}) + value).__x; };             \
+        return H##_raw{__bgc_atomic_update(&address->__x, add)};                                  \
     }                                                                                             \
     __device__ inline H2 atomicAdd(H2 *address, H2 value) { return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)}; }
