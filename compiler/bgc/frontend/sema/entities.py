@@ -178,6 +178,7 @@ class EnumInfo:
     scope: Scope
     scoped: bool
     underlying: cpp.Type = cpp.INT
+    fixed: cpp.Type | None = None  # The underlying type, if the source chose it.
     promoted: cpp.Arithmetic = cpp.INT
 
 

@@ -43,7 +43,8 @@ def declare(cx: Context, node: tree.EnumSpecifier, typedef_name: str = "") -> cp
         raise error(
             codes.INVALID_DECLARATION, node.span, "an enum must be based on an integer type"
         )
-    numbers = _enumerate(cx.within(info.scope), node)
+    numbers = _enumerate(cx.within(info.scope), node, fixed)
+    info.fixed = fixed
     info.promoted = cpp.promoted(fixed) if fixed else _smallest(list(numbers.values()))
     never_negative = info.promoted == cpp.INT and min(numbers.values(), default=0) >= 0
     info.underlying = fixed or (cpp.UNSIGNED if never_negative else info.promoted)
@@ -58,16 +59,18 @@ def declare(cx: Context, node: tree.EnumSpecifier, typedef_name: str = "") -> cp
     return type_
 
 
-def _enumerate(cx: Context, node: tree.EnumSpecifier) -> dict[str, int]:
-    """Inside the braces, an enumerator is a plain integer."""
+def _enumerate(cx: Context, node: tree.EnumSpecifier, fixed: cpp.Type | None) -> dict[str, int]:
+    """Inside the braces, an enumerator is an integer of the type that its value has."""
     numbers: dict[str, int] = {}
     number = -1
+    type_: cpp.Type = cpp.INT
     for enumerator in node.enumerators:
         number += 1
         if enumerator.value is not None:
-            number = constants.integer(cx, cx.parse(enumerator.value), "an enumerator's value")
-        lookup.add(
-            cx, cx.scope, enumerator.name, Constant(_smallest([number]), number), enumerator.span
-        )
+            value = constants.typed(cx, cx.parse(enumerator.value), "an enumerator's value")
+            number, type_ = constants.as_integer(value, enumerator.value.span), value.type
+        elif fit(number, cpp.lower(type_)) != number:
+            type_ = _smallest([number])
+        lookup.add(cx, cx.scope, enumerator.name, Constant(fixed or type_, number), enumerator.span)
         numbers[enumerator.name] = number
     return numbers

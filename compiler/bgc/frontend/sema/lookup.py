@@ -128,7 +128,8 @@ def qualifier(cx: Context, name: tree.Name) -> Scope | None:
 def _find_in(cx: Context, scope: Scope | None, identifier: str) -> Entity | None:
     if scope is None:
         return find(cx, identifier)
-    found = in_scope(cx.unit, scope, identifier)
+    own = declared(cx.unit, scope, identifier) if scope.prefix else None
+    found = own or in_scope(cx.unit, scope, identifier)
     if scope.prefix in ("std::", "cuda::std::"):
         # The C library is declared once, globally.
         return _merge(found, declared(cx.unit, cx.unit.library, identifier))

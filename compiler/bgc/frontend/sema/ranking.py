@@ -90,6 +90,8 @@ def _standard(value: Value, target: cpp.Type) -> Rank | None:
         return None if isinstance(source, cpp.Void) else EXACT
     if isinstance(target, cpp.Arithmetic):
         if cpp.is_arithmetic(source):
+            if isinstance(source, cpp.Enum) and source.info.fixed == target:
+                return Rank(Level.PROMOTION, -1)
             promotes = cpp.DOUBLE if source == cpp.FLOAT else cpp.promoted(source)
             return Rank(Level.PROMOTION if promotes == target else Level.CONVERSION)
         if target == cpp.BOOL and isinstance(source, cpp.Pointer):
