@@ -179,7 +179,9 @@ def test_stepping_both_ways_by_keyboard_alone(notebook, inspector, run, expect):
         inspector.get_by_role("listbox", name=cells).press("Enter")
     expect(source).to_have_attribute("data-lines", STORE_LINE)
     expect(inspector.get_by_text("Step 1 of 3")).to_be_visible()
+    expect(inspector.get_by_role("radio", name="Warp 0")).to_be_focused()
     keyboard.press("Tab")
+    expect(inspector.get_by_role("button", name="Previous barrier")).to_be_focused()
     for key, line in (
         ("Shift+ArrowRight", BARRIER_LINE),
         ("ArrowRight", LOAD_LINE),
@@ -187,7 +189,7 @@ def test_stepping_both_ways_by_keyboard_alone(notebook, inspector, run, expect):
         ("ArrowLeft", STORE_LINE),
     ):
         keyboard.press(key)
-        expect(source).to_have_attribute("data-lines", line)
+        expect(source, key).to_have_attribute("data-lines", line)
 
     open_tab(inspector, "Code")
     inspector.get_by_role("listbox", name="Source").press("ArrowDown")

@@ -1,4 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
+import { worstFirst } from "../cost/CostTab";
 import { Pane } from "../parts";
 import { reaching, useInspector } from "../state";
 import type { AccessCost, Costs } from "../types";
@@ -100,7 +101,7 @@ function SourceList({ costs }: { costs: AccessCost[] }) {
 /** Shows the access of a line that is furthest from its ideal. */
 function CostBadge({ costs }: { costs: AccessCost[] }) {
   const { set } = useInspector();
-  const [worst] = costs.sort((a, b) => b.actual / b.ideal - a.actual / a.ideal);
+  const [worst] = worstFirst(costs);
 
   function open(event: Event) {
     event.stopPropagation();

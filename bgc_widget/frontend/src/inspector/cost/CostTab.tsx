@@ -6,6 +6,9 @@ import { useInspector, type Pending } from "../state";
 import type { AccessCost, Costs } from "../types";
 import { BankPicture, SectorPicture } from "./pictures";
 
+export const worstFirst = (accesses: AccessCost[]) =>
+  [...accesses].sort((a, b) => b.actual / b.ideal - a.actual / a.ideal || b.actual - a.actual);
+
 export function CostTab({ costs }: { costs: Pending<Costs> }) {
   return (
     <Pane name="cost" title="Memory cost" note={costs.value?.note}>
@@ -24,11 +27,11 @@ export function CostTab({ costs }: { costs: Pending<Costs> }) {
 
 function Accesses({ costs: { accesses, advice } }: { costs: Costs }) {
   const { line, mark } = useInspector();
-  const worstFirst = [...accesses].sort((a, b) => b.actual / b.ideal - a.actual / a.ideal);
+  const ranked = worstFirst(accesses);
   const chosen =
-    worstFirst.find(({ place }) => place[0] === line && `${place}` === `${mark}`) ??
-    worstFirst.find(({ place }) => place[0] === line) ??
-    worstFirst[0]!;
+    ranked.find(({ place }) => place[0] === line && `${place}` === `${mark}`) ??
+    ranked.find(({ place }) => place[0] === line) ??
+    ranked[0]!;
   const most = Math.max(...accesses.map(({ actual }) => actual));
   // Advice on a costly access goes with its picture, and other advice is always shown.
   const isCostly = (line: number) =>

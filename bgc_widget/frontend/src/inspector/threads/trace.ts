@@ -37,7 +37,8 @@ export function useStep(): Pending<Step> {
     const { place, index } = answer.value;
     // A line that has no step stays selected, so that the arrow keys can get past it.
     const missed = step === null && wanted !== null && wanted.line !== place?.[0];
-    set({ ...(!missed && selecting(place)), step: index, goal: null });
+    // By now a key may have asked for the next step, so a step that was given is left alone.
+    set({ ...(!missed && selecting(place)), ...(step === null && { step: index, goal: null }) });
   });
   return answer;
 }
