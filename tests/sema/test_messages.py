@@ -15,6 +15,7 @@ IN_A_KERNEL = {
     "§atomicAdd(a[0], 1);": ("no-matching-function", "take its address"),
     "a[0] = §a[1] ^ 2;": ("invalid-operands", "powf"),
     "for (int i = 0; i < n; i++) {} a[§i] = 1;": ("undeclared-name", "encloses"),
+    "a = §blockIdx.x;": ("type-mismatch", "`a[i] = ...`"),
     "return §1;": ("invalid-jump", "through pointers"),
     "§__syncthreads;": ("suspicious-code", "`__syncthreads()`"),
     "if (§n = 0) a[0] = 1;": ("suspicious-code", "`==`"),
