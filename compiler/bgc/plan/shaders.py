@@ -13,7 +13,7 @@ from bgc.recursion import deep_recursion
 
 # A large launch repays a shader of its own, free of the guards that its sizes make needless. A
 # kernel whose sizes keep changing soon goes back to the general shader.
-_EXACT_THREADS = 1 << 16
+_EXACT_THREADS = 1 << 14
 _EXACT_SHAPES = 8
 
 
