@@ -133,11 +133,11 @@ def test_closed_things_say_so(module, backend):
 
 def test_garbage_gives_its_memory_back(backend):
     def used():
-        gc.collect()
-        with session():
-            pass
-        with session() as device:
-            return device.machine.used
+        for _ in range(4):  # Freeing one thing, such as a launch, makes garbage of the next.
+            gc.collect()
+            with session() as device:
+                total = device.machine.used
+        return total
 
     before = used()
     _, xd, yd = resident_pair(backend)
