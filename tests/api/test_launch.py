@@ -177,3 +177,24 @@ def test_compiling_loads_neither_numpy_nor_wgpu():
 
 def test_every_public_name_loads():
     assert [getattr(bgc, name).__name__ for name in bgc.__all__] == bgc.__all__
+
+
+def test_arguments_by_name():
+    source = "__global__ void put(int *x, int at, int value) { x[at] = value; }"
+    put, x = bgc.compile(source, backend="reference")["put"][1, 1], np.zeros(2, np.int32)
+    put(x, value=7, at=1)
+    assert x.tolist() == [0, 7]
+    for named, problem in [
+        ({"at": 0, "backend": "wgpu"}, "no parameter `backend`"),
+        ({"x": x, "at": 0, "value": 0}, "`x` twice"),
+        ({"value": 0}, "not given `at`"),
+    ]:
+        with pytest.raises(bgc.KernelError, match=problem):
+            put(x, **named)
+
+
+@pytest.mark.parametrize(("grid", "block", "hint"), [(0, 1, "`//`"), (1, 2000, "more of them")])
+def test_bad_shape_says_what_to_do(grid, block, hint):
+    with pytest.raises(bgc.KernelError) as error:
+        bgc.compile("__global__ void k() {}")["k"][grid, block]()
+    assert hint in error.value.diagnostics[0].hint

@@ -46,12 +46,12 @@ class Kernel:
             raise KernelError(codes.INVALID_GRID.error(self.function.span, message))
         grid, block, shared_bytes = (*configuration, 0)[:3]
 
-        def launch(*arguments: object) -> None:
-            self.launch(grid, block, arguments, shared_bytes)
+        def launch(*arguments: object, **named: object) -> None:
+            self.launch(grid, block, self._in_order(arguments, named), shared_bytes)
 
         return launch
 
-    def __call__(self, *arguments: object) -> None:
+    def __call__(self, *arguments: object, **named: object) -> None:
         message = f"`{self.name}` is a kernel, and needs a grid and a block"
         hint = f"write `{self.name}[grid, block](...)`"
         raise KernelError(codes.INVALID_GRID.error(self.function.span, message, hint))
@@ -158,6 +158,26 @@ class Kernel:
         function, values = choose(self._overloads, args)
         geometry = validate_geometry(function, grid, block, shared_bytes, function.span)
         return Invocation(self.module, self._code, function, geometry, values, options)
+
+    def _in_order(self, leading: tuple[object, ...], named: dict[str, object]) -> Sequence[object]:
+        """`named` must be exactly the parameters that follow the `leading` ones."""
+        if not named:
+            return leading
+        for function in self._overloads:
+            rest = [parameter.name for parameter in function.parameters[len(leading) :]]
+            if sorted(rest) == sorted(named):
+                return (*leading, *(named[name] for name in rest))
+        names = [parameter.name or "_" for parameter in self.function.parameters]
+        if unknown := [name for name in named if name not in names]:
+            problem = f"has no parameter `{unknown[0]}`"
+        elif twice := [name for name in named if name in names[: len(leading)]]:
+            problem = f"was given `{twice[0]}` twice"
+        else:
+            problem = f"was not given `{next(n for n in names[len(leading) :] if n not in named)}`"
+        message = f"`{self.name}({', '.join(names)})` {problem}"
+        hint = "options such as `backend=` go to `.launch(grid, block, args, ...)`"
+        is_option = bool(unknown) and unknown[0] in vars(self.module.options)
+        raise KernelError(codes.ARGUMENT_COUNT.error(self.function.span, message, hint * is_option))
 
     def _options(self, changes: OptionChanges) -> Options:
         return self.module.options.updated(changes)

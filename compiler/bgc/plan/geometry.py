@@ -17,6 +17,7 @@ MAX_GRID = (2**31 - 1, 65535, 65535)
 MAX_BLOCK = (1024, 1024, 64)
 MAX_THREADS = 1024
 MAX_SHARED_BYTES = 48 * 1024
+_SMALLER_BLOCKS = "use smaller blocks, such as 256 threads, and more of them"
 
 # The codes of a launch that CUDA refuses with an error code, after which the program carries on.
 REFUSALS = frozenset(
@@ -58,11 +59,16 @@ def _dimensions(size: Any, what: str, limits: Dim3, code: Code, span: Span) -> D
     for axis, count, limit in zip("xyz", (x, y, z), limits, strict=True):
         if not 1 <= count <= limit:
             message = f"{what}Dim.{axis} is {count}, and must be from 1 to {limit:,}"
-            hint = "to cover n elements, launch `(n + block - 1) / block` blocks"
-            raise KernelError(
-                code.error(span, message, hint if (what, count) == ("grid", 0) else "")
-            )
+            raise KernelError(code.error(span, message, _hint(what, count)))
     return x, y, z
+
+
+def _hint(what: str, count: int) -> str:
+    if what == "block":
+        return _SMALLER_BLOCKS if count > 1 else ""
+    if count == 0:
+        return "to cover n elements, round up: `(n + block - 1) / block`, or with `//` in Python"
+    return ""
 
 
 def _is_sequence(size: object) -> bool:
@@ -81,8 +87,7 @@ def _block(kernel: ir.Function, size: object, span: Span) -> Dim3:
     if threads > limit:
         whose = "the device" if limit == MAX_THREADS else f"`__launch_bounds__` on `{kernel.name}`"
         message = f"a block of {block} has {threads:,} threads, and {whose} allows {limit:,}"
-        hint = "use smaller blocks and more of them"
-        raise KernelError(codes.INVALID_BLOCK.error(span, message, hint))
+        raise KernelError(codes.INVALID_BLOCK.error(span, message, _SMALLER_BLOCKS))
     return block
 
 
