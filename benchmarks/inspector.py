@@ -40,7 +40,8 @@ OPEN = """async () => {
     panel.content.widgets[1].model.outputs.clear();
     const start = performance.now();
     jupyterapp.commands.execute("notebook:run-cell");
-    while (!document.querySelector(".bgc-gutter button")) await new Promise((r) => setTimeout(r, 2));
+    while (!document.querySelector(".bgc-gutter button"))
+        await new Promise((resolve) => setTimeout(resolve, 2));
     return performance.now() - start;
 }"""
 
