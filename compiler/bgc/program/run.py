@@ -8,7 +8,7 @@ from signal import SIGABRT, SIGFPE, SIGSEGV
 
 from bgc import ir, wasm
 from bgc.diagnostics import Diagnostic
-from bgc.diagnostics.codes import program as codes
+from bgc.diagnostics.codes import execution as codes
 from bgc.program import cuda, libc  # noqa: F401  (importing them registers their functions)
 from bgc.program.console import Streams
 from bgc.program.memory_limit import default_memory_limit

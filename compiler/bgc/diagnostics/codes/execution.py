@@ -54,7 +54,7 @@ MISSING_FUNCTION = Code(
 PRINT_LIMIT = Code("print-limit", "execution", "A launch prints more than is kept.")
 OUTPUT_LIMIT = Code("output-limit", "execution", "A launch prints more than its budget allows.")
 MEMORY_LIMIT = Code(
-    "memory-limit", "execution", "A launch's locals and heap take more memory than they may."
+    "memory-limit", "execution", "A launch or a program's globals take more memory than they may."
 )
 CHECK_INCOMPLETE = Code(
     "check-incomplete", "execution", "Checking a launch would take more memory than there is."

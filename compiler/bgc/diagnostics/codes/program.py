@@ -25,6 +25,3 @@ UNSUPPORTED_CALL = Code(
 APPROXIMATION = Code(
     "approximation", "program", "A library call runs, but gives other numbers than CUDA's would."
 )
-MEMORY_LIMIT = Code(
-    "memory-limit", "program", "A program's global variables alone pass its memory limit."
-)

@@ -193,10 +193,10 @@ def advice(source: Operand, target: cpp.Type) -> str:
         and cpp.unqualified(wanted.target) in pointed
     ):
         return "take its address with `&`"
-    if cpp.is_arithmetic(given) and isinstance(wanted, cpp.Pointer):
-        return "a pointer holds an address: to set an element, index it, as in `a[i] = ...`"
     if isinstance(given, cpp.Class) and given.info.name in ("uint3", "dim3"):
         return "choose one of its parts: `.x`, `.y` or `.z`"
+    if cpp.is_arithmetic(given) and isinstance(wanted, cpp.Pointer) and not source.is_lvalue:
+        return "a pointer holds an address: to set an element, index it, as in `a[i] = ...`"
     if isinstance(given, cpp.Pointer) and cpp.is_arithmetic(wanted):
         return "index the pointer, or read through it with `*`"
     return ""
