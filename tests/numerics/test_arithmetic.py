@@ -112,7 +112,11 @@ def test_integer_intrinsics(apply):
 def test_doubles_as_floats_warn_and_lose_digits(adapter):
     source = """
     __device__ double third(double v) { return v / 3; }
-    __global__ void k(double *x) { double sum = 0; for (int i = 0; i < 3; i++) sum += third(x[0]); x[1] = exp(sum) / 7; }
+    __global__ void k(double *x) {
+        double sum = 0;
+        for (int i = 0; i < 3; i++) sum += third(x[0]);
+        x[1] = exp(sum) / 7;
+    }
     """
     x = np.array([0.7, 0.0])
     launch = bgc.compile(source, f64="f32")["k"].launch(1, 1, (x,), backend="wgpu", check=False)

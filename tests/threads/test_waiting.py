@@ -151,7 +151,8 @@ def test_the_atomics_of_libcudacxx(run_smallest):
         largest.fetch_max(threadIdx.x * 0.5f);
         Ref(out[0]).fetch_sub(2, cuda::memory_order_relaxed);
         Ref lock(out[1]);
-        for (int free = 0; !lock.compare_exchange_weak(free, 1, cuda::memory_order_acquire);) free = 0;
+        for (int free = 0; !lock.compare_exchange_weak(free, 1, cuda::memory_order_acquire);)
+            free = 0;
         out[2] += 3;
         lock.store(0, cuda::std::memory_order_release);
         __syncthreads();
