@@ -37,10 +37,12 @@ class Cell:
     def bind_kernels(self) -> None:
         """Those of a program were not asked for, so they take no name from the user."""
         for name, kernel in self.module.kernels.items():
-            if name.isidentifier() and (
-                not self.module.has_main or _is_free(name, self._namespace)
-            ):
-                self.bind(name, kernel)
+            taken = not _is_free(name, self._namespace)
+            if not name.isidentifier() or (taken and self.module.has_main):
+                continue
+            if hasattr(builtins, name):
+                print(f"The kernel `{name}` now hides Python's `{name}`; `del {name}` undoes that.")
+            self.bind(name, kernel)
 
     def spoil(self, error: CompileError) -> None:
         """The cell has been edited into something that does not compile."""

@@ -65,6 +65,11 @@ def test_a_programs_kernels_are_bound_where_that_takes_no_name_from_the_user(not
     assert notebook.ok("print(taken, sum([1, 2]))") == "mine 3\n"
 
 
+def test_a_kernel_that_hides_a_builtin_says_so(notebook):
+    assert "`del sum`" in notebook.ok(f"%%cuda --quiet\n{putting(1, 'sum')}")
+    assert notebook.ok("del sum; print(sum([1, 2]))") == "3\n"
+
+
 def test_an_unanswered_exercise_says_so(notebook):
     stub = "%%cuda\n__global__ void todo(int *a) {\n  # YOUR CODE HERE\n  %s\n}"
     assert "not implemented yet" in notebook.run(stub.replace("%s", RAISE)).traceback

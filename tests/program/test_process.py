@@ -211,3 +211,9 @@ def test_buffered_output_keeps_its_place_among_everything_else_printed():
         for (int i = 0; i < 5000; i++) putchar('e');
         printf("f"), fwrite("g", 1, 1, stdout), std::cout << 1, abort();"""
     assert run(body, before=before)[1] == f"ab<!>cd{'e' * 5000}fg1"
+
+
+def test_a_copy_back_with_the_wrong_kind_suggests_the_right_one():
+    body = "int h, *d; cudaMalloc(&d, 4); cudaMemcpy(&h, d, 4, cudaMemcpyHostToDevice);"
+    [finding] = run(body)[0].findings
+    assert "`cudaMemcpyDeviceToHost`" in finding.hint

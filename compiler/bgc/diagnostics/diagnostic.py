@@ -74,8 +74,8 @@ class DiagnosticError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
     def _render_traceback_(self) -> list[str]:
-        """IPython shows these lines in place of a Python traceback."""
-        return [render(diagnostic, color=True) for diagnostic in self.diagnostics]
+        """IPython shows this in place of a Python traceback. Its terminal adds no line ends."""
+        return ["\n".join(render(each, color=True) for each in self.diagnostics)]
 
 
 class CompileError(DiagnosticError):

@@ -15,6 +15,7 @@ from bgc.program.status import CudaError, Status
 from bgc.wasm import Allocation, Kind
 
 _CUDA_KINDS = (Kind.DEVICE, Kind.CONSTANT, Kind.MANAGED, Kind.PINNED)
+_ORDER = "the destination comes first, and a device pointer is passed without `&`"
 
 
 class Direction(IntEnum):
@@ -51,7 +52,9 @@ def _direction(kind: int) -> Direction:
     return Direction(kind)
 
 
-def _check(process: Process, rows: Rows, role: str, device_because: str) -> bool:
+def _check(
+    process: Process, rows: Rows, role: str, device_because: str, hint: str = _ORDER
+) -> bool:
     """Whether the rows can be reached. `device_because` is what says that they are on the device.
 
     CUDA cannot see the end of ordinary host memory, so passing it is a finding with no error code.
@@ -66,7 +69,6 @@ def _check(process: Process, rows: Rows, role: str, device_because: str) -> bool
             f"{device_because} needs device memory as the {role}, "
             f"but {describe(allocation)} is host memory"
         )
-        hint = "the destination comes first, and a device pointer is passed without `&`"
         finding = checks.HOST_POINTER.error(process.machine.caller, message, hint)
         raise CudaError(Status.cudaErrorInvalidValue, finding=finding)
     problem = range_problem(process.machine, rows.pointer, rows.extent, f"the {role}")
@@ -98,17 +100,27 @@ def _reachable_width(process: Process, rows: Rows) -> int:
     return max(0, process.memory.room(rows.pointer) - (rows.extent - rows.width))
 
 
+def _direction_hint(process: Process, to: Rows, source: Rows) -> str:
+    """For a copy whose kind does not fit its pointers."""
+    sides = [process.machine.allocation(rows.pointer) for rows in (source, to)]
+    start, end = ("Device" if side and not side.kind.on_host else "Host" for side in sides)
+    if start == end:
+        return _ORDER
+    return f"these pointers need `cudaMemcpy{start}To{end}`; the destination comes first"
+
+
 def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | None) -> None:
     """With no stream, it waits as `cudaMemcpy` does."""
     gpu, direction, width = process.gpu, _direction(kind), to.width
     if not to.width or not to.height:
         return
     name = f"`cudaMemcpy{direction.name}`"
+    hint = _direction_hint(process, to, source)
     for rows, role, on_device in (
         (to, "destination", direction.name.endswith("ToDevice")),
         (source, "source", direction.name.startswith("Device")),
     ):
-        if not _check(process, rows, role, name if on_device else ""):
+        if not _check(process, rows, role, name if on_device else "", hint):
             width = min(width, _reachable_width(process, rows))
 
     def work() -> None:
