@@ -1,0 +1,19 @@
+"""Whole programs whose threads work together.
+
+CUDA 13 on an H200 printed the `.out` of the locks and of the scans. The others hold what the
+reference, lavapipe and wgpu on that card all printed.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from support.command import bgc_command
+
+PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.cu"))
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=[each.stem for each in PROGRAMS])
+def test_program_prints_its_recorded_output(program, backend):
+    done = bgc_command("run", program, "--backend", backend, "--no-check", "--limits", "baseline")
+    assert (done.returncode, done.stdout) == (0, program.with_suffix(".out").read_text())
