@@ -105,3 +105,16 @@ def test_exponential_growth_is_refused_before_it_happens():
     )
     with pytest.raises(CompileError, match="kernel-too-large"):
         optimized(source)
+
+
+def test_a_function_called_mostly_with_constants_is_inlined_and_folded():
+    function = optimized("""
+        __device__ float series(float x, double a, double b, double c) {
+            float v = a;
+            v = v * x + float(b), v = v * x + float(c), v = v * x + float(a), v = v * x + float(b);
+            v = v * x + float(c), v = v * x + float(a), v = v * x + float(b), v = v * x + float(c);
+            return v;
+        }
+        __global__ void k(float *p) { p[0] = series(p[1], 0.5, -0.25, 0.125); }""")
+    assert not nodes(function, ir.Call)
+    assert ir.F64 not in {each.type for each in nodes(function, ir.Expr)}
