@@ -106,6 +106,17 @@ def test_only_a_real_kernel_is_marked():
 def test_a_kernel_with_other_parameters_is_told_so():
     mark = add_exercise().mark(only("__global__ void add(float *c) { *c = 1; }"))
     assert "takes 1 argument, and was given 4" in mark.feedback
+    assert "the exercise's case is at fault" in mark.feedback
+
+
+def test_a_main_does_not_change_the_rounding_and_rounding_is_named():
+    exercise = add_exercise(lambda a, b, c, n: a * b + a)
+    source = add_source("if (i < n) c[i] = a[i] * b[i] + a[i];")
+    assert exercise.mark(only(source))
+    assert exercise.mark(only(source + "int main() {}"))
+    fused = exercise.mark(add_kernel("if (i < n) c[i] = fmaf(a[i], b[i], a[i]);"))
+    assert "which is rounding" in fused.feedback
+    assert "rounding" not in exercise.mark(add_kernel()).feedback
 
 
 def test_only_the_failing_launch_reaches_the_inspector():
@@ -124,8 +135,7 @@ COPY = "template <class T> __global__ void copy(const T *x, T *y) { *y = *x; }"
         ("float", np.float32(1 + 2**-23), 1, {}, False),
         ("float", np.float32(1 + 2**-23), 1, {"rtol": 1e-6}, True),
         ("float", np.float32(1.001), 1, {"rtol": 1e-6, "atol": 1e-6}, False),
-        ("float", np.float32(-0.0), 0, {}, False),
-        ("float", np.float32(-0.0), 0, {"atol": 1e-9}, True),
+        ("float", np.float32(-0.0), 0, {}, True),
         ("float", np.float32(-np.nan), np.nan, {}, True),
         ("float", np.float32(np.nan), 1, {"atol": 9}, False),
         ("float", np.float32(np.inf), -np.inf, {"rtol": 1}, False),

@@ -21,6 +21,8 @@ from bgc.testing._cases import Case, fresh_arguments, outputs_of
 from bgc.testing._mark import Shortfall
 
 _MOST_DIAGNOSTICS = 3
+# A program's kernels fuse `a * b + c`, as nvcc's do. A mark must not depend on having a main().
+_WITHOUT_MAIN = {"main": "__bgc_unused_main"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,10 @@ class Candidate:
     def of(cls, kernel: object) -> Candidate:
         """Raises Shortfall for anything but a kernel, however like one it behaves."""
         if type(kernel) is bgc.Kernel:
-            return cls(kernel.module._build, kernel.name, kernel.module.options.f64)
+            build = kernel.module._build
+            if kernel.module.has_main:
+                build = replace(build, defines={**build.defines, **_WITHOUT_MAIN})
+            return cls(build, kernel.name, kernel.module.options.f64)
         try:
             getattr(kernel, "module", None)  # What a cell that did not compile has bound raises.
         except CompileError as error:

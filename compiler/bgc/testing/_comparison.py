@@ -72,8 +72,8 @@ class Comparison:
         return wrong
 
     def _close(self, got: Array, wanted: Array) -> Mask:
-        """Which NaN an operation gives differs from one processor to the next."""
-        close: Mask = np.isnan(got) & np.isnan(wanted)
+        """Which NaN or which zero an operation gives is no part of a right answer."""
+        close: Mask = (np.isnan(got) & np.isnan(wanted)) | (got == wanted)
         if self.rtol or self.atol:
             wide = np.promote_types(got.dtype, np.float64)
             close |= np.isclose(got.astype(wide), wanted.astype(wide), self.rtol, self.atol)

@@ -27,6 +27,7 @@ from bgc.testing._variants import variants_of
 
 T = TypeVar("T")
 
+_MISFITS = {codes.ARGUMENT_COUNT.name, codes.ARGUMENT_TYPE.name, codes.ARRAY_LAYOUT.name}
 _MACHINE_FAULTS = {
     codes.BACKEND_UNAVAILABLE.name,
     codes.GPU_LOST.name,
@@ -212,6 +213,10 @@ class Exercise:
 def _stopped(what: str, error: KernelError) -> Shortfall:
     unmarked = error.diagnostics[0].code in _MACHINE_FAULTS
     feedback = f"{what}\n{first_few(error.diagnostics)}"
+    if error.diagnostics[0].code in _MISFITS:
+        feedback += (
+            "\nIf the parameters are as the task gave them, the exercise's case is at fault."
+        )
     return Shortfall("not-marked" if unmarked else "finding", feedback)
 
 

@@ -15,6 +15,10 @@ from bgc.testing._cases import Case, Output
 from bgc.testing._comparison import Array, Comparison, Difference, is_unset
 
 _MOST_LINE = 160
+_ROUNDING_STEPS = 64  # Of the last digit.
+_ROUNDING = (
+    "Only the last digits differ, which is rounding: the exercise allows none unless it has `rtol`."
+)
 _MOST_ELEMENTS = 36
 
 
@@ -45,6 +49,8 @@ def describe_difference(run: Run, difference: Difference, comparison: Comparison
         element = f"{name}[{']['.join(map(str, np.unravel_index(first, got.shape)))}]"
         lines.append(f"{element} {_verdict(got.reshape(-1), wanted.reshape(-1), first)}.")
         lines.append(f"Wrong in {name}: {wrong.sum():,} of {wrong.size:,}, {_judged(comparison)}.")
+        if not (comparison.rtol or comparison.atol) and _only_rounding(got[wrong], wanted[wrong]):
+            lines.append(_ROUNDING)
         lines += _origin(run, name, first * got.itemsize)
     return "\n".join([*lines, *_inputs(parameter_names(run.launch.function), run.case.args)])
 
@@ -59,6 +65,13 @@ def _verdict(got: Array, wanted: Array, index: int) -> str:
         return f"is {got[index]!s}, and should have been left alone"
     state = "holds no value" if is_unset(got)[index] else f"is {got[index]!s}"
     return f"{state}, and should be {wanted[index]!s}"
+
+
+def _only_rounding(got: Array, wanted: Array) -> bool:
+    if got.dtype.kind != "f":
+        return False
+    with np.errstate(all="ignore"):
+        return bool(np.allclose(got, wanted, _ROUNDING_STEPS * np.finfo(got.dtype).eps, 0))
 
 
 def _judged(comparison: Comparison) -> str:
