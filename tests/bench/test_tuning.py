@@ -205,3 +205,17 @@ def test_a_real_warp_needs_no_barrier_around_a_volatile_store(launch_as):
     wgsl = launch_as(source, 1, 64, out, subgroup_size=32)
     assert wgsl.count("Barrier") == 1 and wgsl.count("params.zero") == 4
     assert out.tolist() == [28, 32]
+
+
+@pytest.mark.parametrize("width", [36, 38, 37])
+@pytest.mark.parametrize(("name", "dtype"), [("unsigned char", np.uint8), ("short", np.int16)])
+def test_narrow_loads_from_several_rows(launch_as, name, dtype, width):
+    source = f"""__global__ void k(const {name} *in, int *out, int width) {{
+        int x = threadIdx.x + 1, y = blockIdx.x, left = x - 2;
+        out[y * 32 + x - 1] = in[y * width + x] + 1000 * in[(y + 1) * width + left];
+    }}"""
+    image = np.random.default_rng(0).integers(0, 200, 9 * width).astype(dtype)
+    out = np.zeros((8, 32), np.int32)
+    launch_as(source, 8, 32, image, out, width)
+    at = np.arange(8)[:, None] * width + np.arange(1, 33)
+    assert (out == image[at] + 1000 * image[at + width - 2].astype(int)).all()
