@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 
 import pytest
 
@@ -12,6 +13,8 @@ pytest_plugins = ["support.lab"]
 
 os.environ["BGC_VERIFY"] = "1"
 os.environ["BGC_TRACEBACK"] = "1"
+# A shell makes its background jobs ignore interrupts, which several tests send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # Lavapipe takes longer to optimise a test's shader than to run it.
 os.environ.setdefault("GALLIVM_PERF", "nopt")
 

@@ -17,7 +17,6 @@ from bgc.lowering.emit.integers import resize
 from bgc.lowering.emit.scope import Scope
 from bgc.lowering.layout import Region
 from bgc.lowering.status import Failure, FaultSite
-from bgc.passes.building import variable_read
 from bgc.wgsl import expressions as w
 
 
@@ -116,22 +115,7 @@ class Accesses:
             index = resize(self._context.types, index, type_, ir.U32)
         if not one_cell:
             index = self._scope.reusable(index, "at")
-        is_part = operation == "load" and place.type.size < region.storage.stride == 4
-        return self._arrays.cells(
-            region, place.type, index, self._column(place) if is_part else None
-        )
-
-    def _column(self, place: ir.Element) -> w.Expr | None:
-        """In `row * width + column` with rows of whole words, the column alone places a narrow
-        element in its word, so that loads from several rows share a shift."""
-        index, multiples = place.index, self._scope.multiples
-        if self._units(place) != 1 or not isinstance(index, ir.Binary) or index.op != "+":
-            return None
-        for row, column in (index.left, index.right), (index.right, index.left):
-            whole_words = multiples.divisor(row) * place.type.size % 4 == 0
-            if whole_words and variable_read(column) and isinstance(column.type, ir.IntType):
-                return resize(self._context.types, self._value(column), column.type, ir.U32)
-        return None
+        return self._arrays.cells(region, place.type, index)
 
     def _call(self, place: ir.Element, operation: str, *operands: w.Expr) -> w.Expr:
         types, view = self._context.types, view_of(place, self._arrays.addresses)

@@ -39,13 +39,10 @@ class Arrays:
             return False
         return not (operation.startswith("atomic") and needs_loop(storage, type_, operation))
 
-    def cells(
-        self, region: Region, type_: ir.Type, at: w.Expr, low_bits: w.Expr | None = None
-    ) -> Cells:
-        """`low_bits` equals `at` modulo the elements in a cell."""
+    def cells(self, region: Region, type_: ir.Type, at: w.Expr) -> Cells:
         storage = region.storage
         cell = first_cell(storage, type_, at, self.base(region))
-        return Cells(self._context, storage, self.pages[storage][0], type_, cell, low_bits or at)
+        return Cells(self._context, storage, self.pages[storage][0], type_, cell, at)
 
     def base(self, region: Region) -> w.Expr | None:
         """The word at which the region starts in its storage, if not the first."""
