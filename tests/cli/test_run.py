@@ -86,7 +86,7 @@ def test_finding(run, words, status):
 def test_profile_goes_to_stderr(run):
     done = run(OVERRUN.replace("1, 5", "1, 4"), "--profile")
     assert done.stdout == "done\n"
-    assert done.stderr.startswith("fill: 1 launch on reference\n")
+    assert done.stderr.startswith("fill: 1 launch on reference, 4 threads\n")
     assert "sectors" in done.stderr
 
 

@@ -39,7 +39,11 @@ def fault(monkeypatch):
 
 @cases(*EVERYWHERE, *ON_THE_REFERENCE_ONLY)
 def test_reference(case, fault):
-    assert fault(case, "reference") is None
+    verdict = fault(case, "reference")
+    if case.stem == "assert_stops_the_launch":  # The judge checks, which makes its bug an error.
+        assert verdict.startswith("exit 3") and "error[assert]" in verdict
+    else:
+        assert verdict is None
 
 
 @cases(*EVERYWHERE)
