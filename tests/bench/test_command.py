@@ -95,6 +95,7 @@ def test_each_case_gets_the_right_answer(name, request, monkeypatch):
         "kernels": "adapter",
         "launches": "adapter",
         "planning": "adapter",
+        "reference": "gxx",
     }
     if suite in needed:
         request.getfixturevalue(needed[suite])
