@@ -17,7 +17,9 @@ def test_with_none_it_says_how_to_get_one(monkeypatch):
     monkeypatch.setattr("platform.system", lambda: "Linux")
     done = bgc_command("doctor")
     assert done.returncode == 0
-    assert re.search(r"wgpu +unavailable: no driver\n +browser .*\n +auto +chooses reference", done.stdout)
+    assert re.search(
+        r"wgpu +unavailable: no driver\n +browser .*\n +auto +chooses reference", done.stdout
+    )
     assert "mesa-lavapipe" in done.stdout
 
 
