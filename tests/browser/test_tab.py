@@ -69,9 +69,16 @@ def output(notebook, index):
 
 
 def printed(notebook, index):
-    """Runs a cell to its end."""
+    """Runs a cell to its end. The model has the output some frames before the page does."""
     notebook.run(index)
-    return output(notebook, index).inner_text().strip()
+    text = notebook.page.wait_for_function(
+        """index => jupyterapp.shell.currentWidget.content.widgets[index].model.outputs.toJSON()
+            .flatMap(each => each.text ?? each.traceback ?? each.data["text/plain"] ?? [])
+            .join("")""",
+        arg=index,
+        polling=50,
+    )
+    return text.json_value().strip()
 
 
 def start(notebook, index):
