@@ -12,14 +12,14 @@ from bgc.diagnostics.codes.sema import ANALYSIS_LIMIT
 
 _FRAMES = 12_000
 # A compile makes many objects that live to its end, and searching them for garbage is wasted.
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 @contextmanager
 def deep_recursion() -> Iterator[None]:
     """Suits Python to compiling for a while, and turns too deep a recursion into a diagnostic."""
     before, thresholds = sys.getrecursionlimit(), gc.get_threshold()
-    gc.set_threshold(thresholds[0] and _OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(thresholds[0] and OBJECTS_BETWEEN_COLLECTIONS)
     sys.setrecursionlimit(max(before, _FRAMES))
     try:
         yield

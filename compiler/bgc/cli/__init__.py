@@ -9,9 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from bgc.cli.terminal import exit_status
+from bgc.recursion import OBJECTS_BETWEEN_COLLECTIONS
 from bgc.version import VERSION
-
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 # Each command's module and summary. Only the chosen module is imported, which keeps starts quick.
 _COMMANDS = {
@@ -29,7 +28,7 @@ def start() -> int:
     """`main`, for a process that does nothing else."""
     # Searching the compiler's long-lived objects for garbage, at the start and at the exit, would
     # take a fifth of a short run.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         return main()
     finally:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bgc import ir
+from bgc.analysis.places import root_variable
 from bgc.diagnostics import Label, Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
@@ -200,7 +201,7 @@ def object_value(cx: Context, entity: Object, identifier: str, span: Span) -> Va
 
 
 def _check_side(cx: Context, entity: Object, identifier: str, span: Span) -> None:
-    variable = lookup.root_variable(entity.place)
+    variable = root_variable(entity.place)
     space = variable.space if variable else ir.Space.HOST
     is_host_table = space is ir.Space.LITERAL and not (entity.constexpr or entity.span.file.library)
     declared = [Label(entity.span, "declared here")]

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bgc import ir
+from bgc.analysis.places import root_variable
 from bgc.diagnostics import Span
-from bgc.frontend.sema import calls, classes, cpp, functions, lookup, values
+from bgc.frontend.sema import calls, classes, cpp, functions, values
 from bgc.frontend.sema.builder import Cleanup
 from bgc.frontend.sema.context import Context
 from bgc.frontend.sema.entities import Special
@@ -66,7 +67,7 @@ def register(cx: Context, type_: cpp.Type, place: ir.Var, temporary: bool = Fals
 
 def extend(cx: Context, place: ir.Place) -> None:
     """Keeps the temporary that holds `place` to the end of the scope."""
-    variable = lookup.root_variable(place)
+    variable = root_variable(place)
     for cleanup in cx.builder.cleanups:
         if cleanup.variable is variable:
             cleanup.temporary = False

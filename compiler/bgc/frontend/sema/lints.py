@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from bgc import ir
+from bgc.analysis.places import root_variable
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import cpp, literals, lookup
+from bgc.frontend.sema import cpp, literals
 from bgc.frontend.sema.context import Context
 from bgc.frontend.sema.entities import Function
 from bgc.frontend.sema.values import Argument, FunctionSet, Operand
@@ -55,7 +56,7 @@ def branch(cx: Context, node: tree.If) -> None:
 
 
 def returned(cx: Context, value: ir.Expr | None, span: Span) -> None:
-    variable = lookup.root_variable(value.place) if isinstance(value, ir.Address) else None
+    variable = root_variable(value.place) if isinstance(value, ir.Address) else None
     if variable is not None and variable.space is ir.Space.LOCAL and variable.name:
         message = f"'{variable.name}' is gone when this returns, and so is what its address names"
         _warn(cx, span, message, "have the caller pass the memory in")

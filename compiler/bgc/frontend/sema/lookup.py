@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from bgc import ir
 from bgc.diagnostics import Code, Label, Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import classes, cpp, provided, templates, unknown_names
@@ -264,9 +263,3 @@ def check_access(cx: Context, member: Field | Function, span: Span) -> None:
         name = member.name if isinstance(member, Field) else member.identifier
         message = f"'{name}' is a private member of '{owner.name}'"
         raise error(codes.INACCESSIBLE, span, message, "declare it after `public:`")
-
-
-def root_variable(place: ir.Place) -> ir.Variable | None:
-    while isinstance(place, ir.Element | ir.Member):
-        place = place.base
-    return place.variable if isinstance(place, ir.Var) else None

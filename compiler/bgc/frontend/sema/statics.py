@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bgc import ir
+from bgc.analysis.places import root_variable
 from bgc.diagnostics import Label, Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
@@ -131,7 +132,7 @@ def _declare(
     if (
         isinstance(earlier, Object)
         and earlier.builder is None
-        and (variable := lookup.root_variable(earlier.place))
+        and (variable := root_variable(earlier.place))
     ):
         if (
             isinstance(earlier.type, cpp.Array)

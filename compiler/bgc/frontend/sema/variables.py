@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bgc import ir
+from bgc.analysis.places import root_variable
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
@@ -218,7 +219,7 @@ def _bind(
 ) -> None:
     """A reference to a variable, or to a fixed part of one, is only another name for it."""
     target = conversions.bind(cx, source, type_, extend=True)
-    if lookup.root_variable(target) is not None:
+    if root_variable(target) is not None:
         entity.place = cx.builder.pin(target)
     else:
         cx.builder.emit(ir.Declare(entity.span, variable, values.address(target, entity.span)))
