@@ -12,6 +12,7 @@ import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
+from fuzz.formulas import generate_formulas
 from fuzz.generator import SIZE, generate
 from fuzz.judges import JUDGES, disagreement, judge_seed
 
@@ -51,14 +52,16 @@ def main():
     default = ["g++", "reference", "wgpu", "baseline"]
     parser.add_argument("--judges", nargs="+", choices=JUDGES, default=default)
     parser.add_argument("--reduce", type=int, metavar="SEED")
+    parser.add_argument("--formulas", action="store_true", help="draw formulas, not programs")
     options = parser.parse_args()
+    draw = generate_formulas if options.formulas else generate
     if options.reduce is not None:
-        kernel = reduce(generate(options.reduce, options.size), options.judges)
+        kernel = reduce(draw(options.reduce, options.size), options.judges)
         print(f"// <<<{kernel.blocks}, {kernel.block}>>>, n = {kernel.n}\n{kernel.source}")
         sys.exit(disagreement(kernel, options.judges))
     seeds, failures = range(options.first, options.first + options.count), 0
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
-        judge = functools.partial(judge_seed, judges=options.judges, size=options.size)
+        judge = functools.partial(judge_seed, judges=options.judges, size=options.size, draw=draw)
         problems = pool.map(judge, seeds)
         for done, (seed, problem) in enumerate(zip(seeds, problems, strict=True), 1):
             if problem:

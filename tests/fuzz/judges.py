@@ -98,5 +98,5 @@ def disagreement(kernel, judges):
     return " != ".join("=".join(names) for names in groups.values()) if len(groups) > 1 else None
 
 
-def judge_seed(seed, judges, size=SIZE):
-    return disagreement(generate(seed, size), judges)
+def judge_seed(seed, judges, size=SIZE, draw=generate):
+    return disagreement(draw(seed, size), judges)

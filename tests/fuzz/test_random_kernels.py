@@ -1,8 +1,12 @@
 """A short run of random kernels. `python -m fuzz` runs any number."""
 
+from dataclasses import replace
+
 import pytest
 
+from bgc.gpu import discovery
 from bgc.lowering import sharing
+from fuzz.formulas import generate_formulas
 from fuzz.generator import generate
 from fuzz.judges import judge_seed
 
@@ -22,6 +26,13 @@ def test_state_machines_agree_with_the_reference(adapter, monkeypatch, seed):
     monkeypatch.setattr(sharing, "_LARGE_SHADER", 0)
     monkeypatch.setattr(sharing, "_LEAST_GAIN", 0)
     assert judge_seed(seed, ["reference", "baseline"]) is None
+
+
+@pytest.mark.parametrize("seed", (72, 155, 177, 183))
+def test_formulas_as_hardware_gets_them_agree_with_gxx(gxx, adapter, monkeypatch, seed):
+    gpu = discovery.open_gpu("adapter")
+    monkeypatch.setattr(gpu, "target", replace(gpu.target, hardware=True))
+    assert judge_seed(seed, ["g++", "reference", "wgpu"], draw=generate_formulas) is None
 
 
 def test_the_kernels_cover_the_language():

@@ -46,14 +46,23 @@ def quotient(a, b):
     return -1 if b == 0 else abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 
-@pytest.mark.parametrize("divisor", [2**63, 2**63 + 11, 2**64 - 2, 2**64 - 1])
-def test_a_constant_divisor_with_its_top_bit_set_is_not_left_to_the_driver(gpu, divisor):
-    dividends = [0, 2**63 - 1, 2**63, divisor - 1, divisor, 2**64 - 1]
-    kernel = gpu(f"__global__ void k(size_t *a) {{ a[threadIdx.x] /= {divisor}ull; }}")["k"]
-    values = wrap(dividends, np.uint64)
-    launch = kernel.launch(1, len(values), (values,))
-    assert values.tolist() == [each // divisor for each in dividends]
-    assert f"/ {divisor:#x}" not in launch.inspect().wgsl.text
+@pytest.mark.parametrize("spelling", INTEGERS)
+def test_division_by_constants(gpu, spelling):
+    """Drivers turn these into products and shifts, by rules that change near each power of two."""
+    dtype, rng = INTEGERS[spelling], random.Random(11)
+    bits = np.iinfo(dtype).bits
+    near = [(1 << power) + step for power in (2, 31, bits - 2, bits - 1) for step in (-1, 0, 1)]
+    drawn = [rng.getrandbits(rng.randint(8, bits)) | 2 for _ in range(8)]
+    divisors = sorted(set(wrap([7, -7, -2, *near, *drawn], dtype).tolist()))
+    edges = [each * times + step for each in divisors for times in (1, 2) for step in (-1, 0, 1)]
+    values = np.concatenate([wrap(edges, dtype), operands(dtype)[0]])
+    expected = {}
+    for divisor in divisors:
+        constant = f"(T){divisor % 2**64}ull"
+        expected[f"a / {constant}"] = [quotient(a, divisor) for a in values.tolist()]
+        expected[f"a % {constant}"] = [a - quotient(a, divisor) * divisor for a in values.tolist()]
+    results = evaluate(gpu, list(expected), (values, values), spelling, spelling, dtype)
+    assert [text for text in expected if results[text].tolist() != expected[text]] == []
 
 
 @pytest.mark.parametrize("spelling", INTEGERS)

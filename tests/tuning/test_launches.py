@@ -178,6 +178,28 @@ def test_joined_narrow_stores_leave_other_elements_alone(launch_as, dtype, index
     assert out.tolist() == expected.tolist()
 
 
+@pytest.mark.parametrize(
+    "before, after, hands_on",
+    [
+        ("", "", True),
+        ("in[i] = own[0];", "", True),
+        ("", "if (in[i]) in[i] = own[in[i] % 4];", False),
+        ("", "if (in[i]) own[in[i] % 4] = 9;", False),
+        ("for (int turn = in[i] % 99; turn >= 0; turn--)", "", False),
+    ],
+)
+def test_a_lane_hands_its_tail_on_only_when_done_with_the_buffer(agrees, before, after, hands_on):
+    source = f"""__global__ void k(unsigned char *out, unsigned *in) {{
+        int i = threadIdx.x;
+        unsigned char *own = out + i * 4 + blockIdx.x * 257;
+        i += blockIdx.x * 64;
+        {before} {{ own[0] += 1; own[1] += 2; own[2] += 3; own[3] += i; }}
+        {after}
+    }}"""
+    arrays = np.zeros(4 * 260, np.uint8), np.arange(256, dtype=np.uint32) % 7
+    assert ("follows" in agrees(source, 4, 64, *arrays, subgroup_size=32)) == hands_on
+
+
 def test_constant_memory_is_a_uniform_buffer(launch_as):
     source = """
     __constant__ float weights[7] = {1, 2, 3, 4, 5, 6, 7};

@@ -116,7 +116,7 @@ class Cells:
             f"let words = {w.call('join_narrow', self._at, bits, width)};",
             "if (words.y == 0xffffffffu) {",
             [self._set(w.Expr("words.x"))],
-            "} else if (words.y != 0u) {",
+            "} else {",
             part,
             "}",
         ]

@@ -42,9 +42,6 @@ def _division(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> w.E
     if not scope.within(node.right, 1, type_.max):
         name = "divide" if node.op == "/" else "remainder"
         return w.call(f"{name}_{'signed' if type_.signed else 'unsigned'}_{type_}", left, right)
-    if node.op == "/" and scope.within(node.right, 1 << 63, ir.U64.max):
-        # The quotient is 0 or 1, which NVIDIA's driver gets wrong for such a constant.
-        return w.builtin(str(type_), w.binary(left, ">=", right))
     if node.op == "/" and _divides_as_floats(scope, node):
         dividend = w.binary(w.builtin("f32", left), "+", w.literal("0.5f"))
         return w.builtin(str(type_), w.binary(dividend, "/", w.builtin("f32", right)))
@@ -90,6 +87,26 @@ def integer_builtin(types: Types, name: str, type_: ir.IntType, *arguments: w.Ex
     else:
         count = w.call(f"{name}_pair", types.as_words(value, type_))
     return resize(types, count, ir.U32, type_)
+
+
+def integer_conversion(scope: Scope, node: ir.Convert, value: w.Expr) -> w.Expr:
+    """NVIDIA's optimiser must not see through a change between 32 and 64 bits.
+
+    It gives `(long)x * 0x80000000` the wrong sign, and misreads the bit in `((int)y & 1) * z`.
+    """
+    from_, to, context = node.operand.type, node.type, scope.context
+    assert isinstance(from_, ir.IntType) and isinstance(to, ir.IntType)
+    types = context.types
+    if not (context.target.hardware and context.target.native_int64):
+        return resize(types, value, from_, to)
+    if from_.bits == 64 > to.bits:
+        low = w.binary(resize(types, value, from_, ir.U32), "^", context.zero())
+        return resize(types, low, ir.U32, to)
+    if not (from_.signed and from_.bits < 64 == to.bits):
+        return resize(types, value, from_, to)
+    if scope.within(node.operand, 0, from_.max):
+        return resize(types, resize(types, value, from_, ir.U32), ir.U32, to)
+    return w.binary(resize(types, value, from_, to), "^", resize(types, context.zero(), ir.U32, to))
 
 
 def resize(types: Types, value: w.Expr, from_: ir.IntType, to: ir.IntType) -> w.Expr:

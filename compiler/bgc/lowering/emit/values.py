@@ -10,7 +10,13 @@ from bgc.lowering.emit.arrays import Arrays
 from bgc.lowering.emit.cells import uniform_word
 from bgc.lowering.emit.doubles import emulated
 from bgc.lowering.emit.floats import Floats
-from bgc.lowering.emit.integers import integer_binary, integer_builtin, integer_unary, resize
+from bgc.lowering.emit.integers import (
+    integer_binary,
+    integer_builtin,
+    integer_conversion,
+    integer_unary,
+    resize,
+)
 from bgc.lowering.emit.scope import Scope
 from bgc.wgsl import expressions as w
 
@@ -79,6 +85,8 @@ class Values:
                 return self._floats.binary(node, *operands)
             case ir.Binary():
                 return w.binary(operands[0], node.op, operands[1])
+            case ir.Convert(type=ir.IntType()) if isinstance(node.operand.type, ir.IntType):
+                return integer_conversion(self._scope, node, *operands)
             case ir.Convert():
                 return self._convert(operands[0], node.operand.type, node.type)
         return self._intrinsic(node, operands)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 from bgc import ir
 from bgc.analysis.effects import written_variable
 from bgc.analysis.loops import mentioned
+from bgc.analysis.pointers import Elsewhere
 from bgc.analysis.ranges import RangeFacts
 from bgc.analysis.uniformity import WARP_SIZE
 from bgc.ir import walk
 from bgc.lowering import build
-from bgc.lowering.census import accesses_in
+from bgc.lowering.census import Holder, accesses_in, holders_of
 from bgc.lowering.editing import expand
 from bgc.lowering.tuning.buffers import WORD, Buffers, Spot, bit_in_word, straddling
 from bgc.lowering.tuning.waiting import Write, waiting_stores
@@ -20,7 +22,7 @@ from bgc.passes.building import zero
 
 
 def join_stores(body: ir.Body, buffers: Buffers, facts: RangeFacts, has_warps: bool) -> ir.Body:
-    return _Joiner(buffers, facts, has_warps).body(body)
+    return _Joiner(buffers, facts, has_warps).body(body, frozenset())
 
 
 def sink_stores(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body:
@@ -66,11 +68,23 @@ class _Joiner:
         self._facts = facts
         self._has_warps = has_warps
 
-    def body(self, body: ir.Body) -> ir.Body:
-        """Each joined store only keeps its value, and the last of a run writes them all."""
-        result: list[list[ir.Stmt]] = [[walk.map_bodies(each, self.body)] for each in body]
+    def body(self, body: ir.Body, afterwards: frozenset[Holder]) -> ir.Body:
+        """Each joined store only keeps its value, and the last of a run writes them all.
+
+        `afterwards` has what the thread may access once it leaves the body.
+        """
+        later = [afterwards]
+        for statement in reversed(body):
+            views = (self._buffers.addresses.view_of(place) for place, _ in accesses_in(statement))
+            later.append(later[-1].union(*map(holders_of, views)))
+        later.reverse()
+        result: list[list[ir.Stmt]] = []
+        for position, statement in enumerate(body):
+            next_ = position if isinstance(statement, ir.Loop) else position + 1
+            result.append([walk.map_bodies(statement, partial(self.body, afterwards=later[next_]))])
         groups = waiting_stores(body, self._buffers, self._facts, range(WORD))
-        for run in (run for group in groups for run in _whole_words(group)):
+        runs = ((run, group[-1].position) for group in groups for run in _whole_words(group))
+        for run, end_of_group in runs:
             start, end = run[0].spot.offset, run[-1].spot.end
             final, last, _ = max(run, key=lambda write: write.position)
             if not self._buffers.holds_words(last, start, end - 1):
@@ -83,10 +97,15 @@ class _Joiner:
                 number, byte = divmod(spot.offset - start, WORD)
                 placed = build.binary(bits, "<<", 8 * byte)
                 words[number] = build.binary(words[number], "|", placed) if byte else placed
-            self._write(last, start, list(words.values()), result[final])
+            # A lane may run ahead of the neighbour that stores its tail, so it must not look back.
+            is_done = not later[end_of_group + 1] & {last.line.buffer, Elsewhere.ANYWHERE}
+            hands_on = self._has_warps and is_done
+            self._write(last, start, list(words.values()), hands_on, result[final])
         return tuple(each for statements in result for each in statements)
 
-    def _write(self, spot: Spot, start: int, values: Sequence[ir.Expr], out: list[ir.Stmt]) -> None:
+    def _write(
+        self, spot: Spot, start: int, values: Sequence[ir.Expr], hands_on: bool, out: list[ir.Stmt]
+    ) -> None:
         span, at = spot.place.span, build.hold("at", spot.byte_index(start), out)
 
         def word(number: int) -> ir.Element:
@@ -109,7 +128,11 @@ class _Joiner:
         )
         out += (ir.Store(span, word(number), value) for number, value in enumerate(inner, 1))
         own = build.binary(build.u32(ir.U32.max, span), "<<", shift)
-        before, follows, is_followed = self._meet_neighbours(at, tail, len(values), out)
+        before, follows, is_followed = (
+            self._meet_neighbours(at, tail, len(values), out)
+            if hands_on
+            else (nothing, build.FALSE, build.FALSE)
+        )
         is_whole = build.binary(shift, "==", 0)
         whole = ir.Store(span, word(0), build.binary(head, "|", before))
         part = _store_part(word(0), head, ir.Unary(ir.U32, span, "~", own))
@@ -122,8 +145,6 @@ class _Joiner:
     ) -> tuple[ir.Expr, ir.Expr, ir.Expr]:
         """The tail that this lane goes on from, whether there is one, and whether its own is."""
         span = at.span
-        if not self._has_warps:
-            return build.u32(0, span), build.FALSE, build.FALSE
         lane = build.binary(build.intrinsic("invocation_index", span), "%", WARP_SIZE)
         previous = build.binary(build.binary(lane, "+", WARP_SIZE - 1), "%", WARP_SIZE)
         present = build.result_of("subgroup_ballot", out, build.TRUE)

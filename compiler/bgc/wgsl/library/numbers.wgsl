@@ -125,7 +125,8 @@ fn from_half_natively(half: u32) -> f32 {
 }
 
 // Joins the 8- or 16-bit values that neighbouring lanes of a warp store in one word, so that it
-// can be stored whole. Gives the bits to store and their mask, or no mask if another lane will.
+// can be stored whole. Gives the bits to store and their mask. Each of those lanes stores the
+// word: one that left it to another could run ahead, and read its element before it is there.
 fn join_narrow(at: u32, value: u32, width: u32) -> vec2<u32> {
   let lane = thread % 32u;
   let shift = at * width % 32u;
@@ -138,11 +139,11 @@ fn join_narrow(at: u32, value: u32, width: u32) -> vec2<u32> {
   if ((subgroupBallot(in_place).x & group) == group) { return vec2(word, 0xffffffffu); }
   let next_is_here = ((subgroupBallot(true).x >> lane) & 2u) != 0u;
   let next_at = subgroupShuffleDown(at, 1u);
-  let links = subgroupBallot(next_is_here && next_at == at + 1u && shift + width < 32u).x;
+  let links = subgroupBallot(next_is_here && next_at == at + 1u).x;
   var bits = value | (subgroupShuffleDown(value, 1u) << width);
   if (width == 8u) { bits = (bits & 0xffffu) | (subgroupShuffleDown(bits, 2u) << 16u); }
-  if ((((links << 1u) >> lane) & 1u) != 0u) { return vec2(0u); }
-  if ((~(links >> lane) & select(1u, 7u, width == 8u)) == 0u) { return vec2(bits, 0xffffffffu); }
-  let mask = (1u << (width * (countTrailingZeros(~(links >> lane)) + 1u))) - 1u;
-  return vec2(bits & mask, mask) << vec2(shift);
+  let first = (lane - (at & last)) % 32u;
+  let joined = subgroupShuffle(bits, first);
+  if ((~(links >> first) & ((1u << last) - 1u)) == 0u) { return vec2(joined, 0xffffffffu); }
+  return vec2(value, (1u << width) - 1u) << vec2(shift);
 }

@@ -1,0 +1,64 @@
+"""Small kernels that can go wrong on an NVIDIA card while a software adapter gets them right."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import bgc
+from bgc.gpu import discovery
+
+
+@pytest.fixture
+def launch(adapter, monkeypatch):
+    """Launches `k` with the shader that a GPU with warps would get, and gives that shader."""
+    gpu = discovery.open_gpu("adapter")
+    monkeypatch.setattr(gpu, "target", replace(gpu.target, hardware=True, subgroup_size=32))
+
+    def run(source, grid, block, *arguments):
+        kernel = bgc.compile(source, backend="wgpu", check=False)["k"]
+        return kernel.launch(grid, block, arguments).inspect().wgsl.text
+
+    return run
+
+
+@pytest.mark.parametrize("scaled", ["a[i] * 2147483648ll", "(unsigned long long)a[i] << 31"])
+def test_a_widened_int_times_two_to_the_31_keeps_its_sign(launch, scaled):
+    source = f"""__global__ void k(const int *a, long long *out) {{
+        int i = threadIdx.x;
+        out[i] = {scaled};
+    }}"""
+    values, out = np.arange(-16, 16, dtype=np.int32), np.zeros(32, np.int64)
+    wgsl = launch(source, 1, 32, values, out)
+    assert out.tolist() == [each << 31 for each in range(-16, 16)]
+    assert "params.zero" in wgsl
+
+
+def test_the_low_bit_of_a_wide_number_as_a_factor(launch):
+    source = """__global__ void k(unsigned char *out, int n) {
+        int t = threadIdx.y * blockDim.x + threadIdx.x;
+        int odd = ((int)(0.25f - (float)(n & 1023)) / (2ll + blockIdx.x)) & 1;
+        out[blockIdx.x * 21 + t] = odd * (unsigned)((unsigned long long)t >> 1);
+    }"""
+    out = np.zeros((3, 21), np.uint8)
+    wgsl = launch(source, 3, (7, 3), out, 38)
+    assert out.tolist() == [[0] * 21, [0] * 21, [t // 2 for t in range(21)]]
+    assert "params.zero" in wgsl
+
+
+def test_a_lane_reads_back_the_byte_that_it_stored(launch):
+    source = """__global__ void k(const unsigned *in, unsigned char *bytes) {
+        const int t = threadIdx.y * blockDim.x + threadIdx.x;
+        const int id = blockIdx.x * blockDim.x * blockDim.y + t;
+        __shared__ unsigned common[64];
+        common[t] = t;
+        if (1 != (t & 3)) {
+            for (int i = id & 1023; i <= 1; i++) bytes[id] *= 1u;
+            if (in[1] & 3) bytes[id] |= 1;
+        }
+        bytes[id] *= 1u;
+    }"""
+    out = np.zeros(64, np.uint8)
+    wgsl = launch(source, 1, (8, 8), np.ones(2, np.uint32), out)
+    assert out.tolist() == [1, 0, 1, 1] * 16
+    assert "join_narrow" in wgsl
