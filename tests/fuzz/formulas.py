@@ -37,12 +37,20 @@ class _Formulas(Expressions):
             return self.constant() if self.random.random() < 0.3 else self.leaf(depth)
         kinds = [self.sum, self.product, self.bitwise, self.shift, self.conversion] * 2
         kinds += [self.low_bits, self.division, self.condition, self.choice, self.complement]
+        kinds += [self.through_real]
         return self.random.choice(kinds)(depth - self.random.randint(1, 2))
 
     def constant(self):
         number = 2 ** self.random.choice(_POWERS) + self.random.choice([-1, 0, 0, 0, 1])
         type_ = self.random.choice([t for t in (INT, UINT, LONG, ULONG) if number <= t.high])
         return literal(-number if type_.signed and self.random.random() < 0.3 else number, type_)
+
+    def through_real(self, depth):
+        """A driver may compile the whole shader differently for one division or root."""
+        real, number = self.random.choice(["float", "double"]), masked(self.any(depth), 1023).text
+        root = f"__builtin_sqrt(({real}){number} * {number})"
+        text = self.random.choice([root, f"({real})({number} * 3) / 3"])
+        return value(f"(long long)({text})", LONG, 0, 1023)
 
     def product(self, depth):
         return arithmetic("*", self.any(depth), self.any(depth))

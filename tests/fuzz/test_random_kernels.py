@@ -28,7 +28,7 @@ def test_state_machines_agree_with_the_reference(adapter, monkeypatch, seed):
     assert judge_seed(seed, ["reference", "baseline"]) is None
 
 
-@pytest.mark.parametrize("seed", (72, 155, 177, 183))
+@pytest.mark.parametrize("seed", (423, 682, 937, 958))
 def test_formulas_as_hardware_gets_them_agree_with_gxx(gxx, adapter, monkeypatch, seed):
     gpu = discovery.open_gpu("adapter")
     monkeypatch.setattr(gpu, "target", replace(gpu.target, hardware=True))

@@ -65,6 +65,20 @@ def test_division_by_constants(gpu, spelling):
     assert [text for text in expected if results[text].tolist() != expected[text]] == []
 
 
+@pytest.mark.parametrize("spelling", ["long", "unsigned long"])
+def test_wide_division_just_around_whole_quotients(gpu, spelling):
+    dtype, rng, pairs = INTEGERS[spelling], random.Random(13), []
+    for _ in range(4000):
+        divisor = rng.choice([rng.getrandbits(rng.randint(1, 64)), 2 ** rng.randrange(64) - 1]) or 1
+        times = rng.choice([rng.getrandbits(64), 2**64 - 1]) >> rng.choice([0, rng.randrange(64)])
+        pairs += [(times - times % divisor + step, divisor) for step in (-1, 0, divisor - 1)]
+    a, b = (wrap(column, dtype) for column in zip(*pairs, strict=True))
+    results = evaluate(gpu, ["a / b", "a % b"], (a, b), spelling, spelling, dtype)
+    quotients = wrap(map(quotient, a.tolist(), b.tolist()), dtype)
+    np.testing.assert_array_equal(results["a / b"], quotients)
+    np.testing.assert_array_equal(results["a % b"], a - quotients * b)
+
+
 @pytest.mark.parametrize("spelling", INTEGERS)
 def test_integer_operators(gpu, spelling):
     dtype = INTEGERS[spelling]

@@ -46,6 +46,23 @@ def test_the_low_bit_of_a_wide_number_as_a_factor(launch):
     assert "params.zero" in wgsl
 
 
+def test_a_wide_division_leaves_its_neighbours_right(launch):
+    source = """__global__ void k(const unsigned long long *in, unsigned long long *out) {
+        unsigned long long a = in[threadIdx.x], b = in[threadIdx.x + 32], *own = out + threadIdx.x;
+        own[0] = (long long)b / 8;
+        own[32] = a % 2 * b;
+        own[64] = (long long)(a << 31) > 0;
+        own[96] = a % b;
+    }"""
+    values = np.random.default_rng(2).integers(1, 2**63, (2, 32), np.uint64)
+    (a, b), out = values, np.zeros((4, 32), np.uint64)
+    wgsl = launch(source, 1, 32, values, out)
+    np.testing.assert_array_equal(
+        out, [b // 8, a % 2 * b, (a << np.uint64(31)).view(np.int64) > 0, a % b]
+    )
+    assert "divide_u64" in wgsl
+
+
 def test_a_lane_reads_back_the_byte_that_it_stored(launch):
     source = """__global__ void k(const unsigned *in, unsigned char *bytes) {
         const int t = threadIdx.y * blockDim.x + threadIdx.x;

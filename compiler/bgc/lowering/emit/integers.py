@@ -8,7 +8,7 @@ from bgc.lowering.emit.types import Types
 from bgc.wgsl import expressions as w
 
 _PAIR_FUNCTIONS = {"+": "add64", "-": "subtract64", "*": "multiply64", "<<": "shift_left64"}
-_PAIR_TEMPLATES = {"/": "divide", "%": "remainder", ">>": "shift_right"}
+_WIDE_TEMPLATES = {"/": "divide", "%": "remainder", ">>": "shift_right"}
 _SMALL = 1 << 18
 _BIT_COUNTS = {"popcount": "countOneBits", "clz": "countLeadingZeros", "ctz": "countTrailingZeros"}
 
@@ -26,13 +26,47 @@ def integer_binary(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -
     assert isinstance(type_, ir.IntType)
     if scope.context.types.is_pair(type_):
         return _pair_binary(scope, node, left, right)
+    if type_.bits == 64 and op in ("<", "<=", ">", ">="):
+        return w.binary(_hidden(scope, left, type_), op, _hidden(scope, right, type_))
+    result = _native_binary(scope, node, type_, left, right)
+    if node.type.size < 8:
+        return result
+    if scope.within(node, 0, 1):
+        return _hidden(scope, result, type_)
+    if op == "*" and not (left.constant or right.constant or _has_narrow_factors(scope, node)):
+        # A shift also hides which bits are wanted: the low two of `a * a` would become `a & 1`.
+        return _hidden(scope, result, ir.U32, ">>")
+    return result
+
+
+def _has_narrow_factors(scope: Scope, product: ir.Binary) -> bool:
+    return all(scope.within(each, 0, ir.U32.max) for each in (product.left, product.right))
+
+
+def _hidden(scope: Scope, value: w.Expr, type_: ir.IntType, op: str = "|") -> w.Expr:
+    """The same value, which a GPU's optimiser cannot trace to where it came from.
+
+    NVIDIA's goes wrong on 64-bit integers in `(long)x * 0x80000000`, `(a & 1) * b`, `(a << 31) > 0`
+    and `(a < 256) * (a - 256)`. So changes of width, single bits and what is ordered are hidden.
+    An exclusive or would not do, since two of them cancel.
+    """
+    context = scope.context
+    if value.constant or not (context.target.hardware and context.target.native_int64):
+        return value
+    return w.binary(value, op, resize(context.types, context.zero(), ir.U32, type_))
+
+
+def _native_binary(
+    scope: Scope, node: ir.Binary, type_: ir.IntType, left: w.Expr, right: w.Expr
+) -> w.Expr:
+    op = node.op
     if op in ("<<", ">>") and not scope.within(node.right, 0, type_.bits - 1):
         name = "shift_left" if op == "<<" else "shift_right"
         return w.call(f"{name}_{type_}", left, right, w.u32(type_.bits))
     if op in ("<<", ">>") and left.text.isdigit():
         left = w.literal(left.text + "i")
     if op in ("/", "%"):
-        return _division(scope, node, left, right)
+        return (_wide_division if type_.bits == 64 else _division)(scope, node, left, right)
     return w.binary(left, op, right)
 
 
@@ -52,12 +86,27 @@ def _division(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> w.E
     return w.binary(left, node.op, right)
 
 
+def _wide_division(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> w.Expr:
+    """A driver's own takes the long way, even for a constant or for small numbers."""
+    type_, types = node.type, scope.context.types
+    divisor = int(node.right.value) if isinstance(node.right, ir.Const) else 0
+    if divisor <= 0:
+        return w.call(f"{_WIDE_TEMPLATES[node.op]}_{type_}", left, right)
+    if divisor.bit_count() == 1 and scope.within(node.left, 0, ir.U64.max):
+        if node.op == "%":
+            return w.binary(left, "&", types.literal(divisor - 1, type_))
+        return w.binary(left, ">>", w.u32(divisor.bit_length() - 1))
+    left, inverse = scope.hold(left), types.literal(ir.U64.max // divisor, ir.U64)
+    quotient = w.call(f"divide_by_constant_{type_}", left, right, inverse)
+    return quotient if node.op == "/" else w.binary(left, "-", w.binary(quotient, "*", right))
+
+
 def _divides_as_floats(scope: Scope, node: ir.Binary) -> bool:
     """A GPU has no integer divider. With a half added, a small quotient truncates correctly."""
     low, high = scope.ranges.range(node.right)
     varies = low < high and not isinstance(node.right, ir.Const)
     is_small = scope.within(node.left, 0, _SMALL) and high <= _SMALL
-    return scope.context.target.hardware and node.type.size == 4 and varies and is_small
+    return scope.context.target.hardware and varies and is_small
 
 
 def _pair_binary(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> w.Expr:
@@ -68,8 +117,8 @@ def _pair_binary(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> 
         return w.call("shift_right64", left, right)
     if op in _PAIR_FUNCTIONS:
         return w.call(_PAIR_FUNCTIONS[op], left, right)
-    if op in _PAIR_TEMPLATES:
-        return w.call(f"{_PAIR_TEMPLATES[op]}_{type_}", left, right)
+    if op in _WIDE_TEMPLATES:
+        return w.call(f"{_WIDE_TEMPLATES[op]}_{type_}", left, right)
     if op in (">", "<="):
         left, right = right, left
     test = w.call("equal64" if op in ("==", "!=") else f"less_{type_}", left, right)
@@ -90,23 +139,16 @@ def integer_builtin(types: Types, name: str, type_: ir.IntType, *arguments: w.Ex
 
 
 def integer_conversion(scope: Scope, node: ir.Convert, value: w.Expr) -> w.Expr:
-    """NVIDIA's optimiser must not see through a change between 32 and 64 bits.
-
-    It gives `(long)x * 0x80000000` the wrong sign, and misreads the bit in `((int)y & 1) * z`.
-    """
-    from_, to, context = node.operand.type, node.type, scope.context
+    from_, to, types = node.operand.type, node.type, scope.context.types
     assert isinstance(from_, ir.IntType) and isinstance(to, ir.IntType)
-    types = context.types
-    if not (context.target.hardware and context.target.native_int64):
-        return resize(types, value, from_, to)
     if from_.bits == 64 > to.bits:
-        low = w.binary(resize(types, value, from_, ir.U32), "^", context.zero())
+        low = _hidden(scope, resize(types, value, from_, ir.U32), ir.U32)
         return resize(types, low, ir.U32, to)
     if not (from_.signed and from_.bits < 64 == to.bits):
         return resize(types, value, from_, to)
     if scope.within(node.operand, 0, from_.max):
         return resize(types, resize(types, value, from_, ir.U32), ir.U32, to)
-    return w.binary(resize(types, value, from_, to), "^", resize(types, context.zero(), ir.U32, to))
+    return _hidden(scope, resize(types, value, from_, to), to)
 
 
 def resize(types: Types, value: w.Expr, from_: ir.IntType, to: ir.IntType) -> w.Expr:

@@ -8,6 +8,45 @@ fn u64_from_pair(a: vec2<u32>) -> u64 {
   return u64(a.x) | (u64(a.y) << 32u);
 }
 
+// Each estimate here is just too small, and leaves about 2^-19 of the quotient to the next.
+fn divide_u64(a: u64, b: u64) -> u64 {
+  if (b == 0lu) { return ~b; }
+  if (((a | b) >> 32u) == 0lu) { return u64(u32(a) / u32(b)); }
+  let reciprocal = 0x0.fffffp0f / f32(b);
+  var quotient = 0lu;
+  for (var turn = 0; turn < 4; turn++) {
+    quotient += u64(f32(a - quotient * b) * reciprocal);
+  }
+  return quotient + u64(u32(a - quotient * b >= b));
+}
+
+// `inverse` is (2^64 - 1) / b. The high half of its product with `a` is at most one too small.
+fn divide_by_constant_u64(a: u64, b: u64, inverse: u64) -> u64 {
+  let low = 0xfffffffflu;
+  let first = (a >> 32u) * (inverse & low) + (((a & low) * (inverse & low)) >> 32u);
+  let second = (a & low) * (inverse >> 32u) + (first & low);
+  let quotient = (a >> 32u) * (inverse >> 32u) + (first >> 32u) + (second >> 32u);
+  return quotient + u64(u32(a - quotient * b >= b));
+}
+
+fn negate_if_i64(a: i64, negative: bool) -> i64 {
+  return select(a, -a, negative);
+}
+
+fn divide_i64(a: i64, b: i64) -> i64 {
+  let quotient = divide_u64(u64(negate_if_i64(a, a < 0li)), u64(negate_if_i64(b, b < 0li)));
+  return negate_if_i64(i64(quotient), ((a ^ b) < 0li) & (b != 0li));
+}
+
+fn divide_by_constant_i64(a: i64, b: i64, inverse: u64) -> i64 {
+  let quotient = divide_by_constant_u64(u64(negate_if_i64(a, a < 0li)), u64(b), inverse);
+  return negate_if_i64(i64(quotient), a < 0li);
+}
+
+fn remainder_T(a: T, b: T) -> T {
+  return select(a - divide_T(a, b) * b, ~b, b == T(0));
+}
+
 fn is_nan_f64(x: f64) -> bool {
   return (bitcast<u64>(x) & 0x7ffffffffffffffflu) > 0x7ff0000000000000lu;
 }
