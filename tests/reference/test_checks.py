@@ -242,6 +242,12 @@ def test_findings_carry_their_threads_as_data():
     assert (race.count, race.harmless) == (2, False)
 
 
+def test_an_error_outweighs_only_the_warnings_at_its_own_place():
+    findings = checked("a[0] = t / 2;\na[1] = 1;", 1)[1].findings
+    found = sorted((each.severity, each.span.text) for each in findings)
+    assert found == [("error", "a[0]"), ("warning", "a[1]")]
+
+
 def test_bounds_name_the_thread_between_barriers_too():
     source = program("__syncthreads();\na[1000 + t] = 1; // <--\n__syncthreads();")
     finding = only_finding(source, run(source, check=False)[1], "out-of-bounds")

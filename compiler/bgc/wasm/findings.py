@@ -68,26 +68,27 @@ class Findings:
 
         An error outweighs a warning of its kind at its place.
         """
+        errors = {
+            (each.code, witness.span)
+            for _, each in self._found[start:]
+            for witness in each.witnesses
+            if each.severity == "error"
+        }
         folded: dict[object, tuple[Finding, int]] = {}
         for tally, finding in self._found[start:]:
             tally.key = 0
             state.within(self._words).tally_count -= 1
+            if finding.severity != "error" and (finding.code, finding.span) in errors:
+                continue
             lines = frozenset(witness.span.line for witness in finding.witnesses)
             likeness = finding.hint if finding.severity == "warning" else lines
             key = finding.code, finding.span.file, likeness
             first, count = folded.get(key, (finding, 0))
             folded[key] = first, count + tally.count
         del self._found[start:]
-        errors = {
-            (each.code, witness.span)
-            for each, _ in folded.values()
-            for witness in each.witnesses
-            if each.severity == "error"
-        }
         return [
             replace(first, message=f"{first.message} ({count:,} times in all)", count=count)
             if count > 1
             else first
             for first, count in folded.values()
-            if first.severity == "error" or (first.code, first.span) not in errors
         ]
