@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+from dataclasses import replace
 
 import pytest
 
@@ -44,6 +45,16 @@ def adapter():
 
     if not wgpu_available():
         pytest.skip("needs a WebGPU adapter: `bgc doctor` says how to get one")
+
+
+@pytest.fixture
+def gpu_with(adapter, monkeypatch):
+    """Gives the adapter's target these traits, in place of any given before."""
+    from bgc.gpu import discovery
+
+    gpu = discovery.open_gpu("adapter")
+    own = gpu.target
+    return lambda **traits: monkeypatch.setattr(gpu, "target", replace(own, **traits))
 
 
 @pytest.fixture(params=["reference", "wgpu"])

@@ -1,10 +1,7 @@
 """A short run of random kernels. `python -m fuzz` runs any number."""
 
-from dataclasses import replace
-
 import pytest
 
-from bgc.gpu import discovery
 from bgc.lowering import sharing
 from fuzz.formulas import generate_formulas
 from fuzz.generator import generate
@@ -29,9 +26,8 @@ def test_state_machines_agree_with_the_reference(adapter, monkeypatch, seed):
 
 
 @pytest.mark.parametrize("seed", (423, 682, 937, 958))
-def test_formulas_as_hardware_gets_them_agree_with_gxx(gxx, adapter, monkeypatch, seed):
-    gpu = discovery.open_gpu("adapter")
-    monkeypatch.setattr(gpu, "target", replace(gpu.target, hardware=True))
+def test_formulas_as_hardware_gets_them_agree_with_gxx(gxx, gpu_with, seed):
+    gpu_with(hardware=True)
     assert judge_seed(seed, ["g++", "reference", "wgpu"], draw=generate_formulas) is None
 
 

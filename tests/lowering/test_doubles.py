@@ -1,7 +1,6 @@
 """Doubles, halves and fused multiply-adds, bit for bit against NumPy and exact fractions."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -159,10 +158,9 @@ def test_fma_rounds_once(gpu, spelling, dtype):
 
 
 @pytest.mark.parametrize("native", [False, True])
-def test_every_half_and_every_tie(adapter, monkeypatch, native):
-    device = discovery.open_gpu("adapter")
-    native = native and probes.converts_halves_exactly(device)
-    monkeypatch.setattr(device, "target", replace(device.target, native_half=native))
+def test_every_half_and_every_tie(gpu_with, native):
+    native = native and probes.converts_halves_exactly(discovery.open_gpu("adapter"))
+    gpu_with(native_half=native)
 
     def gpu(source):
         return bgc.compile(f"#include <cuda_fp16.h>\n{source}", backend="wgpu", check=False)

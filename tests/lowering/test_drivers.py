@@ -1,19 +1,15 @@
 """Small kernels that can go wrong on an NVIDIA card while a software adapter gets them right."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import bgc
-from bgc.gpu import discovery
 
 
 @pytest.fixture
-def launch(adapter, monkeypatch):
+def launch(gpu_with):
     """Launches `k` with the shader that a GPU with warps would get, and gives that shader."""
-    gpu = discovery.open_gpu("adapter")
-    monkeypatch.setattr(gpu, "target", replace(gpu.target, hardware=True, subgroup_size=32))
+    gpu_with(hardware=True, subgroup_size=32)
 
     def run(source, grid, block, *arguments):
         kernel = bgc.compile(source, backend="wgpu", check=False)["k"]

@@ -1,5 +1,4 @@
 import copy
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,24 +10,22 @@ from bgc.plan import shaders
 
 
 @pytest.fixture
-def launch_as(adapter, monkeypatch):
+def launch_as(gpu_with, monkeypatch):
     """Launches `k` as a large launch on a GPU with these traits, and gives its WGSL."""
     monkeypatch.setattr(shaders, "_EXACT_THREADS", 1)
     monkeypatch.setattr(tuning, "_LEAST_SHORT_BLOCKS", 8)
     monkeypatch.setattr(tuning, "_LEAST_BLOCKS_FOR_NEIGHBOURS", 8)
     monkeypatch.setattr(tuning, "_LEAST_BLOCKS_FOR_INTERIOR", 1)
     monkeypatch.setattr(tuning, "_LEAST_IN_A_ROW", 8)
-    gpu = discovery.open_gpu("adapter")
-    own = gpu.target
 
     def launch(source, grid, block, *arguments, **traits):
-        monkeypatch.setattr(gpu, "target", replace(own, **{"full_barriers": False, **traits}))
+        gpu_with(**{"full_barriers": False, **traits})
         kernel = bgc.compile(source, backend="wgpu", check=False)["k"]
         done = kernel.launch(grid, block, arguments)
         assert not done.findings
         return done.inspect().wgsl.text
 
-    launch.target = own
+    launch.target = discovery.open_gpu("adapter").target
     return launch
 
 

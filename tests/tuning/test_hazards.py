@@ -1,12 +1,9 @@
 """Kernels on which a careless tuning would change the answer, or the fault that is reported."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import bgc
-from bgc.gpu import discovery
 
 # Too long to be inlined.
 LOOKUP = f"""__device__ unsigned lookup(unsigned s, int j) {{
@@ -21,10 +18,9 @@ def noise(count, dtype=np.int32):
 
 
 @pytest.fixture
-def fault_of(adapter, launch_as, monkeypatch):
+def fault_of(launch_as, gpu_with):
     """The one finding of a launch on hardware."""
-    target = replace(launch_as.target, hardware=True, loop_budget=1000)
-    monkeypatch.setattr(discovery.open_gpu("adapter"), "target", target)
+    gpu_with(hardware=True, loop_budget=1000)
 
     def launch(source, grid, block, *arguments):
         kernel = bgc.compile(source, backend="wgpu", check=False)["k"]

@@ -138,15 +138,16 @@ def integer_builtin(types: Types, name: str, type_: ir.IntType, *arguments: w.Ex
     return resize(types, count, ir.U32, type_)
 
 
-def integer_conversion(scope: Scope, node: ir.Convert, value: w.Expr) -> w.Expr:
-    from_, to, types = node.operand.type, node.type, scope.context.types
-    assert isinstance(from_, ir.IntType) and isinstance(to, ir.IntType)
+def integer_conversion(
+    scope: Scope, operand: ir.Expr, value: w.Expr, from_: ir.IntType, to: ir.IntType
+) -> w.Expr:
+    types = scope.context.types
     if from_.bits == 64 > to.bits:
         low = _hidden(scope, resize(types, value, from_, ir.U32), ir.U32)
         return resize(types, low, ir.U32, to)
     if not (from_.signed and from_.bits < 64 == to.bits):
         return resize(types, value, from_, to)
-    if scope.within(node.operand, 0, from_.max):
+    if scope.within(operand, 0, from_.max):
         return resize(types, resize(types, value, from_, ir.U32), ir.U32, to)
     return _hidden(scope, resize(types, value, from_, to), to)
 

@@ -15,7 +15,6 @@ from bgc.lowering.emit.integers import (
     integer_builtin,
     integer_conversion,
     integer_unary,
-    resize,
 )
 from bgc.lowering.emit.scope import Scope
 from bgc.wgsl import expressions as w
@@ -85,10 +84,8 @@ class Values:
                 return self._floats.binary(node, *operands)
             case ir.Binary():
                 return w.binary(operands[0], node.op, operands[1])
-            case ir.Convert(type=ir.IntType()) if isinstance(node.operand.type, ir.IntType):
-                return integer_conversion(self._scope, node, *operands)
             case ir.Convert():
-                return self._convert(operands[0], node.operand.type, node.type)
+                return self._convert(node, *operands)
         return self._intrinsic(node, operands)
 
     def _note_types(self, node: ir.Expr, types: set[ir.Type]) -> None:
@@ -100,14 +97,15 @@ class Values:
             return
         self._context.note(f"emulated {feature}" if is_pair else feature, node.span)
 
-    def _convert(self, value: w.Expr, from_: ir.Type, to: ir.Type) -> w.Expr:
+    def _convert(self, node: ir.Convert, value: w.Expr) -> w.Expr:
+        from_, to = node.operand.type, node.type
         if isinstance(from_, ir.BoolType):
             from_ = to if to in (ir.I32, ir.F32) else ir.U32
             value = w.builtin(str(from_), value)
         if from_ == to:
             return value
         if isinstance(from_, ir.IntType) and isinstance(to, ir.IntType):
-            return resize(self._types, value, from_, to)
+            return integer_conversion(self._scope, node.operand, value, from_, to)
         return self._floats.convert(value, from_, to)
 
     def _intrinsic(self, node: ir.Intrinsic, arguments: list[w.Expr]) -> w.Expr:

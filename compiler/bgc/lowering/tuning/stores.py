@@ -73,11 +73,7 @@ class _Joiner:
 
         `afterwards` has what the thread may access once it leaves the body.
         """
-        later = [afterwards]
-        for statement in reversed(body):
-            views = (self._buffers.addresses.view_of(place) for place, _ in accesses_in(statement))
-            later.append(later[-1].union(*map(holders_of, views)))
-        later.reverse()
+        later = self._accessed_from(body, afterwards)
         result: list[list[ir.Stmt]] = []
         for position, statement in enumerate(body):
             next_ = position if isinstance(statement, ir.Loop) else position + 1
@@ -102,6 +98,16 @@ class _Joiner:
             hands_on = self._has_warps and is_done
             self._write(last, start, list(words.values()), hands_on, result[final])
         return tuple(each for statements in result for each in statements)
+
+    def _accessed_from(
+        self, body: ir.Body, afterwards: frozenset[Holder]
+    ) -> list[frozenset[Holder]]:
+        """For each position, and for the end, what the thread may access from there on."""
+        later = [afterwards]
+        for statement in reversed(body):
+            views = (self._buffers.addresses.view_of(place) for place, _ in accesses_in(statement))
+            later.append(later[-1].union(*map(holders_of, views)))
+        return later[::-1]
 
     def _write(
         self, spot: Spot, start: int, values: Sequence[ir.Expr], hands_on: bool, out: list[ir.Stmt]
