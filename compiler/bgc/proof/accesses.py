@@ -37,6 +37,7 @@ class Access(NamedTuple):
     reached: Formula
     phase: Form
     constant: int | float | None
+    atomic: bool = False
 
 
 class _State(NamedTuple):
@@ -50,7 +51,7 @@ class _Limit(NamedTuple):
 
 
 class Walker:
-    """With `reads` it lists those too."""
+    """With `reads` it lists those too, and atomics."""
 
     def __init__(self, values: Evaluator, budget: Budget, reads: bool = False) -> None:
         self.accesses: list[Access] = []
@@ -118,19 +119,23 @@ class Walker:
             self._values.assign(_BARRIERS_PASSED, self._phase().plus(Form(1)))
         elif builtin.effect is ir.Effect.STOP:
             self._leave((ir.Return, None))
+        elif builtin.effect is ir.Effect.ATOMIC and self._lists_reads:
+            pointer, operand = statement.arguments[:2]
+            target = self._values.address(ir.Deref(operand.type, statement.span, pointer))
+            self._note(statement.span, target, operand.type.size, atomic=True)
         elif builtin.name in ("memset", "memmove"):
-            target = self._values.value(statement.arguments[0])
+            start = self._values.value(statement.arguments[0])
             size = self._values.integer(statement.arguments[2])
             if builtin.name == "memmove" and self._lists_reads:
                 self._note(statement.span, None, 0, False)
-            if isinstance(target, Pointer) and (not size.terms or _is_local(target)):
-                self._note(statement.span, target, size.constant)
+            if isinstance(start, Pointer) and (not size.terms or _is_local(start)):
+                self._note(statement.span, start, size.constant)
             else:
                 self._note(statement.span, None, 0)
 
     def _read(self, *operands: ir.Expr | ir.Place) -> None:
         for node in walk.descendants(*operands) if self._lists_reads else ():
-            if isinstance(node, ir.Load):
+            if isinstance(node, ir.Load) and not _is_named_local(node.place):
                 self._note(node.span, self._values.address(node.place), node.type.size, False)
 
     def _note(
@@ -140,10 +145,11 @@ class Walker:
         size: int,
         writes: bool = True,
         constant: int | float | None = None,
+        atomic: bool = False,
     ) -> None:
         if target is None or not _is_local(target):
-            reached, phase = self._reached, self._phase()
-            self.accesses.append(Access(span, target, size, writes, reached, phase, constant))
+            when = self._reached, self._phase()
+            self.accesses.append(Access(span, target, size, writes, *when, constant, atomic))
 
     def _phase(self) -> Form:
         phase = self._values.registers[_BARRIERS_PASSED]
@@ -205,10 +211,13 @@ class Walker:
         self.run(loop.step)
 
     def _loop(self, loop: ir.Loop) -> None:
+        if self._lists_reads and not all(map(stays_in_thread, walk.descendants(loop.condition))):
+            before = self._state()
+            self._start_turn(loop, before, {}, ZERO)
+            self._read(loop.condition)
+            self._restore(before)
         if self._values.condition(loop.condition) == FALSE:
             return
-        if self._lists_reads and not all(map(stays_in_thread, walk.descendants(loop.condition))):
-            self._note(loop.span, None, 0, False)
         entry, strides = self._state(), self._strides(loop)
         limits = (self._limit(loop, test, entry, strides) for test in tests(loop.condition))
         if limit := next(filter(None, limits), None):
@@ -314,6 +323,10 @@ class Walker:
             self._turn(loop)
         del self.accesses[written:]
         return False
+
+
+def _is_named_local(place: ir.Place) -> bool:
+    return isinstance(place, ir.Var) and place.variable.space is ir.Space.LOCAL
 
 
 def _is_local(pointer: Pointer) -> bool:

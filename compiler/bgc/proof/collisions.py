@@ -8,7 +8,6 @@ from itertools import combinations_with_replacement
 from typing import Literal
 
 from bgc import ir
-from bgc.analysis.affine import Form
 from bgc.analysis.effects import only_computes
 from bgc.diagnostics import CompileError, Diagnostic, Span
 from bgc.ir import walk
@@ -16,19 +15,9 @@ from bgc.passes.inline import inline_calls, is_small
 from bgc.passes.pipeline import simplify
 from bgc.plan.call import Call
 from bgc.proof.accesses import Access, Walker
-from bgc.proof.formulas import (
-    FALSE,
-    TRUE,
-    Formula,
-    at_least,
-    both,
-    either,
-    equal,
-    map_inequalities,
-    negation,
-    satisfy,
-)
+from bgc.proof.formulas import both, negation, satisfy
 from bgc.proof.omega import Budget, Model, TooHard, value_of
+from bgc.proof.pairs import Pairs
 from bgc.proof.values import Evaluator
 from bgc.proof.wording import Writer, describe_collision
 from bgc.recursion import deep_recursion
@@ -100,8 +89,6 @@ def _reaches_other_blocks(statement: ir.Stmt) -> bool:
 
 
 class _Prover:
-    """The second thread's symbols are numbered after the first's."""
-
     def __init__(self, call: Call, reads: bool = False) -> None:
         self._kernel = kernel = _flattened(call.kernel)
         self._call = call
@@ -110,7 +97,7 @@ class _Prover:
         self._symbols = self._values.symbols
         walker = Walker(self._values, self._budget, reads)
         walker.run(kernel.body or ())
-        self._accesses = walker.accesses
+        self._accesses, self._pairs = walker.accesses, Pairs(self._values)
         self._may_be_ordered = _orders_in_other_ways(kernel)
         self._findings: dict[tuple[Span, Span], Diagnostic] = {}
         self._doubts: dict[int, str] = {}
@@ -143,10 +130,13 @@ class _Prover:
             for each in self._accesses
             if each.target and isinstance(each.target.root, int)
         ]
-        apart = negation(self._same(self._values.block))
+        apart = negation(self._pairs.same(self._values.block))
         for write, root in (pair for pair in in_global if pair[0].writes):
             for other in (each for each, its_root in in_global if its_root == root):
-                if satisfy(both(apart, self._overlap(write, other)), self._budget) is not None:
+                if self._pairs.are_plainly_apart(write, other):
+                    continue
+                meeting = both(apart, self._pairs.overlap(write, other))
+                if satisfy(meeting, self._budget) is not None:
                     return False
         return True
 
@@ -156,10 +146,10 @@ class _Prover:
 
     def _compare(self, first: Access, second: Access) -> None:
         self._budget.spend(1)
-        if (first.span, second.span) in self._findings:
+        pairs = self._pairs
+        if (first.span, second.span) in self._findings or pairs.are_plainly_apart(first, second):
             return
-        possible = self._collision(first, second, surely=False)
-        if satisfy(possible, self._budget) is None:
+        if satisfy(pairs.collision(first, second), self._budget) is None:
             return
         for write in (first, second):
             assert write.target is not None
@@ -168,48 +158,11 @@ class _Prover:
                 return
         if self._may_be_ordered:
             self._doubt(second, "two threads may write here, unless warp calls or locks order them")
-        elif (model := satisfy(self._collision(first, second, surely=True), self._budget)) is None:
+        elif (model := satisfy(pairs.collision(first, second, surely=True), self._budget)) is None:
             self._doubt(second, "whether two threads write here at once depends on the data")
         else:
             writers = self._writer(first, model, 0), self._writer(second, model, len(self._symbols))
             self._findings[first.span, second.span] = describe_collision(self._call, *writers)
-
-    def _collision(self, first: Access, second: Access, surely: bool) -> Formula:
-        """With `surely`, what is not modelled counts as false, and else as whatever suits."""
-        assert first.target is not None
-        same_block, same_thread = self._same(self._values.block), self._same(self._values.thread)
-        same_phase = equal(first.phase, self._twin(second.phase))
-        if self._symbols.is_opaque(both(first.phase, second.phase)):
-            same_phase = FALSE if surely else TRUE
-        unordered = both(same_block, negation(same_thread), same_phase)
-        if isinstance(first.target.root, int):
-            unordered = either(unordered, negation(same_block))
-        return both(unordered, self._overlap(first, second, surely))
-
-    def _overlap(self, first: Access, second: Access, surely: bool = False) -> Formula:
-        assert first.target is not None and second.target is not None
-        here, there = first.target.offset, self._twin(second.target.offset)
-        return both(
-            at_least(here.plus(Form(first.size - 1)), there),
-            at_least(there.plus(Form(second.size - 1)), here),
-            self._happens(first, surely),
-            map_inequalities(self._happens(second, surely), self._twin),
-        )
-
-    def _happens(self, access: Access, surely: bool) -> Formula:
-        assert access.target is not None
-        symbols, reached = self._symbols, access.reached
-        if surely:
-            reached = map_inequalities(reached, lambda f: FALSE if symbols.is_opaque(f) else f)
-        indices = *self._values.block, *self._values.thread
-        return both(reached, symbols.facts(reached, access.target.offset, access.phase, *indices))
-
-    def _same(self, indices: list[Form]) -> Formula:
-        return both(*(equal(index, self._twin(index)) for index in indices))
-
-    def _twin(self, form: Form) -> Form:
-        shift = len(self._symbols)
-        return Form(form.constant, tuple((symbol + shift, each) for symbol, each in form.terms))
 
     def _writer(self, write: Access, model: Model, shift: int) -> Writer:
         assert write.target is not None

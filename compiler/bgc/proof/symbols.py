@@ -44,12 +44,16 @@ class Symbols:
     def is_opaque(self, formula: Formula) -> bool:
         return any(self._meanings[symbol].opaque for symbol in mentioned(formula))
 
+    def range(self, symbol: Symbol) -> Range:
+        return self._meanings[symbol].range
+
     def bounds(self, form: Form) -> Range:
-        ends = [
-            sorted(each * end for end in self._meanings[symbol].range)
-            for symbol, each in form.terms
-        ]
-        return Range(*(form.constant + sum(pair[side] for pair in ends) for side in (0, 1)))
+        low = high = form.constant
+        for symbol, each in form.terms:
+            least, most = self._meanings[symbol].range
+            low += each * (least if each > 0 else most)
+            high += each * (most if each > 0 else least)
+        return Range(low, high)
 
     def facts(self, *roots: Formula) -> Formula:
         """The ranges and definitions of all the symbols that these depend on."""

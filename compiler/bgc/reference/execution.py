@@ -11,10 +11,20 @@ from bgc.diagnostics.codes import execution as codes
 from bgc.reference.compiling import compile_job
 from bgc.reference.deadlock import DeadlockWatch
 from bgc.reference.job import Job
-from bgc.reference.layout import FENCE_ROW, FENCED_BLOCKS, LANE_BITS, THREAD_BITS, Grid, Mode, grid
+from bgc.reference.layout import (
+    FENCE_ROW,
+    FENCED_BLOCKS,
+    LANE_BITS,
+    RACE_FREE,
+    READ_ONLY,
+    THREAD_BITS,
+    Grid,
+    Mode,
+    grid,
+)
 from bgc.reference.outcome import Outcome
 from bgc.reference.pauses import Trait
-from bgc.reference.reach import reachable, read_only
+from bgc.reference.reach import proved_race_free, reachable, read_only
 from bgc.reference.requests import KernelSupervisor
 from bgc.reference.routines import scheduler
 from bgc.reference.storage import Storage
@@ -157,7 +167,8 @@ class Execution(KernelSupervisor):
             registers.fences = storage.take(FENCE_ROW * fenced << THREAD_BITS - LANE_BITS)
             registers.block_fences = storage.take(8 * fenced)
         if check:
-            storage.spare(read_only(self.loaded, job, kernel.written))
+            storage.spare(proved_race_free(self.loaded, job), RACE_FREE)
+            storage.spare(read_only(self.loaded, job, kernel.written), READ_ONLY)
         self._set_step_limit()
 
     def _mark_written(self) -> None:

@@ -20,6 +20,8 @@ class Job(NamedTuple):
     shared_bytes: int
     arguments: Sequence[bytes]
     span: Span = NOWHERE
+    # What is proved to need no watching for races: allocations by number, and shared arrays.
+    race_free: frozenset[int | ir.Variable | ir.Space] = frozenset()
 
     @property
     def block_count(self) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bgc import ir
 from bgc.analysis.places import root_variable
 from bgc.ir import walk
-from bgc.ir.pointers import split_pointer
+from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.reference.job import Job
 from bgc.reference.writes import Targets
 from bgc.wasm import Allocation, Loaded
@@ -44,6 +44,13 @@ def read_only(loaded: Loaded, job: Job, written: Targets) -> list[int]:
     allocations = (loaded.machine.allocation(word) for words in given.values() for word in words)
     numbers = {split_pointer(each.pointer)[0] for each in allocations if each and not each.freed}
     return list(numbers.difference(split_pointer(pointer)[0] for pointer in changed))
+
+
+def proved_race_free(loaded: Loaded, job: Job) -> list[int]:
+    """The numbers of the live allocations that the job says so of."""
+    numbers = (each for each in job.race_free if isinstance(each, int))
+    allocations = ((each, loaded.machine.allocation(make_pointer(each))) for each in numbers)
+    return [number for number, each in allocations if each and not each.freed]
 
 
 def _words(argument: bytes) -> tuple[int, ...]:

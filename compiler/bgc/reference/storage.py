@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from bgc.diagnostics.codes import execution as codes
 from bgc.reference.job import Job
-from bgc.reference.layout import READ_ONLY, WARP_SIZE, Block, Thread, Warp
+from bgc.reference.layout import RACE_FREE, WARP_SIZE, Block, Thread, Warp
 from bgc.reference.writer.unit import CompiledKernel
 from bgc.wasm import Fault, Kind, Machine
 from bgc.wasm.layout import FIRST_HEAP_ID, TABLE, Entry, align_up
@@ -44,11 +44,11 @@ class Storage:
         self._shadows.append((Entry(entry, self._words), self._machine.pages.take(size)))
         return self._shadows[-1][1]
 
-    def spare(self, numbers: Iterable[int]) -> None:
+    def spare(self, numbers: Iterable[int], why: int) -> None:
         """Marks allocations as needing no shadow."""
-        self._spared = [self._machine.entry(number) for number in numbers]
-        for entry in self._spared:
-            entry.extra = READ_ONLY
+        for entry in map(self._machine.entry, numbers):
+            entry.extra = why
+            self._spared.append(entry)
 
     def drop_shadows(self) -> None:
         for entry in self._spared:
@@ -103,6 +103,7 @@ class Storage:
             entry.base, entry.kind, entry.site = block.shared + offset, Kind.SHARED, array.site
             entry.size = entry.device_limit = dynamic_shared if is_dynamic else array.size
             entry.set_map = block.set_map + offset if check else 0
+            entry.extra = RACE_FREE if array.name in job.race_free else 0
         return block.address
 
     def thread_state(self) -> Iterator[memoryview]:

@@ -64,6 +64,8 @@ class Checks:
         """For a launch too long to check. Its repeats are spared the work, whatever they pass."""
         if launch.options.check is not None or launch.checked:
             return False
+        if self._reference.races.is_ruled_out(launch.call):
+            return False
         seen = self._proved.setdefault(launch.function, set())
         if len(seen) >= _SHAPES_PROVED or launch.call.geometry in seen:
             return False

@@ -12,6 +12,7 @@ from bgc.recursion import deep_recursion
 from bgc.reference import Budget, Outcome
 from bgc.runtime.image import Image, job_of
 from bgc.runtime.launch import Launch
+from bgc.runtime.race_proofs import RaceProofs
 
 _REMEMBERED = 1024
 
@@ -21,6 +22,7 @@ class Reference:
 
     def __init__(self) -> None:
         self._too_long: set[object] = set()
+        self.races = RaceProofs()
 
     def wants_check(self, launch: Launch) -> bool:
         check = launch.options.check
@@ -31,7 +33,7 @@ class Reference:
         check, options = self.wants_check(launch), launch.options
         check_steps = reference.DEFAULT_CHECK_STEPS if options.check is None else None
         budget = Budget(options.max_steps, check_steps, options.max_output, options.max_memory)
-        outcome = _launch(image, launch, budget, check, for_result)
+        outcome = self._launch(image, launch, budget, check, for_result)
         if check and not outcome.checked and not outcome.stopped:
             self._remember(launch)
         return outcome
@@ -40,12 +42,40 @@ class Reference:
         """Only for what it finds. A default check gives up, leaving memory half changed."""
         if launch.options.check or launch.options.profile:
             return self.run(image, launch, for_result=False)
-        outcome = _launch(image, launch, Budget(reference.DEFAULT_CHECK_STEPS), True, False)
+        outcome = self._launch(image, launch, Budget(reference.DEFAULT_CHECK_STEPS), True, False)
         if outcome.stopped and outcome.stopped.code == STEP_LIMIT.name:
             self._remember(launch)
             outcome.findings.remove(outcome.stopped)
             outcome.stopped, outcome.checked = None, False
         return outcome
+
+    def _launch(
+        self, image: Image, launch: Launch, budget: Budget, check: bool, for_result: bool
+    ) -> Outcome:
+        call, profile = launch.call, launch.options.profile
+
+        def is_independent() -> bool:
+            from bgc.proof import blocks_are_independent
+
+            return blocks_are_independent(call)
+
+        job = job_of(call)._replace(race_free=self.races.spared(call)) if check else job_of(call)
+        try:
+            with deep_recursion():
+                return reference.launch(
+                    image.loaded,
+                    job,
+                    budget,
+                    check=check,
+                    profile=profile,
+                    for_result=for_result,
+                    is_independent=is_independent,
+                )
+        except CompileError as error:
+            raise KernelError(*error.diagnostics) from None
+        except MemoryError:
+            message = f"there is not enough memory to run `{call.kernel.name}` on the reference"
+            raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None
 
     def _remember(self, launch: Launch) -> None:
         if len(self._too_long) >= _REMEMBERED:
@@ -62,29 +92,3 @@ def likeness(call: Call) -> object:
     """Launches that are alike in this are taken to be about as long."""
     sizes = tuple(call.sizes.get(split_pointer(pointer)[0]) for pointer in call.pointers)
     return call.kernel.name, call.kernel.span, call.geometry, sizes
-
-
-def _launch(image: Image, launch: Launch, budget: Budget, check: bool, for_result: bool) -> Outcome:
-    call, profile = launch.call, launch.options.profile
-
-    def is_independent() -> bool:
-        from bgc.proof import blocks_are_independent
-
-        return blocks_are_independent(call)
-
-    try:
-        with deep_recursion():
-            return reference.launch(
-                image.loaded,
-                job_of(call),
-                budget,
-                check=check,
-                profile=profile,
-                for_result=for_result,
-                is_independent=is_independent,
-            )
-    except CompileError as error:
-        raise KernelError(*error.diagnostics) from None
-    except MemoryError:
-        message = f"there is not enough memory to run `{call.kernel.name}` on the reference"
-        raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None

@@ -91,7 +91,7 @@ class Machine:
         """The address of zeroed memory that counts against the limit."""
         if size < 0 or (self.memory_limit is not None and self.used + size > self.memory_limit):
             raise MemoryError(f"{size % 2**64:,} more bytes would pass the memory limit")
-        address = self.pages.take(size)
+        address = self.pages.take_dense(size)
         self.used += size
         return address
 
@@ -127,7 +127,7 @@ class Machine:
             entry.device_limit = size if kind.on_device else 0
             entry.size, entry.kind = size, kind
             # The host's writes are not watched, so only memory that it cannot reach is followed.
-            entry.set_map = 0 if initialized or kind.on_host else self.pages.take(size)
+            entry.set_map = 0 if initialized or kind.on_host else self.pages.take_dense(size)
         self._owned[number] = allocation
         if number < FIRST_STACK_ID:
             self._next_number = max(self._next_number, number + 1)
@@ -252,7 +252,7 @@ class Machine:
         if byte:
             ctypes.memset(self.processor.origin + address, byte, size)
         else:
-            wipe(self.processor.origin + address, size)
+            self.pages.clear(address, size)
 
     def _move(self, destination: int, source: int, size: int) -> None:
         ctypes.memmove(self.processor.origin + destination, self.processor.origin + source, size)

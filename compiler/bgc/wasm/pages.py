@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import mmap
 import sys
 from bisect import bisect
@@ -15,18 +16,24 @@ _WORTH_RETURNING = 64 * KIB
 # Faults on small pages cost more than filling them. Huge ones are kept to the part of memory past
 # what small programs use, and to so much of it that sparse use cannot waste a great deal.
 _HUGE_START, _HUGE_SIZE = FIXED_END + MIB, 128 * MIB
+_HUGE_PAGE = 2 * MIB
+
+
+@functools.cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
 
 
 def _advise(address: int, size: int, advice: int) -> bool:
-    return not ctypes.CDLL(None).madvise(ctypes.c_void_p(address), ctypes.c_size_t(size), advice)
+    return not _c_library().madvise(ctypes.c_void_p(address), ctypes.c_size_t(size), advice)
 
 
-def wipe(address: int, size: int) -> None:
-    """Zeroes memory of this process. On Linux, whole pages go back to the system."""
-    start, end = align_up(address, mmap.PAGESIZE), (address + size) & -mmap.PAGESIZE
+def wipe(address: int, size: int, page: int = mmap.PAGESIZE) -> None:
+    """Zeroes memory of this process. On Linux, each whole `page` goes back to the system."""
+    start, end = align_up(address, page), (address + size) & -page
     if (
         sys.platform == "linux"
-        and size >= _WORTH_RETURNING
+        and end - start >= _WORTH_RETURNING
         and _advise(start, end - start, mmap.MADV_DONTNEED)
     ):
         ctypes.memset(address, 0, start - address)
@@ -62,9 +69,20 @@ class Pages:
         self._sizes[start] = size
         return start
 
+    def take_dense(self, size: int) -> int:
+        """For a range that is likely to be used from end to end."""
+        start = self.take(size)
+        if sys.platform == "linux" and size >= _HUGE_PAGE:
+            _advise((self._origin + start) & -mmap.PAGESIZE, size, mmap.MADV_HUGEPAGE)
+        return start
+
+    def clear(self, start: int, size: int) -> None:
+        """For a range that may soon be used again, so no huge page is broken up."""
+        wipe(self._origin + start, size, _HUGE_PAGE)
+
     def release(self, start: int) -> None:
         end = start + self._sizes.pop(start)
-        wipe(self._origin + start, end - start)
+        self.clear(start, end - start)
         index = bisect(self._gaps, (start, end))
         if index < len(self._gaps) and self._gaps[index][0] == end:
             end = self._gaps.pop(index)[1]

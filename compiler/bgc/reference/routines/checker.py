@@ -17,6 +17,7 @@ from bgc.reference.layout import (
     FOR_DEVICE,
     LANE_BITS,
     PUBLISHED,
+    RACE_FREE,
     READ_ONLY,
     STAGED,
     STAGED_SIZE,
@@ -76,7 +77,7 @@ def check(pointer: int, access: int) -> int:
     size = access >> SIZE_SHIFT
     if offset + size > entry.device_limit or offset & (1 << (access >> ALIGN_SHIFT & 15)) - 1:
         return _stray(pointer, access)
-    if entry.extra == READ_ONLY and not entry.set_map:
+    if entry.extra | 1 == READ_ONLY and not entry.set_map and not access & Access.ATOMIC:
         return entry.base + offset
     if access & (SPECIAL | Access.COPY) == Access.WRITE:
         return _check_store(entry, pointer, access)
@@ -200,6 +201,8 @@ def _follow_set_bytes(entry: Entry, pointer: int, access: int) -> None:
             store8(at, 1)
     if set_count == size or access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
         return
+    if entry.extra == RACE_FREE:  # A shadow has a say in how often unset reads are counted.
+        entry.extra = 0
     if size == 1:  # It may be padding if a member lies near.
         set_count = load64(start & -16) | load64((start & -16) + 8)
     if access & Access.COPY and (set_count or entry.kind == Kind.LOCAL):
@@ -221,7 +224,9 @@ def _watch(entry: Entry, pointer: int, access: int) -> None:
     kind = entry.kind
     if kind == Kind.LOCAL or kind == Kind.CONSTANT or kind == Kind.LITERAL or not grid.checking:
         return
-    if entry.extra == READ_ONLY:
+    if entry.extra | 1 == READ_ONLY:
+        if access & Access.WRITE and access & Access.ACQUIRE:
+            _acquire()
         return
     offset = pointer & OFFSET_MASK
     size = access >> SIZE_SHIFT
@@ -263,8 +268,13 @@ def _watch(entry: Entry, pointer: int, access: int) -> None:
     if access & Access.WRITE and access & _SIGNALS and Block(grid.block).fenced_warps:
         _publish(Block(grid.block))
     if access & Access.ACQUIRE:
-        thread.acquired = grid.clock
-        Block(grid.block).acquiring = grid.clock
+        _acquire()
+
+
+@inlined
+def _acquire() -> None:
+    Thread(grid.thread).acquired = grid.clock
+    Block(grid.block).acquiring = grid.clock
 
 
 @inlined

@@ -23,6 +23,7 @@ from bgc.wasm.writer.places import Address, Location
 
 _UNSHARED_SPACES = (ir.Space.LOCAL, ir.Space.CONSTANT, ir.Space.LITERAL)
 _MOST_INLINE = 32  # The most bytes whose marks in a set map are handled with no call.
+_MOST_WATCHED_INLINE = 64  # In a function, outside loops. More would be slow to compile.
 _COPY_IS_PARTIAL = f"{grid.load('copied_map')} i64.const 0 i64.ne"
 _FORGET_COPY = grid.store("copied_map", 0)
 
@@ -37,6 +38,7 @@ class CheckedWriter(ThreadWriter):
         self._set_map = self.frame.local("i64")
         self._copied_byte: ir.Expr | None = None  # A byte that is copied, and may be padding.
         self._only_copying = False
+        self._watched = 0
 
     @cached_property
     def _signals(self) -> set[ir.Node]:
@@ -90,16 +92,7 @@ class CheckedWriter(ThreadWriter):
         else:
             set_map, start = f"local.get {self._set_map}", self.unit.shared(array).offset or 0
         offset, leave = self.frame.local("i64"), f"{UNLIKELY} br_if $call"
-        marks = f"{set_map} local.get {offset} i64.add"
-        if not use.flags & Access.WRITE:
-            follow = " ".join(
-                f"{marks} {load(piece, start + at)} {_all_set(piece)} i32.ne {leave}"
-                for at, piece in _pieces(use.size)
-            )
-        else:
-            follow = _mark(Address(marks, start), use.size, is_set=True)
-            if use.flags & Access.COPY:
-                follow = f"{_COPY_IS_PARTIAL} {leave} {follow}"
+        follow = _follow(Address(f"{set_map} local.get {offset} i64.add", start), use)
         outside = " ".join(f"{self._is_outside(each)} {leave}" for each in inner)
         tests = " ".join(self._test_inner(use, each) for each in inner)
         pointer = f"{self.variable_pointer(array)} local.get {offset} i64.add"
@@ -148,20 +141,34 @@ class CheckedWriter(ThreadWriter):
         """The address for an access that others may share."""
         if not self.unit.check:
             return bounds.through_table(use, pointer, self.limit_field)
-        if not self.in_loop or use.flags & checker.SPECIAL or use.size not in (4, 8, 16):
+        self._watched += 1
+        is_hot = self.in_loop or self._watched <= _MOST_WATCHED_INLINE
+        if not is_hot or use.size > _MOST_INLINE or use.flags & (Access.VOLATILE | Access.ACQUIRE):
             return self.unit.call(checker.check, pointer, use.word)
-        # In a loop, most reads need no call: nothing writes the array, or others have just read it.
-        shift, shadow = use.size.bit_length() - 1, bounds.field("extra")
+        # Most accesses need no call: their array cannot race, or others have just read it.
+        marks = "local.get $marks local.get $offset i64.add"
         return (
             f"block $checked (result i64) block $call block $known "
-            f"{bounds.is_outside(use._replace(alignment=use.size), pointer, self.limit_field)} "
-            f"br_if $call {shadow} i64.const {READ_ONLY} i64.eq {bounds.field('set_map')} i64.eqz "
-            f"i32.and br_if $known {shadow} i64.const {checker.SHIFT_MASK} i64.and "
-            f"i64.const {shift} i64.ne br_if $call "
-            f"{shadow} local.get $offset i64.const {checker.FAR_STAMP // use.size} i64.mul i64.add "
-            f"i64.load32_u offset={checker.SETTLED - shift} {grid.load('clock')} i64.ne "
-            f"br_if $call end {bounds.field('base')} local.get $offset i64.add br $checked end "
+            f"{bounds.is_outside(use, pointer, self.limit_field)} {UNLIKELY} br_if $call "
+            f"{bounds.field('extra')} i64.const 1 i64.or i64.const {READ_ONLY} i64.ne "
+            f"if {self._if_settled(use)} br $call end "
+            f"{bounds.field('set_map')} local.tee $marks i64.eqz br_if $known "
+            f"{_follow(Address(marks), use)} end "
+            f"{bounds.field('base')} local.get $offset i64.add br $checked end "
             f"{self.unit.call(checker.check, 'local.get $pointer', use.word)} end"
+        )
+
+    def _if_settled(self, use: Use) -> str:
+        """Branches to `$known` for a read of a whole cell that has had two readers just now."""
+        if not self.in_loop or use.flags & checker.SPECIAL or use.size not in (4, 8, 16):
+            return ""
+        shift, shadow = use.size.bit_length() - 1, bounds.field("extra")
+        return (
+            f"{shadow} i64.const {checker.SHIFT_MASK} i64.and i64.const {shift} i64.ne "
+            f"local.get $offset i32.wrap_i64 i32.const {use.size - 1} i32.and i32.or br_if $call "
+            f"{shadow} local.get $offset i64.const {checker.FAR_STAMP // use.size} i64.mul i64.add "
+            f"i64.load32_u offset={checker.SETTLED - shift} {grid.load('clock')} i64.eq "
+            f"br_if $known"
         )
 
     def load_flags(self, expression: ir.Load) -> int:
@@ -258,6 +265,18 @@ def _fits_inline(location: Location, use: Use) -> bool:
     assert isinstance(location.root, ir.Variable)
     fits = use.size <= min(_MOST_INLINE, location.root.type.size)
     return fits and location.is_aligned(use.alignment)
+
+
+def _follow(marks: Address, use: Use) -> str:
+    """Keeps a set map up to date, or branches to `$call` if some bytes may be unset."""
+    leave = f"{UNLIKELY} br_if $call"
+    if use.flags & (Access.WRITE | Access.ATOMIC) != Access.WRITE:
+        return " ".join(
+            f"{marks.code} {load(piece, marks.offset + at)} {_all_set(piece)} i32.ne {leave}"
+            for at, piece in _pieces(use.size)
+        )
+    mark = _mark(marks, use.size, is_set=True)
+    return f"{_COPY_IS_PARTIAL} {leave} {mark}" if use.flags & Access.COPY else mark
 
 
 def _pieces(size: int) -> list[tuple[int, ir.Type]]:

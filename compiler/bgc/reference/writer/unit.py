@@ -30,6 +30,7 @@ class SharedArray:
     site: int
     offset: int | None
     size: int
+    name: ir.Variable | ir.Space
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ class DeviceUnit(Unit):
             site = self.site(Site(variable.span, variable))
             size = variable.type.size if key else self._dynamic_shared
             offset = None if size is None else self._shared_size
-            self._shared[key] = SharedArray(len(self._shared), site, offset, size or 0)
+            name = key or variable.space
+            self._shared[key] = SharedArray(len(self._shared), site, offset, size or 0, name)
             self._shared_size += align_up(size or 0, SLOT_ALIGNMENT)
         return self._shared[key]
 

@@ -28,7 +28,7 @@ from bgc.wasm.layout import (
 from bgc.wasm.writer.frame import Frame
 from bgc.wasm.writer.operators import UNLIKELY
 
-SCRATCH = ["(local $pointer i64)", "(local $offset i64)", "(local $row i64)"]
+SCRATCH = [f"(local ${name} i64)" for name in ("pointer", "offset", "row", "marks")]
 _TO_ROW = (
     f"i64.const {OFFSET_BITS} i64.shr_u i64.const {ID_MASK} i64.and i64.const {Entry.SIZE} i64.mul"
 )

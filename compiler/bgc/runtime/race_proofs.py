@@ -1,0 +1,53 @@
+"""Decides which checked launches repay a proof that spares them the watch for races."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from bgc import ir
+from bgc.ir.pointers import split_pointer
+from bgc.overhead import as_overhead
+from bgc.plan.call import Call
+
+if TYPE_CHECKING:
+    from bgc.proof import RaceFree
+    from bgc.proof.values import Root
+
+# Threads, or words of data, in a launch and its earlier repeats together.
+_WORTH_PROVING = 1 << 15
+_REMEMBERED = 1024
+
+
+class RaceProofs:
+    def __init__(self) -> None:
+        self._work: Counter[object] = Counter()
+        self._proofs: dict[object, RaceFree] = {}
+
+    def spared(self, call: Call) -> frozenset[Root]:
+        key = _all_that_matters(call)
+        if key not in self._proofs:
+            if len(self._work) >= _REMEMBERED:
+                self._work.clear()
+                self._proofs.clear()
+            sizes = (call.sizes.get(split_pointer(each)[0], 0) for each in call.pointers)
+            self._work[key] += max(call.geometry.threads, max(sizes, default=0) // 8)
+            if self._work[key] < _WORTH_PROVING:
+                return frozenset()
+            with as_overhead():
+                from bgc.proof import race_free
+
+                self._proofs[key] = race_free(call)
+        return self._proofs[key].arrays
+
+    def is_ruled_out(self, call: Call) -> bool:
+        """Whether it has been proved that the launch has no race at all."""
+        proof = self._proofs.get(_all_that_matters(call))
+        return proof is not None and proof.is_all
+
+
+def _all_that_matters(call: Call) -> object:
+    """A proof does not look at floating-point values, such as a time that changes at each step."""
+    given = zip(call.kernel.parameters, call.arguments, strict=True)
+    arguments = tuple(data for each, data in given if not isinstance(each.type, ir.FloatType))
+    return call.kernel, call.geometry, arguments, tuple(call.addresses.values())

@@ -1,0 +1,130 @@
+"""The proof that spares a check the watch for races, held to the check that watches everything."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+
+import bgc
+from bgc.proof import race_free
+from bgc.runtime import race_proofs
+
+PRELUDE = """
+struct Pair { int x, y; };
+__device__ int g[512];
+__device__ void put(int *to, int value) { *to = value; }
+__global__ void k(int *a, int *b, const int *in, int n) {
+    __shared__ int s[512];
+    extern __shared__ int d[];
+    int t = threadIdx.y * blockDim.x + threadIdx.x, size = blockDim.x * blockDim.y;
+    int i = blockIdx.x * size + t, v = t, j = 0;
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = threadIdx.y;
+"""
+OWN = ["i", "i", "i", "2 * i + 1", "n - i", "i + j * size * gridDim.x", "3 * i + j", "y * n + x"]
+OTHERS = [
+    *("t", "t", "t + j", "t + 1", "i + 1", "i - 1", "2 * i", "i / 2", "i % 32", "(t + 5) % size"),
+    *("size - 1 - t", "t ^ 1", "in[i]", "0", "j", "blockIdx.x", "y * 4 + x", "(char)(i * 8)", "v"),
+]
+GUARDS = ["t == 0", "i == 3", "t < 8", "t >= 8", "i < n", "t % 2", "t < j", "in[i] > 9", "y == 0"]
+LOOPS = [
+    "for (j = 0; j < 3; j++)",
+    "for (j = 8; j > 0; j >>= 1)",
+    "for (j = t; j < n; j += size)",
+    "for (j = 0; j < in[t] % 3; j++)",
+    "for (j = 0; j < 2 && {place} < 99; j++)",
+]
+ACCESSES = [
+    *("{place} = v;", "{place} = v;", "{place} += 1;", "v += {place};", "put(&{place}, t);"),
+    *("{{ int unused = {place}; }}", "atomicAdd(&{place}, 1);", "v = atomicMax(&{place}, t);"),
+    *("((char *){array})[{index}] = t;", "((Pair *){array})[{index}].y = t;"),
+    "((Pair *){array})[{index}] = ((Pair *)b)[i];",
+]
+CONTROL = [*["__syncthreads();"] * 5, "__syncwarp();", "if (t > 20) return;", "j++;", "a += 1;"]
+
+
+def random_body(choose, depth=0, in_loop=False):
+    def fill(text):
+        array = choose.choice("aaabbssdg")
+        index = choose.choice(choose.choice([OWN, OTHERS]))
+        return text.format(array=array, index=index, place=f"{array}[{index}]")
+
+    def statement():
+        kind = choose.random()
+        if kind < 0.2 and depth < 2:
+            return f"if ({choose.choice(GUARDS)}) {{ {random_body(choose, depth + 1, in_loop)} }}"
+        if kind < 0.35 and not in_loop:
+            return f"{fill(choose.choice(LOOPS))} {{ {random_body(choose, depth + 1, True)} }}"
+        if kind < 0.55:
+            jumps = ["if (t == j) break;", "if (t & 1) continue;"]
+            return choose.choice(CONTROL[:-2] + jumps if in_loop else CONTROL)
+        return fill(choose.choice(ACCESSES))
+
+    return "\n".join(statement() for _ in range(choose.randint(1, 2 if depth else 5)))
+
+
+def launch(monkeypatch, body, proving, grid=3, block=(8, 4), n=70, aliased=False):
+    monkeypatch.setattr(race_proofs, "_WORTH_PROVING", 0 if proving else math.inf)
+    kernel = bgc.compile(f"// {proving}{PRELUDE}{body}\n}}", backend="reference")["k"]
+    a, b = np.zeros((2, 512), np.int32)
+    a, b, data = a.copy(), b.copy(), np.arange(512, dtype=np.int32) * 7 % 64
+    record = kernel.launch(grid, block, (a, a if aliased else b, data, n), shared_bytes=2048)
+    return record, (a.tolist(), b.tolist(), record.steps, record.checked)
+
+
+def races_of(record):
+    return [str(each) for each in record.findings if each.code == "race"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_proof_changes_no_finding(monkeypatch, seed):
+    choose, proved, racy = random.Random(seed), 0, 0
+    for _ in range(25):
+        body = random_body(choose)
+        shape = {
+            "grid": choose.choice([1, 3]),
+            "block": choose.choice([(8, 4), 40]),
+            "n": choose.choice([5, 24, 70]),
+            "aliased": choose.random() < 0.2,
+        }
+        watched, expected = launch(monkeypatch, body, False, **shape)
+        spared, results = launch(monkeypatch, body, True, **shape)
+        assert list(map(str, spared.findings)) == list(map(str, watched.findings)), (body, shape)
+        assert results == expected, (body, shape)
+        proved += race_free(spared.call).is_all
+        racy += bool(races_of(watched))
+    assert proved > 3 and racy > 3
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a[i] += b[i];",
+        "for (j = i; j < n; j += size * gridDim.x) a[j] *= 2;",
+        "if (x < 20) a[y * 20 + x] = b[x];",
+        "((Pair *)a)[i].x = ((Pair *)a)[in[i]].y;",
+        "atomicAdd(&a[in[i]], 1);",
+        "s[t] = 0; __syncthreads(); atomicAdd(&s[in[i] % 32], 1); __syncthreads(); a[i] = s[t];",
+        "d[t] = t; for (j = 16; j; j /= 2) { __syncthreads(); if (t < j) d[t] += d[t + j]; }",
+        "for (j = 0; j < n; j++) { s[t] = j; __syncthreads(); v += s[in[j]]; __syncthreads(); }",
+        "for (j = in[i]; j < in[i + 1]; j++) a[i] += b[j];",
+    ],
+)
+def test_ordinary_kernels_are_proved(monkeypatch, body):
+    record, _ = launch(monkeypatch, body, True)
+    assert race_free(record.call).is_all
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a[i] = 1; int unused = a[i + 1];",
+        "a[i] = 1; while (a[i + 1] && n < 0) {}",
+        "a[i] = 1; atomicAdd(&a[0], 1);",
+        "a[i] = 1; a[b - a + i + 1] = 1; b[i] = 2;",
+        "a[i] = 1; __syncthreads(); v = a[95 - i];",
+        "for (j = 0; j < n; j++) { s[t] = j; __syncthreads(); v += s[31 - t]; }",
+    ],
+)
+def test_races_are_still_found(monkeypatch, body):
+    assert races_of(launch(monkeypatch, body, True)[0])
