@@ -35,8 +35,8 @@ def _shares_memory(module: ir.Module) -> bool:
 
 class _Change(NamedTuple):
     allocation: Allocation
-    before: bytes
-    after: bytes
+    before: memoryview
+    after: memoryview
     launch: LaunchRequest
 
     def is_hit(self, attempt: Attempt) -> bool:
@@ -51,25 +51,30 @@ class UnawaitedWrites:
         self.possible = _shares_memory(loaded.module)
         self._launches: Counter[Span] = Counter()
         self._changes: list[_Change] = []
+        self._copies: list[int] = []  # In the machine, whose large pages are quick to fill.
         self._accesses = 0
 
     @contextmanager
     def watching(self, launch: LaunchRequest) -> Iterator[None]:
         """Around a launch that the host does not wait for."""
         with as_overhead():
-            watched = [(each, self._start_of(each)) for each in self._worth_watching(launch)]
+            watched = [
+                (each, self._copy(self._start_of(each))) for each in self._worth_watching(launch)
+            ]
         yield
         with as_overhead():
             for allocation, before in watched:
-                if (after := self._start_of(allocation)) != before:
-                    self._changes.append(_Change(allocation, before, after, launch))
+                if _differ(before, now := self._start_of(allocation)):
+                    self._changes.append(_Change(allocation, before, self._copy(now), launch))
                     self._machine.guard(allocation.pointer, True)
 
     def forget(self) -> None:
         """For anything that may wait for the kernels."""
         for change in self._changes:
             self._machine.guard(change.allocation.pointer, False)
-        self._changes, self._accesses = [], 0
+        for address in self._copies:
+            self._machine.pages.release(address)
+        self._changes, self._copies, self._accesses = [], [], 0
 
     def on_access(self, attempt: Attempt) -> None:
         """A volatile read may be how the program waits."""
@@ -91,8 +96,20 @@ class UnawaitedWrites:
         used = reachable(self._loaded, job)
         return [each for each in used if each.kind in _SHARED_KINDS and not each.freed]
 
-    def _start_of(self, allocation: Allocation) -> bytes:
-        return self._machine.read(allocation.pointer, min(allocation.size, _WATCHED_BYTES))
+    def _start_of(self, allocation: Allocation) -> memoryview:
+        return self._machine.view(allocation.pointer, min(allocation.size, _WATCHED_BYTES))
+
+    def _copy(self, data: memoryview) -> memoryview:
+        self._copies.append(start := self._machine.pages.take_dense(len(data)))
+        copy = self._machine.processor.bytes[start : start + len(data)]
+        copy[:] = data
+        return copy
+
+
+def _differ(one: memoryview, other: memoryview) -> bool:
+    """Views are compared item by item, so the items are made wide."""
+    whole = len(one) & -8
+    return one[:whole].cast("Q") != other[:whole].cast("Q") or one[whole:] != other[whole:]
 
 
 def _explain(attempt: Attempt, change: _Change) -> Diagnostic:

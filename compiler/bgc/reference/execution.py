@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from bgc import ir
@@ -37,6 +38,9 @@ from bgc.wasm.supervisor import NO_STEP_LIMIT
 # With no `max_steps`, a launch is stopped once it has taken this many without ending a block.
 RUNAWAY_STEPS = 1 << 32
 _RUNAWAY_LOOKS = 16
+# By this share of a check's budget, it is clear whether the launch will outlast it.
+_FORECAST_SHARE = 16
+_WORTH_COMPILING = 2_000_000  # Fewer steps are finished sooner by the code that checked.
 
 
 class Budget(NamedTuple):
@@ -69,6 +73,8 @@ class Execution(KernelSupervisor):
         self._budget = budget
         self._pass: tuple[CompiledKernel, Storage] | None = None
         self._closing_steps = NO_STEP_LIMIT
+        self._is_only_check, self._first_steps = False, 0  # Of the pass.
+        self._forecast_steps: int | None = None
         self._last_progress = (0, 0)  # Blocks ended, and the steps by which that was seen.
         self.handlers[Request.OUT_OF_STEPS] = self._out_of_steps
 
@@ -135,6 +141,10 @@ class Execution(KernelSupervisor):
         self.handlers[Request.BLOCK_STORAGE] = lambda *_: storage.block(kernel, job, check)
         self.handlers[Request.STALLED] = DeadlockWatch(self, storage).look
         self._closing_steps, self._last_progress = closing_steps, (0, self.steps)
+        self._is_only_check = mode is Mode.CHECK
+        limit = self._budget.check_steps if self._is_only_check else None
+        self._forecast_steps = limit and self.steps + limit // _FORECAST_SHARE
+        self._first_steps = self.steps
         try:
             self._describe(kernel, storage, blocks)
             if instrument:
@@ -196,6 +206,7 @@ class Execution(KernelSupervisor):
         limits = [
             budget.max_steps or steps + RUNAWAY_STEPS // _RUNAWAY_LOOKS,
             budget.check_steps if self.outcome.checked else None,
+            self._forecast_steps if self.outcome.checked else None,
             None if self.grid.closing else self._closing_steps,
         ]
         self.state.step_limit = min(NO_STEP_LIMIT, *(each for each in limits if each is not None))
@@ -208,11 +219,25 @@ class Execution(KernelSupervisor):
             raise self._runaway(site, f"no block has ended in {RUNAWAY_STEPS:,} steps")
         if budget.max_steps is not None and steps > budget.max_steps:
             raise self._runaway(site, f"the kernel has not ended after {budget.max_steps:,} steps")
-        if self.outcome.checked and budget.check_steps is not None and steps > budget.check_steps:
-            self._stop_checking()
+        if self.outcome.checked and budget.check_steps is not None:
+            self._follow_check(budget.check_steps)
         if steps > self._closing_steps:
             self.grid.closing = 1
         self._set_step_limit()
+
+    def _follow_check(self, limit: int) -> None:
+        """Ends the check at its limit, by when the code for the other blocks should be ready."""
+        grid, steps = self.grid, self.steps
+        block_steps = (steps - self._first_steps) // max(grid.ended_blocks, 1)
+        rest = block_steps * (grid.block_count - grid.next_block)
+        if steps > limit:
+            self._stop_checking()
+            grid.closing = not self._is_only_check or rest >= _WORTH_COMPILING
+        elif self._forecast_steps is not None and steps > self._forecast_steps:
+            if steps + rest - limit >= _WORTH_COMPILING:
+                plain = partial(compile_job, self.loaded.module, self.job, Mode.PLAIN)
+                self.machine.processor.meanwhile(plain)
+            self._forecast_steps = None
 
     def _runaway(self, site: int, problem: str) -> Fault:
         span, thread = self.span(site), self.thread()

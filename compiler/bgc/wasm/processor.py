@@ -94,6 +94,11 @@ class Processor:
         assert self._worker
         return self._worker.call_back(job)
 
+    def meanwhile(self, job: Callable[[], object]) -> None:
+        """From the worker, gives the thread that waits in `call` a cache to fill."""
+        assert self._worker
+        self._worker.meanwhile(job)
+
     def close(self) -> None:
         """As `stop`, but for good. Any thread may call it."""
         with self._starting:
@@ -135,6 +140,7 @@ class Instances:
         self._bridge = _Bridge()
         slot = wasmtime.TableType(wasmtime.ValType.funcref(), wasmtime.Limits(1, 1))
         self._kernel = wasmtime.Table(store, slot, None)
+        self._chosen: wasmtime.Func | None = None
         python = wasmtime.Func(store, wasmtime.FuncType([], []), self._bridge)
         own = {"memory": processor.memory, "python": python, "kernel": self._kernel}
         self._exports: dict[str, Exports] = {"machine": own}
@@ -165,7 +171,9 @@ class Instances:
 
     def set_kernel(self, thread: wasmtime.Func) -> None:
         """Chooses what `call_kernel` runs."""
-        self._kernel.set(self._store, 0, thread)
+        if thread is not self._chosen:
+            self._kernel.set(self._store, 0, thread)
+            self._chosen = thread
 
     def call(
         self,

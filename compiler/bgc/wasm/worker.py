@@ -17,8 +17,14 @@ class _Reply(NamedTuple):
     error: Exception | None
 
 
+class _Errand(NamedTuple):
+    """A job that gets no reply."""
+
+    job: Callable[[], object]
+
+
 # A job to run, the reply to one, or None to end the thread.
-_Inbox = SimpleQueue[Callable[[], Any] | _Reply | None]
+_Inbox = SimpleQueue[Callable[[], Any] | _Errand | _Reply | None]
 _IDLE_SECONDS = 0.05
 _STACK_SIZE_LOCK = threading.Lock()
 
@@ -50,12 +56,15 @@ def _serve(inbox: _Inbox, outbox: _Inbox, on_idle: Callable[[], None] | None = N
             if message.error:
                 raise message.error
             return message.value
-        outbox.put(_attempt(message))
+        if isinstance(message, _Errand):
+            _attempt(message.job)
+        else:
+            outbox.put(_attempt(message))
         del message  # An idle worker must not keep its machine alive.
 
 
 class Worker:
-    """Only one of the two threads runs at a time, and calls between them may nest."""
+    """But for errands, one of the two threads runs at a time. Calls between them may nest."""
 
     def __init__(self) -> None:
         self._jobs: _Inbox = SimpleQueue()
@@ -86,6 +95,10 @@ class Worker:
         self._replies.put(job)
         result: T = _serve(self._jobs, self._replies)
         return result
+
+    def meanwhile(self, job: Callable[[], object]) -> None:
+        """As `call_back`, but the worker goes on. What `job` gives or raises is dropped."""
+        self._replies.put(_Errand(job))
 
     def stop(self) -> None:
         self._jobs.put(None)
