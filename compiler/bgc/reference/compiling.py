@@ -7,9 +7,11 @@ from bgc.recursion import deep_recursion
 from bgc.reference.blockwise import for_whole_block
 from bgc.reference.fusing import rounding_for
 from bgc.reference.job import Job
-from bgc.reference.layout import Mode
+from bgc.reference.layout import Form, Mode
 from bgc.reference.writer.blockwise import compile_blockwise
-from bgc.reference.writer.sweeping import writer_for
+from bgc.reference.writer.resumable import ResumableWriter
+from bgc.reference.writer.straight import StraightWriter
+from bgc.reference.writer.sweeping import SweepingWriter
 from bgc.reference.writer.unit import CompiledKernel, KernelUnit
 from bgc.wasm.writer.unit import UNITS
 
@@ -25,9 +27,16 @@ def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
 
     @deep_recursion()
     def for_threads() -> CompiledKernel:
-        return KernelUnit(module, writer_for, job.kernel, mode).compile_threads()
+        return KernelUnit(module, _writer_for, job.kernel, mode).compile_threads()
 
     compiled: CompiledKernel | None = None
     if mode is Mode.PLAIN and job.block_count * job.block_size >= BLOCKWISE_THREADS:
         compiled = UNITS.get((job.kernel, job.block, job.shared_bytes), for_blocks)
     return compiled or UNITS.get((job.kernel, mode), for_threads)
+
+
+def _writer_for(unit: KernelUnit, function: ir.Function) -> ResumableWriter:
+    if unit.form is Form.SWEEPING:
+        return SweepingWriter(unit, function)
+    is_straight = unit.form is Form.STRAIGHT and function is unit.kernel
+    return (StraightWriter if is_straight else ResumableWriter)(unit, function)

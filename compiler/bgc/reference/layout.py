@@ -26,7 +26,7 @@ class Mode(Flag):
 class Form(IntEnum):
     """What one call of a kernel's code runs."""
 
-    STRAIGHT = auto()  # A thread, which never pauses.
+    STRAIGHT = auto()  # Each thread of a block, none of which pauses.
     RESUMABLE = auto()  # A thread, to its next pause.
     SWEEPING = auto()  # Each thread of a block, to its next barrier.
     BLOCKWISE = auto()  # A whole block.

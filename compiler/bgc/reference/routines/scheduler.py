@@ -157,8 +157,7 @@ def _run(block: Block) -> int:
         return _run_warps(block)
     if grid.form == Form.SWEEPING:
         return _run_sweeps(block)
-    if grid.form == Form.STRAIGHT:
-        return _run_straight(block)
+    # Where none pauses, all threads can use one record and one stack.
     thread = Thread(block.threads)
     _select(thread)
     thread.number = block.number << THREAD_BITS
@@ -174,27 +173,6 @@ def _select(thread: Thread) -> None:
     state.stack = thread.stack
     state.stack_end = thread.stack + grid.stack_size
     state.next_local_id = thread.ids
-
-
-def _run_straight(block: Block) -> int:
-    """For a kernel that never pauses, all threads can use one record and one stack."""
-    thread = Thread(block.threads)
-    _select(thread)
-    number = block.number << THREAD_BITS
-    for z in range(grid.block_dim_z):
-        for y in range(grid.block_dim_y):
-            for x in range(grid.block_dim_x):
-                grid.thread_idx = x | y << 16 | z << 32
-                if not number & WARP_SIZE - 1:
-                    grid.turn += 1
-                thread.number = number
-                thread.acquired = 0
-                number += 1
-                call_kernel()
-                state.fuel -= grid.thread_steps
-                if state.fuel < 0:
-                    attend(0)
-    return _ENDED
 
 
 def _run_sweeps(block: Block) -> int:

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from bgc import ir
 from bgc.analysis.jumps import jumps_to
-from bgc.reference.layout import Form, Pause, Thread, grid
+from bgc.reference.layout import Pause, Thread, grid
 from bgc.reference.writer.resumable import ResumableWriter
 from bgc.reference.writer.unit import KernelUnit
 from bgc.wasm.layout import align_up, state
 from bgc.wasm.routines import core
 from bgc.wasm.writer.frame import SLOT_ALIGNMENT
-
-
-def writer_for(unit: KernelUnit, function: ir.Function) -> ResumableWriter:
-    return (SweepingWriter if unit.form is Form.SWEEPING else ResumableWriter)(unit, function)
 
 
 class SweepingWriter(ResumableWriter):

@@ -118,6 +118,7 @@ class KernelUnit(DeviceUnit):
         self.quiet_reads = writes.quiet_shared_reads() if writes and not self.profile else set()
         self._written: Targets = writes.targets if writes else {None}
         self._probe_count = 0
+        self.thread_steps = 1 + weight(self.body(kernel))
 
     def _before_pauses(self, function: ir.Function) -> ir.Body:
         """Only plain code is optimised: the other modes speak of the source as it is written."""
@@ -136,7 +137,7 @@ class KernelUnit(DeviceUnit):
             self.compile_kernel(self.kernel, self.form),
             lockstep=self.pauses.lockstep,
             traits=self.pauses.traits,
-            thread_steps=1 + weight(self.body(self.kernel)),
+            thread_steps=self.thread_steps,
             probe_count=self._probe_count,
             written=self._written,
         )
