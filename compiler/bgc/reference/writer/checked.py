@@ -65,8 +65,8 @@ class CheckedWriter(ThreadWriter):
         followed = isinstance(root, ir.Variable) and root in self.frame.set_maps
         if not (self.unit.check or self.unit.profile) or (private and not followed and not inner):
             return super().checked_address(place, location, flags)
-        use = self.use(place, flags)
-        pointer = self.observed(place, use, self.pointer(location))
+        use, start = self.use(place, flags), self.pointer(Location(root))
+        pointer = self.observed(place, use, f"{start} {location.displacement}")
         if place.type.size > SCRATCH_SIZE:  # Once it is known to be in bounds, the check is safe.
             resolved = super().checked_address(place, location, flags).code
             return Address(f"{resolved} {self.watch(use, pointer)} drop")
@@ -75,6 +75,8 @@ class CheckedWriter(ThreadWriter):
             pointer = f"{pointer} local.set $pointer {tests} local.get $pointer"
         if self._cannot_race(place, location, flags) and _fits_inline(location, use):
             return Address(self._watch_set_bytes(use, location, inner))
+        if not (inner or self.unit.profile) and use.size == use.alignment:
+            return Address(self.watch(use, start, location.displacement))
         return Address(self.watch(use, pointer))
 
     def _cannot_race(self, place: ir.Place, location: Location, flags: int) -> bool:
@@ -137,8 +139,9 @@ class CheckedWriter(ThreadWriter):
         )
         return f"{self._is_outside(place)} {UNLIKELY} if {report} drop end"
 
-    def watch(self, use: Use, pointer: str) -> str:
-        """The address for an access that others may share."""
+    def watch(self, use: Use, start: str, displacement: str = "") -> str:
+        """The address for an access that others may share, so far past a pointer."""
+        pointer = f"{start} {displacement}"
         if not self.unit.check:
             return bounds.through_table(use, pointer, self.limit_field)
         self._watched += 1
@@ -146,16 +149,22 @@ class CheckedWriter(ThreadWriter):
         if not is_hot or use.size > _MOST_INLINE or use.flags & (Access.VOLATILE | Access.ACQUIRE):
             return self.unit.call(checker.check, pointer, use.word)
         # Most accesses need no call: their array cannot race, or others have just read it.
-        marks = "local.get $marks local.get $offset i64.add"
+        if displacement:
+            outside = bounds.may_be_outside(use, start, displacement, self.limit_field)
+        else:
+            outside = bounds.is_outside(use, pointer, self.limit_field)
+        settled = self._if_settled(use)
+        unspared = f"if {settled} br $call end" if settled else f"{UNLIKELY} br_if $call"
+        follow = _follow(Address("local.get $marks local.get $offset i64.add"), use)
         return (
             f"block $checked (result i64) block $call block $known "
-            f"{bounds.is_outside(use, pointer, self.limit_field)} {UNLIKELY} br_if $call "
+            f"{outside} {UNLIKELY} br_if $call "
             f"{bounds.field('extra')} i64.const 1 i64.or i64.const {READ_ONLY} i64.ne "
-            f"if {self._if_settled(use)} br $call end "
-            f"{bounds.field('set_map')} local.tee $marks i64.eqz br_if $known "
-            f"{_follow(Address(marks), use)} end "
+            f"{unspared} "
+            f"{bounds.field('set_map')} local.tee $marks i64.const 0 i64.ne "
+            f"{'' if use.flags & Access.WRITE else UNLIKELY} if {follow} end end "
             f"{bounds.field('base')} local.get $offset i64.add br $checked end "
-            f"{self.unit.call(checker.check, 'local.get $pointer', use.word)} end"
+            f"{self.unit.call(checker.check, bounds.WHOLE_POINTER, use.word)} end"
         )
 
     def _if_settled(self, use: Use) -> str:

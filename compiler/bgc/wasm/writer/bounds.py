@@ -29,6 +29,7 @@ from bgc.wasm.writer.frame import Frame
 from bgc.wasm.writer.operators import UNLIKELY
 
 SCRATCH = [f"(local ${name} i64)" for name in ("pointer", "offset", "row", "marks")]
+WHOLE_POINTER = f"local.get $pointer i64.const {~OFFSET_MASK} i64.and local.get $offset i64.add"
 _TO_ROW = (
     f"i64.const {OFFSET_BITS} i64.shr_u i64.const {ID_MASK} i64.and i64.const {Entry.SIZE} i64.mul"
 )
@@ -94,6 +95,20 @@ def is_outside(use: Use, pointer: str, limit: str) -> str:
     if use.alignment > 1:
         code += f" local.get $offset i32.wrap_i64 i32.const {use.alignment - 1} i32.and i32.or"
     return code
+
+
+def may_be_outside(use: Use, start: str, displacement: str, limit: str) -> str:
+    """For an access as wide as its alignment. Those from one `start` share its row.
+
+    It is also true if `start` lies before its allocation. `WHOLE_POINTER` then gives the pointer.
+    """
+    shift = use.alignment.bit_length() - 1
+    return (
+        f"{start} i64.const 0 {displacement} local.set $offset "
+        f"local.tee $pointer {_TO_ROW} local.set $row local.get $pointer i64.const {OFFSET_MASK} "
+        f"i64.and local.get $offset i64.add local.tee $offset "
+        f"{_rotate(use)} {field(limit)} i64.const {shift} i64.shr_u i64.ge_u"
+    )
 
 
 def _rotate(use: Use) -> str:
