@@ -6,6 +6,7 @@ import pytest
 import bgc
 from bgc.gpu import discovery
 from bgc.lowering.tuning import launch as tuning
+from bgc.lowering.tuning import narrowing
 from bgc.plan import shaders
 
 
@@ -17,6 +18,8 @@ def launch_as(gpu_with, monkeypatch):
     monkeypatch.setattr(tuning, "_LEAST_BLOCKS_FOR_NEIGHBOURS", 8)
     monkeypatch.setattr(tuning, "_LEAST_BLOCKS_FOR_INTERIOR", 1)
     monkeypatch.setattr(tuning, "_LEAST_IN_A_ROW", 8)
+    monkeypatch.setattr(narrowing, "_LEAST_INVOCATIONS", 1)
+    monkeypatch.setattr(narrowing, "_LEAST_IN_A_WORKGROUP", 1)
 
     def launch(source, grid, block, *arguments, **traits):
         gpu_with(**{"full_barriers": False, **traits})

@@ -62,3 +62,13 @@ def test_random_updates_agree_with_the_reference(agrees, seed):
     source = f"__global__ void k(int *a, int *b) {{ {INDEX} int x = i; {_random_updates(rng)} }}"
     first = numbers(512 + rng.choice([0, 0, 2, 3]), seed)
     agrees(source, 4, 8, first, first if rng.random() < 0.2 else numbers(512))
+
+
+@pytest.mark.parametrize(
+    "also", ["", "b[i] = ((int *)a)[4 * i + 3];", "b[i] = ((long *)a)[2 * i] > 0;"]
+)
+def test_both_members_of_a_double2_are_stored_as_one_vector(agrees, also):
+    source = f"""__global__ void k(double *p, int *b) {{
+        {INDEX} double2 *a = (double2 *)p; {also} a[i].y += a[i].x; a[i].x *= 3;
+    }}"""
+    assert "vec2<f64>" in agrees(source, 4, 8, numbers(64) / 8, numbers(32))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from math import ceil, floor, prod, trunc
+from math import ceil, floor, gcd, prod, trunc
 from typing import NamedTuple
 
 from bgc import ir
@@ -217,14 +217,34 @@ class Evaluator:
         if op == "<<" and not right.form.terms and right.form.constant < type_.bits:
             return self.fitted(left.form.times(1 << right.form.constant), type_)
         left, right = self.unwrapped(left, type_), self.unwrapped(right, right_node.type)
-        possible = binary_range(op, left.range, right.range, type_)
-        if possible.low == possible.high:
-            return Integer(Form(possible.low), possible)
-        result = self._result((op, type_, left.form, right.form), possible, type_)
+        by_constant = op in ("/", "%") and not right.form.terms and right.form.constant > 0
+        if by_constant and left.range.low >= 0:
+            result = self._division(op, left, right.form.constant, type_)
+        else:
+            result = self._applied(op, left, right, type_)
         shrinks = (op == "/" and right.range.low > 1) or (op == ">>" and right.range.low > 0)
         if shrinks and left.range.low > 0:  # This is what shows that a halving loop ends.
             self.knowledge.learn(left.form.minus(result.form), Range(1, left.range.high))
         return result
+
+    def _applied(self, op: str, left: Integer, right: Integer, type_: ir.IntType) -> Integer:
+        possible = binary_range(op, left.range, right.range, type_)
+        if possible.low == possible.high:
+            return Integer(Form(possible.low), possible)
+        return self._result((op, type_, left.form, right.form), possible, type_)
+
+    def _division(self, op: str, left: Integer, divisor: int, type_: ir.IntType) -> Integer:
+        """Cancels a common factor, so that `(4 * i + 1) % 640` is one more than `4 * i % 640`."""
+        factor = gcd(divisor, *(each for _, each in left.form.terms))
+        whole, rest = divmod(left.form.constant, factor)
+        terms = tuple((symbol, each // factor) for symbol, each in left.form.terms)
+        reduced = Integer(Form(whole, terms), Range(*(each // factor for each in left.range)))
+        divisor //= factor
+        result = self._applied(op, reduced, Integer(Form(divisor), Range(divisor, divisor)), type_)
+        if op == "/":
+            return result
+        possible = Range(*(each * factor + rest for each in result.range))
+        return Integer(Form(rest).plus(result.form, factor), possible)
 
     def _intrinsic(self, node: ir.Intrinsic) -> Integer:
         name, whole = node.builtin.name, type_range(node.type)

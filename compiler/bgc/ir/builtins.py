@@ -148,6 +148,12 @@ _define(Effect.PURE, "i32 u32 -> i32", "scaled_index", LOWERED)
 _define(Effect.WARP, "u32 u32 -> u32", "subgroup_shuffle", LOWERED)
 _define(Effect.WARP, "bool -> u32", "subgroup_ballot", LOWERED)
 _define(Effect.WARP, "-> void", "subgroup_barrier", LOWERED)
+# CUDA's `atomicInc` and `atomicDec`, and the survey that `lowering.tuning.counters` describes.
+_define(Effect.ATOMIC, "*T T -> T", "atomic_inc atomic_dec", LOWERED)
+_define(Effect.PURE, "-> bool", "is_survey counters_fit", LOWERED)
+_define(Effect.OUTPUT, "-> void", "counter_misfits", LOWERED)
+# Whether a condition holds for all the threads that one invocation runs.
+_define(Effect.PURE, "bool -> bool", "for_all_threads", LOWERED)
 # The same float, but a driver cannot tell that.
 _define(Effect.PURE, "T -> T", "opaque", LOWERED)
 # Reads a shared scalar between two barriers, so that WGSL knows the value to be uniform.

@@ -67,6 +67,13 @@ def performs(node: ir.Node, *names: str) -> bool:
     return isinstance(node, ir.Perform) and node.builtin.name in names
 
 
+def spelling(operand: ir.Expr | ir.Place) -> tuple[object, ...]:
+    """The same for two that are written alike, wherever they stand."""
+    details = ("type", "op", "value", "variable", "builtin")
+    nodes = walk.descendants(operand)
+    return tuple((type(node), *(getattr(node, name, None) for name in details)) for node in nodes)
+
+
 def holders(body: ir.Body, wanted: Callable[[ir.Stmt], bool]) -> set[ir.Stmt]:
     """The wanted statements, and every statement that has one inside it."""
     found: set[ir.Stmt] = set()

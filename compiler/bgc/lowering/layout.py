@@ -149,15 +149,16 @@ def _choose_cell(accesses: Collection[Access], home: Home, target: Target) -> tu
     if only is not None and only.size >= 4:
         return only, False
     lanes = {each.element if isinstance(each, ir.ArrayType) else each for each in types}
-    lane = lanes.pop() if len(lanes) == 1 and next(iter(lanes)).size == 4 else ir.U32
     widest = max(each.size for each in types)
+    lane = lanes.pop() if len(lanes) == 1 and next(iter(lanes)).size >= 4 else ir.U32
     # WGSL may write a whole vector to change one lane, which would undo another thread's write.
     fits_vector = all(
         access.type.size == widest
-        or (access.type.size == 4 and (home is Home.PRIVATE or not access.writes))
+        or (access.type.size == lane.size and (home is Home.PRIVATE or not access.writes))
         for access in accesses
     )
-    return (ir.ArrayType(lane, widest // 4) if widest > 4 and fits_vector else lane), False
+    is_vector = widest > lane.size and fits_vector
+    return (ir.ArrayType(lane, widest // lane.size) if is_vector else lane), False
 
 
 def _needs_atomics(access: Access) -> bool:
@@ -178,8 +179,9 @@ class _Planner:
             storage = self._own_array(variable, Home.PRIVATE)
             if isinstance(storage.cell, ir.ArrayType) and storage.count > 1:
                 # A lane chosen at run time would put the array in memory twice over.
-                storage.cell, storage.stride = storage.cell.element, 4
-                storage.count = -(-variable.type.size // 4)
+                storage.cell = storage.cell.element
+                storage.stride = storage.cell.size
+                storage.count = -(-variable.type.size // storage.stride)
             self._widen(storage, variable, room=4 * _MOST_WIDENED_LOCAL)
             if isinstance(variable.type, ir.ArrayType):
                 self._note("local array", variable)

@@ -53,6 +53,18 @@ class Multiples:
                 return min(self.divisor(left) << min(int(count), 4), BUFFER_ALIGNMENT)
         return 1
 
+    def without_multiples(self, value: ir.Expr, factor: int) -> ir.Expr:
+        """A part of a sum that leaves the same remainder."""
+        match value:
+            case ir.Convert(operand=ir.Binary(type=ir.IntType(bits=32)) as inner):
+                part = self.without_multiples(inner, factor)
+                return value if part is inner else part
+            case ir.Binary(op="+" | "-") if self.divisor(value.right) % factor == 0:
+                return self.without_multiples(value.left, factor)
+            case ir.Binary(op="+") if self.divisor(value.left) % factor == 0:
+                return self.without_multiples(value.right, factor)
+        return value
+
 
 def _may_divide_by_zero(value: ir.Expr) -> bool:
     if not isinstance(value, ir.Binary) or value.op != "%":

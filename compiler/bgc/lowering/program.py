@@ -13,7 +13,7 @@ from bgc.analysis.uniformity import WARP_SIZE
 from bgc.diagnostics import Diagnostic
 from bgc.ir import Dim3
 from bgc.lowering.addresses import Addresses, lower_addresses
-from bgc.lowering.arguments import Shape, workgroups
+from bgc.lowering.arguments import Shape
 from bgc.lowering.barriers import storage_barriers
 from bgc.lowering.calls import remove_recursion
 from bgc.lowering.census import Census
@@ -36,6 +36,7 @@ from bgc.lowering.target import Target
 from bgc.lowering.threads import Threads, lower_threads
 from bgc.lowering.threads.warp_sums import sum_in_warps
 from bgc.lowering.tuning.buffers import Buffers
+from bgc.lowering.tuning.counters import count_by_adding, name_counting
 from bgc.lowering.tuning.launch import Tuned, tune_for_launch
 from bgc.lowering.tuning.math_unit import use_math_unit
 from bgc.lowering.tuning.sums import combine_sums
@@ -87,7 +88,7 @@ def prepare(
         uses += demoted
     if target.math_unit:
         kernel = note("Use the math unit", use_math_unit(kernel, module, target))
-    kernel, output = lower_output(optimize(kernel, block, unrolling_cost(target)))
+    kernel, output = lower_output(optimize(name_counting(kernel), block, unrolling_cost(target)))
     note("Log output", kernel)
     span = kernel.span if tiny_argument else subnormal_constant(kernel)
     if span is not None:
@@ -109,12 +110,13 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
     kernel, addresses = lower_addresses(note("Bind buffers", kernel), module, roots, known)
     note("Turn pointers into indices", kernel)
     kernel = map_functions(kernel, lambda each: simplify(narrow_integers(simplify(each), known)))
-    buffers = Buffers(addresses, _buffer_sizes(roots, shape))
-    kernel, together = _tune(kernel, known, buffers, prepared)
+    buffers = Buffers(addresses, _buffer_sizes(roots, shape), threads.fenced)
+    tuned = _tune(kernel, known, buffers, prepared)
+    kernel, known = tuned.kernel, tuned.launch(known)
+    threads = replace(threads, workgroup_size=known.block or threads.workgroup_size)
     large_grid = shape.large_grid
     if known.grid:
-        known = replace(known, grid=(grid := workgroups(known.grid, together)))
-        large_grid = max(grid) > target.limits.max_compute_workgroups_per_dimension
+        large_grid = max(known.grid) > target.limits.max_compute_workgroups_per_dimension
     ranges: dict[ir.Function, RangeFacts] = {}
     kernel = map_functions(kernel, lambda each: _prove(each, known, target, ranges, uses))
     functions = list(call_graph(note("Narrow and simplify", kernel)))
@@ -135,7 +137,9 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
         addresses,
         layout,
         _memory_use(census, layout),
-        Schedule(split, threads.serial, threads.persistent, together),
+        Schedule(
+            split, threads.serial, threads.persistent, tuned.blocks_in_workgroup, tuned.surveyors
+        ),
         ordering,
         prepared.assertions,
         uses + layout.uses,
@@ -163,9 +167,11 @@ def _tune(kernel: ir.Function, known: Assumptions, buffers: Buffers, prepared: P
     kernel = note("Fix the launch's sizes", specialize(kernel, known, cost))
     if not target.hardware or threads.serial or threads.persistent:
         return Tuned(kernel)
-    kernel, together = tune_for_launch(kernel, known, buffers, target)
-    known = replace(known, grid=workgroups(known.grid, together))
-    return Tuned(note("Tune for the launch", specialize(kernel, known)), together)
+    tuned = tune_for_launch(kernel, known, buffers, target)
+    known = tuned.launch(known)
+    kernel, surveyors = count_by_adding(tuned.kernel, known, buffers)
+    kernel = note("Tune for the launch", specialize(kernel, known))
+    return tuned._replace(kernel=kernel, surveyors=surveyors)
 
 
 def _prove(

@@ -95,13 +95,15 @@ class MemoryUse:
 class Schedule:
     """`split` is set if the shader takes its first block and the grid's size as parameters.
 
-    A workgroup runs `blocks_in_workgroup` neighbours along x.
+    A workgroup runs `blocks_in_workgroup` neighbours along x. If there are `surveyors`, a dispatch
+    of so many workgroups comes first: see `tuning.counters`.
     """
 
     split: bool = False
     serial: bool = False
     persistent: bool = False
     blocks_in_workgroup: int = 1
+    surveyors: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +140,8 @@ class Shader:
         if any(buffers.sizes[buffer] > most for buffer, most in self.memory.most_bytes):
             raise self._refusal("a buffer has more elements than a shader can index")
         arena = self._arena(arguments, buffers)
-        parameters = self.uniforms.pack(LaunchValues(arguments, buffers, arena))
+        values = LaunchValues(arguments, buffers, arena)
+        parameters = self.uniforms.pack(values)
         grid = workgroups(arguments.grid, self.schedule.blocks_in_workgroup)
         chunk = self._chunk(grid)
         blocks = math.prod(grid if self.schedule.persistent else chunk)
@@ -156,7 +159,7 @@ class Shader:
         written = [buffers.allocations[buffer] for buffer in self.memory.written]
         return Bound(
             windows,
-            tuple(self._dispatches(grid, chunk, parameters)),
+            (*self._survey(values), *self._dispatches(grid, chunk, parameters)),
             frozenset(arguments.sizes if self.memory.writes_anywhere else written),
             arena,
             status_size,
@@ -225,6 +228,10 @@ class Shader:
         x = min(grid[0], most, room)
         y = min(grid[1], most, room // x)
         return x, y, min(grid[2], most, room // (x * y))
+
+    def _survey(self, values: LaunchValues) -> Iterator[Dispatch]:
+        if count := self.schedule.surveyors:
+            yield Dispatch((count, 1, 1), self.uniforms.pack(values._replace(is_survey=True)))
 
     def _dispatches(self, grid: Dim3, chunk: Dim3, parameters: bytes) -> Iterator[Dispatch]:
         if not self.schedule.split:

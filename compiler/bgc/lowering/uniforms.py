@@ -13,6 +13,7 @@ class LaunchValues(NamedTuple):
     arguments: Arguments
     buffers: Buffers
     arena: Arena | None
+    is_survey: bool = False
 
 
 # Gives an integer, which wraps to the member's size, or the member's bytes.

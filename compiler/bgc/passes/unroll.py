@@ -19,7 +19,7 @@ from bgc.analysis.loops import counters, mentioned
 from bgc.analysis.places import root_variable
 from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.ir.verify import verified
-from bgc.ir.walk import descendants, map_bodies, replace, rewrite, statements
+from bgc.ir.walk import descendants, map_bodies, operands, replace, rewrite, statements
 from bgc.passes.branches import block, retarget
 from bgc.passes.building import size, variable_read, with_body
 from bgc.passes.copying import Copier
@@ -199,7 +199,8 @@ class _Unroller:
             case ir.Binary(op="<" | "<=", left=left, right=bound) if isinstance(
                 left.type, ir.IntType
             ):
-                counter = variable_read(left)
+                is_cast = isinstance(left, ir.Convert) and left.operand.type.size == left.type.size
+                counter = variable_read(operands(left)[0] if is_cast else left)
             case _:
                 return None
         if counter not in stores or jumps_to(loop.label, ir.Break, loop.body + loop.step):

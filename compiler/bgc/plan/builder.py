@@ -43,7 +43,7 @@ def plan_launch(launch: BoundShader) -> GpuWork:
     if not plans.waits_for_children(kernel):  # That is in its kind already, and needs both.
         if launch.shader.repeats and plans.GRID_SYNC_PHASES not in plans.kinds_in_source(kernel):
             more.append(plans.REPEATED_DISPATCH)
-        if len(launch.bound.dispatches) > 1:
+        if len(launch.bound.dispatches) > 1 + bool(launch.shader.schedule.surveyors):
             more.append(plans.SPLIT_DISPATCH)
     return builder.finish(kernel.name, plans.kind_of(kernel, *more), builder.launch(launch))
 

@@ -35,7 +35,7 @@ _PREDECLARED = """
     select sin sqrt trunc atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad
     atomicMax atomicMin atomicOr atomicStore atomicXor storageBarrier subgroupBallot subgroupShuffle
     subgroupBarrier subgroupShuffleDown subgroupShuffleXor
-    workgroupBarrier workgroupUniformLoad pack2x16float unpack2x16float
+    workgroupBarrier workgroupUniformLoad pack2x16float unpack2x16float dot4U8Packed
 """
 _FORBIDDEN = frozenset((_KEYWORDS + _RESERVED_WORDS + _PREDECLARED).split())
 

@@ -23,7 +23,7 @@ extern "C" __global__ void reduce_fenced(const float *in, volatile float *parts,
   if (threadIdx.x == 0) {
     parts[blockIdx.x] = sum;
     __threadfence();
-    is_last = atomicAdd(&finished, 1) == gridDim.x - 1;
+    is_last = atomicInc(&finished, gridDim.x) == gridDim.x - 1;
   }
   __syncthreads();
   if (!is_last) return;

@@ -64,14 +64,17 @@ template <class T, class Change> __device__ T __bgc_atomic_update(T *address, Ch
   return seen;
 }
 
-__device__ inline unsigned atomicInc(unsigned *address, unsigned limit) {
+// The lowering to WGSL knows these two by name.
+__device__ inline unsigned __bgc_atomic_inc(unsigned *address, unsigned limit) {
   if (limit == 0xffffffffu) return __bgc_atomic_add(address, 1u);
   return __bgc_atomic_update(address, [=](unsigned old) { return old >= limit ? 0u : old + 1; });
 }
-__device__ inline unsigned atomicDec(unsigned *address, unsigned limit) {
+__device__ inline unsigned __bgc_atomic_dec(unsigned *address, unsigned limit) {
   if (limit == 0xffffffffu) return __bgc_atomic_add(address, 0xffffffffu);
   return __bgc_atomic_update(address, [=](unsigned old) { return old == 0 || old > limit ? limit : old - 1; });
 }
+__device__ inline unsigned atomicInc(unsigned *address, unsigned limit) { return __bgc_atomic_inc(address, limit); }
+__device__ inline unsigned atomicDec(unsigned *address, unsigned limit) { return __bgc_atomic_dec(address, limit); }
 
 // There is one device, and a scope narrower than it only promises less.
 #define __BGC_SCOPED(NAME)                                                                          \

@@ -17,7 +17,16 @@ from bgc.lowering.emit.scope import Scope
 from bgc.lowering.layout import Region
 from bgc.lowering.status import Failure, FaultSite
 from bgc.passes.building import variable_read
+from bgc.passes.fold import convert
+from bgc.passes.settle import reads_memory
 from bgc.wgsl import expressions as w
+
+# With the largest limit, these wrap as any addition does.
+_COUNTING_STEPS = {"atomic_inc": 1, "atomic_dec": ir.U32.max}
+
+
+def _is_largest(limit: ir.Expr) -> bool:
+    return isinstance(limit, ir.Const) and limit.value == ir.U32.max
 
 
 class Accesses:
@@ -60,6 +69,9 @@ class Accesses:
         scope.block(f"if ({' && '.join(map(str, tests.values()))})", body)
 
     def atomic(self, operation: str, place: ir.Element, operands: Sequence[ir.Expr]) -> w.Expr:
+        if operation in _COUNTING_STEPS and _is_largest(operands[0]):
+            step = ir.Const(ir.U32, place.span, _COUNTING_STEPS[operation])
+            operation, operands = "atomic_add", [step]
         view = self._view_of(place)
         loops = isinstance(view, DirectView) and needs_loop(
             self._region(place).storage, place.type, operation
@@ -119,7 +131,18 @@ class Accesses:
             index = w.binary(index, "-", w.u32(position))
         if not one_cell:
             index = self._scope.reusable(index, "at")
-        return self._arrays.cells(region, place.type, index, position)
+        known = self._column(place) if position is None else w.u32(position)
+        return self._arrays.cells(region, place.type, index, known)
+
+    def _column(self, place: ir.Element) -> w.Expr | None:
+        """A narrow element's index less whole cells, so that the rows of an image share it."""
+        in_cell = self._region(place).storage.stride // place.type.size
+        if not self._context.target.math_unit or in_cell < 2 or reads_memory(place.index):
+            return None
+        column = self._scope.multiples.without_multiples(place.index, in_cell)
+        if column is place.index or self._units(place) != 1 or column.type.size != 4:
+            return None
+        return self._scope.reusable(self._value(convert(column, ir.U32)), "column")
 
     def _position_in_cell(self, place: ir.Element) -> int | None:
         """For an element smaller than its cell, if it is always the same. A driver cannot tell."""

@@ -40,18 +40,11 @@ class Arrays:
         return not (operation.startswith("atomic") and needs_loop(storage, type_, operation))
 
     def cells(
-        self, region: Region, type_: ir.Type, at: w.Expr, position: int | None = None
+        self, region: Region, type_: ir.Type, at: w.Expr, position: w.Expr | None = None
     ) -> Cells:
         storage = region.storage
         cell = first_cell(storage, type_, at, self.base(region))
-        return Cells(
-            self._context,
-            storage,
-            self.pages[storage][0],
-            type_,
-            cell,
-            at if position is None else w.u32(position),
-        )
+        return Cells(self._context, storage, self.pages[storage][0], type_, cell, position or at)
 
     def base(self, region: Region) -> w.Expr | None:
         """The word at which the region starts in its storage, if not the first."""

@@ -11,6 +11,7 @@ from bgc.wgsl import expressions as w
 from bgc.wgsl.code import Code
 
 _COMBINE = {"atomic_add": "+", "atomic_and": "&", "atomic_or": "|", "atomic_xor": "^"}
+_LOOPS = ("atomic_cas", "atomic_inc", "atomic_dec")
 _LANES = "xyzw"
 
 
@@ -37,7 +38,7 @@ def uniform_word(rows: w.Expr, at: w.Expr) -> w.Expr:
 
 def needs_loop(storage: Storage, type_: ir.Type, operation: str) -> bool:
     """Whether an atomic operation is not one of WGSL's own on this cell."""
-    if not storage.atomic or operation == "atomic_cas" or type_.size != storage.cell.size:
+    if not storage.atomic or operation in _LOOPS or type_.size != storage.cell.size:
         return True
     if operation in ("atomic_min", "atomic_max") or isinstance(type_, ir.FloatType):
         return type_ != storage.cell and operation != "atomic_exchange"
@@ -191,6 +192,10 @@ class Cells:
             # Its shifts count modulo 32 for free, as long as the driver cannot work them out.
             offset = w.binary(self._at, "*", w.u32(8 * self._type.size))
             shift = w.binary(offset, "+", self._context.zero())
+            if self._type.size == 1 and not self._context.target.browser:
+                # One operation, in a unit that is otherwise idle.
+                byte = w.builtin("dot4U8Packed", whole, w.binary(w.u32(1), "<<", shift))
+                return self._types.from_words(byte, self._type)
         bits = w.binary(w.binary(whole, ">>", shift), "&", self._mask())
         return self._types.from_words(resize(self._types, bits, cell, ir.U32), self._type)
 
@@ -222,4 +227,9 @@ def _updated(operation: str, old: w.Expr, value: w.Expr) -> w.Expr:
         return w.binary(old, _COMBINE[operation], value)
     if operation in ("atomic_min", "atomic_max"):
         return w.builtin(operation.removeprefix("atomic_"), old, value)
+    if operation == "atomic_inc":
+        wraps = w.binary(old, ">=", value)
+        return w.builtin("select", w.binary(old, "+", w.u32(1)), w.u32(0), wraps)
+    if operation == "atomic_dec":  # Zero wraps to the largest number.
+        return w.builtin("min", w.binary(old, "-", w.u32(1)), value)
     return value

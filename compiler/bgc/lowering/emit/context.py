@@ -61,6 +61,10 @@ class Context:
         """A zero that the driver's optimiser cannot see."""
         return self.uniform("zero", "zero", "u32", 4, lambda launch: 0)
 
+    def survey(self) -> w.Expr:
+        """Nonzero in the dispatch that surveys the launch's counters."""
+        return self.uniform("survey", "survey", "u32", 4, lambda launch: int(launch.is_survey))
+
     def site(self, site: FaultSite) -> w.Expr:
         return w.u32(self.fault_sites.setdefault(site, len(self.fault_sites) + 1))
 

@@ -215,6 +215,8 @@ class Statements:
                 scope.line(f"thread = {arguments[0]};")
             case "dispatch_again":
                 scope.line("atomicStore(&status.again, 1u);")
+            case "counter_misfits":
+                scope.line("status.misfit = 1u;")
             case "log_reserve":
                 self._result(
                     result, w.call("log_reserve", *arguments, BLOCK_NUMBER, w.u32(LOG_WORDS))

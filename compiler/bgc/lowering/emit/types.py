@@ -76,6 +76,8 @@ class Types:
             return value
         if type_.size == 8 and not isinstance(type_, ir.ArrayType):
             return w.call("pair_from_u64", self.bitcast(value, type_, ir.U64))
+        if _has_wide_lanes(type_):
+            return w.call("words_from_u64s", w.builtin("bitcast<vec2<u64>>", value))
         return w.builtin(f"bitcast<{words}>", _typed(value))
 
     def from_words(self, words: w.Expr, type_: ir.Type) -> w.Expr:
@@ -88,6 +90,8 @@ class Types:
             return words
         if type_.size == 8 and not isinstance(type_, ir.ArrayType):
             return self.bitcast(w.call("u64_from_pair", words), ir.U64, type_)
+        if _has_wide_lanes(type_):
+            words = w.call("u64s_from_words", words)
         return w.builtin(f"bitcast<{self.name(type_)}>", words)
 
     def bitcast(self, value: w.Expr, from_: ir.Type, to: ir.Type) -> w.Expr:
@@ -103,6 +107,10 @@ class Types:
         if direct:
             return w.builtin(f"bitcast<{to}>", _typed(value))
         return self.from_words(self.as_words(value, from_), to)
+
+
+def _has_wide_lanes(type_: ir.Type) -> bool:
+    return isinstance(type_, ir.ArrayType) and type_.element.size == 8
 
 
 def _typed(value: w.Expr) -> w.Expr:

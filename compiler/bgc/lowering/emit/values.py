@@ -119,6 +119,10 @@ class Values:
             return w.Expr("invocation")
         if name == "scaled_index":
             return w.call("scaled", *arguments)
+        if name == "is_survey":
+            return w.binary(self._context.survey(), "!=", w.u32(0))
+        if name == "counters_fit":
+            return w.binary(w.Expr("status.misfit"), "==", w.u32(0))
         if name == "argument_word":
             return uniform_word(self._context.arguments(), self._scope.hold(arguments[0]))
         if name in ("to_half", "from_half"):

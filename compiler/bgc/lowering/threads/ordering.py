@@ -160,6 +160,8 @@ class _Watched:
                 return not moves_on(address) and not moves_on(operand)
             if performs(statement, "atomic_add"):  # Nor does drawing from a counter.
                 return constant is not None and ir.I32.wrap(int(constant)) <= 0
+            if performs(statement, "atomic_inc", "atomic_dec"):
+                return performs(statement, "atomic_dec")
             return constant == 0 or not moves_on(address)
 
         reads = (

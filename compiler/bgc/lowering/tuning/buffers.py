@@ -50,10 +50,13 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True)
 class Buffers:
-    """`sizes` has the bytes in each of the launch's buffers."""
+    """`sizes` has the bytes in each of the launch's buffers. A `fenced` kernel has those
+    that it writes as atomics.
+    """
 
     addresses: Addresses
     sizes: Mapping[ir.Variable, int]
+    fenced: bool = False
 
     def holding(self, place: ir.Element) -> ir.Variable | None:
         view = self.addresses.view_of(place)

@@ -7,19 +7,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bgc import ir
-from bgc.analysis.affine import Form
-from bgc.analysis.effects import call_graph
 from bgc.analysis.ranges import Assumptions, Range, analyze_ranges
-from bgc.ir import walk
+from bgc.ir import Dim3, walk
 from bgc.lowering import build
 from bgc.lowering.arguments import workgroups
-from bgc.lowering.census import accesses_in, holders_of
+from bgc.lowering.census import accesses_in
 from bgc.lowering.editing import fix_coordinates, own_parameters, performs
 from bgc.lowering.target import Target
 from bgc.lowering.tuning.buffers import WORD, Buffers
+from bgc.lowering.tuning.fitness import is_plain, is_short, may_be_copied, may_run_together, streams
 from bgc.lowering.tuning.interior import Interior, choose_by_block, find_interior, whole_grid
 from bgc.lowering.tuning.invariants import hoist_loads
 from bgc.lowering.tuning.loads import join_loads
+from bgc.lowering.tuning.narrowing import narrowings
 from bgc.lowering.tuning.registers import promote_locals
 from bgc.lowering.tuning.stores import join_stores, sink_stores
 from bgc.lowering.tuning.together import run_blocks, run_neighbours
@@ -29,11 +29,9 @@ from bgc.lowering.tuning.vectors import join_members
 from bgc.lowering.tuning.waiting import delay_stores
 from bgc.lowering.weights import unrolling_cost
 from bgc.passes import specialize
-from bgc.passes.building import size, with_body
+from bgc.passes.building import with_body
 from bgc.passes.copying import Copier
 
-# A larger kernel is not written twice.
-_MOST_COPIED_NODES = 4000
 _LEAST_TESTS_SAVED = 3
 # A smaller launch does not repay the search, or the time to compile a second copy.
 _LEAST_BLOCKS_FOR_INTERIOR = 1 << 9
@@ -42,16 +40,23 @@ _LEAST_BLOCKS_FOR_NEIGHBOURS = 1 << 12
 _LEAST_SHORT_BLOCKS = 1 << 14
 _LEAST_IN_A_ROW = 32
 _SHORT_BLOCKS_TOGETHER = 4
-_MOST_SHORT_NODES = 800
-_MOST_SHORT_ACCESSES = 8
-_LONGEST_STEP = 8
 
 
 class Tuned(NamedTuple):
-    """A workgroup of the `kernel` runs so many neighbouring blocks along x."""
+    """A workgroup of the `kernel` runs so many neighbouring blocks along x.
+
+    `workgroup` is its size, where that has changed. `surveyors` is the schedule's.
+    """
 
     kernel: ir.Function
     blocks_in_workgroup: int = 1
+    workgroup: Dim3 | None = None
+    surveyors: int = 0
+
+    def launch(self, known: Assumptions) -> Assumptions:
+        """What is known of the kernel's workgroups, given what was of its blocks."""
+        grid = known.grid and workgroups(known.grid, self.blocks_in_workgroup)
+        return replace(known, grid=grid, block=self.workgroup or known.block)
 
 
 def tune_for_launch(
@@ -59,7 +64,7 @@ def tune_for_launch(
 ) -> Tuned:
     """The kernel must be specialised already, and its blocks free to run in any order."""
     assert known.grid
-    if size(kernel.body or ()) > _MOST_COPIED_NODES:
+    if not may_be_copied(kernel):
         return Tuned(kernel)
     sizes = {f"grid_dim_{axis}": build.u32(n) for axis, n in zip("xyz", known.grid, strict=True)}
     kernel = with_body(kernel, fix_coordinates(kernel.body or (), sizes))
@@ -67,9 +72,9 @@ def tune_for_launch(
     facts = analyze_ranges(kernel, known)
     body = sink_stores(ask_to_unroll(kernel.body or (), buffers, facts, target), buffers, facts)
     kernel = specialize(with_body(kernel, body), known, unrolling_cost(target))
-    if size(kernel.body or ()) > _MOST_COPIED_NODES:
+    if not may_be_copied(kernel):
         return Tuned(kernel)
-    kernel = join_members(kernel, known, buffers)
+    kernel = join_members(kernel, known, buffers, target)
     if buffers.count_stores(kernel.body or ()).total() > 1:
         body = delay_stores(kernel.body or (), buffers, analyze_ranges(kernel, known))
         kernel = with_body(kernel, body)
@@ -95,10 +100,16 @@ class _Tuner:
         inner = with_body(kernel, Copier().body(kernel.body or ()))
         if self._interior.tests_saved:
             inner = specialize(inner, self._inside, unrolling_cost(target))
+        self._unjoined = inner
         self._inner = self._joining_stores(inner, self._inside)
 
     def tuned(self) -> Tuned:
-        return self._neighbours_together() or self._blocks_together() or self._block_by_block()
+        return (
+            self._neighbours_together()
+            or self._in_narrower_workgroups()
+            or self._blocks_together()
+            or self._block_by_block()
+        )
 
     def _neighbours_together(self) -> Tuned | None:
         """For a kernel that stores only narrow elements, if neighbours' then make whole words."""
@@ -111,15 +122,32 @@ class _Tuner:
         if (body := run_neighbours(self._inner, count, self._block[0])) is None:
             return None
         known = self._regrouped(count)
-        together = self._joining_stores(with_body(self._inner, body), known)
+        together = self._joining_stores(specialize(with_body(self._inner, body), known), known)
         if self._stored_sizes(together) != {WORD}:
             return None
         return self._either(together, known, count)
 
+    def _in_narrower_workgroups(self) -> Tuned | None:
+        kernel, known, buffers = self._kernel, self._known, self._buffers
+        ways = narrowings(kernel, known, buffers)
+        if not ways or not is_plain(kernel, buffers, may_share=True):
+            return None
+        for way in ways if may_run_together(kernel, known, buffers) else ():
+            body = way.joined(self._unjoined, self._inside, buffers, self._has_warps)
+            if body and self._interior.tests_saved:
+                edges = way.joined(kernel, known, buffers, self._has_warps) or way.together(kernel)
+                blocks = self._interior.blocks
+                body = edges and choose_by_block(blocks, self._grid, body, edges, kernel)
+            if body:
+                return Tuned(with_body(kernel, body), workgroup=way.workgroup)
+        return None
+
     def _blocks_together(self) -> Tuned | None:
         """A short block takes longer to start than to run."""
         count = _SHORT_BLOCKS_TOGETHER
-        if not (self._may_regroup(_LEAST_SHORT_BLOCKS) and self._is_short() and self._streams()):
+        if not self._may_regroup(_LEAST_SHORT_BLOCKS):
+            return None
+        if not (is_short(self._inner, self._buffers) and streams(self._inner, self._inside)):
             return None
         if self._may_run_together() and (body := run_blocks(self._inner, count)):
             return self._either(with_body(self._inner, body), self._regrouped(count), count)
@@ -161,53 +189,8 @@ class _Tuner:
         return {place.type.size for place, access in accesses if access.operation == "store"}
 
     def _may_regroup(self, least_blocks: int) -> bool:
-        """Whether blocks are many, and their threads keep nothing in memory and never meet."""
-        if math.prod(self._grid) < least_blocks or self._grid[0] < _LEAST_IN_A_ROW:
-            return False
-        body = self._kernel.body or ()
-        for place, access in accesses_in(*body):
-            holders = holders_of(self._buffers.addresses.view_of(place))
-            spaces = {holder.space for holder in holders if isinstance(holder, ir.Variable)}
-            if access.volatile or spaces & {ir.Space.LOCAL, ir.Space.SHARED}:
-                return False
-        effects = (s.builtin.effect for s in walk.statements(body) if isinstance(s, ir.Perform))
-        return all(effect is ir.Effect.ATOMIC for effect in effects)
+        is_large = math.prod(self._grid) >= least_blocks and self._grid[0] >= _LEAST_IN_A_ROW
+        return is_large and is_plain(self._kernel, self._buffers)
 
     def _may_run_together(self) -> bool:
-        """Not if a thread can fail, since the fault could not name it, or uses its invocation."""
-        if size(self._inner.body or ()) > _MOST_COPIED_NODES:
-            return False
-        for function in call_graph(self._inner):
-            facts = analyze_ranges(function, self._inside)
-            for node in walk.descendants(*function.body or ()):
-                match node:
-                    case ir.Element() if not self._buffers.is_proved(node, facts):
-                        return False
-                    case ir.Loop() if not facts.ends(node):
-                        return False
-                    case ir.Intrinsic(builtin=ir.Builtin(name="invocation_index")):
-                        return False
-        return True
-
-    def _is_short(self) -> bool:
-        code = tuple(statement for each in call_graph(self._inner) for statement in each.body or ())
-        in_buffers = [place for place, _ in accesses_in(*code) if self._buffers.holding(place)]
-        return (
-            size(code) <= _MOST_SHORT_NODES
-            and len(in_buffers) <= _MOST_SHORT_ACCESSES
-            and not any(isinstance(each, ir.Loop) for each in walk.statements(code))
-        )
-
-    def _streams(self) -> bool:
-        """Whether its stores are scalars that lie side by side. Others are no faster in groups."""
-        facts = analyze_ranges(self._inner, self._inside)
-        for place, access in accesses_in(*self._inner.body or ()):
-            terms = (facts.form(place.index) or Form(0)).terms
-            steps = [
-                each for symbol, each in terms if facts.coordinates.get(symbol) == "thread_idx_x"
-            ]
-            if access.writes and (
-                ir.is_aggregate(place.type) or max(steps, default=0) > _LONGEST_STEP
-            ):
-                return False
-        return True
+        return may_run_together(self._inner, self._inside, self._buffers)

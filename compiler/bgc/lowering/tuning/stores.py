@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 
 from bgc import ir
 from bgc.analysis.effects import written_variable
 from bgc.analysis.loops import mentioned
 from bgc.analysis.pointers import Elsewhere
 from bgc.analysis.ranges import RangeFacts
-from bgc.analysis.uniformity import WARP_SIZE
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.census import Holder, accesses_in, holders_of
-from bgc.lowering.editing import expand
-from bgc.lowering.tuning.buffers import WORD, Buffers, Spot, bit_in_word, straddling
+from bgc.lowering.editing import expand, spelling
+from bgc.lowering.tuning.buffers import WORD, Buffers
+from bgc.lowering.tuning.guarded import guarded_runs, join_run
 from bgc.lowering.tuning.waiting import Write, waiting_stores
+from bgc.lowering.tuning.words import Destination, placed
 from bgc.passes.building import zero
 
 
@@ -39,7 +39,7 @@ def sink_stores(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body:
             map(target, walk.bodies(branch)) if isinstance(branch, ir.If) else (None, None)
         )
         # Equal forms are not enough: each holds only in its own arm.
-        if not (first and second and _spelling(first) == _spelling(second)):
+        if not (first and second and spelling(first) == spelling(second)):
             return [branch]
         inside = set(map(written_variable, walk.statements([branch])))
         if mentioned(first.index, inside) or any(accesses_in(first.index)):
@@ -54,12 +54,6 @@ def sink_stores(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body:
         return [declaration, walk.map_bodies(branch, keeping), store]
 
     return expand(body, sink)
-
-
-def _spelling(place: ir.Place) -> list[list[object]]:
-    details = ("type", "op", "value", "variable", "builtin")
-    nodes = walk.descendants(place)
-    return [[type(node), *(getattr(node, name, None) for name in details)] for node in nodes]
 
 
 class _Joiner:
@@ -78,6 +72,11 @@ class _Joiner:
         for position, statement in enumerate(body):
             next_ = position if isinstance(statement, ir.Loop) else position + 1
             result.append([walk.map_bodies(statement, partial(self.body, afterwards=later[next_]))])
+        for guarded in guarded_runs(body, self._buffers, self._facts):
+            first, stop = guarded.positions.start, guarded.positions.stop
+            hands_on = self._may_hand_on(guarded.line.buffer, later[stop])
+            joined = join_run(guarded, body[first:stop], self._buffers, hands_on)
+            result[first:stop] = [joined, *([] for _ in guarded.positions[1:])]
         groups = waiting_stores(body, self._buffers, self._facts, range(WORD))
         runs = ((run, group[-1].position) for group in groups for run in _whole_words(group))
         for run, end_of_group in runs:
@@ -88,16 +87,17 @@ class _Joiner:
             words: dict[int, ir.Expr] = {}
             for position, spot, value in run:
                 result[position] = []
-                unsigned = build.convert(value, ir.IntType(8 * value.type.size, False))
-                bits = build.hold("part", build.convert(unsigned, ir.U32), result[position])
                 number, byte = divmod(spot.offset - start, WORD)
-                placed = build.binary(bits, "<<", 8 * byte)
-                words[number] = build.binary(words[number], "|", placed) if byte else placed
-            # A lane may run ahead of the neighbour that stores its tail, so it must not look back.
-            is_done = not later[end_of_group + 1] & {last.line.buffer, Elsewhere.ANYWHERE}
-            hands_on = self._has_warps and is_done
-            self._write(last, start, list(words.values()), hands_on, result[final])
+                bits = build.hold("part", placed(value, byte), result[position])
+                words[number] = build.binary(words[number], "|", bits) if byte else bits
+            hands_on = self._may_hand_on(last.line.buffer, later[end_of_group + 1])
+            at = build.hold("at", last.byte_index(start), result[final])
+            Destination(self._buffers, last, at, hands_on).write([*words.values()], result[final])
         return tuple(each for statements in result for each in statements)
+
+    def _may_hand_on(self, buffer: ir.Variable, later: frozenset[Holder]) -> bool:
+        """A lane may run ahead of the neighbour that stores its tail, so it must not look back."""
+        return self._has_warps and not later & {buffer, Elsewhere.ANYWHERE}
 
     def _accessed_from(
         self, body: ir.Body, afterwards: frozenset[Holder]
@@ -108,68 +108,6 @@ class _Joiner:
             views = (self._buffers.addresses.view_of(place) for place, _ in accesses_in(statement))
             later.append(later[-1].union(*map(holders_of, views)))
         return later[::-1]
-
-    def _write(
-        self, spot: Spot, start: int, values: Sequence[ir.Expr], hands_on: bool, out: list[ir.Stmt]
-    ) -> None:
-        span, at = spot.place.span, build.hold("at", spot.byte_index(start), out)
-
-        def word(number: int) -> ir.Element:
-            return self._buffers.word(spot, build.binary(build.binary(at, ">>", 2), "+", number))
-
-        if spot.line.is_aligned:
-            out += (ir.Store(span, word(number), value) for number, value in enumerate(values))
-            return
-        # The values straddle words. The last word is empty where they happen to be aligned.
-        shift = build.hold("shift", bit_in_word(at), out)
-        rest = build.binary(build.u32(32, span), "-", shift)
-        nothing = build.u32(0, span)
-        padded: list[ir.Expr] = [
-            nothing,
-            *(build.hold("word", value, out) for value in values),
-            nothing,
-        ]
-        head, *inner, tail = (
-            build.hold("word", straddling(*pair, rest), out) for pair in pairwise(padded)
-        )
-        out += (ir.Store(span, word(number), value) for number, value in enumerate(inner, 1))
-        own = build.binary(build.u32(ir.U32.max, span), "<<", shift)
-        before, follows, is_followed = (
-            self._meet_neighbours(at, tail, len(values), out)
-            if hands_on
-            else (nothing, build.FALSE, build.FALSE)
-        )
-        is_whole = build.binary(shift, "==", 0)
-        whole = ir.Store(span, word(0), build.binary(head, "|", before))
-        part = _store_part(word(0), head, ir.Unary(ir.U32, span, "~", own))
-        out.append(ir.If(span, build.binary(follows, "||", is_whole), (whole,), part))
-        ends_here = build.negation(build.binary(is_followed, "||", is_whole))
-        out.append(ir.If(span, ends_here, _store_part(word(len(values)), tail, own)))
-
-    def _meet_neighbours(
-        self, at: ir.Expr, tail: ir.Expr, count: int, out: list[ir.Stmt]
-    ) -> tuple[ir.Expr, ir.Expr, ir.Expr]:
-        """The tail that this lane goes on from, whether there is one, and whether its own is."""
-        span = at.span
-        lane = build.binary(build.intrinsic("invocation_index", span), "%", WARP_SIZE)
-        previous = build.binary(build.binary(lane, "+", WARP_SIZE - 1), "%", WARP_SIZE)
-        present = build.result_of("subgroup_ballot", out, build.TRUE)
-        its_start = build.result_of("subgroup_shuffle", out, at, previous)
-        its_tail = build.result_of("subgroup_shuffle", out, tail, previous)
-        is_there = build.has_bits(build.binary(build.binary(present, "<<", 1), ">>", lane), 1)
-        adjoins = build.binary(build.binary(its_start, "+", WORD * count), "==", at)
-        follows = build.hold("follows", build.both(is_there, adjoins), out)
-        followers = build.result_of("subgroup_ballot", out, follows)
-        is_followed = build.has_bits(build.binary(followers, ">>", lane), 2)
-        return build.select(follows, its_tail, 0), follows, is_followed
-
-
-def _store_part(word: ir.Element, bits: ir.Expr, others: ir.Expr) -> ir.Body:
-    address, span = build.address(word), word.span
-    return (
-        build.perform("atomic_and", address, build.binary(bits, "|", others), span=span),
-        build.perform("atomic_or", address, bits, span=span),
-    )
 
 
 def _whole_words(group: list[Write]) -> Iterator[list[Write]]:

@@ -6,13 +6,20 @@ the same for all of them, such as a loop over a filter's rows, is done once.
 
 from __future__ import annotations
 
+from functools import reduce
+from itertools import chain
+from typing import Any
+
 from bgc import ir
 from bgc.analysis.effects import own_nodes, written_variable
-from bgc.analysis.jumps import escaping_jumps, target_of
+from bgc.analysis.jumps import escaping_jumps, jumps_to, target_of
 from bgc.ir import walk
 from bgc.lowering import build
-from bgc.lowering.editing import fix_coordinates, unshare
+from bgc.lowering.census import accesses_in
+from bgc.lowering.editing import fix_coordinates, performs, unshare
+from bgc.lowering.tuning.buffers import WORD
 from bgc.passes.copying import Copier
+from bgc.passes.settle import reads_memory
 
 
 def run_neighbours(kernel: ir.Function, count: int, width: int) -> ir.Body | None:
@@ -24,6 +31,14 @@ def run_neighbours(kernel: ir.Function, count: int, width: int) -> ir.Body | Non
     first = build.binary(build.binary(invocation, "%", width // count), "*", count)
     body = _together(kernel, "thread_idx_x", build.hold("first_thread", first, start), count)
     return body and (*start, *fix_coordinates(body, {"block_idx_x": block}))
+
+
+def run_in_fewer(kernel: ir.Function, coordinate: str, count: int) -> ir.Body | None:
+    """Threads side by side along an axis, in a workgroup that is so many times narrower."""
+    start: list[ir.Stmt] = []
+    first = build.binary(build.intrinsic(coordinate, kernel.span), "*", count)
+    body = _together(kernel, coordinate, build.hold("first_thread", first, start), count)
+    return body and (*start, *body)
 
 
 def run_blocks(kernel: ir.Function, count: int) -> ir.Body | None:
@@ -40,25 +55,60 @@ def _first_block(kernel: ir.Function, count: int) -> ir.Expr:
 
 def _together(kernel: ir.Function, coordinate: str, first: ir.Expr, count: int) -> ir.Body | None:
     """The threads' coordinates count up from `first`. None if some return before others."""
-    body = unshare(kernel.body or ())
+    body = _keep_in_step(unshare(kernel.body or ()), coordinate)
     if (own := _own_statements(body, coordinate)) is None:
         return None
     threads = [(Copier(), {coordinate: build.binary(first, "+", k)}) for k in range(count)]
+
+    def copied(statement: ir.Stmt) -> list[ir.Stmt]:
+        statement = walk.rewrite(statement, lambda node: _asked_of_all(node) or node)
+        return [fix_coordinates(each.body((statement,)), index)[0] for each, index in threads]
+
+    def asked_of_each(node: Any) -> Any:
+        if (condition := _asked_of_all(node)) is None:
+            return node
+        tests = (walk.operands(each)[0] for each in copied(ir.If(node.span, condition, ())))
+        return reduce(build.both, tests)
 
     def together(statements: ir.Body) -> ir.Body:
         out: list[ir.Stmt] = []
         for statement in statements:
             if statement not in own:
-                out.append(walk.map_bodies(statement, together))
+                out.append(walk.map_bodies(walk.map_operands(statement, asked_of_each), together))
                 continue
-            copies = [fix_coordinates(each.body((statement,)), index)[0] for each, index in threads]
+            copies = copied(statement)
             if isinstance(statement, ir.Store) and _writes_memory(statement):
                 # A driver moves no read above a store that may be to the same place.
                 copies = [_with_value_held(copy, out) for copy in copies]
             out += copies
         return tuple(out)
 
-    return together(body)
+    meet_apart = any(performs(each, "barrier") for each in own)
+    return None if meet_apart else together(body)
+
+
+def _keep_in_step(body: ir.Body, coordinate: str) -> ir.Body:
+    """Puts before each loop of narrow stores a copy that runs for as long as all threads go on."""
+    own = _own_statements(body, coordinate) or set()
+
+    def change(statement: ir.Stmt) -> ir.Body:
+        inside = walk.map_bodies(statement, lambda inner: tuple(chain(*map(change, inner))))
+        if not isinstance(statement, ir.Loop) or statement not in own:
+            return (inside,)
+        stores = any(a.writes and place.type.size < WORD for place, a in accesses_in(statement))
+        leaves = escaping_jumps(statement) or jumps_to(statement.label, ir.Break, statement.body)
+        if not stores or leaves or reads_memory(statement.condition):
+            return (inside,)
+        for_all = build.intrinsic("for_all_threads", statement.span, statement.condition)
+        return (walk.replace(inside, condition=for_all), *Copier().body((statement,)))
+
+    return tuple(chain(*map(change, body)))
+
+
+def _asked_of_all(node: ir.Node) -> ir.Expr | None:
+    if isinstance(node, ir.Intrinsic) and node.builtin.name == "for_all_threads":
+        return node.arguments[0]
+    return None
 
 
 def _with_value_held(store: ir.Stmt, out: list[ir.Stmt]) -> ir.Stmt:
@@ -79,6 +129,8 @@ def _own_statements(body: ir.Body, coordinate: str) -> set[ir.Stmt] | None:
         return isinstance(node, ir.Var) and node.variable in varying
 
     def is_own(statement: ir.Stmt) -> bool:
+        if performs(statement, "barrier") or any(map(_asked_of_all, walk.operands(statement))):
+            return False
         if _writes_memory(statement) or isinstance(statement, ir.Perform):
             return True
         variable = written_variable(statement)

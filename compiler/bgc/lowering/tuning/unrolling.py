@@ -15,10 +15,13 @@ from bgc.lowering.weights import operation_name
 _DOUBLES_AT_A_TIME = 4
 _MOST_NODES_WITH_DOUBLES = 400
 _MOST_TURNS_OVER_A_TILE = 16
+_ATOMIC_LOADS_AT_A_TIME = 16
+_MOST_NODES_WITH_ATOMIC_LOADS = 64
 
 
 def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Target) -> ir.Body:
     counts: dict[ir.Label, int] = {}
+    atomic = set(buffers.count_stores(body) if buffers.fenced else ())
     for loop in walk.statements(body):
         if not isinstance(loop, ir.Loop) or loop.unroll is not None:
             continue
@@ -30,6 +33,8 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
                 counts[loop.label] = _DOUBLES_AT_A_TIME
         elif facts.most_turns(loop) <= _MOST_TURNS_OVER_A_TILE and _stays_on_chip(loop, buffers):
             counts[loop.label] = _MOST_TURNS_OVER_A_TILE
+        elif len(nodes) <= _MOST_NODES_WITH_ATOMIC_LOADS and _gathers(loop, buffers, atomic):
+            counts[loop.label] = _ATOMIC_LOADS_AT_A_TIME
 
     def ask(statement: ir.Stmt) -> list[ir.Stmt]:
         if isinstance(statement, ir.Loop) and statement.label in counts:
@@ -44,6 +49,14 @@ def _branches_on_doubles(node: ir.Node) -> bool:
     if isinstance(node, ir.Call):
         return node.function.result == ir.F64
     return involves_double(node) and operation_name(node) in ("/", "sqrt")
+
+
+def _gathers(loop: ir.Loop, buffers: Buffers, atomic: set[ir.Variable]) -> bool:
+    """Whether it only reads, and by atomic loads, which a driver waits for one turn at a time."""
+    accesses = [(buffers.holding(place), access) for place, access in accesses_in(loop)]
+    return not any(access.writes for _, access in accesses) and any(
+        buffer and (access.volatile or buffer in atomic) for buffer, access in accesses
+    )
 
 
 def _stays_on_chip(loop: ir.Loop, buffers: Buffers) -> bool:

@@ -8,6 +8,14 @@ fn u64_from_pair(a: vec2<u32>) -> u64 {
   return u64(a.x) | (u64(a.y) << 32u);
 }
 
+fn words_from_u64s(a: vec2<u64>) -> vec4<u32> {
+  return vec4(pair_from_u64(a.x), pair_from_u64(a.y));
+}
+
+fn u64s_from_words(a: vec4<u32>) -> vec2<u64> {
+  return vec2(u64_from_pair(a.xy), u64_from_pair(a.zw));
+}
+
 // Each estimate here is just too small, and leaves about 2^-19 of the quotient to the next.
 fn divide_u64(a: u64, b: u64) -> u64 {
   if (b == 0lu) { return ~b; }

@@ -2,7 +2,7 @@
 
 struct Fault { claimed: atomic<u32>, what: vec3<u32>, block: vec3<u32> }
 
-struct Status { again: atomic<u32>, logged: atomic<u32>, faults: array<Fault, 2>, log: array<atomic<u32>> }
+struct Status { again: atomic<u32>, logged: atomic<u32>, misfit: u32, faults: array<Fault, 2>, log: array<atomic<u32>> }
 
 var<private> thread: u32;
 
