@@ -14,7 +14,9 @@ PRELUDE = """
 struct Pair { int x, y; };
 __device__ int g[512];
 __device__ void put(int *to, int value) { *to = value; }
-__global__ void k(int *a, int *b, const int *in, int n) {
+__device__ int &at(const Pair &shape, int *cells, int y, int x) { return cells[y * shape.x + x]; }
+__device__ void clear(Pair &pair) { pair.x = 0; }
+__global__ void k(int *a, int *b, const int *in, int n, Pair shape) {
     __shared__ int s[512];
     extern __shared__ int d[];
     int t = threadIdx.y * blockDim.x + threadIdx.x, size = blockDim.x * blockDim.y;
@@ -27,6 +29,7 @@ OTHERS = [
     *("size - 1 - t", "t ^ 1", "in[i]", "0", "j", "blockIdx.x", "y * 4 + x", "(char)(i * 8)", "v"),
 ]
 GUARDS = ["t == 0", "i == 3", "t < 8", "t >= 8", "i < n", "t % 2", "t < j", "in[i] > 9", "y == 0"]
+GUARDS += ["x < n", "x <= n", "x > 0 && x < n"]
 LOOPS = [
     "for (j = 0; j < 3; j++)",
     "for (j = 8; j > 0; j >>= 1)",
@@ -38,7 +41,8 @@ ACCESSES = [
     *("{place} = v;", "{place} = v;", "{place} += 1;", "v += {place};", "put(&{place}, t);"),
     *("{{ int unused = {place}; }}", "atomicAdd(&{place}, 1);", "v = atomicMax(&{place}, t);"),
     *("((char *){array})[{index}] = t;", "((Pair *){array})[{index}].y = t;"),
-    "((Pair *){array})[{index}] = ((Pair *)b)[i];",
+    *("((Pair *){array})[{index}] = ((Pair *)b)[i];", "at(shape, {array}, y, x) = t;"),
+    *("if (x < n) {array}[y * n + x] += t;", "if (x <= n) {array}[y * n + x] += t;"),
 ]
 CONTROL = [*["__syncthreads();"] * 5, "__syncwarp();", "if (t > 20) return;", "j++;", "a += 1;"]
 
@@ -68,7 +72,9 @@ def launch(monkeypatch, body, proving, grid=3, block=(8, 4), n=70, aliased=False
     kernel = bgc.compile(f"// {proving}{PRELUDE}{body}\n}}", backend="reference")["k"]
     a, b = np.zeros((2, 512), np.int32)
     a, b, data = a.copy(), b.copy(), np.arange(512, dtype=np.int32) * 7 % 64
-    record = kernel.launch(grid, block, (a, a if aliased else b, data, n), shared_bytes=2048)
+    record = kernel.launch(
+        grid, block, (a, a if aliased else b, data, n, (n, 1)), shared_bytes=2048
+    )
     return record, (a.tolist(), b.tolist(), record.steps, record.checked)
 
 
@@ -103,6 +109,7 @@ def test_a_proof_changes_no_finding(monkeypatch, seed):
         "for (j = i; j < n; j += size * gridDim.x) a[j] *= 2;",
         "if (x < 20) a[y * 20 + x] = b[x];",
         "((Pair *)a)[i].x = ((Pair *)a)[in[i]].y;",
+        "Pair copy = shape; if (x < copy.x) at(copy, a, y, x) = 1;",
         "atomicAdd(&a[in[i]], 1);",
         "s[t] = 0; __syncthreads(); atomicAdd(&s[in[i] % 32], 1); __syncthreads(); a[i] = s[t];",
         "d[t] = t; for (j = 16; j; j /= 2) { __syncthreads(); if (t < j) d[t] += d[t + j]; }",
@@ -120,6 +127,7 @@ def test_ordinary_kernels_are_proved(monkeypatch, body):
     [
         "a[i] = 1; int unused = a[i + 1];",
         "a[i] = 1; while (a[i + 1] && n < 0) {}",
+        "for (j = 0; j < n; j++) { at(shape, a, y, x) = t; clear(shape); }",
         "a[i] = 1; atomicAdd(&a[0], 1);",
         "a[i] = 1; a[b - a + i + 1] = 1; b[i] = 2;",
         "a[i] = 1; __syncthreads(); v = a[95 - i];",

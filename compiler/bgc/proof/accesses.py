@@ -18,7 +18,7 @@ from bgc.proof.formulas import FALSE, TRUE, Formula, both, conjuncts, either, ne
 from bgc.proof.omega import Budget
 from bgc.proof.structure import barriers_in, can_leave, stays_in_thread, tests
 from bgc.proof.symbols import ZERO, mentioned
-from bgc.proof.values import Evaluator, Pointer, Registers
+from bgc.proof.values import Evaluator, Pointer, Registers, Root
 
 # Enough for a counter that doubles or halves.
 _TURNS_FOLLOWED = 33
@@ -55,6 +55,7 @@ class Walker:
 
     def __init__(self, values: Evaluator, budget: Budget, reads: bool = False) -> None:
         self.accesses: list[Access] = []
+        self.written_locals: set[Root] = set()
         self._lists_reads = reads
         self._values = values
         self._symbols = values.symbols
@@ -76,7 +77,7 @@ class Walker:
         values = self._values
         match statement:
             case ir.Declare(variable=variable, value=value):
-                values.assign(variable, values.value(value) if value else None)
+                values.declare(variable, value)
             case ir.Store(place=ir.Var(variable=variable)) if variable in values.registers:
                 values.assign(variable, values.value(statement.value))
             case ir.Store(place=place, value=value):
@@ -150,6 +151,8 @@ class Walker:
         if target is None or not _is_local(target):
             when = self._reached, self._phase()
             self.accesses.append(Access(span, target, size, writes, *when, constant, atomic))
+        elif writes:
+            self.written_locals.add(target.root)
 
     def _phase(self) -> Form:
         phase = self._values.registers[_BARRIERS_PASSED]

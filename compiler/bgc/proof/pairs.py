@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import gcd
 
-from bgc.analysis.affine import Form, Range, Symbol
+from bgc.analysis.affine import Form, Range, Terms
 from bgc.proof.accesses import Access
 from bgc.proof.formulas import (
     FALSE,
@@ -21,8 +22,8 @@ from bgc.proof.formulas import (
 from bgc.proof.symbols import mentioned
 from bgc.proof.values import Evaluator
 
-# For each symbol, the values that it can have where an access is made.
-_Ranges = dict[Symbol, Range]
+# Where an access is made, the values that a symbol or a sum of symbols can have.
+_Ranges = dict[Terms, Range]
 
 
 class Pairs:
@@ -73,17 +74,17 @@ class Pairs:
         if here.terms != there.terms:
             return False
 
-        def spread(symbol: Symbol) -> int:
-            one, other = self._range(symbol, ours), self._range(symbol, theirs)
+        def spread(terms: Terms) -> int:
+            one, other = self._range(terms, ours), self._range(terms, theirs)
             return max(one.high - other.low, other.high - one.low, 0)
 
-        # As with digits: if each symbol outweighs all the smaller ones, none of them can differ.
         slack = max(abs(end - here.constant + there.constant) for end in touching)
-        for weight, symbol in sorted((abs(each), symbol) for symbol, each in here.terms):
-            if spread(symbol) and weight <= slack:
-                return False
-            slack += weight * spread(symbol)
-        return not any(map(spread, set(mentioned(both(*indices))).difference(mentioned(here))))
+        guarded = [terms for terms in ours if len(terms) > 1 and terms in theirs]
+        free = set(mentioned(both(*indices))).difference(mentioned(here))
+        return not any(spread(((symbol, 1),)) for symbol in free) and (
+            _fixes_symbols(here.terms, slack, [], spread)
+            or _fixes_symbols(here.terms, slack, guarded, spread)
+        )
 
     def _can_differ_by(
         self, wanted: Range, first: Form, ours: _Ranges, second: Form, theirs: _Ranges
@@ -92,24 +93,28 @@ class Pairs:
         step = 0
         for sign, form, ranges in ((1, first, ours), (-1, second, theirs)):
             for symbol, each in form.terms:
-                ends = [sign * each * end for end in self._range(symbol, ranges)]
+                ends = [sign * each * end for end in self._range(((symbol, 1),), ranges)]
                 low, high, step = low + min(ends), high + max(ends), gcd(step, each)
         low, high = max(low, wanted.low), min(high, wanted.high)
         return low + ((constant - low) % step if step else 0) <= high
 
-    def _range(self, symbol: Symbol, ranges: _Ranges) -> Range:
-        return ranges.get(symbol) or self._symbols.range(symbol)
+    def _range(self, terms: Terms, ranges: _Ranges) -> Range:
+        return ranges.get(terms) or self._symbols.bounds(Form(0, terms))
 
     def _narrowed(self, reached: Formula) -> _Ranges:
-        """By the conditions on one symbol."""
         if reached not in self._ranges:
             ranges = self._ranges[reached] = {}
             for part in conjuncts(reached):
-                if isinstance(part, Form) and len(part.terms) == 1:
-                    ((symbol, each),) = part.terms
-                    known, end = self._range(symbol, ranges), part.constant // abs(each)
-                    allowed = Range(-end, known.high) if each > 0 else Range(known.low, end)
-                    ranges[symbol] = known.narrowed(allowed)
+                if isinstance(part, Form) and part.terms:
+                    factor = gcd(*(each for _, each in part.terms))
+                    end, factor = (
+                        part.constant // factor,
+                        factor if part.terms[0][1] > 0 else -factor,
+                    )
+                    terms = tuple((symbol, each // factor) for symbol, each in part.terms)
+                    known = self._range(terms, ranges)
+                    allowed = Range(-end, known.high) if factor > 0 else Range(known.low, end)
+                    ranges[terms] = known.narrowed(allowed)
         return self._ranges[reached]
 
     def _happens(self, access: Access, surely: bool) -> Formula:
@@ -123,3 +128,27 @@ class Pairs:
     def _twin(self, form: Form) -> Form:
         shift = len(self._symbols)
         return Form(form.constant, tuple((symbol + shift, each) for symbol, each in form.terms))
+
+
+def _fixes_symbols(
+    terms: Terms, slack: int, sums: list[Terms], spread: Callable[[Terms], int]
+) -> bool:
+    """Whether two values of the terms that are within `slack` must have the same symbols.
+
+    As with the digits of a number, that is so if each outweighs all the smaller ones. Any of the
+    `sums` may be one digit, as a guarded `column` is in `row * width + column`.
+    """
+    rest, digits = dict(terms), []
+    for part in sums:
+        factor = rest.get(part[0][0], 0) // part[0][1]
+        is_inside = factor and all(rest.get(symbol) == factor * each for symbol, each in part)
+        if is_inside and _fixes_symbols(part, 0, [], spread):
+            digits.append((abs(factor), spread(part)))
+            for symbol, _ in part:
+                del rest[symbol]
+    digits += ((abs(each), spread(((symbol, 1),))) for symbol, each in rest.items())
+    for weight, most in sorted(digits):
+        if most and weight <= slack:
+            return False
+        slack += weight * most
+    return True

@@ -58,9 +58,11 @@ def _signals(node: ir.Node) -> bool:
 
 
 def _compare_all(call: Call, kernel: ir.Function) -> RaceFree:
-    values = Evaluator(call, kernel)
+    values = Evaluator(call, kernel, trusting=True)
     walker = Walker(values, Budget(_WALKING), reads=True)
     walker.run(kernel.body or ())
+    if not walker.written_locals.isdisjoint(values.trusted):
+        return RaceFree()
     by_root: dict[Root, dict[Access, None]] = defaultdict(dict)
     for access in walker.accesses:
         if not access.target:

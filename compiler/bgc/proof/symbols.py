@@ -44,9 +44,6 @@ class Symbols:
     def is_opaque(self, formula: Formula) -> bool:
         return any(self._meanings[symbol].opaque for symbol in mentioned(formula))
 
-    def range(self, symbol: Symbol) -> Range:
-        return self._meanings[symbol].range
-
     def bounds(self, form: Form) -> Range:
         low = high = form.constant
         for symbol, each in form.terms:

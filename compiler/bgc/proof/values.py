@@ -34,7 +34,12 @@ Registers = dict[ir.Variable, Value]
 
 
 class Evaluator:
-    def __init__(self, call: Call, kernel: ir.Function) -> None:
+    """If `trusting`, it takes arguments to keep their values even where they are lent.
+
+    The caller must then see that nothing writes to those that end up `trusted`.
+    """
+
+    def __init__(self, call: Call, kernel: ir.Function, trusting: bool = False) -> None:
         self.symbols = Symbols()
         self.registers: Registers = {}
         self.addressed = addressed_variables(kernel.body or ())
@@ -53,9 +58,12 @@ class Evaluator:
             for name, forms in vectors.items()
             for axis, form in zip("xyz", forms, strict=True)
         }
-        changed = self.addressed | assigned_variables(kernel.body or ())
+        self.trusted: set[ir.Variable] = set()
+        self._changed = assigned_variables(kernel.body or ())
+        if not trusting:
+            self._changed |= self.addressed
         arguments = dict(zip(kernel.parameters, call.arguments, strict=True))
-        self._arguments = {each: data for each, data in arguments.items() if each not in changed}
+        self._arguments = {v: data for v, data in arguments.items() if v not in self._changed}
         for parameter, data in arguments.items():
             self.assign(parameter, _decode(data, parameter.type))
 
@@ -66,6 +74,15 @@ class Evaluator:
         """Each read of an unknown integer or condition gives the same unknown."""
         if is_register(variable, self.addressed):
             self.registers[variable] = value or self._unknown(variable.type)
+
+    def declare(self, variable: ir.Variable, value: ir.Expr | None) -> None:
+        """A copy of an argument is as well known as the argument."""
+        self.assign(variable, self.value(value) if value else None)
+        self._arguments.pop(variable, None)
+        if not isinstance(value, ir.Load) or not ir.is_aggregate(value.type):
+            return
+        if variable not in self._changed and (data := self._bytes(value.place)):
+            self._arguments[variable] = data
 
     def _unknown(self, type_: ir.Type) -> Value:
         if isinstance(type_, ir.IntType):
@@ -146,9 +163,16 @@ class Evaluator:
     def _load(self, place: ir.Place) -> Value:
         if isinstance(place, ir.Var) and place.variable in self.registers:
             return self.registers[place.variable]
+        data = self._bytes(place)
+        return _decode(data, place.type) if data else None
+
+    def _bytes(self, place: ir.Place) -> bytes | None:
+        """Of a place that lies within an argument."""
         match self.address(place):
             case Pointer(ir.Variable() as root, Form(start, ())) if root in self._arguments:
-                return _decode(self._arguments[root][start : start + place.type.size], place.type)
+                if 0 <= start <= len(self._arguments[root]) - place.type.size:
+                    self.trusted.add(root)
+                    return self._arguments[root][start : start + place.type.size]
         return None
 
     def _convert(self, operand: ir.Expr, to: ir.Type) -> Value:

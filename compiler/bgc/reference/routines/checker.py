@@ -66,6 +66,7 @@ _WIDEST_CELL = 4  # As a power of two. It is kept in the low bits of the shadow'
 SHIFT_MASK = 7
 SPECIAL = Access.WRITE | Access.ATOMIC | Access.VOLATILE
 _SIGNALS = Access.ATOMIC | Access.VOLATILE
+_WORD_IS_SET = 0x01010101
 _BLOCK_MASK = FENCED_BLOCKS - 1
 _THREAD_MASK = (FENCED_BLOCKS << THREAD_BITS) - 1
 
@@ -79,8 +80,6 @@ def check(pointer: int, access: int) -> int:
         return _stray(pointer, access)
     if entry.extra | 1 == READ_ONLY and not entry.set_map and not access & Access.ATOMIC:
         return entry.base + offset
-    if access & (SPECIAL | Access.COPY) == Access.WRITE:
-        return _check_store(entry, pointer, access)
     shift = entry.extra & SHIFT_MASK
     if (
         entry.extra > READ_ONLY
@@ -90,6 +89,8 @@ def check(pointer: int, access: int) -> int:
         far = entry.extra - shift + (offset >> shift) * FAR_STAMP
         if load32(far + SETTLED) == grid.clock:
             return entry.base + offset
+    if size == 1 << shift and entry.extra > READ_ONLY and _stamp_own(entry, offset, access):
+        return entry.base + offset
     return _check_fully(entry, pointer, access)
 
 
@@ -100,20 +101,35 @@ def _stray(pointer: int, access: int) -> int:
     return SINK if access & Access.WRITE else ZEROS
 
 
-def _check_store(entry: Entry, pointer: int, access: int) -> int:
-    """A plain store to a whole cell of four bytes that nothing has used only leaves its stamp."""
-    offset = pointer & OFFSET_MASK
-    if entry.extra & SHIFT_MASK == 2 and access >> SIZE_SHIFT == 4 and not offset & 3:
-        cells = (entry.size >> 2) + 1
-        near = entry.extra - 2 + cells * FAR_STAMP + (offset >> 2) * _STAMP
-        write = near + cells * _STAMP
-        if not load32(near + _WHEN) | load32(write + _WHEN):
-            if entry.set_map:
-                store32(entry.set_map + offset, 0x01010101)
-            store64(write, Thread(grid.thread).number << ALIGN_SHIFT | access & _WHAT)
-            store32(write + _WHEN, grid.clock)
-            return entry.base + offset
-    return _check_fully(entry, pointer, access)
+@inlined
+def _stamp_own(entry: Entry, offset: int, access: int) -> int:
+    """Sees to a plain access to a whole cell that no other thread has used, or else gives 0."""
+    shift = entry.extra & SHIFT_MASK
+    if access & (_SIGNALS | Access.ACQUIRE) or offset & (1 << shift) - 1:
+        return 0
+    cells = (entry.size >> shift) + 1
+    near = entry.extra - shift + cells * FAR_STAMP + (offset >> shift) * _STAMP
+    write = near + cells * _STAMP
+    number = Thread(grid.thread).number << ALIGN_SHIFT
+    floor = Block(grid.block).barrier if entry.kind == Kind.SHARED else grid.floor
+    if load32(write + _WHEN) >= floor and (load64(write) ^ number) >> ALIGN_SHIFT:
+        return 0
+    if load32(near + _WHEN) >= floor and (
+        (load64(near) ^ number) & ~_WHAT
+        or load64(near) & Access.WRITE
+        or load32(entry.extra - shift + (offset >> shift) * FAR_STAMP + _WHEN) >= floor
+    ):
+        return 0
+    if entry.set_map:
+        if shift != 2 or access & Access.COPY:
+            return 0
+        if not access & Access.WRITE and load32(entry.set_map + offset) != _WORD_IS_SET:
+            return 0
+        store32(entry.set_map + offset, _WORD_IS_SET)
+    stamp = write if access & Access.WRITE else near
+    store64(stamp, number | access & _WHAT)
+    store32(stamp + _WHEN, grid.clock)
+    return 1
 
 
 def _check_fully(entry: Entry, pointer: int, access: int) -> int:
@@ -189,10 +205,10 @@ def _follow_set_bytes(entry: Entry, pointer: int, access: int) -> None:
     if access & (Access.WRITE | Access.COPY) == Access.WRITE | Access.COPY:
         inherit(start, size)
         return
-    if size == 4 and load32(start) == 0x01010101:
+    if size == 4 and load32(start) == _WORD_IS_SET:
         return
     if size == 4 and access & (Access.WRITE | Access.ATOMIC) == Access.WRITE:
-        store32(start, 0x01010101)
+        store32(start, _WORD_IS_SET)
         return
     set_count = 0
     for at in range(start, start + size):
