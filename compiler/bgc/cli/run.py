@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, get_args
 
+from bgc import reference
 from bgc.cli.sources import add_source_arguments, compile_sources
 from bgc.cli.terminal import UsageError, internal_error, positive_integer, show, writing
 from bgc.diagnostics import NOWHERE, CompileError, KernelError
@@ -59,6 +60,7 @@ def _run(arguments: argparse.Namespace) -> int:
             max_steps=arguments.max_steps,
         )
         start_early(options)
+        reference.prepare(check=options.check is not False)
         module = compile_sources(arguments)
         show(module.warnings)
         require_main(module)

@@ -6,7 +6,7 @@
 from bgc.reference.execution import Budget
 from bgc.reference.family import MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH
 from bgc.reference.job import Job
-from bgc.reference.launcher import DEFAULT_CHECK_STEPS, launch
+from bgc.reference.launcher import DEFAULT_CHECK_STEPS, launch, prepare
 from bgc.reference.outcome import Outcome
 from bgc.reference.profile import AccessCost, Advice, Profile, Request, ratios
 from bgc.wasm import Finding, Witness
@@ -25,5 +25,6 @@ __all__ = [
     "Request",
     "Witness",
     "launch",
+    "prepare",
     "ratios",
 ]

@@ -17,7 +17,6 @@ from bgc.reference.layout import (
     FENCED_BLOCKS,
     LANE_BITS,
     RACE_FREE,
-    READ_ONLY,
     THREAD_BITS,
     Grid,
     Mode,
@@ -32,7 +31,7 @@ from bgc.reference.storage import Storage
 from bgc.reference.writer.unit import CompiledKernel
 from bgc.wasm import Fault, Loaded
 from bgc.wasm.findings import Witness, witnessed
-from bgc.wasm.layout import ARGUMENTS_SIZE, GRID, PARAMETERS, Request, align_up
+from bgc.wasm.layout import ARGUMENTS_SIZE, GRID, PARAMETERS, UNWATCHED, Request, align_up
 from bgc.wasm.supervisor import NO_STEP_LIMIT
 
 # With no `max_steps`, a launch is stopped once it has taken this many without ending a block.
@@ -178,7 +177,7 @@ class Execution(KernelSupervisor):
             registers.block_fences = storage.take(8 * fenced)
         if check:
             storage.spare(proved_race_free(self.loaded, job), RACE_FREE)
-            storage.spare(read_only(self.loaded, job, kernel.written), READ_ONLY)
+            storage.spare(read_only(self.loaded, job, kernel.written), UNWATCHED)
         self._set_step_limit()
 
     def _mark_written(self) -> None:

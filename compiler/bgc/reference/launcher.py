@@ -11,10 +11,18 @@ from bgc.reference.job import Job, Queued
 from bgc.reference.outcome import Outcome
 from bgc.reference.profiling import Profiler
 from bgc.reference.races import without_symptoms
+from bgc.reference.routines import checker, scheduler
 from bgc.wasm import Fault, Loaded
+from bgc.wasm.engine import compile_early
+from bgc.wasm.routines import core
 
 DEFAULT_CHECK_STEPS = 10_000_000  # About 0.2 seconds.
 PROFILE_STEPS = 40_000_000  # Past this, a launch that is not being checked is sampled.
+
+
+def prepare(check: bool) -> None:
+    """Starts on what a process's first launch would have to wait for."""
+    compile_early(core.__name__, scheduler.__name__, *[checker.__name__] * check)
 
 
 def launch(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Flag, IntEnum, auto
 
-from bgc.wasm.layout import GRID, GRID_SCRATCH
+from bgc.wasm.layout import GRID, GRID_SCRATCH, UNWATCHED
 from bgc.wasm.routines.primitives import Record
 
 WARP_SIZE = 32
@@ -266,9 +266,9 @@ FENCED_BLOCKS = 1 << 16  # The fence tables wrap round after this many.
 # For each lane, the 32-bit time before which its accesses are fenced for its block, then for the
 # device. That is pending until the block next signals, which copies it to the row's second half.
 FOR_DEVICE, PUBLISHED, FENCE_ROW = 4 * WARP_SIZE, 8 * WARP_SIZE, 16 * WARP_SIZE
-# In place of a shadow: for an allocation in which the launch is proved not to race, and for one
-# that it does not write. They differ only in the lowest bit.
-RACE_FREE, READ_ONLY = 6, 7
+# In place of a shadow, for an allocation in which the launch is proved not to race. One test finds
+# both this and `UNWATCHED`.
+RACE_FREE = UNWATCHED ^ 1
 # Where a checked store puts its value first, so that a race can be told from a harmless one.
 STAGED, STAGED_SIZE = GRID_SCRATCH, 64
 WORKSPACE = STAGED + STAGED_SIZE  # For a routine's own use.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import threading
 
 import wasmtime
 from wasmtime import _ffi
@@ -16,6 +17,8 @@ from bgc.wasm.routines.translate import translate
 WASM_STACK_SIZE = 32 * MIB
 
 _COMPILED: Cache[str, wasmtime.Module] = Cache("wasm", 64)
+_routines: dict[str, wasmtime.Module] = {}
+_early: dict[str, threading.Thread] = {}
 
 
 @functools.cache
@@ -39,6 +42,26 @@ def compile_text(text: str) -> wasmtime.Module:
     return _COMPILED.get(text, lambda: wasmtime.Module(engine(), text))
 
 
-@functools.cache
+def compile_early(*module_names: str) -> None:
+    """Has other threads compile routines that will be needed, while this one gets on."""
+    for name in module_names:
+        if name not in _early:
+            arguments = name, engine(), _translated(name)
+            _early[name] = threading.Thread(target=_compile, args=arguments, name="bgc-routines")
+            _early[name].start()
+
+
 def compile_routines(module_name: str) -> wasmtime.Module:
-    return wasmtime.Module(engine(), translate(importlib.import_module(module_name)))
+    if module_name in _early:
+        _early[module_name].join()
+    if module_name not in _routines:
+        _compile(module_name, engine(), _translated(module_name))
+    return _routines[module_name]
+
+
+def _translated(module_name: str) -> str:
+    return translate(importlib.import_module(module_name))
+
+
+def _compile(module_name: str, compiler: wasmtime.Engine, text: str) -> None:
+    _routines[module_name] = wasmtime.Module(compiler, text)

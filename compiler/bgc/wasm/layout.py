@@ -49,6 +49,7 @@ class Entry(Record):
 
 
 FREED = 1 << 8  # Added to `Entry.kind`.
+UNWATCHED = 7  # As `Entry.extra`, for memory that is a thread's own or that no thread writes.
 
 # The table's rows, by who hands them out.
 FIRST_PYTHON_ID = 2

@@ -24,6 +24,7 @@ from bgc.wasm.layout import (
     FREED,
     ID_COUNT,
     TABLE,
+    UNWATCHED,
     Entry,
     Kind,
 )
@@ -126,6 +127,7 @@ class Machine:
             entry.host_limit = size if kind.on_host else 0
             entry.device_limit = size if kind.on_device else 0
             entry.size, entry.kind = size, kind
+            entry.extra = UNWATCHED if kind in (Kind.LITERAL, Kind.CONSTANT) else 0
             # The host's writes are not watched, so only memory that it cannot reach is followed.
             entry.set_map = 0 if initialized or kind.on_host else self.pages.take_dense(size)
         self._owned[number] = allocation

@@ -18,7 +18,6 @@ from bgc.reference.layout import (
     LANE_BITS,
     PUBLISHED,
     RACE_FREE,
-    READ_ONLY,
     STAGED,
     STAGED_SIZE,
     THREAD_BITS,
@@ -36,6 +35,7 @@ from bgc.wasm.layout import (
     SITE_SHIFT,
     SIZE_SHIFT,
     TABLE,
+    UNWATCHED,
     ZEROS,
     Access,
     Entry,
@@ -78,18 +78,18 @@ def check(pointer: int, access: int) -> int:
     size = access >> SIZE_SHIFT
     if offset + size > entry.device_limit or offset & (1 << (access >> ALIGN_SHIFT & 15)) - 1:
         return _stray(pointer, access)
-    if entry.extra | 1 == READ_ONLY and not entry.set_map and not access & Access.ATOMIC:
+    if entry.extra | 1 == UNWATCHED and not entry.set_map and not access & Access.ATOMIC:
         return entry.base + offset
     shift = entry.extra & SHIFT_MASK
     if (
-        entry.extra > READ_ONLY
+        entry.extra > UNWATCHED
         and not access & SPECIAL
         and (offset & (1 << shift) - 1) + size <= 1 << shift
     ):
         far = entry.extra - shift + (offset >> shift) * FAR_STAMP
         if load32(far + SETTLED) == grid.clock:
             return entry.base + offset
-    if size == 1 << shift and entry.extra > READ_ONLY and _stamp_own(entry, offset, access):
+    if size == 1 << shift and entry.extra > UNWATCHED and _stamp_own(entry, offset, access):
         return entry.base + offset
     return _check_fully(entry, pointer, access)
 
@@ -240,7 +240,7 @@ def _watch(entry: Entry, pointer: int, access: int) -> None:
     kind = entry.kind
     if kind == Kind.LOCAL or kind == Kind.CONSTANT or kind == Kind.LITERAL or not grid.checking:
         return
-    if entry.extra | 1 == READ_ONLY:
+    if entry.extra | 1 == UNWATCHED:
         if access & Access.WRITE and access & Access.ACQUIRE:
             _acquire()
         return

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from bgc import ir
 from bgc.reference.intent import signal_loads, unused_loads
-from bgc.reference.layout import READ_ONLY, STAGED, STAGED_SIZE, grid
+from bgc.reference.layout import STAGED, STAGED_SIZE, grid
 from bgc.reference.pauses import is_volatile
 from bgc.reference.routines import checker
 from bgc.reference.writer.thread import ThreadWriter
 from bgc.reference.writer.unit import KernelUnit
-from bgc.wasm.layout import SCRATCH_SIZE, SITE_SHIFT, Access
+from bgc.wasm.layout import SCRATCH_SIZE, SITE_SHIFT, UNWATCHED, Access
 from bgc.wasm.values import load, store
 from bgc.wasm.writer import bounds
 from bgc.wasm.writer.bounds import Use
@@ -159,7 +159,7 @@ class CheckedWriter(ThreadWriter):
         return (
             f"block $checked (result i64) block $call block $known "
             f"{outside} {UNLIKELY} br_if $call "
-            f"{bounds.field('extra')} i64.const 1 i64.or i64.const {READ_ONLY} i64.ne "
+            f"{bounds.field('extra')} i64.const 1 i64.or i64.const {UNWATCHED} i64.ne "
             f"{unspared} "
             f"{bounds.field('set_map')} local.tee $marks i64.const 0 i64.ne "
             f"{'' if use.flags & Access.WRITE else UNLIKELY} if {follow} end end "

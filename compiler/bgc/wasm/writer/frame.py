@@ -7,7 +7,7 @@ import re
 from bgc import ir
 from bgc.ir.pointers import OFFSET_BITS
 from bgc.wasm.allocation import Site
-from bgc.wasm.layout import FREED, TABLE, Entry, Kind, align_up, state
+from bgc.wasm.layout import FREED, TABLE, UNWATCHED, Entry, Kind, align_up, state
 from bgc.wasm.values import value_type
 from bgc.wasm.writer.operators import UNLIKELY
 from bgc.wasm.writer.unit import Unit
@@ -97,6 +97,7 @@ class Frame:
             if self._unit.on_device:
                 followed = variable in self.set_maps
                 fields["set_map"] = self.address(self.set_maps[variable]) if followed else 0
+                fields["extra"] = UNWATCHED
             code.append(self._set_entry(variable, fields))
         return "\n".join(code)
 
