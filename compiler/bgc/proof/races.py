@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bgc import ir
+from bgc.analysis.affine import Form
 from bgc.analysis.effects import only_computes
 from bgc.diagnostics import NOWHERE, CompileError
 from bgc.ir import walk
@@ -15,10 +16,10 @@ from bgc.ir.pointers import OFFSET_BITS
 from bgc.passes.inline import inline_calls, is_small
 from bgc.plan.call import Call
 from bgc.proof.accesses import Access, Walker
-from bgc.proof.formulas import satisfy
+from bgc.proof.formulas import both, conjuncts, satisfy
 from bgc.proof.omega import Budget, TooHard
 from bgc.proof.pairs import Pairs
-from bgc.proof.values import Evaluator, Root
+from bgc.proof.values import Evaluator, Pointer, Root
 from bgc.recursion import deep_recursion
 
 # Each is a few milliseconds' worth, since a proof must cost less than the watching that it saves.
@@ -83,7 +84,30 @@ def _compare_all(call: Call, kernel: ir.Function) -> RaceFree:
     for root in sorted(by_root, key=lambda each: not isinstance(each, int)):
         accesses = sorted(by_root[root], key=lambda each: not each.writes)
         writes = (pair for pair in enumerate(accesses) if pair[1].writes)
+        hull = _hull(accesses)
         with suppress(TooHard):
-            if not any(may_race(write, other) for n, write in writes for other in accesses[n:]):
+            if (hull and pairs.are_plainly_apart(hull, hull)) or not any(
+                may_race(write, other) for n, write in writes for other in accesses[n:]
+            ):
                 arrays.add(root)
     return RaceFree(frozenset(arrays), len(arrays) == len(by_root))
+
+
+def _hull(accesses: list[Access]) -> Access | None:
+    """One that covers them all, if they are fixed distances apart, as a struct's members are."""
+    first = accesses[0]
+    assert first.target
+    root, terms = first.target.root, first.target.offset.terms
+    spans = [
+        (each.target.offset.constant, each.size)
+        for each in accesses
+        if each.target and each.target.offset.terms == terms
+    ]
+    if len(spans) < len(accesses):
+        return None
+    start, end = min(at for at, _ in spans), max(map(sum, spans))
+    always = set.intersection(*({*conjuncts(each.reached)} for each in accesses))
+    reached = both(*(part for part in conjuncts(first.reached) if part in always))
+    return Access(
+        NOWHERE, Pointer(root, Form(start, terms)), end - start, True, reached, Form(0), None
+    )

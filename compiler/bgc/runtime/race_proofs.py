@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from bgc import ir
+from bgc.analysis.effects import call_graph
+from bgc.ir import walk
 from bgc.ir.pointers import split_pointer
 from bgc.overhead import as_overhead
 from bgc.plan.call import Call
@@ -14,8 +17,8 @@ if TYPE_CHECKING:
     from bgc.proof import RaceFree
     from bgc.proof.values import Root
 
-# Threads, or words of data, in a launch and its earlier repeats together.
-_WORTH_PROVING = 1 << 15
+_WORTH_PROVING = 1 << 15  # Elements, in a launch and its earlier repeats together.
+_TURNS = 8  # A guess at the elements that a thread with a loop works on.
 _REMEMBERED = 1024
 
 
@@ -30,8 +33,7 @@ class RaceProofs:
             if len(self._work) >= _REMEMBERED:
                 self._work.clear()
                 self._proofs.clear()
-            sizes = (call.sizes.get(split_pointer(each)[0], 0) for each in call.pointers)
-            self._work[key] += max(call.geometry.threads, max(sizes, default=0) // 8)
+            self._work[key] += _likely_work(call)
             if self._work[key] < _WORTH_PROVING:
                 return frozenset()
             with as_overhead():
@@ -44,6 +46,17 @@ class RaceProofs:
         """Whether it has been proved that the launch has no race at all."""
         proof = self._proofs.get(_all_that_matters(call))
         return proof is not None and proof.is_all
+
+
+def _likely_work(call: Call) -> int:
+    largest = max((call.sizes.get(split_pointer(each)[0], 0) for each in call.pointers), default=0)
+    return max(call.geometry.threads * (_TURNS if _has_loop(call.kernel) else 1), largest // 8)
+
+
+@lru_cache(maxsize=64)
+def _has_loop(kernel: ir.Function) -> bool:
+    code = walk.statements(each for function in call_graph(kernel) for each in function.body or ())
+    return any(isinstance(each, ir.Loop) for each in code)
 
 
 def _all_that_matters(call: Call) -> object:

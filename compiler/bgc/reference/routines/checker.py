@@ -121,7 +121,7 @@ def _stamp_own(entry: Entry, offset: int, access: int) -> int:
     ):
         return 0
     if entry.set_map:
-        if shift != 2 or access & Access.COPY:
+        if shift != 2 or (access & Access.COPY and access & Access.WRITE):
             return 0
         if not access & Access.WRITE and load32(entry.set_map + offset) != _WORD_IS_SET:
             return 0
