@@ -25,11 +25,25 @@ __global__ void k(int *a, int *b, const int *in, int n, Pair shape) {
 """
 OWN = ["i", "i", "i", "2 * i + 1", "n - i", "i + j * size * gridDim.x", "3 * i + j", "y * n + x"]
 OTHERS = [
-    *("t", "t", "t + j", "t + 1", "i + 1", "i - 1", "2 * i", "i / 2", "i % 32", "(t + 5) % size"),
+    *(
+        "t",
+        "t",
+        "t + j",
+        "t + 1",
+        "i + 1",
+        "i - 1",
+        "2 * i",
+        "i / 2",
+        "t / 4",
+        "i / 8",
+        "t + 4",
+        "i % 32",
+        "(t + 5) % size",
+    ),
     *("size - 1 - t", "t ^ 1", "in[i]", "0", "j", "blockIdx.x", "y * 4 + x", "(char)(i * 8)", "v"),
 ]
 GUARDS = ["t == 0", "i == 3", "t < 8", "t >= 8", "i < n", "t % 2", "t < j", "in[i] > 9", "y == 0"]
-GUARDS += ["x < n", "x <= n", "x > 0 && x < n"]
+GUARDS += ["x < n", "x <= n", "x > 0 && x < n", "t % 4 == 0", "i % 8 == 1", "(t & 3) == j"]
 LOOPS = [
     "for (j = 0; j < 3; j++)",
     "for (j = 8; j > 0; j >>= 1)",

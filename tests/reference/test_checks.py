@@ -258,3 +258,9 @@ def test_a_flag_that_is_set_with_no_fence_asks_for_one():
     body = """__shared__ volatile int flag; if (!t) flag = 0; __syncthreads();
         if (t == 40) { a[0] = 1; flag = 1; } if (!t) { while (!flag) {} a[1] = a[0]; }"""
     assert "__threadfence_block()" in only_finding(*checked(body), "race").hint
+
+
+@pytest.mark.parametrize("check", [True, False])
+def test_a_stray_atomic_reads_zero(check):
+    body = "a[1024] = 7; a[0] = 1 + atomicAdd(&a[1025], 5); a[1] = 1 + atomicAdd(&a[1025], 5);"
+    assert run(program(body, block=1, shown=2), check=check)[0] == "1 1 "

@@ -21,7 +21,7 @@ def test_live_allocations_start_as_zeros_and_never_overlap(machine):
             expected = live.pop(pointer)
             assert machine.read(pointer, len(expected)) == expected
             machine.free(pointer)
-        size = rng.choice([0, 1, 255, 257, 5000, 70_000, 200_001])
+        size = rng.choice([0, 1, 255, 257, 5000, 70_000, 200_001] * 20 + [5_000_001])
         pointer = machine.allocate(size, Kind.DEVICE, initialized=bool(turn % 2))
         assert machine.read(pointer, size) == bytes(size)
         live[pointer] = bytes([turn % 255 + 1]) * size

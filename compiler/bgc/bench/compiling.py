@@ -17,6 +17,7 @@ from bgc.program import Streams, run_program
 
 _PLAIN = Path(__file__).with_name("lesson.cu")
 _WITH_LIBRARIES = Path(__file__).with_name("lesson_with_libraries.cu")
+_MILLION_THREADS = Path(__file__).with_name("lesson_with_million_threads.cu")
 _MOST_SLOW_REPEATS = 5
 _LINES = 10_000
 _STAGE = """
@@ -95,5 +96,7 @@ CASES: dict[str, Case] = {
     "cold-run": partial(_cold_run, _PLAIN),
     "edited-cell-with-libraries": partial(_edited_cell, _WITH_LIBRARIES),
     "cold-run-with-libraries": partial(_cold_run, _WITH_LIBRARIES),
+    "edited-cell-with-million-threads": partial(_edited_cell, _MILLION_THREADS),
+    "cold-run-with-million-threads": partial(_cold_run, _MILLION_THREADS),
     "10000-lines": _long_kernel,
 }

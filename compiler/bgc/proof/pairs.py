@@ -19,6 +19,7 @@ from bgc.proof.formulas import (
     map_inequalities,
     negation,
 )
+from bgc.proof.omega import substitute
 from bgc.proof.symbols import mentioned
 from bgc.proof.values import Evaluator
 
@@ -68,6 +69,16 @@ class Pairs:
         elif not self._can_differ_by(Range(0, 0), first.phase, ours, second.phase, theirs):
             return True
         here, there = first.target.offset, second.target.offset
+        identity = set(mentioned(both(*indices)))
+        guarded = [terms for terms in ours if len(terms) > 1 and terms in theirs]
+        # A guard such as `t % 32 == 0` gives one symbol in terms of others.
+        for terms in guarded:
+            (symbol, factor), (low, high) = terms[0], ours[terms].hull(theirs[terms])
+            if factor == 1 and low == high:
+                value = Form(low).minus(Form(0, terms[1:]))
+                here, there = (substitute(each, symbol, value) for each in (here, there))
+                if symbol in identity:
+                    identity = identity - {symbol} | set(mentioned(value))
         touching = Range(1 - first.size, second.size - 1)
         if not self._can_differ_by(touching, here, ours, there, theirs):
             return True
@@ -79,8 +90,7 @@ class Pairs:
             return max(one.high - other.low, other.high - one.low, 0)
 
         slack = max(abs(end - here.constant + there.constant) for end in touching)
-        guarded = [terms for terms in ours if len(terms) > 1 and terms in theirs]
-        free = set(mentioned(both(*indices))).difference(mentioned(here))
+        free = identity.difference(mentioned(here))
         return not any(spread(((symbol, 1),)) for symbol in free) and (
             _fixes_symbols(here.terms, slack, [], spread)
             or _fixes_symbols(here.terms, slack, guarded, spread)

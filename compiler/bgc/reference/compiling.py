@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from bgc import ir
 from bgc.recursion import deep_recursion
-from bgc.reference.blockwise import for_whole_block
 from bgc.reference.fusing import rounding_for
 from bgc.reference.job import Job
 from bgc.reference.layout import Form, Mode
-from bgc.reference.writer.blockwise import compile_blockwise
 from bgc.reference.writer.resumable import ResumableWriter
 from bgc.reference.writer.straight import StraightWriter
 from bgc.reference.writer.sweeping import SweepingWriter
@@ -20,14 +18,17 @@ BLOCKWISE_THREADS = 1 << 16
 
 
 def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
-    @deep_recursion()
     def for_blocks() -> CompiledKernel | None:
-        whole = for_whole_block(rounding_for(module)(job.kernel), job.block)
-        return whole and compile_blockwise(module, whole, job.shared_bytes)
+        from bgc.reference.blockwise import for_whole_block
+        from bgc.reference.writer.blockwise import compile_blockwise
 
-    @deep_recursion()
+        with deep_recursion():
+            whole = for_whole_block(rounding_for(module)(job.kernel), job.block)
+            return whole and compile_blockwise(module, whole, job.shared_bytes)
+
     def for_threads() -> CompiledKernel:
-        return KernelUnit(module, _writer_for, job.kernel, mode).compile_threads()
+        with deep_recursion():
+            return KernelUnit(module, _writer_for, job.kernel, mode).compile_threads()
 
     compiled: CompiledKernel | None = None
     if mode is Mode.PLAIN and job.block_count * job.block_size >= BLOCKWISE_THREADS:

@@ -39,7 +39,6 @@ RUNAWAY_STEPS = 1 << 32
 _RUNAWAY_LOOKS = 16
 # By this share of a check's budget, it is clear whether the launch will outlast it.
 _FORECAST_SHARE = 16
-_WORTH_COMPILING = 2_000_000  # Fewer steps are finished sooner by the code that checked.
 
 
 class Budget(NamedTuple):
@@ -72,7 +71,7 @@ class Execution(KernelSupervisor):
         self._budget = budget
         self._pass: tuple[CompiledKernel, Storage] | None = None
         self._closing_steps = NO_STEP_LIMIT
-        self._is_only_check, self._first_steps = False, 0  # Of the pass.
+        self._first_steps = 0  # Of the pass.
         self._forecast_steps: int | None = None
         self._last_progress = (0, 0)  # Blocks ended, and the steps by which that was seen.
         self.handlers[Request.OUT_OF_STEPS] = self._out_of_steps
@@ -140,8 +139,7 @@ class Execution(KernelSupervisor):
         self.handlers[Request.BLOCK_STORAGE] = lambda *_: storage.block(kernel, job, check)
         self.handlers[Request.STALLED] = DeadlockWatch(self, storage).look
         self._closing_steps, self._last_progress = closing_steps, (0, self.steps)
-        self._is_only_check = mode is Mode.CHECK
-        limit = self._budget.check_steps if self._is_only_check else None
+        limit = self._budget.check_steps if mode is Mode.CHECK else None
         self._forecast_steps = limit and self.steps + limit // _FORECAST_SHARE
         self._first_steps = self.steps
         try:
@@ -219,24 +217,22 @@ class Execution(KernelSupervisor):
         if budget.max_steps is not None and steps > budget.max_steps:
             raise self._runaway(site, f"the kernel has not ended after {budget.max_steps:,} steps")
         if self.outcome.checked and budget.check_steps is not None:
-            self._follow_check(budget.check_steps)
+            if steps > budget.check_steps:
+                self._stop_checking()
+            elif self._forecast_steps is not None and steps > self._forecast_steps:
+                self._forecast(budget.check_steps)
         if steps > self._closing_steps:
             self.grid.closing = 1
         self._set_step_limit()
 
-    def _follow_check(self, limit: int) -> None:
-        """Ends the check at its limit, by when the code for the other blocks should be ready."""
-        grid, steps = self.grid, self.steps
-        block_steps = (steps - self._first_steps) // max(grid.ended_blocks, 1)
-        rest = block_steps * (grid.block_count - grid.next_block)
-        if steps > limit:
-            self._stop_checking()
-            grid.closing = not self._is_only_check or rest >= _WORTH_COMPILING
-        elif self._forecast_steps is not None and steps > self._forecast_steps:
-            if steps + rest - limit >= _WORTH_COMPILING:
-                plain = partial(compile_job, self.loaded.module, self.job, Mode.PLAIN)
-                self.machine.processor.meanwhile(plain)
-            self._forecast_steps = None
+    def _forecast(self, limit: int) -> None:
+        """If blocks will be left when the check ends, has their code compiled in the meantime."""
+        self._forecast_steps = None
+        block_steps = (self.steps - self._first_steps) // max(self.grid.ended_blocks, 1)
+        left = self.grid.block_count - self.grid.next_block
+        if left and self.steps + left * block_steps > limit:
+            plain = partial(compile_job, self.loaded.module, self.job, Mode.PLAIN)
+            self.machine.processor.meanwhile(plain)
 
     def _runaway(self, site: int, problem: str) -> Fault:
         span, thread = self.span(site), self.thread()

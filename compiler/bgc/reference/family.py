@@ -47,6 +47,7 @@ class Family:
             execution.on_wait = partial(self._serve, execution, depth)
             with execution.started():
                 self._schedule(execution)
+            execution.close()
             self._room -= len(execution.queued)
             for each in sorted(execution.queued, key=_is_tail)[::-1]:
                 pending.append((each, depth + (not _is_tail(each))))

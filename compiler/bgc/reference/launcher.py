@@ -16,7 +16,7 @@ from bgc.wasm import Fault, Loaded
 from bgc.wasm.engine import compile_early
 from bgc.wasm.routines import core
 
-DEFAULT_CHECK_STEPS = 10_000_000  # About 0.2 seconds.
+DEFAULT_CHECK_STEPS = 10_000_000  # Up to about 0.2 seconds.
 PROFILE_STEPS = 40_000_000  # Past this, a launch that is not being checked is sampled.
 
 

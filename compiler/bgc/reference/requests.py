@@ -56,6 +56,11 @@ class KernelSupervisor(Supervisor):
             Request.DIVERGENCE: self._divergence,
         }
 
+    def close(self) -> None:
+        """Breaks its cycles, or each launch would leave work for the garbage collector."""
+        self.handlers.clear()
+        self.on_wait = lambda _: None
+
     def _running(self) -> Thread:
         return Thread(self.grid.thread, self.words)
 

@@ -77,8 +77,9 @@ class Pages:
         return start
 
     def clear(self, start: int, size: int) -> None:
-        """For a range that may soon be used again, so no huge page is broken up."""
-        wipe(self._origin + start, size, _HUGE_PAGE)
+        """Low memory is soon used again, so there only whole huge pages go back."""
+        is_low = start < _HUGE_START + _HUGE_SIZE
+        wipe(self._origin + start, size, _HUGE_PAGE if is_low else mmap.PAGESIZE)
 
     def release(self, start: int) -> None:
         end = start + self._sizes.pop(start)

@@ -98,6 +98,7 @@ def _stray(pointer: int, access: int) -> int:
     settle()
     report_access(pointer, access)
     grid.overrun_stride = 0
+    store64(SINK, 0)  # For an atomic to read.
     return SINK if access & Access.WRITE else ZEROS
 
 

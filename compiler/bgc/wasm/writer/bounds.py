@@ -68,6 +68,8 @@ def _note(use: Use, pointer: str) -> str:
 
 
 def _scratch(use: Use) -> str:
+    if use.flags & Access.WRITE and use.flags & Access.ATOMIC:  # It also reads, and must find 0.
+        return f"i64.const {SINK} i64.const 0 i64.store i64.const {SINK}"
     return f"i64.const {SINK if use.flags & Access.WRITE else ZEROS}"
 
 
