@@ -93,6 +93,14 @@ def test_two_arguments(apply, dtype):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_powers_of_a_distance_round_as_the_true_ones_do(apply, dtype):
+    x = (2 ** np.random.default_rng(0).uniform(-23, 23, 2000)).astype(dtype)
+    for power in (3, 1.5, -1.5):
+        (got,) = apply(["pow(x, y)"], dtype, x, np.full_like(x, power)).values()
+        assert (np.abs(got - x.astype(np.longdouble) ** power) <= 0.501 * np.spacing(got)).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_exact_results(apply, dtype):
     x, y = pairs(dtype, spread(dtype, 200, 5, -4, 60), spread(dtype, 200, 6))
     x[-40:] = np.arange(-20, 20) / 4

@@ -18,6 +18,7 @@ def launch_as(gpu_with, monkeypatch):
     monkeypatch.setattr(tuning, "_LEAST_BLOCKS_FOR_NEIGHBOURS", 8)
     monkeypatch.setattr(tuning, "_LEAST_BLOCKS_FOR_INTERIOR", 1)
     monkeypatch.setattr(tuning, "_LEAST_IN_A_ROW", 8)
+    monkeypatch.setattr(tuning, "_MOST_BLOCKS_BETTER_NARROWED", 8)
     monkeypatch.setattr(narrowing, "_LEAST_INVOCATIONS", 1)
     monkeypatch.setattr(narrowing, "_LEAST_IN_A_WORKGROUP", 1)
 

@@ -163,7 +163,8 @@ def test_only_conditions_that_the_launch_decides_are_dropped(launch_as):
 
 @pytest.mark.parametrize("dtype", [np.int8, np.int16])
 @pytest.mark.parametrize("index", ["i", "i + 1", "i + 3", "99 - i", "i * 3 % 100", "i ^ 1"])
-def test_joined_narrow_stores_leave_other_elements_alone(launch_as, dtype, index):
+@pytest.mark.parametrize("hardware", [False, True])
+def test_joined_narrow_stores_leave_other_elements_alone(launch_as, dtype, index, hardware):
     element = "signed char" if dtype is np.int8 else "short"
     source = f"""__global__ void k({element} *out, const int *stores) {{
         int i = threadIdx.x;
@@ -174,7 +175,9 @@ def test_joined_narrow_stores_leave_other_elements_alone(launch_as, dtype, index
     out = np.full(104, 0x55, dtype)
     expected, i = out.copy(), np.flatnonzero(stores)
     expected[eval(index)] = i - 50
-    assert "join_narrow" in launch_as(source, 1, 96, out, stores, subgroup_size=32)
+    wgsl = launch_as(source, 1, 96, out, stores, subgroup_size=32, hardware=hardware)
+    # On hardware, an invocation joins its own threads' stores where it can.
+    assert "join_narrow" in wgsl or (hardware and "workgroup_size(96" not in wgsl)
     assert out.tolist() == expected.tolist()
 
 

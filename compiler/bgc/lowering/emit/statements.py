@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from bgc import ir
 from bgc.analysis.effects import mentions
 from bgc.diagnostics import CompileError
+from bgc.lowering.emit.integers import resize
 from bgc.lowering.emit.jumps import Jumps
 from bgc.lowering.emit.scope import Scope
 from bgc.lowering.emit.values import Values
@@ -202,6 +203,12 @@ class Statements:
             case (ir.Const(value=number),) if name == "fail_assertion":
                 site = FaultSite(Failure.ASSERT, span, self._surroundings.assertions[int(number)])
                 scope.line(f"stop({self._context.site(site)}, 0u);")
+            case (ir.Convert(operand=wide), lane) if (
+                name == "subgroup_shuffle" and wide.type == ir.U64
+            ):
+                # The shuffle hides this change of width from the driver by itself.
+                word = resize(self._context.types, self._value(wide), ir.U64, ir.U32)
+                self._simple_effect(statement, [word, self._value(lane)])
             case arguments:
                 self._simple_effect(statement, [self._value(argument) for argument in arguments])
 

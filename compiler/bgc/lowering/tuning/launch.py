@@ -39,6 +39,8 @@ _LEAST_BLOCKS_FOR_INTERIOR = 1 << 9
 _LEAST_BLOCKS_FOR_NEIGHBOURS = 1 << 12
 _LEAST_SHORT_BLOCKS = 1 << 14
 _LEAST_IN_A_ROW = 32
+# Below this, the edges' blocks, run in turn, outlast all the rest.
+_MOST_BLOCKS_BETTER_NARROWED = 1 << 14
 _SHORT_BLOCKS_TOGETHER = 4
 
 
@@ -104,12 +106,10 @@ class _Tuner:
         self._inner = self._joining_stores(inner, self._inside)
 
     def tuned(self) -> Tuned:
-        return (
-            self._neighbours_together()
-            or self._in_narrower_workgroups()
-            or self._blocks_together()
-            or self._block_by_block()
-        )
+        first, second = self._neighbours_together, self._in_narrower_workgroups
+        if math.prod(self._grid) < _MOST_BLOCKS_BETTER_NARROWED:
+            first, second = second, first
+        return first() or second() or self._blocks_together() or self._block_by_block()
 
     def _neighbours_together(self) -> Tuned | None:
         """For a kernel that stores only narrow elements, if neighbours' then make whole words."""

@@ -28,6 +28,8 @@ from bgc.passes.building import with_body, zero
 # With fewer, a GPU has too little to do while it waits for memory.
 _LEAST_INVOCATIONS = 1 << 13
 _LEAST_IN_A_WORKGROUP = 32
+# Rows that are not whole words make each access to a tile dearer.
+_MOST_ACCESSES_WHEN_RAGGED = 24
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,13 @@ class Narrowing:
         x, y, z = (-(-n // self.count) if k == self.axis else n for k, n in enumerate(self.block))
         return x, y, z
 
+    @property
+    def is_ragged(self) -> bool:
+        return self.block[self.axis] % self.count != 0
+
     def together(self, kernel: ir.Function) -> ir.Body | None:
         coordinate, extent = f"thread_idx_{'xyz'[self.axis]}", self.block[self.axis]
-        if extent % self.count:
+        if self.is_ragged:
             exists = build.binary(build.intrinsic(coordinate, kernel.span), "<", extent)
             kernel = with_body(kernel, _only_if(exists, kernel.body or ()))
         return run_in_fewer(kernel, coordinate, self.count)
@@ -76,7 +82,12 @@ def narrowings(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> lis
     count, blocks = WORD // min(place.type.size for place in stores), math.prod(known.grid)
     least = max(_LEAST_IN_A_WORKGROUP, _LEAST_INVOCATIONS / blocks)
     ways = (Narrowing(known.block, axis, count) for axis in range(2) if known.block[axis] >= count)
-    return [each for each in ways if math.prod(each.workgroup) >= least]
+    is_short = sum(1 for _ in accesses_in(*kernel.body or ())) <= _MOST_ACCESSES_WHEN_RAGGED
+    return [
+        each
+        for each in ways
+        if math.prod(each.workgroup) >= least and (is_short or not each.is_ragged)
+    ]
 
 
 def narrow_stores(body: ir.Body | None, buffers: Buffers) -> list[ir.Element]:

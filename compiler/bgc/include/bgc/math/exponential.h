@@ -108,8 +108,22 @@ template <class T> T log1p(T x) {
     return has_finite_log(sum) ? log(sum) + keep(x - keep(sum - 1)) / sum : log_extreme(sum);
 }
 
+// The powers 3, 1.5 and -1.5 of a distance, as accurately as by its logarithm.
+template <class T> T pow_of_distance(T x, T y) {
+    wide<T> last = {x, 0};
+    if (bits(y) != bits(T(3))) {
+        T estimate = keep(rsqrt(x));
+        wide<T> one = times<T>(exact_product(estimate, estimate), {x, 0});
+        last = {estimate, estimate * keep(keep(1 - one.high) - one.low) / 2};
+    }
+    wide<T> power = times(is_negative(y) ? times(last, last) : exact_product(x, x), last);
+    return power.high + power.low;
+}
+
 template <class T> T pow(T x, T y) {
     if (bits(y) == bits(T(2))) return x * x;
+    bool is_moderate = bits(x) > bits(either<T>(0x1p-24f, 0x1p-240)) && bits(x) < bits(either<T>(0x1p24f, 0x1p240));
+    if (is_moderate && (magnitude(y) == bits(T(1.5)) || bits(y) == bits(T(3)))) return pow_of_distance(x, y);
     if (is_zero(y) || bits(x) == bits(T(1))) return 1;
     if (is_nan(x) || is_nan(y)) return not_a_number<T>();
     bool huge = magnitude(y) >= bits(T(0x1p64)), whole = huge || bits(__bgc_trunc(y)) == bits(y);
