@@ -214,6 +214,19 @@ def _blur(scale: float) -> Workload:
     return _each_pixel(data, np.zeros_like(data), (16, 16), answer)
 
 
+def _blur_tiled(scale: float) -> Workload:
+    data = _bytes(*_image(scale))
+
+    def answer() -> Array:
+        return _filtered(data.astype(np.int16), (1, 1, 1)) // 9
+
+    return replace(_each_pixel(data, np.zeros_like(data), (14, 14), answer), block=(16, 16))
+
+
+def _blur_strided(scale: float) -> Workload:
+    return replace(_blur_tiled(scale), grid=(max(1, int(1024 * scale)),), block=(256,))
+
+
 def _blur_rgb(scale: float) -> Workload:
     height, width = _image(scale * 0.6)
     rgb, radius = _bytes(height, width | 1, 3), 2  # Rows of an odd width do not start on words.
@@ -361,6 +374,8 @@ WORKLOADS: dict[str, Callable[[float], Workload]] = {
     "stencil": _stencil,
     "convolution": _convolution,
     "blur": _blur,
+    "blur_tiled": _blur_tiled,
+    "blur_strided": _blur_strided,
     "blur_rgb": _blur_rgb,
     "grayscale": _grayscale,
     "reduce_tree": _reduce_tree,
