@@ -1,3 +1,6 @@
+import random
+
+import numpy as np
 import pytest
 
 from bgc import ir
@@ -106,3 +109,24 @@ def test_indices_that_may_not_fit_stay_wide():
 def test_a_low_word_needs_no_ranges():
     function = simplify(narrow_integers(*launched("*p = m * m + 1;")))
     assert body_text(function) == ["*p = i32(m) * i32(m) + 1"]
+
+
+@pytest.mark.parametrize("op", ["/", "%"])
+def test_quotients_and_remainders_of_neighbours_against_every_thread(op):
+    choose, related = random.Random(op).choice, 0
+    ty, tx = np.indices((16, 16))
+    for _ in range(40):
+        a, b, divisor = choose([0, 2, 4, 8, 12]), choose([-4, 4, 6, 64]), choose([1, 4, 6, 20, 64])
+        starts = [60 + choose(range(4)) for _ in range(2)]
+        stores = (f"p[({a} * tx + {b} * ty + {start}) {op} {divisor}] = 0;" for start in starts)
+        function, known = launched("".join(stores))
+        facts = analyze_ranges(function, known)
+        indices = [each.index for each in nodes(function, ir.Offset)]
+        values = [np.divmod(a * tx + b * ty + start, divisor)[op == "%"] for start in starts]
+        for index, value in zip(indices, values, strict=True):
+            assert facts.range(index).low <= value.min() <= value.max() <= facts.range(index).high
+        gap = facts.form(indices[0]).minus(facts.form(indices[1]))
+        if not gap.terms:
+            related += starts[0] != starts[1]
+            assert (values[0] - values[1] == gap.constant).all()
+    assert related > 10

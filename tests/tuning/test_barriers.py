@@ -82,3 +82,20 @@ def test_a_gpu_whose_barriers_order_everything_gets_no_storage_barrier(launch_as
     assert probes.has_full_barriers(discovery.open_gpu("adapter"))
     assert "storageBarrier" not in launch_as(source, 1, 64, a, full_barriers=True)
     assert a[0] == 63 * 32
+
+
+@pytest.mark.parametrize("blocks", [48, 53])
+def test_the_last_block_reads_many_parts_at_a_time(launch_as, blocks):
+    source = """__global__ void k(int *parts, unsigned *finished, int *total) {
+        parts[blockIdx.x] = blockIdx.x;
+        __threadfence();
+        if (atomicInc(finished, gridDim.x - 1) != gridDim.x - 1) return;
+        int sum = 0;
+        for (int i = 0; i < gridDim.x; i++) sum += parts[i];
+        *total = sum;
+    }"""
+    parts, finished, total = (np.zeros(n, np.int32) for n in (blocks, 1, 1))
+    arguments = parts, finished.view(np.uint32), total
+    wgsl = launch_as(source, blocks, 1, *arguments, hardware=True, device_fences=True)
+    assert total[0] == sum(range(blocks)) and finished[0] == 0
+    assert wgsl.count("atomicLoad(&parts") >= 16
