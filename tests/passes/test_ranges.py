@@ -46,6 +46,13 @@ def launched(statements, **values):
         ("for (int i = n - 1; i >= 0; --i) p[i] = 0;", (0, 99)),
         ("for (int t = 0; t < ceil(n / 16.0); ++t) p[t] = 0;", (0, 6)),
         ("int i = 0; for (; i < n; ++i) {} p[i] = 0;", (100, 100)),
+        ("for (int i = 0, at = 0; i < n; ++i, at ^= 1) p[at] = 0;", (0, 1)),
+        ("for (int i = 0, at = 0; i < n; ++i) { p[at] = 0; if (q[i]) at = 256 - at; }", (0, 256)),
+        ("for (int i = 0, at = 0; i < n; ++i) { p[at] = 0; at = (at + 1) % 4; }", (0, 3)),
+        ("for (int a = 2, b = 7; q[0];) { p[a] = 0; int t = a; a = b; b = t; }", (2, 7)),
+        ("for (int a = 0, b = 1; q[0];) { p[a] = 0; int t = a + b; a = b; b = t; }", INT),
+        ("for (int a = 0; q[0];) { p[a] = 0; int t = 1; if (q[1]) t = q[2]; a = t; }", INT),
+        ("for (int a = 0; q[0];) { p[a] = 0; int t = 1, *u = &t; *u = q[2]; a = t; }", INT),
         # What must not be concluded.
         ("if (row < n || col < n) p[col] = 0;", (0, 111)),
         ("p[col * 100000000] = 0;", INT),

@@ -72,3 +72,18 @@ def test_both_members_of_a_double2_are_stored_as_one_vector(agrees, also):
         {INDEX} double2 *a = (double2 *)p; {also} a[i].y += a[i].x; a[i].x *= 3;
     }}"""
     assert "vec2<f64>" in agrees(source, 4, 8, numbers(64) / 8, numbers(32))
+
+
+@pytest.mark.parametrize("lane_stores", [False, True])
+def test_threads_store_single_lanes_beside_whole_vectors(agrees, lane_stores):
+    source = f"""__global__ void k(const int *in, int *out) {{
+        __shared__ __align__(16) int tile[256];
+        {INDEX}
+        tile[threadIdx.x] = in[i];
+        __syncthreads();
+        if (threadIdx.x < 64)
+            ((int4 *)out)[64 * blockIdx.x + threadIdx.x] = ((int4 *)tile)[threadIdx.x];
+        if (i < 1023) out[1024 + i] = tile[255 - threadIdx.x];
+    }}"""
+    wgsl = agrees(source, 4, 256, numbers(1024), numbers(2047, 1), lane_stores=lane_stores)
+    assert wgsl.count("array<vec4<i32>") == 2 * lane_stores

@@ -1,7 +1,7 @@
 """The range of every integer in a function, and which of its loops are sure to end.
 
 One walk through the function, with no fixed point: a loop's counters are solved for at its head,
-and whatever else it changes is unknown there.
+as are the integers that it only toggles, and whatever else it changes is unknown there.
 """
 
 from __future__ import annotations
@@ -21,9 +21,10 @@ from bgc.analysis.effects import (
 from bgc.analysis.intervals import type_range
 from bgc.analysis.jumps import jumps_to
 from bgc.analysis.loops import counters, mentioned
+from bgc.analysis.toggles import toggle_ranges
 from bgc.analysis.values import Assumptions, Evaluator, Facts, Integer, Seen, Truth, both, either
 from bgc.ir.flow import falls_through
-from bgc.ir.walk import operands
+from bgc.ir.walk import operands, statements
 
 __all__ = ["Assumptions", "Range", "RangeFacts", "analyze_ranges"]
 
@@ -180,7 +181,13 @@ class _Walk:
         starts = {
             each: Integer(state.integers.current[each], self.range_of(each)) for each in stores
         }
+        inner = set(map(declared_variable, statements(loop.body + loop.step)))
+        before = {
+            each: self.range_of(each) for each in assigned - inner if each in state.integers.current
+        }
         self.forget(assigned)
+        for variable, possible in toggle_ranges(loop, before, state, self.addressed).items():
+            self.set_range(variable, possible)
         self.ends[loop] = self.solve_counters(loop, stores, starts)
         state.seen = seen
         if_true, if_false = state.truth(loop.condition)

@@ -60,9 +60,15 @@ class Adapter:
         return self.kind in ("discrete", "integrated", "hardware")
 
     def target(self, limits: str) -> Target:
-        # For Vulkan, wgpu gives a storage barrier the scope of the device.
-        fences = self.hardware and self.api == "Vulkan" and not self.browser
-        own = Target(self.features & _SHADER_FEATURES, Limits.of(self.limits), device_fences=fences)
+        # For Vulkan, wgpu gives a storage barrier the scope of the device, and each lane of a
+        # vector is a memory location of its own.
+        vulkan = self.hardware and self.api == "Vulkan" and not self.browser
+        own = Target(
+            self.features & _SHADER_FEATURES,
+            Limits.of(self.limits),
+            device_fences=vulkan,
+            lane_stores=vulkan,
+        )
         chosen = {"adapter": own, "baseline": BASELINE, "compat": COMPAT}[limits]
         return replace(chosen, hardware=self.hardware, browser=self.browser)
 

@@ -152,9 +152,10 @@ def _choose_cell(accesses: Collection[Access], home: Home, target: Target) -> tu
     widest = max(each.size for each in types)
     lane = lanes.pop() if len(lanes) == 1 and next(iter(lanes)).size >= 4 else ir.U32
     # WGSL may write a whole vector to change one lane, which would undo another thread's write.
+    stores_lanes = home is Home.PRIVATE or target.lane_stores
     fits_vector = all(
         access.type.size == widest
-        or (access.type.size == lane.size and (home is Home.PRIVATE or not access.writes))
+        or (access.type.size == lane.size and (stores_lanes or not access.writes))
         for access in accesses
     )
     is_vector = widest > lane.size and fits_vector

@@ -55,7 +55,8 @@ class Target:
     the adapter's conversions to and from half were measured to be exact. A `math_unit` was measured
     to treat zeros, infinities and NaN as CUDA's does, and to take a shift's count modulo 32. With
     `device_fences`, a storage barrier orders memory for the whole device, not only its workgroup.
-    With `full_barriers`, a workgroup barrier was measured to order storage buffers too.
+    With `full_barriers`, a workgroup barrier was measured to order storage buffers too. With
+    `lane_stores`, a store to one lane of a vector in memory leaves the others alone.
     """
 
     features: frozenset[str] = frozenset()
@@ -70,6 +71,7 @@ class Target:
     math_unit: bool = False
     device_fences: bool = False
     full_barriers: bool = False
+    lane_stores: bool = False
 
     @property
     def native_int64(self) -> bool:
