@@ -30,6 +30,10 @@ def note(title: str, function: ir.Function) -> ir.Function:
     return function
 
 
+def is_recording() -> bool:
+    return _snapshots.get() is not None
+
+
 @contextmanager
 def recording() -> Iterator[list[Snapshot]]:
     snapshots: list[Snapshot] = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Sequence
+from functools import lru_cache
 
 from bgc import ir
 from bgc.analysis.effects import (
@@ -20,7 +21,7 @@ from bgc.passes.block_size import fix_block_size
 from bgc.passes.branches import simplify_branches
 from bgc.passes.building import size
 from bgc.passes.dead_code import remove_dead_code
-from bgc.passes.history import note
+from bgc.passes.history import is_recording, note
 from bgc.passes.inline import SMALL_FUNCTION, inline_calls
 from bgc.passes.propagate import propagate
 from bgc.passes.scalarize import scalarize
@@ -46,22 +47,34 @@ def optimize(
     The calls that remain are to optimised copies of functions that are recursive, or that are
     large and only compute one scalar from others.
     """
-    kept = _worth_keeping(kernel)
+    kept, shape = _worth_keeping(kernel), None if block is None else tuple(block)
     copies = {kernel: dataclasses.replace(kernel)}
     pending = [kernel]
     while pending:
         original = pending.pop()
-        function = note("Inline calls", inline_calls(original, lambda callee: callee not in kept))
-        if block is not None:
-            function = note("Fix the block size", fix_block_size(function, block))
-        function = note("Fold and propagate", _reduce(function))
-        function = note("Tidy", tidy(note("Unroll loops", _unroll(function, cost))))
+        # The math library is the same in every program, and often outweighs the kernel.
+        is_reusable = original in kept and original.span.file.library and not is_recording()
+        apart = frozenset(kept.intersection(call_graph(original)))
+        function = (_reused if is_reusable else _optimized)(original, apart, shape, cost)
         for callee in callees(function.body):
             if callee not in copies:
                 copies[callee] = dataclasses.replace(callee)
                 pending.append(callee)
         copies[original].body = _redirect(function.body or (), copies)
     return copies[kernel]
+
+
+def _optimized(
+    function: ir.Function, kept: frozenset[ir.Function], block: Sequence[int] | None, cost: Cost
+) -> ir.Function:
+    function = note("Inline calls", inline_calls(function, lambda callee: callee not in kept))
+    if block is not None:
+        function = note("Fix the block size", fix_block_size(function, block))
+    function = note("Fold and propagate", _reduce(function))
+    return note("Tidy", tidy(note("Unroll loops", _unroll(function, cost))))
+
+
+_reused = lru_cache(maxsize=128)(_optimized)
 
 
 @deep_recursion()

@@ -182,7 +182,7 @@ class CheckedWriter(ThreadWriter):
 
     def load_flags(self, expression: ir.Load) -> int:
         flags = super().load_flags(expression)
-        if not self.unit.check:
+        if not self.unit.check or self._is_always_set(expression.place):
             return flags
         if self._only_copying or expression is self._copied_byte or expression.span.file.library:
             flags |= Access.COPY
@@ -191,6 +191,12 @@ class CheckedWriter(ThreadWriter):
         if is_volatile(expression):
             flags |= Access.VOLATILE | Access.ACQUIRE
         return flags | Access.ATOMIC * (expression in self._signals)
+
+    def _is_always_set(self, place: ir.Place) -> bool:
+        """For a register whose reads are not followed."""
+        if not isinstance(place, ir.Var) or not self.frame.in_register(place.variable):
+            return False
+        return place.variable not in self._set_flags
 
     def store_flags(self, statement: ir.Store) -> int:
         return Access.VOLATILE * is_volatile(statement)

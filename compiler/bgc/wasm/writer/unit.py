@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 import wasmtime
@@ -115,8 +115,16 @@ class Unit:
 def optimized_body(function: ir.Function) -> ir.Body:
     if not function.body:
         return ()
+    return (_reused if function.span.file.library else _optimized)(function)
+
+
+def _optimized(function: ir.Function) -> ir.Body:
     inlined = inline_small_functions(function)
     return (simplify(inlined) if _loops_over_objects(inlined) else inlined).body or ()
+
+
+# The math library is the same in every program.
+_reused = lru_cache(maxsize=256)(_optimized)
 
 
 def _loops_over_objects(function: ir.Function) -> bool:
