@@ -25,22 +25,9 @@ __global__ void k(int *a, int *b, const int *in, int n, Pair shape) {
 """
 OWN = ["i", "i", "i", "2 * i + 1", "n - i", "i + j * size * gridDim.x", "3 * i + j", "y * n + x"]
 OTHERS = [
-    *(
-        "t",
-        "t",
-        "t + j",
-        "t + 1",
-        "i + 1",
-        "i - 1",
-        "2 * i",
-        "i / 2",
-        "t / 4",
-        "i / 8",
-        "t + 4",
-        "i % 32",
-        "(t + 5) % size",
-    ),
-    *("size - 1 - t", "t ^ 1", "in[i]", "0", "j", "blockIdx.x", "y * 4 + x", "(char)(i * 8)", "v"),
+    *("t", "t", "t + j", "t + 1", "t + 4", "i + 1", "i - 1", "2 * i", "i / 2", "t / 4", "i / 8"),
+    *("i % 32", "(t + 5) % size", "size - 1 - t", "t ^ 1", "in[i]", "0", "j", "v", "blockIdx.x"),
+    *("blockIdx.x * n + j", "y * 4 + x", "(char)(i * 8)"),
 ]
 GUARDS = ["t == 0", "i == 3", "t < 8", "t >= 8", "i < n", "t % 2", "t < j", "in[i] > 9", "y == 0"]
 GUARDS += ["x < n", "x <= n", "x > 0 && x < n", "t % 4 == 0", "i % 8 == 1", "(t & 3) == j"]
@@ -124,6 +111,8 @@ def test_a_proof_changes_no_finding(monkeypatch, seed):
         "if (x < 20) a[y * 20 + x] = b[x];",
         "((Pair *)a)[i].x = ((Pair *)a)[in[i]].y;",
         "Pair copy = shape; if (x < copy.x) at(copy, a, y, x) = 1;",
+        "a += blockIdx.x * n;" + "for (j = t; j < n; j += size) a[j]++;" * 2,
+        "if (t % 8 == 0) s[t / 8] = t;",
         "atomicAdd(&a[in[i]], 1);",
         "s[t] = 0; __syncthreads(); atomicAdd(&s[in[i] % 32], 1); __syncthreads(); a[i] = s[t];",
         "d[t] = t; for (j = 16; j; j /= 2) { __syncthreads(); if (t < j) d[t] += d[t + j]; }",

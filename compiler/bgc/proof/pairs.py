@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from math import gcd
-
-from bgc.analysis.affine import Form, Range, Terms
+from bgc.analysis.affine import Form, Range
 from bgc.proof.accesses import Access
+from bgc.proof.digits import Number, Ranges, can_differ_by, only_one_thread, ranges_where
 from bgc.proof.formulas import (
     FALSE,
     TRUE,
     Formula,
     at_least,
     both,
-    conjuncts,
     either,
     equal,
     map_inequalities,
     negation,
 )
-from bgc.proof.omega import substitute
 from bgc.proof.symbols import mentioned
 from bgc.proof.values import Evaluator
-
-# Where an access is made, the values that a symbol or a sum of symbols can have.
-_Ranges = dict[Terms, Range]
 
 
 class Pairs:
@@ -32,7 +25,7 @@ class Pairs:
 
     def __init__(self, values: Evaluator) -> None:
         self._values, self._symbols = values, values.symbols
-        self._ranges: dict[Formula, _Ranges] = {}
+        self._ranges: dict[Access, Ranges] = {}
 
     def collision(self, first: Access, second: Access, surely: bool = False) -> Formula:
         """With `surely`, what is not modelled counts as false, and else as whatever suits."""
@@ -60,72 +53,28 @@ class Pairs:
         return both(*(equal(index, self._twin(index)) for index in indices))
 
     def are_plainly_apart(self, first: Access, second: Access) -> bool:
-        """Settles most pairs that cannot collide, at a hundredth of the cost of solving."""
+        """Settles most pairs that cannot collide, far more cheaply than solving."""
         assert first.target is not None and second.target is not None
-        ours, theirs = self._narrowed(first.reached), self._narrowed(second.reached)
-        indices = self._values.thread
-        if isinstance(first.target.root, int):
-            indices = indices + self._values.block
-        elif not self._can_differ_by(Range(0, 0), first.phase, ours, second.phase, theirs):
+        is_global = isinstance(first.target.root, int)
+        ours, theirs = self._ranges_of(first), self._ranges_of(second)
+        phases = Number(first.phase, ours), Number(second.phase, theirs)
+        if not is_global and not can_differ_by(Range(0, 0), *phases):
             return True
-        here, there = first.target.offset, second.target.offset
-        identity = set(mentioned(both(*indices)))
-        guarded = [terms for terms in ours if len(terms) > 1 and terms in theirs]
-        # A guard such as `t % 32 == 0` gives one symbol in terms of others.
-        for terms in guarded:
-            (symbol, factor), (low, high) = terms[0], ours[terms].hull(theirs[terms])
-            if factor == 1 and low == high:
-                value = Form(low).minus(Form(0, terms[1:]))
-                here, there = (substitute(each, symbol, value) for each in (here, there))
-                if symbol in identity:
-                    identity = identity - {symbol} | set(mentioned(value))
+        offsets = Number(first.target.offset, ours), Number(second.target.offset, theirs)
         touching = Range(1 - first.size, second.size - 1)
-        if not self._can_differ_by(touching, here, ours, there, theirs):
-            return True
-        if here.terms != there.terms:
-            return False
-
-        def spread(terms: Terms) -> int:
-            one, other = self._range(terms, ours), self._range(terms, theirs)
-            return max(one.high - other.low, other.high - one.low, 0)
-
-        slack = max(abs(end - here.constant + there.constant) for end in touching)
-        free = identity.difference(mentioned(here))
-        return not any(spread(((symbol, 1),)) for symbol in free) and (
-            _fixes_symbols(here.terms, slack, [], spread)
-            or _fixes_symbols(here.terms, slack, guarded, spread)
+        identity = set(mentioned(both(*self._values.thread, *self._values.block * is_global)))
+        return not can_differ_by(touching, *offsets) or only_one_thread(
+            touching, *offsets, identity
         )
 
-    def _can_differ_by(
-        self, wanted: Range, first: Form, ours: _Ranges, second: Form, theirs: _Ranges
-    ) -> bool:
-        constant = low = high = first.constant - second.constant
-        step = 0
-        for sign, form, ranges in ((1, first, ours), (-1, second, theirs)):
-            for symbol, each in form.terms:
-                ends = [sign * each * end for end in self._range(((symbol, 1),), ranges)]
-                low, high, step = low + min(ends), high + max(ends), gcd(step, each)
-        low, high = max(low, wanted.low), min(high, wanted.high)
-        return low + ((constant - low) % step if step else 0) <= high
-
-    def _range(self, terms: Terms, ranges: _Ranges) -> Range:
-        return ranges.get(terms) or self._symbols.bounds(Form(0, terms))
-
-    def _narrowed(self, reached: Formula) -> _Ranges:
-        if reached not in self._ranges:
-            ranges = self._ranges[reached] = {}
-            for part in conjuncts(reached):
-                if isinstance(part, Form) and part.terms:
-                    factor = gcd(*(each for _, each in part.terms))
-                    end, factor = (
-                        part.constant // factor,
-                        factor if part.terms[0][1] > 0 else -factor,
-                    )
-                    terms = tuple((symbol, each // factor) for symbol, each in part.terms)
-                    known = self._range(terms, ranges)
-                    allowed = Range(-end, known.high) if factor > 0 else Range(known.low, end)
-                    ranges[terms] = known.narrowed(allowed)
-        return self._ranges[reached]
+    def _ranges_of(self, access: Access) -> Ranges:
+        if access not in self._ranges:
+            assert access.target is not None
+            forms = both(
+                access.target.offset, access.phase, *self._values.thread, *self._values.block
+            )
+            self._ranges[access] = ranges_where(access.reached, self._symbols, mentioned(forms))
+        return self._ranges[access]
 
     def _happens(self, access: Access, surely: bool) -> Formula:
         assert access.target is not None
@@ -138,27 +87,3 @@ class Pairs:
     def _twin(self, form: Form) -> Form:
         shift = len(self._symbols)
         return Form(form.constant, tuple((symbol + shift, each) for symbol, each in form.terms))
-
-
-def _fixes_symbols(
-    terms: Terms, slack: int, sums: list[Terms], spread: Callable[[Terms], int]
-) -> bool:
-    """Whether two values of the terms that are within `slack` must have the same symbols.
-
-    As with the digits of a number, that is so if each outweighs all the smaller ones. Any of the
-    `sums` may be one digit, as a guarded `column` is in `row * width + column`.
-    """
-    rest, digits = dict(terms), []
-    for part in sums:
-        factor = rest.get(part[0][0], 0) // part[0][1]
-        is_inside = factor and all(rest.get(symbol) == factor * each for symbol, each in part)
-        if is_inside and _fixes_symbols(part, 0, [], spread):
-            digits.append((abs(factor), spread(part)))
-            for symbol, _ in part:
-                del rest[symbol]
-    digits += ((abs(each), spread(((symbol, 1),))) for symbol, each in rest.items())
-    for weight, most in sorted(digits):
-        if most and weight <= slack:
-            return False
-        slack += weight * most
-    return True
