@@ -139,3 +139,18 @@ def test_ordinary_kernels_are_proved(monkeypatch, body):
 )
 def test_races_are_still_found(monkeypatch, body):
     assert races_of(launch(monkeypatch, body, True)[0])
+
+
+@pytest.mark.parametrize("index", ["i", "i ^ n"])
+def test_an_argument_that_keeps_changing_costs_few_proofs(monkeypatch, index):
+    proved = []
+    monkeypatch.setattr("bgc.proof.race_free", lambda call: proved.append(call) or race_free(call))
+    source = f"""__global__ void k(int *a, int n) {{
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        a[{index}] += n;
+    }}"""
+    kernel = bgc.compile(source, backend="reference")["k"]
+    a = bgc.to_device(np.zeros(1 << 16, np.int32), backend="reference")
+    for n in range(20):
+        kernel[256, 256](a, n)
+    assert 0 < len(proved) < 5

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from bgc.proof.values import Root
 
 _WORTH_PROVING = 1 << 15  # Elements, in a launch and its earlier repeats together.
+_SURE_TO_REPAY = 3  # Doublings of that, at which a proof that succeeds costs less than it saves.
 _TURNS = 8  # A guess at the elements that a thread with a loop works on.
 _REMEMBERED = 1024
 
@@ -25,6 +26,7 @@ _REMEMBERED = 1024
 class RaceProofs:
     def __init__(self) -> None:
         self._work: Counter[object] = Counter()
+        self._doublings: Counter[ir.Function] = Counter()  # Of the work that is worth a proof.
         self._proofs: dict[object, RaceFree] = {}
 
     def spared(self, call: Call) -> frozenset[Root]:
@@ -32,14 +34,18 @@ class RaceProofs:
         if key not in self._proofs:
             if len(self._work) >= _REMEMBERED:
                 self._work.clear()
+                self._doublings.clear()
                 self._proofs.clear()
             self._work[key] += _likely_work(call)
-            if self._work[key] < _WORTH_PROVING:
+            if self._work[key] < _WORTH_PROVING * 2 ** self._doublings[call.kernel]:
                 return frozenset()
             with as_overhead():
                 from bgc.proof import race_free
 
                 self._proofs[key] = race_free(call)
+            # An argument that changes at each launch must not cost a proof each time.
+            if not self._proofs[key].is_all or self._doublings[call.kernel] < _SURE_TO_REPAY:
+                self._doublings[call.kernel] += 1
         return self._proofs[key].arrays
 
     def is_ruled_out(self, call: Call) -> bool:
