@@ -35,6 +35,7 @@ class _BlockWriter(ThreadWriter):
         super().__init__(unit, whole.function)
         self._frame_count = whole.frames
         self._frames = self.frame.local("i64")
+        self._position: dict[str, str] = {}  # A local for each instruction that reads the grid.
         self.frame.pack(whole.stored)
         parameters = whole.function.parameters
         offsets = zip(parameters, slot_offsets(each.type for each in parameters), strict=False)
@@ -54,8 +55,9 @@ class _BlockWriter(ThreadWriter):
         body = body.replace(_OPEN_ALLOCATIONS, self.frame.open_allocations())
         body = body.replace(_FRAME_SIZE, str(self.frame.size if self._frame_count > 1 else 0))
         self.frame.size *= self._frame_count
+        position = " ".join(f"{code} local.set {name}" for code, name in self._position.items())
         return (
-            f"{self.enter()} {self.push()} {FRAME} local.set {self._frames}\n{body}\n"
+            f"{position} {self.enter()} {self.push()} {FRAME} local.set {self._frames}\n{body}\n"
             f"local.get {self._frames} local.set $frame {self.pop()}"
         )
 
@@ -80,7 +82,12 @@ class _BlockWriter(ThreadWriter):
                 builtin is OF_THREAD
             ):
                 return f"{self._frame_of(rank)} {load(type_, self.frame.offset(kept.variable))}"
-        return super().intrinsic(expression)
+        code = super().intrinsic(expression)
+        if expression.builtin.name.startswith(("block_idx", "grid_dim")):
+            if code not in self._position:
+                self._position[code] = self.frame.local("i32")
+            return f"local.get {self._position[code]}"
+        return code
 
     def index_range(self, index: ir.Expr) -> tuple[float, float]:
         match index:
