@@ -24,7 +24,8 @@ from bgc.analysis.loops import counters, mentioned
 from bgc.analysis.toggles import toggle_ranges
 from bgc.analysis.values import Assumptions, Evaluator, Facts, Integer, Seen, Truth, both, either
 from bgc.ir.flow import falls_through
-from bgc.ir.walk import operands, statements
+from bgc.ir.walk import descendants, operands, statements
+from bgc.ir.walk import replace as replace_node
 
 __all__ = ["Assumptions", "Range", "RangeFacts", "analyze_ranges"]
 
@@ -169,13 +170,14 @@ class _Walk:
         form = self.state.integers.current[variable]
         return type_range(variable.type).narrowed(self.state.knowledge.bounds(form))
 
-    def loop(self, loop: ir.Loop) -> None:
-        state, assigned = self.state, assigned_variables((loop,))
+    def loop(self, written: ir.Loop) -> None:
+        state, assigned = self.state, assigned_variables((written,))
         seen, state.seen = state.seen, Seen()  # What is seen under a hypothesis is not a fact.
+        loop = self.with_ordered_test(self.tested_first(written))
         if state.truth(loop.condition).if_true is None:
             state.seen = seen
             state.truth(loop.condition)
-            self.ends.setdefault(loop, True)
+            self.ends.setdefault(written, True)
             return
         stores = counters(loop, self.addressed)
         starts = {
@@ -188,15 +190,15 @@ class _Walk:
         self.forget(assigned)
         for variable, possible in toggle_ranges(loop, before, state, self.addressed).items():
             self.set_range(variable, possible)
-        self.ends[loop] = self.solve_counters(loop, stores, starts)
+        self.ends[written] = self.solve_counters(loop, stores, starts)
         state.seen = seen
         if_true, if_false = state.truth(loop.condition)
         with state.supposing(if_true):
             if iteration := self.iterations.pop(loop, None):
                 turns = state.knowledge.bounds(iteration).high + 1
-                self.turns[loop] = max(turns, self.turns.get(loop, 0))
+                self.turns[written] = max(turns, self.turns.get(written, 0))
             else:
-                self.turns[loop] = math.inf
+                self.turns[written] = math.inf
             with state.supposing():
                 self.body(loop.body)
             self.forget(assigned_variables(loop.body))
@@ -205,6 +207,48 @@ class _Walk:
             self.forget(assigned)
         else:
             state.learn(if_false)
+
+    def tested_first(self, loop: ir.Loop) -> ir.Loop:
+        """A `do` loop as a `while` loop, if its test is sure to hold at the start."""
+        part = "step" if loop.step else "body"
+        *before, last = getattr(loop, part) or [None]
+        match loop.condition, last:
+            case ir.Const(value=1), ir.If(span, is_done, (ir.Break(label=loop.label),), ()):
+                declared = set(map(declared_variable, statements(loop.body + loop.step)))
+                is_skipped = not loop.step and jumps_to(loop.label, ir.Continue, loop.body)
+                if is_skipped or mentioned(is_done, declared):
+                    return loop
+                if self.reads_only_registers(is_done) and self.state.truth(is_done).if_true is None:
+                    goes_on = ir.Unary(ir.BOOL, span, "!", is_done)
+                    return replace_node(loop, condition=goes_on, **{part: tuple(before)})
+        return loop
+
+    def with_ordered_test(self, loop: ir.Loop) -> ir.Loop:
+        """`i != end` as `i < end`, if `i` is sure to land on `end` from below."""
+        test = loop.condition
+        if not isinstance(test, ir.Binary) or test.op != "!=" or not isinstance(test.left, ir.Load):
+            return loop
+        stores, changed = counters(loop, self.addressed), assigned_variables((loop,))
+        counter = next(iter(mentioned(test.left, stores)), None)
+        is_fixed = self.reads_only_registers(test) and not mentioned(test.right, changed)
+        if counter is None or not is_fixed:
+            return loop
+        gap = self.state.exact(test.right).form.minus(self.state.exact(test.left).form)
+        with self.state.supposing():
+            self.forget([counter])
+            stride = self.stride(counter, stores[counter])
+        parts = (gap.constant, *(each for _, each in gap.terms))
+        if not stride or any(each % stride for each in parts):
+            return loop
+        if self.state.knowledge.bounds(gap.times(stride)).low < 0:
+            return loop
+        return replace_node(loop, condition=replace_node(test, op="<" if stride > 0 else ">"))
+
+    def reads_only_registers(self, value: ir.Expr) -> bool:
+        places = (node.place for node in descendants(value) if isinstance(node, ir.Load))
+        return all(
+            type(each) is ir.Var and is_register(each.variable, self.addressed) for each in places
+        )
 
     def solve_counters(
         self,
@@ -256,15 +300,20 @@ class _Walk:
         By induction: suppose that it has not gone back past its start, and run one iteration.
         """
         state, whole = self.state, type_range(counter.type)
+        # A test such as `i + 4 <= n` tells nothing of an `i` so large that the sum wraps.
+        roomy = Range(start.low, max(start.high, whole.high // 2))
         for direction, supposed in (
             (1, Range(start.low, whole.high)),
             (-1, Range(whole.low, start.high)),
+            (1, roomy),
         ):
             with state.supposing():
                 before = self.set_range(counter, supposed)
                 state.learn(state.truth(loop.condition).if_true)
                 self.body(tuple(stores))
                 progress = state.integers.current[counter].minus(before).times(direction)
-                if state.knowledge.bounds(progress).low > 0:
-                    return direction, start.hull(self.range_of(counter))
+                reached = self.range_of(counter)
+                is_held = supposed is not roomy or reached.high <= roomy.high
+                if is_held and state.knowledge.bounds(progress).low > 0:
+                    return direction, start.hull(reached)
         return None

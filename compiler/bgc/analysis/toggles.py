@@ -10,8 +10,8 @@ from bgc.analysis.loops import mentioned
 from bgc.analysis.values import Evaluator
 from bgc.ir import walk
 
-# A cycle of four stages settles in so many rounds.
-_MOST_ROUNDS = 5
+# A cycle of four stages settles, even through a temporary, in so many rounds.
+_MOST_ROUNDS = 8
 
 _Assignment = tuple[ir.Variable, ir.Expr]
 
@@ -37,24 +37,27 @@ def toggle_ranges(
     if not supposed:
         return {}
     stores = [(variable, value) for variable, value in assignments if variable in supposed]
-    temporaries = _temporaries(statements, stores, addressed | {each for each, _ in assignments})
+    temporaries = _temporaries(statements, stores, addressed)
+    followed = supposed.keys() | dict(temporaries)
     rounds = 0
-    while supposed:
+    while followed:
         reached = dict(supposed)
         with state.supposing():
             for variable, possible in supposed.items():
                 state.integers.set(variable, state.knowledge.symbol(possible))
-            for variable, value in temporaries:
-                state.integers.set(variable, state.knowledge.symbol(state.exact(value).range))
-            for variable, value in stores:
-                if variable in reached:
-                    reached[variable] = reached[variable].hull(state.exact(value).range)
+            for variable, value in (*temporaries, *assignments):
+                if variable not in followed:
+                    continue
+                possible = state.exact(value).range
+                if variable not in reached:
+                    state.integers.set(variable, state.knowledge.symbol(possible))
+                reached[variable] = reached.get(variable, possible).hull(possible)
         if reached == supposed:
             break
-        rounds += 1
-        is_early = rounds < _MOST_ROUNDS
-        supposed = {each: now for each, now in reached.items() if is_early or now == supposed[each]}
-    return supposed
+        if (rounds := rounds + 1) > _MOST_ROUNDS:
+            followed = {each for each in followed if reached[each] == supposed[each]}
+        supposed = {each: reached[each] for each in followed}
+    return {each: supposed[each] for each in followed if each in starts}
 
 
 def _drifts(variable: ir.Variable, value: ir.Expr) -> bool:
@@ -67,9 +70,9 @@ def _drifts(variable: ir.Variable, value: ir.Expr) -> bool:
 
 
 def _temporaries(
-    statements: list[ir.Stmt], stores: list[_Assignment], changing: set[ir.Variable]
+    statements: list[ir.Stmt], stores: list[_Assignment], addressed: set[ir.Variable]
 ) -> list[_Assignment]:
-    """The constants of one turn that the stores depend on, as a swap has."""
+    """The loop's own integers that the stores depend on, as a swap has, with their first values."""
     declared = {
         each.variable: each.value
         for each in statements
@@ -79,5 +82,5 @@ def _temporaries(
     for variable, value in reversed(declared.items()):
         if variable in needed:
             needed |= mentioned(value, declared)
-    needed -= changing
+    needed -= addressed
     return [(each, value) for each, value in declared.items() if each in needed]

@@ -17,6 +17,7 @@ from bgc.lowering.arguments import Shape
 from bgc.lowering.barriers import storage_barriers
 from bgc.lowering.calls import remove_recursion
 from bgc.lowering.census import Census
+from bgc.lowering.choices import choose_values
 from bgc.lowering.copies import split_copies
 from bgc.lowering.demotion import demote_doubles
 from bgc.lowering.doubles import lower_double_fma
@@ -40,6 +41,7 @@ from bgc.lowering.tuning.counters import count_by_adding, name_counting
 from bgc.lowering.tuning.launch import Tuned, tune_for_launch
 from bgc.lowering.tuning.math_unit import use_math_unit
 from bgc.lowering.tuning.sums import combine_sums
+from bgc.lowering.tuning.swaps import join_swapped_arrays
 from bgc.lowering.weights import unrolling_cost
 from bgc.passes import narrow_integers, optimize, simplify, specialize
 from bgc.passes.history import note
@@ -88,7 +90,8 @@ def prepare(
         uses += demoted
     if target.math_unit:
         kernel = note("Use the math unit", use_math_unit(kernel, module, target))
-    kernel, output = lower_output(optimize(name_counting(kernel), block, unrolling_cost(target)))
+    kernel = optimize(name_counting(kernel), block, unrolling_cost(target))
+    kernel, output = lower_output(choose_values(kernel))
     note("Log output", kernel)
     span = kernel.span if tiny_argument else subnormal_constant(kernel)
     if span is not None:
@@ -105,7 +108,9 @@ def prepare(
 
 def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: Shape) -> Program:
     target, threads, uses = prepared.target, prepared.threads, list(prepared.uses)
-    kernel, roots = bind_roots(prepared.kernel, signature.parameters, signature.globals, shape)
+    is_tuned = target.hardware and shape.facts
+    kernel = join_swapped_arrays(prepared.kernel) if is_tuned else prepared.kernel
+    kernel, roots = bind_roots(kernel, signature.parameters, signature.globals, shape)
     known = Assumptions(threads.workgroup_size, shape.facts and shape.facts.grid, roots.assumed)
     kernel, addresses = lower_addresses(note("Bind buffers", kernel), module, roots, known)
     note("Turn pointers into indices", kernel)

@@ -15,7 +15,7 @@ _USAGE = "STORAGE|UNIFORM|COPY_SRC|COPY_DST|INDIRECT"
 
 
 class Refusal(Exception):
-    """A request failed, and the device is still sound."""
+    """A request failed. Unless its kind is `lost`, the device is still sound."""
 
     def __init__(self, kind: str, error: object) -> None:
         super().__init__(str(error))
@@ -74,6 +74,9 @@ class Server:
                 compute={"module": module, "entry_point": pipeline["entry"]},
             )
         except wgpu.GPUError as error:
+            # wgpu gives up the whole device when the driver's compiler fails.
+            if "device is lost" in str(error):
+                raise Refusal("lost", "its driver failed to compile this kernel") from None
             raise Refusal("shader", error) from None
         self._objects[number] = Pipeline(handle, layout, bindings)
 

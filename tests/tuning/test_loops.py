@@ -1,0 +1,92 @@
+"""Loops in their less plain forms, and buffers that they swap."""
+
+import random
+
+import numpy as np
+import pytest
+
+FORMS = [
+    "for (T i = FIRST; i + 3 < LAST; i += STEP) { BODY }",
+    "for (T i = FIRST, end = i + STEP * (LAST / 8); i != end; i += STEP) { BODY }",
+    "for (T i = STEP * (LAST / 8); i != 0; i -= STEP) { BODY }",
+    "T i = FIRST; do { BODY } while ((i += STEP) < LAST);",
+    "T i = FIRST; do { if (i % 3 == 1) continue; BODY } while ((i += STEP) < LAST);",
+    "T i = LAST; do { BODY } while (i-- > 40);",
+    "for (T i = FIRST;;) { BODY i += STEP; if (i >= LAST) break; }",
+]
+TOGGLES = [
+    "a ^= 1;",
+    "a = 5 - a;",
+    "a = (a + 1) % 3;",
+    "{ int t = a; a = b; b = t; t = a; }",
+    "{ int t = a + b; a = b; b = t & 63; }",
+    "{ int t = b; if (sum & 1) t = 9; a = t; }",
+    "if (a < 20) a = b + 1, b = a;",
+]
+
+
+def numbers(count):
+    return np.random.default_rng(0).integers(0, 100, count).astype(np.int32)
+
+
+@pytest.mark.parametrize("seed", range(35))
+def test_a_random_loop_gives_what_the_reference_does(agrees, seed):
+    choose = random.Random(seed).choice
+    body = f"sum = sum * 3 + in[i] + in[a] + (i < LAST) + (a < 2) + (b < 7); {choose(TOGGLES)}"
+    loop = FORMS[seed % len(FORMS)].replace("BODY", body)
+    source = f"""#define FIRST {choose(["0", "threadIdx.x", "7 * threadIdx.x"])}
+    #define LAST {choose(["n", "(n - threadIdx.x)", "50"])}
+    #define STEP {choose([1, 2, 4, 5])}
+    __global__ void k(const int *in, unsigned *out, int n) {{
+        using T = {choose(["int", "unsigned", "long", "size_t", "short"])};
+        unsigned sum = 0;
+        int a = 0, b = {choose([1, 6])};
+        {loop}
+        out[threadIdx.x] = sum + a;
+    }}"""
+    agrees(source, 1, 16, numbers(256), np.zeros(16, np.uint32), 90)
+
+
+def test_swapped_tiles_are_one_array_with_no_guards(agrees):
+    source = """__global__ void k(int *data) {
+        __shared__ int even[32], odd[32];
+        int *from = even, *to = odd, t = threadIdx.x;
+        from[t] = data[t];
+        for (int turn = 0; turn < 1001; turn++) {
+            __syncthreads();
+            to[t] = (from[t] + from[(t + 1) % 32]) % 97;
+            int *held = from; from = to; to = held;
+        }
+        data[t] = from[t] + even[t];
+    }"""
+    wgsl = agrees(source, 1, 32, numbers(32))
+    assert "even_odd" in wgsl and "inside(" not in wgsl and "by_pointer" not in wgsl
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "best = next.value > best.value ? next : best;",
+        "Pair &kept = next.value > best.value ? next : best; next.value++; best.at = kept.value;",
+        "Pair kept = in[i] & 1 ? next : in[i] & 2 ? best : other; other = best; best = kept;",
+        "best.value = std::max(std::min(best.value, next.at), other.value); other = next;",
+    ],
+)
+def test_a_choice_between_locals_keeps_them_in_registers(agrees, statements):
+    source = f"""#include <algorithm>
+    struct Pair {{ int value, at; }};
+    __global__ void k(const int *in, int *out) {{
+        Pair best{{-1, 0}}, other{{3, 4}};
+        for (int i = threadIdx.x; i < 500; i += 4) {{ Pair next{{in[i], i}}; {statements} }}
+        out[threadIdx.x] = best.value * 1000 + best.at + other.at;
+    }}"""
+    assert "by_pointer" not in agrees(source, 1, 4, numbers(500), np.zeros(4, np.int32))
+
+
+def test_a_store_through_a_choice_reaches_the_chosen_local(agrees):
+    source = """__global__ void k(int *out) {
+        int a = 1, b = 2, &chosen = threadIdx.x & 1 ? a : b;
+        chosen += 10;
+        out[threadIdx.x] = 100 * a + b + chosen;
+    }"""
+    agrees(source, 1, 4, np.zeros(4, np.int32))
