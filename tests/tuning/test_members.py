@@ -87,3 +87,27 @@ def test_threads_store_single_lanes_beside_whole_vectors(agrees, lane_stores):
     }}"""
     wgsl = agrees(source, 4, 256, numbers(1024), numbers(2047, 1), lane_stores=lane_stores)
     assert wgsl.count("array<vec4<i32>") == 2 * lane_stores
+
+
+@pytest.mark.parametrize(("overlap", "is_split"), [(0, True), (4, False)])
+def test_shared_memory_is_split_where_its_parts_are_apart(agrees, overlap, is_split):
+    source = f"""__global__ void k(int *p) {{
+        __shared__ int pool[27];
+        int t = threadIdx.x, *words = pool + 1;
+        char *bytes = (char *)(words + 16) - {overlap};
+        words[t] = p[t];
+        __syncthreads();
+        bytes[t] = t;
+        __syncthreads();
+        p[t] = words[15 - t] * 100 + bytes[15 - t];
+    }}"""
+    assert ("atomic" not in agrees(source, 1, 16, numbers(16))) == is_split
+
+
+def test_members_in_pitched_rows_are_stored_as_one_vector(agrees):
+    source = """__global__ void k(int *p, size_t pitch) {
+        int *row = (int *)((char *)p + blockIdx.x * pitch);
+        row[2 * threadIdx.x] += 1;
+        row[2 * threadIdx.x + 1] *= 3;
+    }"""
+    assert "array<vec2<i32>>" in agrees(source, 4, 8, numbers(80), 80)

@@ -239,7 +239,8 @@ class Evaluator:
         whole, rest = divmod(left.form.constant, factor)
         terms = tuple((symbol, each // factor) for symbol, each in left.form.terms)
         reduced = Integer(Form(whole, terms), Range(*(each // factor for each in left.range)))
-        divisor //= factor
+        if (divisor := divisor // factor) == 1 and op == "/":
+            return reduced
         result = self._applied(op, reduced, Integer(Form(divisor), Range(divisor, divisor)), type_)
         if op == "/":
             return result

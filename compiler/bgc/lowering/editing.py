@@ -47,6 +47,21 @@ def rewrite_functions(kernel: ir.Function, change: Callable[[Any], Any]) -> ir.F
     return map_functions(kernel, rewrite)
 
 
+def replace_elements(
+    body: ir.Body, change: Callable[[ir.Element, ir.Expr], ir.Element | None]
+) -> ir.Body:
+    """`change` takes each element as it was, of which facts are known, and its index as it is."""
+
+    def operand(node: Any) -> Any:
+        changed = walk.map_operands(node, operand)
+        return (isinstance(node, ir.Element) and change(node, changed.index)) or changed
+
+    def statements(inner: ir.Body) -> ir.Body:
+        return tuple(walk.map_bodies(walk.map_operands(s, operand), statements) for s in inner)
+
+    return statements(body)
+
+
 def rename(body: ir.Body, variables: Mapping[ir.Variable, ir.Variable]) -> ir.Body:
     """Replaces each use of a variable. Declarations stay as they are."""
 
