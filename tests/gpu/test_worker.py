@@ -7,12 +7,15 @@ import sys
 import threading
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import wgpu
 
 import bgc
 from bgc.gpu import discovery, probes
+from bgc.gpu.worker import server
 from bgc.plan import steps
 from bgc.plan.plan import Plan
 
@@ -181,3 +184,14 @@ def test_device_is_really_held_to_the_limits(limits, code):
 
 def test_lavapipe_subgroups_are_not_warps(software_adapter):
     assert not probes.subgroups_are_warps(discovery.open_gpu("adapter"))
+
+
+@pytest.mark.parametrize(("said", "kind"), [("Parent device is lost", "lost"), ("no", "shader")])
+def test_a_driver_that_fails_to_compile_takes_the_device_with_it(monkeypatch, said, kind):
+    def fail(*_):
+        raise wgpu.GPUValidationError(said)
+
+    monkeypatch.setattr(server.native, "trusted_module", fail)
+    with pytest.raises(server.Refusal) as raised:
+        server.Server.create_pipeline(Mock(), 1, {"bindings": [], "code": "", "entry": "main"})
+    assert raised.value.kind == kind

@@ -89,21 +89,6 @@ def test_threads_store_single_lanes_beside_whole_vectors(agrees, lane_stores):
     assert wgsl.count("array<vec4<i32>") == 2 * lane_stores
 
 
-@pytest.mark.parametrize(("overlap", "is_split"), [(0, True), (4, False)])
-def test_shared_memory_is_split_where_its_parts_are_apart(agrees, overlap, is_split):
-    source = f"""__global__ void k(int *p) {{
-        __shared__ int pool[27];
-        int t = threadIdx.x, *words = pool + 1;
-        char *bytes = (char *)(words + 16) - {overlap};
-        words[t] = p[t];
-        __syncthreads();
-        bytes[t] = t;
-        __syncthreads();
-        p[t] = words[15 - t] * 100 + bytes[15 - t];
-    }}"""
-    assert ("atomic" not in agrees(source, 1, 16, numbers(16))) == is_split
-
-
 def test_members_in_pitched_rows_are_stored_as_one_vector(agrees):
     source = """__global__ void k(int *p, size_t pitch) {
         int *row = (int *)((char *)p + blockIdx.x * pitch);

@@ -40,6 +40,7 @@ class RangeFacts:
     _ends: dict[ir.Loop, bool]
     _turns: dict[ir.Loop, float]
     coordinates: dict[Symbol, str]
+    ordered: dict[ir.Loop, ir.Expr]  # For a loop that tests `!=`, a `<` or `>` that does the same.
 
     def range(self, integer: ir.Expr) -> Range:
         return self._seen.range(integer)
@@ -65,7 +66,7 @@ def analyze_ranges(function: ir.Function, assumptions: Assumptions = NO_ASSUMPTI
     walk = _Walk(assumptions, addressed_variables(body))
     walk.forget(each for each in function.parameters if each not in walk.state.integers.current)
     walk.body(body)
-    return RangeFacts(walk.state.seen, walk.ends, walk.turns, walk.state.coordinates)
+    return RangeFacts(walk.state.seen, walk.ends, walk.turns, walk.state.coordinates, walk.ordered)
 
 
 class _Walk:
@@ -78,6 +79,7 @@ class _Walk:
         self.ends: dict[ir.Loop, bool] = {}
         self.iterations: dict[ir.Loop, Form] = {}
         self.turns: dict[ir.Loop, float] = {}
+        self.ordered: dict[ir.Loop, ir.Expr] = {}
 
     def forget(self, variables: Iterable[ir.Variable]) -> None:
         for variable in variables:
@@ -173,7 +175,12 @@ class _Walk:
     def loop(self, written: ir.Loop) -> None:
         state, assigned = self.state, assigned_variables((written,))
         seen, state.seen = state.seen, Seen()  # What is seen under a hypothesis is not a fact.
-        loop = self.with_ordered_test(self.tested_first(written))
+        loop = self.with_ordered_test(written)
+        if loop is not written and written not in self.ends:
+            self.ordered[written] = loop.condition
+        else:
+            self.ordered.pop(written, None)  # A loop that stands in two places may differ in each.
+        loop = self.tested_first(loop)
         if state.truth(loop.condition).if_true is None:
             state.seen = seen
             state.truth(loop.condition)

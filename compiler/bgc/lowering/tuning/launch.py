@@ -15,7 +15,6 @@ from bgc.lowering.census import accesses_in
 from bgc.lowering.editing import fix_coordinates, own_parameters, performs
 from bgc.lowering.target import Target
 from bgc.lowering.tuning.buffers import WORD, Buffers
-from bgc.lowering.tuning.carving import split_shared
 from bgc.lowering.tuning.fitness import is_plain, is_short, may_be_copied, may_run_together, streams
 from bgc.lowering.tuning.interior import Interior, choose_by_block, find_interior, whole_grid
 from bgc.lowering.tuning.invariants import hoist_loads
@@ -72,7 +71,7 @@ def tune_for_launch(
         return Tuned(kernel)
     sizes = {f"grid_dim_{axis}": build.u32(n) for axis, n in zip("xyz", known.grid, strict=True)}
     kernel = with_body(kernel, fix_coordinates(kernel.body or (), sizes))
-    kernel = split_shared(count_in_elements(kernel, known, buffers.addresses), known, buffers)
+    kernel = count_in_elements(kernel, known, buffers.addresses)
     kernel = hoist_loads(promote_locals(own_parameters(kernel), buffers.addresses), known, buffers)
     facts = analyze_ranges(kernel, known)
     body = sink_stores(ask_to_unroll(kernel.body or (), buffers, facts, target), buffers, facts)

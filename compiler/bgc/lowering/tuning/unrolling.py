@@ -16,11 +16,14 @@ _DOUBLES_AT_A_TIME = 4
 _MOST_NODES_WITH_DOUBLES = 400
 _MOST_TURNS_OVER_A_TILE = 16
 _ATOMIC_LOADS_AT_A_TIME = 16
-_MOST_NODES_WITH_ATOMIC_LOADS = 64
+# A driver does not count the turns of a loop that tests `!=`.
+_UNCOUNTED_AT_A_TIME = 8
+_MOST_NODES_IN_SHORT_LOOP = 64
 
 
 def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Target) -> ir.Body:
     counts: dict[ir.Label, int] = {}
+    tests: dict[ir.Label, ir.Expr] = {}
     atomic = set(buffers.count_stores(body) if buffers.fenced else ())
     for loop in walk.statements(body):
         if not isinstance(loop, ir.Loop) or loop.unroll is not None:
@@ -33,12 +36,17 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
                 counts[loop.label] = _DOUBLES_AT_A_TIME
         elif facts.most_turns(loop) <= _MOST_TURNS_OVER_A_TILE and _stays_on_chip(loop, buffers):
             counts[loop.label] = _MOST_TURNS_OVER_A_TILE
-        elif len(nodes) <= _MOST_NODES_WITH_ATOMIC_LOADS and _gathers(loop, buffers, atomic):
+        elif len(nodes) <= _MOST_NODES_IN_SHORT_LOOP and _gathers(loop, buffers, atomic):
             counts[loop.label] = _ATOMIC_LOADS_AT_A_TIME
+        elif len(nodes) <= _MOST_NODES_IN_SHORT_LOOP and loop in facts.ordered:
+            counts[loop.label] = _UNCOUNTED_AT_A_TIME
+        if loop in facts.ordered:
+            tests[loop.label] = facts.ordered[loop]
 
     def ask(statement: ir.Stmt) -> list[ir.Stmt]:
         if isinstance(statement, ir.Loop) and statement.label in counts:
-            return [walk.replace(statement, unroll=counts[statement.label])]
+            test = tests.get(statement.label, statement.condition)
+            return [walk.replace(statement, condition=test, unroll=counts[statement.label])]
         return [statement]
 
     return expand(body, ask)
