@@ -26,6 +26,25 @@ def test_a_stride_loop_stores_words_and_finishes_each_thread(launch_as, length):
     assert (out[:length] == ~data[:length]).all() and not out[length:].any()
 
 
+def test_a_do_loop_takes_no_extra_turn(agrees):
+    source = f"""__global__ void k({POINTERS}) {{
+        int i = blockIdx.x * 32 + threadIdx.x;
+        for (int row = 0; row < 3; row++) out[4096 + 128 * row + i] = 1;
+        do {{ out[i] += in[i]; i += 64; }} while (i < 4000);
+    }}"""
+    assert "workgroup_size(8, 1, 1)" in agrees(source, 2, 32, noise(8000), np.zeros(8000, np.uint8))
+
+
+def test_guarded_stores_of_two_sizes_from_an_odd_byte(agrees):
+    source = f"""__global__ void k({POINTERS}) {{
+        int i = threadIdx.x;
+        if (in[i] & 1) out[6 * i + 1] = in[i];
+        if (in[i] & 2) ((short *)out)[3 * i + 1] = in[i] * 257;
+        if (in[i] & 4) ((short *)out)[3 * i + 2] = in[i] * 259;
+    }}"""
+    agrees(source, 1, 32, noise(32), np.zeros(192, np.uint8))
+
+
 @pytest.mark.parametrize(("side", "invocations"), [(16, 4), (10, 3)])
 def test_a_tile_with_an_idle_rim(launch_as, side, invocations):
     source = f"""__global__ void k({POINTERS}, int n) {{

@@ -49,7 +49,8 @@ def guarded_runs(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> Iterator
         is_dense = WORD <= len(covered) == max(covered) - min(covered) + 1
         whole_words = buffers.sizes[line.buffer] // WORD * WORD
         is_inside = all(spot.bytes.high < whole_words for spot in spots)
-        if is_dense and is_inside and words <= _MOST_WORDS:
+        straddles = any((spot.offset - start) % spot.place.type.size for spot in spots)
+        if is_dense and is_inside and not straddles and words <= _MOST_WORDS:
             places: dict[ir.Place, Spot] = {spot.place: spot for spot in spots}
             yield Run(range(positions[0], positions[-1] + 1), places, start, words)
 

@@ -96,7 +96,8 @@ def _keep_in_step(body: ir.Body, coordinate: str) -> ir.Body:
         if not isinstance(statement, ir.Loop) or statement not in own:
             return (inside,)
         stores = any(a.writes and place.type.size < WORD for place, a in accesses_in(statement))
-        leaves = escaping_jumps(statement) or jumps_to(statement.label, ir.Break, statement.body)
+        turn = statement.body + statement.step  # A `do` loop breaks in its step.
+        leaves = escaping_jumps(statement) or jumps_to(statement.label, ir.Break, turn)
         if not stores or leaves or reads_memory(statement.condition):
             return (inside,)
         for_all = build.intrinsic("for_all_threads", statement.span, statement.condition)
