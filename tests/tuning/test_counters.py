@@ -89,3 +89,19 @@ def test_a_limit_that_changes_at_every_launch_is_still_added_to(launch_as):
         wgsl = launch_as(source, 4, 25, counter, before, n, hardware=True)
         assert counter[0] == (100 % n if n > 0 else 100) and before[0] == 2
     assert "params.n" in wgsl and "survey" in wgsl
+
+
+def test_a_store_may_pass_the_limit_where_nothing_is_counted(launch_as):
+    source = """__global__ void k(unsigned *out, unsigned limit) {
+        __shared__ unsigned own;
+        if (threadIdx.x == 0) own = 50;
+        __syncthreads();
+        if (limit >= 100) atomicInc(&own, limit);
+        __syncthreads();
+        out[threadIdx.x] = own;
+    }"""
+    for limit in (101, 102, 103, 105, 107, 109, 111, 9):
+        out = np.zeros(8, np.uint32)
+        wgsl = launch_as(source, 1, 8, out, limit, hardware=True)
+        assert (out == (58 if limit >= 100 else 50)).all()
+    assert "params.limit" in wgsl

@@ -15,7 +15,8 @@ from typing import Any
 
 from bgc import ir
 from bgc.analysis.effects import assigned_variables, call_graph
-from bgc.analysis.ranges import Assumptions, RangeFacts, analyze_ranges
+from bgc.analysis.ranges import Assumptions, analyze_ranges
+from bgc.analysis.values import Evaluator
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
@@ -78,7 +79,7 @@ def count_by_adding(
     body, addresses = kernel.body or (), buffers.addresses
     if not any(map(_counts, walk.statements(body))):
         return kernel, 0
-    chosen = dict(_find_counters(kernel, buffers, analyze_ranges(kernel, known)))
+    chosen = dict(_find_counters(kernel, buffers, known))
 
     def counters_at(place: ir.Place) -> _Counters | None:
         view = addresses.view_of(place) if isinstance(place, ir.Element) else None
@@ -119,7 +120,7 @@ def _counts(statement: ir.Stmt) -> bool:
 
 
 def _find_counters(
-    kernel: ir.Function, buffers: Buffers, facts: RangeFacts
+    kernel: ir.Function, buffers: Buffers, known: Assumptions
 ) -> Iterator[tuple[ir.Variable, _Counters]]:
     """The variables of words that are counted one way to one limit, and never set above it."""
     writes: dict[Holder, list[tuple[str, ir.Expr]]] = defaultdict(list)
@@ -133,18 +134,21 @@ def _find_counters(
                 writes[holders[0]].append((access.operation, operand))
     if not all(isinstance(holder, ir.Variable) for holder in unfit):
         return
-    fixed = _fixed_values(kernel)
+    fixed, facts = _fixed_values(kernel), analyze_ranges(kernel, known)
     for variable, made in writes.items():
         assert isinstance(variable, ir.Variable)
         limits = [(name, _fixed(value, fixed)) for name, value in made if name != "store"]
         if variable in unfit or len({(name, at and spelling(at)) for name, at in limits}) != 1:
             continue
         name, limit = limits[0]
-        least = min(facts.range(value).low for each, value in made if each == name)
+        if limit is None or name not in _STAND_INS.values():
+            continue
+        # Reads wrap everywhere, so a test around the counting says nothing of the limit.
+        least = Evaluator(known).exact(limit).range.low
         stays_below = all(facts.range(v).within(0, least) for each, v in made if each == "store")
         is_surveyed = buffers.sizes.get(variable, 0) >= WORD
         is_known = is_surveyed or variable.space is ir.Space.SHARED
-        if limit and name in _STAND_INS.values() and stays_below and is_known and least < 1 << 31:
+        if stays_below and is_known and least < 1 << 31:
             yield variable, _Counters(limit, name == "atomic_inc", is_surveyed)
 
 
