@@ -20,12 +20,12 @@ from bgc.analysis.effects import (
 )
 from bgc.analysis.intervals import type_range
 from bgc.analysis.jumps import jumps_to
+from bgc.analysis.loop_forms import stride_of, tested_first, with_ordered_test
 from bgc.analysis.loops import counters, mentioned
 from bgc.analysis.toggles import toggle_ranges
 from bgc.analysis.values import Assumptions, Evaluator, Facts, Integer, Seen, Truth, both, either
 from bgc.ir.flow import falls_through
-from bgc.ir.walk import descendants, operands, statements
-from bgc.ir.walk import replace as replace_node
+from bgc.ir.walk import operands, statements
 
 __all__ = ["Assumptions", "Range", "RangeFacts", "analyze_ranges"]
 
@@ -175,12 +175,12 @@ class _Walk:
     def loop(self, written: ir.Loop) -> None:
         state, assigned = self.state, assigned_variables((written,))
         seen, state.seen = state.seen, Seen()  # What is seen under a hypothesis is not a fact.
-        loop = self.with_ordered_test(written)
+        loop = with_ordered_test(written, state, self.addressed)
         if loop is not written and written not in self.ends:
             self.ordered[written] = loop.condition
         else:
             self.ordered.pop(written, None)  # A loop that stands in two places may differ in each.
-        loop = self.tested_first(loop)
+        loop = tested_first(loop, state, self.addressed)
         if state.truth(loop.condition).if_true is None:
             state.seen = seen
             state.truth(loop.condition)
@@ -215,48 +215,6 @@ class _Walk:
         else:
             state.learn(if_false)
 
-    def tested_first(self, loop: ir.Loop) -> ir.Loop:
-        """A `do` loop as a `while` loop, if its test is sure to hold at the start."""
-        part = "step" if loop.step else "body"
-        *before, last = getattr(loop, part) or [None]
-        match loop.condition, last:
-            case ir.Const(value=1), ir.If(span, is_done, (ir.Break(label=loop.label),), ()):
-                declared = set(map(declared_variable, statements(loop.body + loop.step)))
-                is_skipped = not loop.step and jumps_to(loop.label, ir.Continue, loop.body)
-                if is_skipped or mentioned(is_done, declared):
-                    return loop
-                if self.reads_only_registers(is_done) and self.state.truth(is_done).if_true is None:
-                    goes_on = ir.Unary(ir.BOOL, span, "!", is_done)
-                    return replace_node(loop, condition=goes_on, **{part: tuple(before)})
-        return loop
-
-    def with_ordered_test(self, loop: ir.Loop) -> ir.Loop:
-        """`i != end` as `i < end`, if `i` is sure to land on `end` from below."""
-        test = loop.condition
-        if not isinstance(test, ir.Binary) or test.op != "!=" or not isinstance(test.left, ir.Load):
-            return loop
-        stores, changed = counters(loop, self.addressed), assigned_variables((loop,))
-        counter = next(iter(mentioned(test.left, stores)), None)
-        is_fixed = self.reads_only_registers(test) and not mentioned(test.right, changed)
-        if counter is None or not is_fixed:
-            return loop
-        gap = self.state.exact(test.right).form.minus(self.state.exact(test.left).form)
-        with self.state.supposing():
-            self.forget([counter])
-            stride = self.stride(counter, stores[counter])
-        parts = (gap.constant, *(each for _, each in gap.terms))
-        if not stride or any(each % stride for each in parts):
-            return loop
-        if self.state.knowledge.bounds(gap.times(stride)).low < 0:
-            return loop
-        return replace_node(loop, condition=replace_node(test, op="<" if stride > 0 else ">"))
-
-    def reads_only_registers(self, value: ir.Expr) -> bool:
-        places = (node.place for node in descendants(value) if isinstance(node, ir.Load))
-        return all(
-            type(each) is ir.Var and is_register(each.variable, self.addressed) for each in places
-        )
-
     def solve_counters(
         self,
         loop: ir.Loop,
@@ -266,7 +224,7 @@ class _Walk:
         """Gives the counters their values at the loop's head, and says whether it must end."""
         state = self.state
         tested = mentioned(loop.condition, stores)
-        strides = {each: self.stride(each, stores[each]) for each in stores}
+        strides = {each: stride_of(each, stores[each], state) for each in stores}
         courses = {
             each: course
             for each in stores
@@ -289,15 +247,6 @@ class _Walk:
                     state.integers.set(variable, value.form)
             break
         return bool(courses)
-
-    def stride(self, counter: ir.Variable, stores: list[ir.Store]) -> int:
-        """The constant that an iteration adds, perhaps wrapping; 0 if there is none."""
-        before = self.state.integers.current[counter]
-        with self.state.supposing():
-            steps = [self.state.integer(each.value).form.minus(before) for each in stores]
-        if any(step.terms for step in steps):
-            return 0
-        return ir.IntType(8 * counter.type.size, True).wrap(sum(step.constant for step in steps))
 
     def course(
         self, loop: ir.Loop, counter: ir.Variable, stores: list[ir.Store], start: Range
