@@ -59,6 +59,9 @@ class Form(NamedTuple):
     def times(self, factor: int) -> Form:
         return Form(0).plus(self, factor)
 
+    def is_multiple_of(self, factor: int) -> bool:
+        return math.gcd(self.constant, *(each for _, each in self.terms)) % factor == 0
+
 
 class _Relation(NamedTuple):
     terms: Terms

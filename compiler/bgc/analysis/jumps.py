@@ -29,6 +29,11 @@ def jumps_to(label: ir.Label, kind: type[ir.Break | ir.Continue], body: ir.Body)
     return any(isinstance(each, kind) and each.label is label for each in walk.statements(body))
 
 
+def has_break(loop: ir.Loop) -> bool:
+    """A `do` loop has one in its step."""
+    return jumps_to(loop.label, ir.Break, loop.body + loop.step)
+
+
 def escaping_jumps(*body: ir.Stmt) -> list[Jump]:
     """The jumps that leave these statements."""
     inside = list(walk.statements(body))

@@ -41,8 +41,7 @@ def with_ordered_test(loop: ir.Loop, state: Evaluator, addressed: set[ir.Variabl
     with state.supposing():
         state.integers.set(counter, state.knowledge.symbol(type_range(counter.type)))
         stride = stride_of(counter, stores[counter], state)
-    parts = (gap.constant, *(each for _, each in gap.terms))
-    if not stride or any(each % stride for each in parts):
+    if not stride or not gap.is_multiple_of(stride):
         return loop
     if state.knowledge.bounds(gap.times(stride)).low < 0:
         return loop

@@ -19,7 +19,7 @@ from bgc.analysis.effects import (
     is_register,
 )
 from bgc.analysis.intervals import type_range
-from bgc.analysis.jumps import jumps_to
+from bgc.analysis.jumps import has_break
 from bgc.analysis.loop_forms import stride_of, tested_first, with_ordered_test
 from bgc.analysis.loops import counters, mentioned
 from bgc.analysis.toggles import toggle_ranges
@@ -210,7 +210,7 @@ class _Walk:
                 self.body(loop.body)
             self.forget(assigned_variables(loop.body))
             self.body(loop.step)
-        if jumps_to(loop.label, ir.Break, loop.body + loop.step):
+        if has_break(loop):
             self.forget(assigned)
         else:
             state.learn(if_false)

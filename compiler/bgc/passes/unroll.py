@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from bgc import ir
 from bgc.analysis.effects import addressed_variables, assigned_variables, is_register
-from bgc.analysis.jumps import jumps_to
+from bgc.analysis.jumps import has_break
 from bgc.analysis.loops import counters, mentioned
 from bgc.analysis.places import root_variable
 from bgc.analysis.ranges import Assumptions, analyze_ranges
@@ -203,7 +203,7 @@ class _Unroller:
                 counter = variable_read(operands(left)[0] if is_cast else left)
             case _:
                 return None
-        if counter not in stores or jumps_to(loop.label, ir.Break, loop.body + loop.step):
+        if counter not in stores or has_break(loop):
             return None
         match stores[counter]:
             case [ir.Store(value=ir.Binary(op="+", left=last, right=ir.Const(value=step)))]:

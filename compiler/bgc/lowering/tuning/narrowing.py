@@ -67,7 +67,7 @@ class Narrowing:
         body = together.body or ()
         packed = replace(buffers, sizes={**buffers.sizes, **dict(_byte_tiles(body, buffers))})
         joined = join_stores(body, packed, analyze_ranges(together, known), has_warps)
-        before, after, each = (len(narrow_stores(b, buffers)) for b in (body, joined, kernel.body))
+        before, after, each = (len(_narrow_stores(b, buffers)) for b in (body, joined, kernel.body))
         if 2 * (before - after) <= self.count * each:
             return None
         return join_loads(joined, packed, analyze_ranges(with_body(kernel, joined), known))
@@ -76,7 +76,7 @@ class Narrowing:
 def narrowings(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> list[Narrowing]:
     """Those worth trying, for a kernel that writes only narrow elements to buffers."""
     assert known.grid and known.block
-    stores = narrow_stores(kernel.body, buffers)
+    stores = _narrow_stores(kernel.body, buffers)
     if not stores or len(stores) < buffers.count_stores(kernel.body or ()).total():
         return []
     count, blocks = WORD // min(place.type.size for place in stores), math.prod(known.grid)
@@ -90,7 +90,7 @@ def narrowings(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> lis
     ]
 
 
-def narrow_stores(body: ir.Body | None, buffers: Buffers) -> list[ir.Element]:
+def _narrow_stores(body: ir.Body | None, buffers: Buffers) -> list[ir.Element]:
     stores = (place for place, access in accesses_in(*body or ()) if access.operation == "store")
     return [place for place in stores if place.type.size < WORD and buffers.holding(place)]
 

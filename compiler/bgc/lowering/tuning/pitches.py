@@ -28,10 +28,8 @@ def count_in_elements(kernel: ir.Function, known: Assumptions, addresses: Addres
         if (view := finer.get(place)) is None or (form := facts.form(place.index)) is None:
             return None
         size = place.type.size
-        units, parts = size // view.unit, (form.constant, *(each for _, each in form.terms))
-        if any(each % units for each in parts) or not facts.range(place.index).within(
-            0, ir.I32.max
-        ):
+        units = size // view.unit
+        if not (form.is_multiple_of(units) and facts.range(place.index).within(0, ir.I32.max)):
             return None
         index = build.binary(build.convert(index, ir.U32), "/", units)
         return addresses.element(view._replace(unit=size), place.type, index, place.span)

@@ -12,7 +12,7 @@ from typing import Any
 
 from bgc import ir
 from bgc.analysis.effects import own_nodes, written_variable
-from bgc.analysis.jumps import escaping_jumps, jumps_to, target_of
+from bgc.analysis.jumps import escaping_jumps, has_break, target_of
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.census import accesses_in
@@ -89,6 +89,8 @@ def _together(kernel: ir.Function, coordinate: str, first: ir.Expr, count: int) 
 
 def _keep_in_step(body: ir.Body, coordinate: str) -> ir.Body:
     """Puts before each loop of narrow stores a copy that runs for as long as all threads go on."""
+    if not any(isinstance(each, ir.Loop) for each in walk.statements(body)):
+        return body
     own = _own_statements(body, coordinate) or set()
 
     def change(statement: ir.Stmt) -> ir.Body:
@@ -96,8 +98,7 @@ def _keep_in_step(body: ir.Body, coordinate: str) -> ir.Body:
         if not isinstance(statement, ir.Loop) or statement not in own:
             return (inside,)
         stores = any(a.writes and place.type.size < WORD for place, a in accesses_in(statement))
-        turn = statement.body + statement.step  # A `do` loop breaks in its step.
-        leaves = escaping_jumps(statement) or jumps_to(statement.label, ir.Break, turn)
+        leaves = escaping_jumps(statement) or has_break(statement)
         if not stores or leaves or reads_memory(statement.condition):
             return (inside,)
         for_all = build.intrinsic("for_all_threads", statement.span, statement.condition)

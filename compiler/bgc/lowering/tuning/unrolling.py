@@ -23,7 +23,7 @@ _MOST_NODES_IN_SHORT_LOOP = 64
 
 def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Target) -> ir.Body:
     counts: dict[ir.Label, int] = {}
-    tests: dict[ir.Label, ir.Expr] = {}
+    tests = {loop.label: test for loop, test in facts.ordered.items()}
     atomic = set(buffers.count_stores(body) if buffers.fenced else ())
     for loop in walk.statements(body):
         if not isinstance(loop, ir.Loop) or loop.unroll is not None:
@@ -40,8 +40,6 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
             counts[loop.label] = _ATOMIC_LOADS_AT_A_TIME
         elif len(nodes) <= _MOST_NODES_IN_SHORT_LOOP and loop in facts.ordered:
             counts[loop.label] = _UNCOUNTED_AT_A_TIME
-        if loop in facts.ordered:
-            tests[loop.label] = facts.ordered[loop]
 
     def ask(statement: ir.Stmt) -> list[ir.Stmt]:
         if isinstance(statement, ir.Loop) and statement.label in counts:
