@@ -6,6 +6,7 @@ import pytest
 
 import bgc
 from bgc.reference import cores
+from support.programs import run_cuda
 
 SOURCE = """__global__ void k(const int *in, int *out, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x, sum = 0;
@@ -53,7 +54,8 @@ def test_a_finding_is_made_again_on_one_core(shared_out):
     assert [(each.code, each.count) for each in record.findings] == [("out-of-bounds", 24)]
 
 
-def test_an_interrupt_stops_every_core(shared_out, monkeypatch):
+@pytest.mark.parametrize("as_a_repeat", [False, True])
+def test_an_interrupt_stops_every_core(shared_out, monkeypatch, as_a_repeat):
     restored = cores.restored
 
     def interrupting(*arguments):
@@ -64,6 +66,11 @@ def test_an_interrupt_stops_every_core(shared_out, monkeypatch):
     monkeypatch.setattr(cores, "restored", interrupting)
     source = SOURCE.replace("j < n", "j < 100 + n * (blockIdx.x / 2)") % "i"
     kernel = bgc.compile(source, backend="reference", check=False)["k"]
+    main = """int main() { int *a, *b; cudaMalloc(&a, 4096); cudaMalloc(&b, 4096);
+        k<<<1, 32>>>(a, b, 0); k<<<32, 32>>>(a, b, 1 << 26); }"""
     with pytest.raises(KeyboardInterrupt):
-        kernel[32, 32](np.zeros(1024, np.int32), np.zeros(1024, np.int32), 1 << 26)
+        if as_a_repeat:
+            run_cuda(source + main, check=False)
+        else:
+            kernel[32, 32](np.zeros(1024, np.int32), np.zeros(1024, np.int32), 1 << 26)
     assert not [each for each in threading.enumerate() if each.name.startswith("bgc-core")]

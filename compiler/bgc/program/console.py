@@ -28,9 +28,15 @@ class Streams:
 class Console:
     """Gathers output from any thread, in order, until the caller's thread delivers it."""
 
-    def __init__(self, streams: Streams, on_overflow: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        streams: Streams,
+        on_overflow: Callable[[], object],
+        call_back: Callable[[Callable[[], None]], None],
+    ) -> None:
         self.streams = streams
         self._on_overflow = on_overflow
+        self._call_back = call_back
         self.gather: Callable[[], None] = lambda: None  # Brings in what stdout still holds.
         self._written = 0
         self._pending: list[tuple[Sink, bytearray]] = []
@@ -50,6 +56,10 @@ class Console:
 
     def flush(self) -> None:
         self.gather()
+        if self._pending:
+            self._call_back(self._deliver)
+
+    def _deliver(self) -> None:
         with self._lock:
             pending, self._pending = self._pending, []
             for sink, data in pending:

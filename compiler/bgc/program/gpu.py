@@ -11,7 +11,6 @@ from functools import partial
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
 from bgc.diagnostics.codes import program as codes
 from bgc.overhead import overhead_seconds
-from bgc.plan.geometry import validate_geometry
 from bgc.program.console import Console
 from bgc.program.findings import Findings
 from bgc.program.handles import (
@@ -102,12 +101,18 @@ class Gpu:
         return Status.cudaSuccess
 
     def on_launch(self, request: LaunchRequest) -> None:
-        self.call(request.kernel.name, request.span, partial(self.launch, request))
+        """Comes on WebAssembly's thread. A launch that needs no compiling or GPU stays there."""
+        call = partial(self.call, request.kernel.name, request.span, partial(self.launch, request))
+        if self.device.repeats_on_cpu(request):
+            call()
+        else:
+            self._loaded.machine.processor.call_back(call)
 
     def launch(self, request: LaunchRequest) -> None:
-        shape = request.kernel, request.grid, request.block, request.shared_bytes
         try:
-            validate_geometry(*shape, request.span)
+            self.device.geometry(
+                request.kernel, request.grid, request.block, request.shared_bytes, request.span
+            )
         except KernelError as refusal:
             warning = _as_warning(refusal.diagnostics[0], request.kernel.name)
             raise CudaError(Status.cudaErrorInvalidValue, finding=warning) from None

@@ -26,7 +26,7 @@ SUPPLIED: dict[str, tuple[Callable[..., Any], bool]] = {}
 def supplies(*names: str, quick: bool = False) -> Callable[[Supplier], Supplier]:
     """Makes a function the body of a bodiless one in `include/`. It gets the process first.
 
-    A `quick` function saves two thread switches, and must neither wait nor use the GPU.
+    A `quick` function saves two thread switches, and must call back to wait or use the GPU.
     """
 
     def register(function: Supplier) -> Supplier:
@@ -50,7 +50,7 @@ class Process:
         self.machine = loaded.machine
         self.memory = HostMemory(self.machine)
         self.findings = Findings(self.machine)
-        self.console = Console(streams, self._warn_of_overflow)
+        self.console = Console(streams, self._warn_of_overflow, self.machine.processor.call_back)
         self.files = Files(self.memory, self.console)
         self.gpu = Gpu(loaded, options, self.console, self.findings)
         self.environment = dict(os.environ)

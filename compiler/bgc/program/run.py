@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from signal import SIGABRT, SIGFPE, SIGSEGV
 
 from bgc import ir, wasm
@@ -75,7 +76,7 @@ def _run_main(process: Process, argv: Sequence[str]) -> int:
             process.loaded,
             argv,
             process.supplied_functions(),
-            on_launch=process.gpu.on_launch,
+            on_launch=wasm.quick(partial(process.gpu.on_launch)),
             on_idle=process.console.flush,
             on_guarded=unawaited.on_access if unawaited.possible else None,
         )

@@ -18,6 +18,7 @@ from bgc.reference.outcome import Outcome
 from bgc.reference.reach import reachable
 from bgc.reference.snapshot import Saved, holds_device_data, restored
 from bgc.wasm import Fault, Loaded
+from bgc.wasm.worker import Interrupted
 
 _TRIAL_STEPS = 20_000_000  # Run on one core, to learn what a block costs.
 # What each core must have to do, to repay starting it and copying the memory for it.
@@ -80,7 +81,7 @@ def _share_out(execution: Execution, blocks: range, cores: int) -> bool:
         outcome = Outcome(checked=False)
         own = Execution(loaded, execution.job, Budget(), outcome, 0)
         try:
-            with own.started():
+            with loaded.machine.lock, own.started():
                 own.run(stretch)
         except Fault:
             return None
@@ -93,7 +94,8 @@ def _share_out(execution: Execution, blocks: range, cores: int) -> bool:
         ]
         runs = [pool.submit(run, *pair) for pair in zip(copies, stretches, strict=True)]
         while wait(runs, _WAKING_SECONDS).not_done:
-            pass
+            if execution.state.interrupted:  # No signal comes, if this is the machine's thread.
+                raise Interrupted
         steps = [each.result() for each in runs]
         if None in steps:
             return False

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from bgc import ir
 from bgc.diagnostics.codes import execution as codes
+from bgc.overhead import as_overhead
 from bgc.reference.compiling import compile_job
 from bgc.reference.deadlock import DeadlockWatch
 from bgc.reference.job import Job
@@ -155,6 +156,9 @@ class Execution(KernelSupervisor):
             storage.release()
             if not (check and self.outcome.checked):
                 self._mark_written()
+        if self._forecast_steps is None and limit:
+            with as_overhead():  # What the forecast began to compile must not be begun again.
+                self.machine.processor.call_back(lambda: None)
         return range(self.grid.next_block, blocks.stop)
 
     def _describe(self, kernel: CompiledKernel, storage: Storage, blocks: range) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from bgc.diagnostics.codes import execution as codes
 from bgc.reference.job import Job
@@ -86,8 +87,8 @@ class Storage:
         if not self._has_room(sum(sizes), job):
             return 0
         block = Block(self.take(sum(sizes)), self._words)
-        for index, name in enumerate(parts, 1):
-            setattr(block, name, block.address + sum(sizes[:index]))
+        for name, offset in zip(parts, accumulate(sizes), strict=False):
+            setattr(block, name, block.address + offset)
         self._blocks.append(block)
         block.set_map_size = shared_size * check
         block.shared_ids, block.ids = (

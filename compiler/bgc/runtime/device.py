@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from bgc import ir
@@ -15,6 +16,7 @@ from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
 from bgc.runtime.launcher import Launcher, same_problem
 from bgc.runtime.observers import announce
+from bgc.runtime.offload import may_move
 from bgc.runtime.options import Options
 from bgc.wasm import Kind, LaunchRequest, Loaded, Machine
 
@@ -46,9 +48,11 @@ class Device:
         self.options = options
         self.launches: list[Launch] = []
         self.findings: list[Diagnostic] = []
+        self.geometry = lru_cache(maxsize=64)(validate_geometry)  # Loops repeat their launches.
         self._on_finding = on_finding
         self._launcher = Launcher(machine, on_output, self._found)
         self._memory = self._launcher.memory
+        self._launched: set[ir.Function] = set()
         self._images: dict[Loaded, Image] = {}
         self._graphs: dict[tuple[LaunchRequest, ...], Job | None] = {}
 
@@ -57,6 +61,16 @@ class Device:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    @property
+    def has_used_gpu(self) -> bool:
+        return self._launcher.has_runner
+
+    def repeats_on_cpu(self, request: LaunchRequest) -> bool:
+        """Whether the reference has run this kernel before, and is sure to run it now."""
+        threads = Geometry(request.grid, request.block, request.shared_bytes).threads
+        has_run = request.kernel in self._launched and not self.has_used_gpu
+        return has_run and not may_move(threads, self.options)
 
     def allocate(self, size: int, kind: Kind, name: str = "", span: Span = NOWHERE) -> int:
         """Null when there is no room."""
@@ -100,13 +114,14 @@ class Device:
         span: Span = NOWHERE,
     ) -> Launch:
         """A launch that CUDA would refuse raises KernelError, and leaves no record."""
-        geometry = validate_geometry(kernel, grid, block, shared_bytes, span)
+        geometry = self.geometry(kernel, tuple(grid), tuple(block), shared_bytes, span)
         image = self._image(loaded)
         call = image.call(kernel, geometry, arguments, self._memory.sizes, span)
         with self._reporting():
             job = self._launcher.job_for(call, self.options)
             launch = Launch.begin(call, self.options, job)
         self.launches.append(launch)
+        self._launched.add(kernel)
         self._launcher.launch(image, launch, job)
         return launch
 

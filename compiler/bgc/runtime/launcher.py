@@ -60,6 +60,10 @@ class Launcher:
         self._runner: GpuRunner | None = None
 
     @property
+    def has_runner(self) -> bool:
+        return self._runner is not None
+
+    @property
     def runner(self) -> GpuRunner:
         if self._runner is None:
             from bgc.runtime.on_gpu import GpuRunner

@@ -47,11 +47,7 @@ class Offload:
 
     def allowance(self, image: Image, call: Call, options: Options) -> int | None:
         """The steps after which the launch should have moved. None if it cannot."""
-        if call.geometry.threads < _MIN_THREADS or not _is_free_to_move(options):
-            return None
-        from bgc import browser
-
-        if likeness(call) in self._moved or not browser.may_have_hardware():
+        if not may_move(call.geometry.threads, options) or likeness(call) in self._moved:
             return None
         self._spent = max(self._spent - _BYTE * (self._memory.traffic - self._traffic), 0)
         self._traffic = self._memory.traffic
@@ -78,6 +74,14 @@ class Offload:
     def _views(self, image: Image, call: Call) -> list[memoryview]:
         machine = self._memory.machine
         return [machine.view(make_pointer(n), call.sizes[n]) for n in image.reach(call)]
+
+
+def may_move(threads: int, options: Options) -> bool:
+    if threads < _MIN_THREADS or not _is_free_to_move(options):
+        return False
+    from bgc import browser
+
+    return browser.may_have_hardware()
 
 
 def _is_free_to_move(options: Options) -> bool:

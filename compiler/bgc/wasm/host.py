@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import struct
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import execution as codes
 from bgc.ir import Dim3
+from bgc.ir.evaluate import fit
 from bgc.recursion import deep_recursion
 from bgc.wasm.allocation import Fault
 from bgc.wasm.explain import Attempt, explain_free
@@ -24,9 +26,10 @@ from bgc.wasm.layout import (
     Request,
 )
 from bgc.wasm.loader import Loaded
+from bgc.wasm.processor import Processor
 from bgc.wasm.routines import core
 from bgc.wasm.supervisor import Supervisor
-from bgc.wasm.values import encode, slot_format
+from bgc.wasm.values import slot_format
 from bgc.wasm.writer.function import FunctionWriter
 from bgc.wasm.writer.unit import UNITS, Compiled, Unit
 
@@ -59,9 +62,9 @@ def run(
 ) -> int:
     """Runs the module's entry and gives its status, or raises `Fault`.
 
-    `functions` supplies, by name, those with no body. They and `on_launch` run on this thread, and
-    what they raise ends the program. `on_idle` is called every 50 ms that the program spends alone.
-    `on_guarded` hears of accesses to memory under `Machine.guard`, which needs it.
+    `functions` supplies, by name, those with no body. Unless `quick`, they and `on_launch` run on
+    this thread. What they raise ends the program. `on_idle` is called every 50 ms that the program
+    spends alone. `on_guarded` hears of accesses to memory under `Machine.guard`, which needs it.
     """
     module, entry = loaded.module, loaded.module.entry
     if not entry:
@@ -120,16 +123,18 @@ class _Program(Supervisor):
         processor = self.machine.processor
         slots = slot_format(parameter.type for parameter in declared.parameters)
 
+        returned = None if declared.result == ir.VOID else slot_format([declared.result])
+
         def call() -> None:
             if given is None:
                 message = f"`{declared.name}` is declared but never defined"
                 raise Fault(codes.MISSING_FUNCTION.error(self.machine.caller, message))
             result = given(*slots.unpack_from(processor.bytes, ARGUMENTS))
-            if declared.result != ir.VOID:
-                data = encode(declared.result, result)
-                processor.bytes[ARGUMENTS : ARGUMENTS + len(data)] = data
+            if returned:
+                value = result if isinstance(result, bytes) else fit(result, declared.result)
+                returned.pack_into(processor.bytes, ARGUMENTS, value)
 
-        return call if getattr(given, "quick", False) else lambda: processor.call_back(call)
+        return _on_its_thread(processor, given, call)
 
     def _allocate(self, size: int, site: int, *_: int) -> int:
         try:
@@ -152,4 +157,10 @@ class _Program(Supervisor):
 
     def _launch(self, site: int, *_: int) -> None:
         request = LaunchRequest(*self.read_launch(site), self.machine.caller)
-        self.machine.processor.call_back(lambda: self._on_launch(request))
+        _on_its_thread(self.machine.processor, self._on_launch, partial(self._on_launch, request))()
+
+
+def _on_its_thread(
+    processor: Processor, given: object, call: Callable[[], None]
+) -> Callable[[], None]:
+    return call if getattr(given, "quick", False) else lambda: processor.call_back(call)

@@ -63,7 +63,7 @@ QUARANTINE = 1 << 14
 
 
 class State(Record):
-    """The machine's registers."""
+    """The machine's registers. A launch saves those before `interrupted`, and puts them back."""
 
     # Steps left before `attend` must run. A stray access sets the upper half to ask for it early.
     fuel: int

@@ -48,7 +48,7 @@ class Machine:
         self.host_sites: Sequence[Site] = ()
         self.device_sites: Sequence[Site] = ()
         self.next_thread_id = FIRST_THREAD_ID  # Above those of the grids that are running.
-        self.lock = threading.RLock()  # Held while code runs.
+        self.lock = threading.RLock()  # Held while a kernel runs.
         self._owned: dict[int, Allocation] = {}
         self._freed: deque[int] = deque()
         self._next_number = FIRST_PYTHON_ID

@@ -90,9 +90,8 @@ class Processor:
             raise
 
     def call_back(self, job: Callable[[], T]) -> T:
-        """From the worker, runs `job` on the thread that waits in `call`."""
-        assert self._worker
-        return self._worker.call_back(job)
+        """Runs `job` on the thread that makes calls, after the errands that it has been given."""
+        return self._worker.call_back(job) if self._worker else job()
 
     def meanwhile(self, job: Callable[[], object]) -> None:
         """From the worker, gives the thread that waits in `call` a cache to fill."""

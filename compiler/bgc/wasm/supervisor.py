@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import wasmtime
@@ -25,22 +26,29 @@ from bgc.wasm.layout import (
     Access,
     Request,
     Stop,
+    state,
 )
 from bgc.wasm.loader import Loaded
 from bgc.wasm.processor import Handler
 from bgc.wasm.routines import core
-from bgc.wasm.values import slot_offsets
+from bgc.wasm.values import slot_format
 
 NO_STEP_LIMIT = 1 << 62
-_REGISTERS = ("fuel", "slice", "steps", "step_limit", "caller", "on_device")
-_STACK_REGISTERS = ("stack", "stack_end", "next_local_id")
+_REGISTERS = slice(state.address, state.locate("interrupted"))
+_COUNTERS = slice(state.address, state.locate("stack"))
 _TRAPS = {
     wasmtime.TrapCode.STACK_OVERFLOW: Stop.STACK_OVERFLOW,
     wasmtime.TrapCode.TABLE_OUT_OF_BOUNDS: Stop.FUNCTION_POINTER,
     wasmtime.TrapCode.INDIRECT_CALL_TO_NULL: Stop.FUNCTION_POINTER,
     wasmtime.TrapCode.BAD_SIGNATURE: Stop.FUNCTION_POINTER,
 }
-_CONFIGURATION = (ir.U32,) * 6 + (ir.U64,) * 2
+
+
+@lru_cache(maxsize=64)
+def _launch_slots(launch: ir.Launch) -> struct.Struct:
+    """The kernel and its configuration as numbers, and then the bytes of each argument."""
+    as_bytes = (ir.ArrayType(ir.U8, argument.type.size) for argument in launch.arguments)
+    return slot_format([ir.U64, *(each.type for each in launch.configuration), *as_bytes])
 
 
 class Supervisor:
@@ -65,16 +73,14 @@ class Supervisor:
     @contextmanager
     def fresh_registers(self) -> Iterator[None]:
         """Keeps those of any code that waits for this to end."""
-        with self.machine.lock:
-            saved = {name: getattr(self.state, name) for name in _REGISTERS + _STACK_REGISTERS}
-            for name in _REGISTERS:
-                setattr(self.state, name, 0)
-            self.state.step_limit = NO_STEP_LIMIT
-            try:
-                yield
-            finally:
-                for name, value in saved.items():
-                    setattr(self.state, name, value)
+        memory = self.machine.processor.bytes
+        saved = bytes(memory[_REGISTERS])
+        memory[_COUNTERS] = bytes(_COUNTERS.stop - _COUNTERS.start)
+        self.state.step_limit, self.state.on_device = NO_STEP_LIMIT, 0
+        try:
+            yield
+        finally:
+            memory[_REGISTERS] = saved
 
     def execute(
         self, function: wasmtime.Func, *arguments: int, on_idle: Callable[[], None] | None = None
@@ -98,20 +104,13 @@ class Supervisor:
         attempt = Attempt(site, pointer % 2**64, size, writes, self.thread(), alignment, atomic)
         return attempt._replace(volatile=bool(access & Access.VOLATILE))
 
-    def slots(self, types: Sequence[ir.Type]) -> list[bytes]:
-        """The arguments of the request in hand."""
-        memory = self.machine.processor.bytes[ARGUMENTS:]
-        starts = slot_offsets(types)
-        return [bytes(memory[at : at + t.size]) for at, t in zip(starts, types, strict=False)]
-
     def read_launch(self, site: int) -> tuple[ir.Function, Dim3, Dim3, int, int, tuple[bytes, ...]]:
         """The kernel, grid, block, shared bytes, stream and arguments of an `ir.Launch`."""
         statement = self.machine.site(site).subject
         assert isinstance(statement, ir.Launch)
-        types = [ir.U64, *_CONFIGURATION, *(argument.type for argument in statement.arguments)]
-        slots = self.slots(types)
-        pointer, *sizes, shared_bytes, stream = struct.unpack("<Q6I2Q", b"".join(slots[:9]))
-        kernel, arguments = self.loaded.function(pointer), tuple(slots[9:])
+        slots = _launch_slots(statement).unpack_from(self.machine.processor.bytes, ARGUMENTS)
+        pointer, *sizes, shared_bytes, stream = slots[:9]
+        kernel, arguments = self.loaded.function(pointer), slots[9:]
         expected = [parameter.type.size for parameter in kernel.parameters] if kernel else None
         if not kernel or kernel.side is not ir.Side.KERNEL or expected != list(map(len, arguments)):
             raise Fault(self._explain_stop(Stop.FUNCTION_POINTER, self.state.caller))

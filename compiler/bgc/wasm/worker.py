@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextvars import copy_context
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
@@ -86,12 +88,14 @@ class Worker:
         """Runs `job` on the worker. After a `BaseException`, the worker must be stopped."""
         if threading.current_thread() is self._thread:
             return job()
-        self._jobs.put(job)
+        self._jobs.put(partial(copy_context().run, job))
         result: T = _serve(self._replies, self._jobs, on_idle)
         return result
 
     def call_back(self, job: Callable[[], T]) -> T:
-        """From the worker, runs `job` on the thread that waits for it."""
+        """Runs `job` on the thread that waits for the worker, which may be this one."""
+        if threading.current_thread() is not self._thread:
+            return job()
         self._replies.put(job)
         result: T = _serve(self._jobs, self._replies)
         return result

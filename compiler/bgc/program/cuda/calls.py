@@ -15,18 +15,28 @@ Body = TypeVar("Body", bound=Callable[..., None])
 FieldValue = int | bytes | Sequence[int]
 
 
-def cuda_call(*names: str, needs_context: bool = True) -> Callable[[Body], Body]:
+def cuda_call(
+    *names: str, needs_context: bool = True, quick: bool = False
+) -> Callable[[Body], Body]:
     """Supplies a call that returns `cudaError_t`, from a body that raises CudaError to fail.
 
-    Once a kernel has stopped, a call that needs the context fails without running.
+    Once a kernel has stopped, a call that needs the context fails without running. One that is
+    `quick` launches nothing, and saves two thread switches for as long as no GPU has been used.
     """
 
     def register(body: Body) -> Body:
         for name in names:
-            supplies(name)(partial(_call, name, body, needs_context))
+            call = partial(_call, name, body, needs_context)
+            supplies(name, quick=quick)(partial(_off_gpu, call) if quick else call)
         return body
 
     return register
+
+
+def _off_gpu(call: Callable[..., int], process: Process, *arguments: object) -> int:
+    if process.gpu.device.has_used_gpu:
+        return process.machine.processor.call_back(partial(call, process, *arguments))
+    return call(process, *arguments)
 
 
 def _call(

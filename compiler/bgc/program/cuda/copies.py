@@ -136,7 +136,7 @@ def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | Non
         gpu.synchronize()
 
 
-@cuda_call("cudaMemcpy", "cudaMemcpyAsync")
+@cuda_call("cudaMemcpy", "cudaMemcpyAsync", quick=True)
 def copy(
     process: Process, to: int, source: int, size: int, kind: int, stream: int | None = None
 ) -> None:
@@ -198,7 +198,7 @@ def fill_elements(
         gpu.enqueue(NODE_STREAM, NodeType.MEMSET, work)
 
 
-@cuda_call("cudaMemset", "cudaMemsetAsync")
+@cuda_call("cudaMemset", "cudaMemsetAsync", quick=True)
 def fill(process: Process, to: int, byte: int, size: int, stream: int = 0) -> None:
     fill_rows(process, to, size, byte, size, 1, stream)
 

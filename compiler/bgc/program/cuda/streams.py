@@ -21,7 +21,7 @@ def _event(process: Process, handle: int) -> Event:
     return event
 
 
-@cuda_call("cudaDeviceSynchronize", "cudaStreamSynchronize")
+@cuda_call("cudaDeviceSynchronize", "cudaStreamSynchronize", quick=True)
 def synchronize(process: Process, stream: int = 0) -> None:
     if graph := process.gpu.stream(stream).capture:
         graph.spoilt = True
@@ -74,7 +74,7 @@ def destroy_event(process: Process, event: int) -> None:
     del process.gpu.handles[event]
 
 
-@cuda_call("cudaEventRecord")
+@cuda_call("cudaEventRecord", quick=True)
 def record_event(process: Process, handle: int, stream: int) -> None:
     gpu, event = process.gpu, _event(process, handle)
     event.capture, event.last = gpu.stream(stream).capture, gpu.stream(stream).last
@@ -83,13 +83,13 @@ def record_event(process: Process, handle: int, stream: int) -> None:
         event.seconds = time.perf_counter() - gpu.overhead
 
 
-@cuda_call("cudaEventSynchronize")
+@cuda_call("cudaEventSynchronize", quick=True)
 def synchronize_event(process: Process, event: int) -> None:
     _event(process, event)
     process.gpu.synchronize()
 
 
-@cuda_call("cudaEventElapsedTime")
+@cuda_call("cudaEventElapsedTime", quick=True)
 def elapsed_time(process: Process, result: int, start: int, end: int) -> None:
     first, last = _event(process, start).seconds, _event(process, end).seconds
     if first is None or last is None:

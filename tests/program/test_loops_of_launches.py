@@ -1,0 +1,74 @@
+"""Repeated launches stay on WebAssembly's thread, and nothing else may show it."""
+
+import _thread
+import threading
+
+import pytest
+
+import bgc
+from bgc.program import Streams, run_program
+from bgc.runtime import Options
+from bgc.runtime.observers import observe, quietly
+from bgc.wasm.worker import Worker
+from support.programs import run_cuda
+
+COUNTING = """__global__ void k(int *n) { ++*n; }
+    int main() {
+        int *d, h = 0; cudaMalloc(&d, 4); cudaMemset(d, 0, 4);
+        while (h < %d) {
+            k<<<1, 1>>>(d); cudaDeviceSynchronize(); cudaMemcpy(&h, d, 4, cudaMemcpyDeviceToHost);
+        }
+        printf("%%d", h);
+    }"""
+
+
+def test_more_launches_make_no_more_switches_of_thread(monkeypatch):
+    switches, call_back = [], Worker.call_back
+    monkeypatch.setattr(Worker, "call_back", lambda *a: switches.append(1) or call_back(*a))
+    assert run_cuda(COUNTING % 2) == "2"
+    few = len(switches)
+    assert run_cuda(COUNTING % 50) == "50"
+    assert len(switches) == 2 * few
+
+
+def test_output_still_comes_in_order_on_the_callers_thread():
+    module = bgc.compile("""__global__ void k(int i) { printf("k%d ", i); }
+        int main() {
+            for (int i = 0; i < 3; i++) {
+                printf("h%d ", i); k<<<1, 1>>>(i); cudaDeviceSynchronize();
+            }
+        }""")
+    printed, threads = bytearray(), set()
+
+    def write(data):
+        printed.extend(data)
+        threads.add(threading.current_thread())
+
+    run_program(module.ir, Options("reference"), ["a"], Streams(write, write))
+    assert (printed, threads) == (b"h0 k0 h1 k1 h2 k2 ", {threading.current_thread()})
+
+
+def test_a_quiet_program_stays_quiet():
+    heard = []
+    with observe(heard.append), quietly():
+        run_cuda(COUNTING % 3)
+    assert heard == []
+
+
+def test_a_repeat_can_wait_for_its_children():
+    source = """__global__ void child(int *n) { ++*n; }
+        __global__ void k(int *n) { child<<<1, 1>>>(n); cudaDeviceSynchronize(); *n *= 2; }
+        int main() {
+            int *n; cudaMallocManaged(&n, 4); *n = 0;
+            for (int i = 0; i < 3; i++) k<<<1, 1>>>(n);
+            cudaDeviceSynchronize(); printf("%d", *n);
+        }"""
+    assert run_cuda(source) == "14"
+
+
+def test_an_endless_repeat_can_be_interrupted():
+    source = """__global__ void k(long n) { for (long i = 0; i != n; i++) {} }
+        int main() { k<<<1, 1>>>(1); k<<<1, 1>>>(-1); }"""
+    interrupt = threading.Timer(0.2, _thread.interrupt_main)
+    with observe(lambda _: interrupt.ident or interrupt.start()), pytest.raises(KeyboardInterrupt):
+        run_cuda(source)
