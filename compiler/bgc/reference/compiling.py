@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any
+
 from bgc import ir
+from bgc.analysis.fingerprint import Move
 from bgc.recursion import deep_recursion
 from bgc.reference.fusing import rounding_for
 from bgc.reference.job import Job
@@ -11,6 +16,7 @@ from bgc.reference.writer.resumable import ResumableWriter
 from bgc.reference.writer.straight import StraightWriter
 from bgc.reference.writer.sweeping import SweepingWriter
 from bgc.reference.writer.unit import CompiledKernel, KernelUnit
+from bgc.wasm.reuse import across_edits, moved_code
 from bgc.wasm.writer.unit import UNITS
 
 # Fewer do not repay optimising the kernel for their block's shape.
@@ -22,18 +28,36 @@ def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
         from bgc.reference.blockwise import for_whole_block
         from bgc.reference.writer.blockwise import compile_blockwise
 
-        with deep_recursion():
-            whole = for_whole_block(rounding_for(module)(job.kernel), job.block)
-            return whole and compile_blockwise(module, whole, job.shared_bytes)
+        whole = for_whole_block(rounding_for(module)(job.kernel), job.block)
+        return whole and compile_blockwise(module, whole, job.shared_bytes)
 
     def for_threads() -> CompiledKernel:
-        with deep_recursion():
-            return KernelUnit(module, _writer_for, job.kernel, mode).compile_threads()
+        return KernelUnit(module, _writer_for, job.kernel, mode).compile_threads()
+
+    def kept(variant: Hashable, build: Callable[[], CompiledKernel | None]) -> Any:
+        @deep_recursion()
+        def reused_or_built() -> CompiledKernel | None:
+            if mode & ~Mode.CHECK:  # Its sites must be the module's own statements.
+                return build()
+            return across_edits(job.kernel, (variant, module.entry is None), build, _moved)
+
+        return UNITS.get((job.kernel, variant), reused_or_built)
 
     compiled: CompiledKernel | None = None
     if mode is Mode.PLAIN and job.block_count * job.block_size >= BLOCKWISE_THREADS:
-        compiled = UNITS.get((job.kernel, job.block, job.shared_bytes), for_blocks)
-    return compiled or UNITS.get((job.kernel, mode), for_threads)
+        compiled = kept((job.block, job.shared_bytes), for_blocks)
+    return compiled or kept(mode, for_threads)
+
+
+def _moved(kernel: CompiledKernel | None, move: Move) -> CompiledKernel | None:
+    if kernel is None:
+        return None
+    shared = [
+        replace(each, name=move.variable(each.name)) if isinstance(each.name, ir.Variable) else each
+        for each in kernel.shared
+    ]
+    written = {each and move.variable(each) for each in kernel.written}
+    return replace(kernel, code=moved_code(kernel.code, move), shared=shared, written=written)
 
 
 def _writer_for(unit: KernelUnit, function: ir.Function) -> ResumableWriter:

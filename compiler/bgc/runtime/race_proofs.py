@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 
 from bgc import ir
 from bgc.analysis.effects import call_graph
+from bgc.analysis.fingerprint import Move, fingerprint
 from bgc.ir import walk
 from bgc.ir.pointers import split_pointer
 from bgc.overhead import as_overhead
 from bgc.plan.call import Call
+from bgc.recursion import deep_recursion
+from bgc.wasm.reuse import across_edits
 
 if TYPE_CHECKING:
     from bgc.proof import RaceFree
@@ -40,9 +43,7 @@ class RaceProofs:
             if self._work[key] < _WORTH_PROVING * 2 ** self._doublings[call.kernel]:
                 return frozenset()
             with as_overhead():
-                from bgc.proof import race_free
-
-                self._proofs[key] = race_free(call)
+                self._proofs[key] = _prove(call)
             # An argument that changes at each launch must not cost a proof each time.
             if not self._proofs[key].is_all or self._doublings[call.kernel] < _SURE_TO_REPAY:
                 self._doublings[call.kernel] += 1
@@ -52,6 +53,20 @@ class RaceProofs:
         """Whether it has been proved that the launch has no race at all."""
         proof = self._proofs.get(_all_that_matters(call))
         return proof is not None and proof.is_all
+
+
+@deep_recursion()
+def _prove(call: Call) -> RaceFree:
+    from bgc.proof import race_free
+
+    def moved(proof: RaceFree, move: Move) -> RaceFree:
+        arrays = (move.variable(a) if isinstance(a, ir.Variable) else a for a in proof.arrays)
+        return proof._replace(arrays=frozenset(arrays))
+
+    own = fingerprint(call.kernel)
+    addresses = own and tuple(map(call.addresses.get, own.variables))
+    given = call.geometry, _integers(call), addresses, tuple(call.sizes.items())
+    return across_edits(call.kernel, given, lambda: race_free(call), moved)
 
 
 def _likely_work(call: Call) -> int:
@@ -66,7 +81,10 @@ def _has_loop(kernel: ir.Function) -> bool:
 
 
 def _all_that_matters(call: Call) -> object:
+    return call.kernel, call.geometry, _integers(call), tuple(call.addresses.values())
+
+
+def _integers(call: Call) -> tuple[bytes, ...]:
     """A proof does not look at floating-point values, such as a time that changes at each step."""
     given = zip(call.kernel.parameters, call.arguments, strict=True)
-    arguments = tuple(data for each, data in given if not isinstance(each.type, ir.FloatType))
-    return call.kernel, call.geometry, arguments, tuple(call.addresses.values())
+    return tuple(data for each, data in given if not isinstance(each.type, ir.FloatType))

@@ -20,7 +20,7 @@ from bgc.wasm.invariants import hoist_members
 from bgc.wasm.layout import FIRST_DEVICE_SITE, MEMORY_IMPORT
 from bgc.wasm.routines.translate import routine_import
 
-UNITS: Cache[Hashable, Any] = Cache("cpu-code", 64)
+UNITS: Cache[Hashable, Any] = Cache("cpu-code", 256)
 
 
 @dataclass(frozen=True, eq=False)
