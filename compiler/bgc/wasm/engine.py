@@ -10,6 +10,7 @@ import wasmtime
 from wasmtime import _ffi
 
 from bgc.cache import Cache
+from bgc.wasm import stored
 from bgc.wasm.layout import ADDRESS_SPACE, MIB
 from bgc.wasm.routines.translate import translate
 
@@ -45,7 +46,7 @@ def compile_text(text: str) -> wasmtime.Module:
 def compile_early(*module_names: str) -> None:
     """Has other threads compile routines that will be needed, while this one gets on."""
     for name in module_names:
-        if name not in _early:
+        if name not in _early and not _is_ready(name):
             arguments = name, engine(), _translated(name)
             _early[name] = threading.Thread(target=_compile, args=arguments, name="bgc-routines")
             _early[name].start()
@@ -54,9 +55,16 @@ def compile_early(*module_names: str) -> None:
 def compile_routines(module_name: str) -> wasmtime.Module:
     if module_name in _early:
         _early[module_name].join()
-    if module_name not in _routines:
+    if not _is_ready(module_name):
         _compile(module_name, engine(), _translated(module_name))
     return _routines[module_name]
+
+
+def _is_ready(module_name: str) -> bool:
+    may_be_stored = module_name not in _routines and _COMPILED.size
+    if may_be_stored and (module := stored.load(engine(), module_name)):
+        _routines[module_name] = module
+    return module_name in _routines
 
 
 def _translated(module_name: str) -> str:
@@ -65,3 +73,5 @@ def _translated(module_name: str) -> str:
 
 def _compile(module_name: str, compiler: wasmtime.Engine, text: str) -> None:
     _routines[module_name] = wasmtime.Module(compiler, text)
+    if _COMPILED.size:
+        stored.save(_routines[module_name], module_name)
