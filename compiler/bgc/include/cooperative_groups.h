@@ -1,5 +1,6 @@
 // Cooperative groups: the grid, the block, tiles of a warp, and lanes that run together.
 #pragma once
+#include <bgc/intrinsics/lanes.h>
 
 namespace cooperative_groups {
 

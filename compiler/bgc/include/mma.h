@@ -1,6 +1,7 @@
 // Warp matrix operations. A fragment is spread over a warp's lanes, which multiply through shuffles.
 #pragma once
 
+#include <bgc/intrinsics/lanes.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 

@@ -33,10 +33,17 @@ ON_DEMAND = {
         r"\b__(exp|log|pow|sin|cos|tan|sat|fdiv)\w*f\b"
         r"|\b__\w+(_r[dnuz]|_as_\w+|2(hi|lo)?(int|double))\b"
     ),
+    ("bgc/intrinsics/integers.h",): (
+        r"\b__(builtin_)?(brev|bswap|byte_perm|c[lt]z|ffs|fns|funnel|popc|u?(mul|r?hadd|sad)|vi)"
+    ),
+    ("bgc/intrinsics/lanes.h",): r"\b__(all|any|ballot|match|reduce|shfl|uni)",
     ("bgc/intrinsics/packed.h",): r"\b__(v[a-z]+[24]|dp\da|usad4)",
     (
         "bgc/long_double.h",
     ): r"\b(fabs|sqrt|exp|log\d*|sin|a?cos|a?tan|floor|ceil|round|pow|fmod)l\b",
+    ("bgc/math/exact.h",): (
+        r"\b(fdim|fmod|frexp|i?logb|ldexp|l*round|l+rint|modf|nextafter|rem(ainder|quo)|scalbl?n)f?\b"
+    ),
     ("bgc/math/exponential.h",): (
         r"\b(exp(2|10|m1)?|log(2|10|1p)?|pow|r?cbrt|r?hypot|r?norm([34]d)?|a?(sin|cos|tan)h)f?\b"
     ),

@@ -1,6 +1,5 @@
 // CUDA's device intrinsics.
 #pragma once
-#include <bgc/intrinsics/integers.h>
 
 // Loads and stores with a hint for the cache, which changes no result.
 template <class T> __device__ T __ldg(const T *p) { return *p; }
@@ -30,6 +29,9 @@ inline void __builtin_assume(bool) {}
 #define __builtin_fabs fabs
 #define __builtin_sqrtf sqrtf
 #define __builtin_sqrt sqrt
+#define __nv_bswap16 __builtin_bswap16
+#define __nv_bswap32 __builtin_bswap32
+#define __nv_bswap64 __builtin_bswap64
 #define __builtin_memcpy memcpy
 #define __builtin_memset memset
 inline long __builtin_expect(long value, long) { return value; }

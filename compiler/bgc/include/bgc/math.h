@@ -1,7 +1,7 @@
 // The C and CUDA math libraries: their simple functions, and what gives each its overloads.
-// The exponential, trigonometric and special functions are in math/, and are read on demand.
+// The rest are in math/, and are read on demand.
 #pragma once
-#include <bgc/math/exact.h>
+#include <bgc/math/parts.h>
 
 #define INFINITY (1.0f / 0.0f)
 #define NAN (__bgc_math::quiet_nan)
@@ -45,6 +45,8 @@ template <class T> T rsqrt(T x) {
     else return 1 / __bgc_sqrt(x);
 }
 
+inline float saturate(float x) { return __bgc_fmin(__bgc_fmax(x, 0.0f), 1.0f); }
+
 template <class T> int fpclassify(T x) {
     return is_nan(x) ? FP_NAN : is_infinite(x) ? FP_INFINITE : is_zero(x) ? FP_ZERO : is_normal(x) ? FP_NORMAL : FP_SUBNORMAL;
 }
@@ -63,7 +65,6 @@ template <class T> int fpclassify(T x) {
     template <class A, class B> __bgc_math::real<A, B> NAME(A x, B y) { return DOUBLE(double(x), double(y)); }
 #define __BGC_WORKING(NAME) __bgc_math::NAME<__bgc_math::working<__bgc_on_device>::type>
 #define __BGC_ROUNDED(KIND, NAME) KIND(NAME, __BGC_WORKING(NAME), __bgc_math::NAME)
-#define __BGC_EXACT(KIND, NAME) KIND(NAME, __bgc_math::NAME, __bgc_math::NAME)
 #define __BGC_BUILTIN(KIND, NAME) KIND(NAME, __bgc_##NAME, __bgc_##NAME)
 
 __BGC_BUILTIN(__BGC_UNARY, sqrt)
@@ -76,37 +77,12 @@ __BGC_BUILTIN(__BGC_BINARY, fmin)
 __BGC_BUILTIN(__BGC_BINARY, fmax)
 __BGC_BUILTIN(__BGC_BINARY, copysign)
 __BGC_UNARY(nearbyint, __bgc_rint, __bgc_rint)
-__BGC_EXACT(__BGC_UNARY, round)
-__BGC_EXACT(__BGC_UNARY, logb)
-__BGC_EXACT(__BGC_BINARY, fmod)
-__BGC_EXACT(__BGC_BINARY, remainder)
-__BGC_EXACT(__BGC_BINARY, fdim)
-__BGC_EXACT(__BGC_BINARY, nextafter)
 __BGC_ROUNDED(__BGC_UNARY, rsqrt)
 
-// Those with other parameters, under C's name for T and as C++ overloads.
-#define __BGC_OTHERS(T, F)                                                                                    \
-    inline T fma##F(T x, T y, T z) { return __bgc_fma(x, y, z); }                                             \
-    inline T ldexp##F(T x, int n) { return __bgc_math::ldexp(x, n); }                                         \
-    inline T scalbn##F(T x, int n) { return __bgc_math::ldexp(x, n); }                                        \
-    inline T scalbln##F(T x, long n) { return __bgc_math::ldexp(x, n); }                                      \
-    inline T frexp##F(T x, int *exponent) { return __bgc_math::frexp(x, exponent); }                          \
-    inline int ilogb##F(T x) { return __bgc_math::ilogb(x); }                                                 \
-    inline T modf##F(T x, T *whole) { return __bgc_math::modf(x, whole); }                                    \
-    inline T remquo##F(T x, T y, int *quotient) { return __bgc_math::remquo(x, y, quotient); }                \
-    inline long lrint##F(T x) { return long(__bgc_rint(x)); }                                                 \
-    inline long long llrint##F(T x) { return long(__bgc_rint(x)); }                                           \
-    inline long lround##F(T x) { return long(__bgc_math::round(x)); }                                         \
-    inline long long llround##F(T x) { return long(__bgc_math::round(x)); }
-__BGC_OTHERS(float, f)
-__BGC_OTHERS(double, )
+inline float fmaf(float x, float y, float z) { return __bgc_fma(x, y, z); }
+inline double fma(double x, double y, double z) { return __bgc_fma(x, y, z); }
 inline float fma(float x, float y, float z) { return __bgc_fma(x, y, z); }
 template <class A, class B, class C> __bgc_math::real<A, B> fma(A x, B y, C z) { return __bgc_fma(double(x), double(y), double(z)); }
-inline float ldexp(float x, int n) { return ldexpf(x, n); }
-inline float frexp(float x, int *exponent) { return frexpf(x, exponent); }
-template <class T> __bgc_math::real<T> ldexp(T x, int n) { return ldexp(double(x), n); }
-inline float modf(float x, float *whole) { return modff(x, whole); }
-inline float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
 inline float nanf(const char *) { return NAN; }
 inline double nan(const char *) { return NAN; }
 inline float fdividef(float x, float y) { return x / y; }

@@ -12,9 +12,6 @@ __device__ inline int __ffsll(long long x) { return x ? int(__bgc_ctz(x)) + 1 : 
 inline unsigned short __builtin_bswap16(unsigned short x) { return x << 8 | x >> 8; }
 inline unsigned __builtin_bswap32(unsigned x) { return (unsigned)__builtin_bswap16(x) << 16 | __builtin_bswap16(x >> 16); }
 inline unsigned long __builtin_bswap64(unsigned long x) { return (unsigned long)__builtin_bswap32(x) << 32 | __builtin_bswap32(x >> 32); }
-#define __nv_bswap16 __builtin_bswap16
-#define __nv_bswap32 __builtin_bswap32
-#define __nv_bswap64 __builtin_bswap64
 
 #define __BGC_BIT_COUNTS(SUFFIX, T)                                                          \
     inline int __builtin_popcount##SUFFIX(T x) { return int(__bgc_popcount(x)); }            \

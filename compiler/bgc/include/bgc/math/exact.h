@@ -1,6 +1,6 @@
 // The functions whose results are exact: rounding, remainders and exponents.
 #pragma once
-#include <bgc/math/parts.h>
+#include <bgc/math.h>
 
 namespace __bgc_math {
 
@@ -8,8 +8,6 @@ template <class T> T round(T x) {
     T whole = __bgc_trunc(x);
     return is_finite(x) && __bgc_fabs(keep(x - whole)) >= T(0.5) ? whole + __bgc_copysign(T(1), x) : whole;
 }
-
-inline float saturate(float x) { return __bgc_fmin(__bgc_fmax(x, 0.0f), 1.0f); }
 
 template <class T> T fdim(T x, T y) { return is_nan(x) || is_nan(y) ? not_a_number<T>() : x > y ? x - y : T(0); }
 
@@ -78,3 +76,32 @@ template <class T> T remquo(T x, T y, int *quotient) {
 }
 
 }  // namespace __bgc_math
+
+#define __BGC_EXACT(KIND, NAME) KIND(NAME, __bgc_math::NAME, __bgc_math::NAME)
+__BGC_EXACT(__BGC_UNARY, round)
+__BGC_EXACT(__BGC_UNARY, logb)
+__BGC_EXACT(__BGC_BINARY, fmod)
+__BGC_EXACT(__BGC_BINARY, remainder)
+__BGC_EXACT(__BGC_BINARY, fdim)
+__BGC_EXACT(__BGC_BINARY, nextafter)
+
+// Those with other parameters, under C's name for T and as C++ overloads.
+#define __BGC_OTHERS(T, F)                                                                                    \
+    inline T ldexp##F(T x, int n) { return __bgc_math::ldexp(x, n); }                                         \
+    inline T scalbn##F(T x, int n) { return __bgc_math::ldexp(x, n); }                                        \
+    inline T scalbln##F(T x, long n) { return __bgc_math::ldexp(x, n); }                                      \
+    inline T frexp##F(T x, int *exponent) { return __bgc_math::frexp(x, exponent); }                          \
+    inline int ilogb##F(T x) { return __bgc_math::ilogb(x); }                                                 \
+    inline T modf##F(T x, T *whole) { return __bgc_math::modf(x, whole); }                                    \
+    inline T remquo##F(T x, T y, int *quotient) { return __bgc_math::remquo(x, y, quotient); }                \
+    inline long lrint##F(T x) { return long(__bgc_rint(x)); }                                                 \
+    inline long long llrint##F(T x) { return long(__bgc_rint(x)); }                                           \
+    inline long lround##F(T x) { return long(__bgc_math::round(x)); }                                         \
+    inline long long llround##F(T x) { return long(__bgc_math::round(x)); }
+__BGC_OTHERS(float, f)
+__BGC_OTHERS(double, )
+inline float ldexp(float x, int n) { return ldexpf(x, n); }
+inline float frexp(float x, int *exponent) { return frexpf(x, exponent); }
+template <class T> __bgc_math::real<T> ldexp(T x, int n) { return ldexp(double(x), n); }
+inline float modf(float x, float *whole) { return modff(x, whole); }
+inline float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
