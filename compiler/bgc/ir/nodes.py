@@ -8,7 +8,7 @@ shared; a pass returns new ones. Every node spans the source it came from.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
 from pathlib import Path
 from typing import Literal
@@ -16,6 +16,7 @@ from typing import Literal
 from bgc.diagnostics import NOWHERE, Diagnostic, Span
 from bgc.ir.builtins import Builtin
 from bgc.ir.types import StructField, Type
+from bgc.records import record
 
 
 class Space(Enum):
@@ -31,7 +32,7 @@ class Space(Enum):
     LITERAL = "literal"  # A string literal or constant table, readable by host and device alike.
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Relocation:
     """A pointer in a variable's initial bytes: `addend` bytes past `target`, stored at `offset`."""
 
@@ -40,7 +41,7 @@ class Relocation:
     addend: int = 0
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Variable:
     """Compared by identity; names repeat. A temporary has an empty name."""
 
@@ -59,14 +60,14 @@ class Variable:
 # Places
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Var:
     type: Type
     span: Span
     variable: Variable
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Deref:
     """What a pointer points to. `p[i]` is `Deref(Offset(p, i))`."""
 
@@ -75,7 +76,7 @@ class Deref:
     pointer: Expr
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Element:
     """An element of an array; `index` has any integer type of 32 or 64 bits.
 
@@ -88,7 +89,7 @@ class Element:
     index: Expr
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Member:
     type: Type
     span: Span
@@ -102,7 +103,7 @@ Place = Var | Deref | Element | Member
 # Expressions
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Const:
     """A value within its type's range. For an array or struct, 0: every byte is zero."""
 
@@ -111,7 +112,7 @@ class Const:
     value: int | float
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Load:
     """Arrays and structs are loaded, stored, passed and returned whole, as copies of bytes."""
 
@@ -121,7 +122,7 @@ class Load:
     volatile: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Address:
     """The address of a place, which is not accessed. An array decays to that of element 0."""
 
@@ -130,14 +131,14 @@ class Address:
     place: Place
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class FunctionAddress:
     type: Type
     span: Span
     function: Function
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Offset:
     """`pointer + index`, counted in pointees; `index` has any integer type of 32 or 64 bits."""
 
@@ -153,7 +154,7 @@ BinaryOp = Literal[
 ]
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Unary:
     """`-` takes a number and `~` an integer, of 32 or 64 bits. `!` takes a bool."""
 
@@ -163,7 +164,7 @@ class Unary:
     operand: Expr
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Binary:
     """Both operands have one type of 32 or 64 bits, except that a shift's count is a u32.
 
@@ -180,7 +181,7 @@ class Binary:
     right: Expr
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Convert:
     """C's conversion between bools, numbers and pointers; pointers convert to and from u64 only.
 
@@ -194,7 +195,7 @@ class Convert:
     operand: Expr
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Select:
     """`condition ? then : otherwise` on scalars. Only the chosen side is evaluated."""
 
@@ -205,7 +206,7 @@ class Select:
     otherwise: Expr
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Intrinsic:
     """A pure builtin."""
 
@@ -232,14 +233,14 @@ Expr = (
 # Statements
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Label:
     """Identifies a loop or block to the jumps inside it."""
 
     name: str = ""
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Declare:
     """Starts a local's life, which lasts to the end of the enclosing body.
 
@@ -252,7 +253,7 @@ class Declare:
     value: Expr | None = None
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Store:
     span: Span
     place: Place
@@ -260,7 +261,7 @@ class Store:
     volatile: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Call:
     """Declares `result`, if any. A variadic callee's last argument points to 8-byte slots."""
 
@@ -270,7 +271,7 @@ class Call:
     arguments: tuple[Expr, ...]
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class CallIndirect:
     span: Span
     result: Variable | None
@@ -278,7 +279,7 @@ class CallIndirect:
     arguments: tuple[Expr, ...]
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Perform:
     """A builtin that has an effect. Declares `result`, if any."""
 
@@ -288,7 +289,7 @@ class Perform:
     arguments: tuple[Expr, ...]
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Launch:
     """`kernel<<<grid, block, shared_bytes, stream>>>(arguments)`, from the host or the device.
 
@@ -301,7 +302,7 @@ class Launch:
     arguments: tuple[Expr, ...]
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class If:
     span: Span
     condition: Expr
@@ -309,7 +310,7 @@ class If:
     otherwise: Body = ()
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Switch:
     """Runs one body: `bodies[i]` if the integer is in `cases[i]`, else `default`."""
 
@@ -320,7 +321,7 @@ class Switch:
     default: Body = ()
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Loop:
     """`while (condition) { body; step }`. `Continue` goes to `step`, which may `Break`.
 
@@ -336,7 +337,7 @@ class Loop:
     unroll: int | None = None
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Block:
     """A scope, which `Break` can leave."""
 
@@ -345,7 +346,7 @@ class Block:
     body: Body
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Break:
     """Leaves any enclosing loop or block."""
 
@@ -353,13 +354,13 @@ class Break:
     label: Label
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Continue:
     span: Span
     label: Label
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Return:
     span: Span
     value: Expr | None = None
@@ -392,7 +393,7 @@ class Side(Enum):
     KERNEL = "kernel"
 
 
-@dataclass(slots=True, eq=False, weakref_slot=True)
+@record(slots=True, eq=False, weakref_slot=True)
 class Function:
     """`name` is as C++ spells it (`ns::reduce<float, 256>`); overloads share it.
 
@@ -410,7 +411,7 @@ class Function:
     max_threads: int | None = None  # From `__launch_bounds__`.
 
 
-@dataclass(slots=True, eq=False, weakref_slot=True)
+@record(slots=True, eq=False, weakref_slot=True)
 class Module:
     """A whole program.
 

@@ -6,11 +6,13 @@ masks on an integer field, and `__half` is a struct around its bits. Qualifiers 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar
 
+from bgc.records import record
 
-@dataclass(frozen=True)
+
+@record(frozen=True)
 class VoidType:
     size: ClassVar[int] = 1  # So that arithmetic on `void *` counts bytes.
     align: ClassVar[int] = 1
@@ -19,7 +21,7 @@ class VoidType:
         return "void"
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class BoolType:
     size: ClassVar[int] = 1
     align: ClassVar[int] = 1
@@ -28,7 +30,7 @@ class BoolType:
         return "bool"
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class _Number:
     bits: int
 
@@ -41,7 +43,7 @@ class _Number:
         return self.bits // 8
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class IntType(_Number):
     signed: bool
 
@@ -62,13 +64,13 @@ class IntType(_Number):
         return f"{'i' if self.signed else 'u'}{self.bits}"
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class FloatType(_Number):
     def __str__(self) -> str:
         return f"f{self.bits}"
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class PointerType:
     """See `pointers` for the bits. A function's address is a pointer to void."""
 
@@ -80,7 +82,7 @@ class PointerType:
         return f"*{self.pointee}"
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class ArrayType:
     """A `count` of 0 is an array of unknown length, such as dynamic shared memory."""
 
@@ -99,14 +101,14 @@ class ArrayType:
         return f"[{self.count or ''}]{self.element}"
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class StructField:
     name: str
     type: Type
     offset: int
 
 
-@dataclass(unsafe_hash=True)
+@record()
 class StructType:
     """A struct, class or union, identified by its name, which is unique in a module.
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum
 from typing import NamedTuple
 
+from bgc.records import record
 from bgc.wasm import LaunchRequest
 
 # The null, legacy and per-thread streams.
@@ -36,7 +37,7 @@ class NodeType(IntEnum):
     EMPTY = 5
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Node:
     type: NodeType
     steps: list[Step]
@@ -46,7 +47,7 @@ class Node:
     handle: int = 0
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Graph:
     """It is spoilt by a call that cannot be captured."""
 
@@ -54,14 +55,14 @@ class Graph:
     spoilt: bool = False
 
 
-@dataclass
+@record()
 class Executable:
     """The steps that each node had when its graph was instantiated, in the order to run them."""
 
     steps: dict[Node, list[Step]]
 
 
-@dataclass
+@record()
 class Stream:
     """While it is captured, its next node depends on those in `last`."""
 
@@ -71,7 +72,7 @@ class Stream:
     priority: int = 0
 
 
-@dataclass
+@record()
 class Event:
     timed: bool
     seconds: float | None = None

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Span
 from bgc.frontend.sema.entities import Function, Object
 from bgc.frontend.sema.jumps import Jumps
 from bgc.ir import walk
+from bgc.records import record
 
 _LEAVING = (ir.Return, ir.Break, ir.Continue)
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Cleanup:
     """What ends an object's life. That of a temporary runs at the end of its full expression."""
 
@@ -24,7 +25,7 @@ class Cleanup:
     temporary: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Exit:
     """Where `break`, `continue` or an exception goes, and how many cleanups lie outside it."""
 
@@ -32,7 +33,7 @@ class Exit:
     depth: int
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Builder:
     side: ir.Side
     function: Function | None = None
@@ -131,7 +132,7 @@ class Builder:
         return results
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class _Capture:
     """Every operand passes through one, and a generator would take three times as long."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TypeVar
 
 from bgc import ir
@@ -16,6 +16,7 @@ from bgc.frontend.sema.builder import Builder, Exit
 from bgc.frontend.sema.entities import Function, Scope
 from bgc.frontend.sema.files import Files
 from bgc.frontend.syntax import tree
+from bgc.records import record
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ def unsupported(span: Span, feature: str, hint: str = "") -> Rejected:
     return error(codes.UNSUPPORTED_FEATURE, span, f"bgc does not support {feature}", hint)
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Instance:
     """A function as compiled for one side."""
 
@@ -51,7 +52,7 @@ class Instance:
     assembly: list[Diagnostic] = field(default_factory=list)
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Exceptions:
     """The globals behind `throw`, and the types thrown and caught."""
 
@@ -173,7 +174,7 @@ class Unit:
         return CompileError(*(self.log[-1:] if self.salvaging else self.errors))
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Context:
     """Where names are looked up, and where code goes."""
 

@@ -5,10 +5,11 @@ They are never changed, but are not frozen: that would make each twice as slow t
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bgc import ir
+from bgc.records import record
 
 if TYPE_CHECKING:
     from bgc.frontend.sema.entities import ClassInfo, EnumInfo
@@ -35,48 +36,48 @@ _ARITHMETIC: dict[str, tuple[ir.Type, int]] = {
 }
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@record(slots=True)
 class Void:
     cv: int = 0
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@record(slots=True)
 class NullPointer:
     cv: int = 0
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@record(slots=True)
 class Arithmetic:
     name: str
     cv: int = 0
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@record(slots=True)
 class Enum:
     info: EnumInfo
     cv: int = 0
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@record(slots=True)
 class Class:
     info: ClassInfo
     cv: int = 0
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@record(slots=True)
 class Pointer:
     target: Type
     cv: int = 0
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@record(slots=True)
 class Reference:
     target: Type
     rvalue: bool = False
     cv: int = 0
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@record(slots=True)
 class Array:
     """`count` is None if unknown, and the variable that holds it for a variable-length array."""
 
@@ -88,7 +89,7 @@ class Array:
         return self.element.cv
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@record(slots=True)
 class Function:
     result: Type
     parameters: tuple[Type, ...]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,12 +11,13 @@ from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, Span
 from bgc.frontend.sema import cpp
 from bgc.frontend.syntax import tree
+from bgc.records import record
 
 if TYPE_CHECKING:
     from bgc.frontend.sema.builder import Builder
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Scope:
     """`prefix` qualifies the names in a namespace or class, and is None for any other scope."""
 
@@ -49,23 +50,23 @@ class Scope:
         return f"{self.declaring.prefix}{name}"
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Pending:
     declare: Callable[[], None]
     started: bool = False
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Namespace:
     scope: Scope
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class TypeName:
     type: cpp.Type
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Constant:
     """An enumerator, or a template's value argument, which may be a function."""
 
@@ -73,26 +74,26 @@ class Constant:
     value: int | float | Function
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Pack:
     elements: tuple[Entity, ...]
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Placeholder:
     """A template parameter, while the template's declaration is parsed."""
 
     kind: tree.NameKind
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Poisoned:
     """A name whose declaration was in error. Using it reports nothing new."""
 
     causes: tuple[Diagnostic, ...] = ()
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Object:
     """A variable, parameter, capture or structured binding. For a reference, `place` is its target.
 
@@ -112,7 +113,7 @@ class Bits(NamedTuple):
     width: int
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Field:
     """A data member. `path` passes through any anonymous structs and unions."""
 
@@ -128,7 +129,7 @@ class Field:
     private: bool = False
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Base:
     """`field` is None for an empty base."""
 
@@ -137,7 +138,7 @@ class Base:
     dependent: bool = False  # It is written with a parameter of the user's template.
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Outside:
     """A member's definition outside its class template, matched up when the member is needed."""
 
@@ -146,7 +147,7 @@ class Outside:
     declarator: tree.Declarator
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class ClassInfo:
     name: str
     identifier: str
@@ -172,7 +173,7 @@ class ClassInfo:
     flaws: list[Diagnostic] = field(default_factory=list)  # They make its layout unreliable.
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class EnumInfo:
     name: str
     scope: Scope
@@ -193,7 +194,7 @@ class Special(Enum):
     DESTROY = auto()
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Parameter:
     name: str
     type: cpp.Type  # Decayed, but with its own qualifiers.
@@ -202,7 +203,7 @@ class Parameter:
     source: int = 0  # Its index in the declarator, which a pack's elements share.
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Signature:
     parameters: list[Parameter]
     result: cpp.Type | None  # None until `auto` is deduced.
@@ -223,7 +224,7 @@ class Definition(NamedTuple):
     template_parameters: list[tree.TemplateParameter] | None = None
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Function:
     """A function, or a function template if it has `template_parameters`."""
 
@@ -285,7 +286,7 @@ class Function:
         return host if side is ir.Side.HOST else device
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Overloads:
     functions: list[Function]
 
@@ -299,7 +300,7 @@ class Specialization(NamedTuple):
     scope: Scope
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Template:
     """A class, alias or variable template."""
 
@@ -322,7 +323,7 @@ class Template:
         return not self.declaration.declarators
 
 
-@dataclass(eq=False, repr=False, slots=True)
+@record(eq=False, repr=False, slots=True)
 class Provided:
     """A name that the compiler itself gives meaning to, such as `threadIdx`."""
 

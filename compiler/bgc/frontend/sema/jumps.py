@@ -6,16 +6,17 @@ While a function is compiled, a label is an empty `Block` and a jump to it is a 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from bgc import ir
 from bgc.analysis.jumps import jumps_to
 from bgc.diagnostics import NOWHERE, Span
 from bgc.frontend.sema import cpp, values
 from bgc.ir import walk
+from bgc.records import record
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Point:
     """A label or a jump in the source, with the cleanups that are pending there."""
 
@@ -25,7 +26,7 @@ class Point:
     label: ir.Label = field(default_factory=ir.Label)
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Cases:
     """The labels of a `switch`; the key of `default` is None."""
 
@@ -33,7 +34,7 @@ class Cases:
     labels: dict[int | None, ir.Label] = field(default_factory=dict)
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Jumps:
     labels: dict[str, Point] = field(default_factory=dict)
     gotos: list[Point] = field(default_factory=list)

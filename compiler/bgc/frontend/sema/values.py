@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import cast
 
@@ -12,6 +12,7 @@ from bgc.frontend.sema import cpp
 from bgc.frontend.sema.entities import Bits, Function
 from bgc.frontend.syntax import tree
 from bgc.ir import evaluate
+from bgc.records import record
 
 
 class Category(Enum):
@@ -20,7 +21,7 @@ class Category(Enum):
     PRVALUE = auto()
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Value:
     """An object at `place`, a scalar in `known`, or both; neither for void.
 
@@ -45,7 +46,7 @@ class Value:
         return self.place
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class FunctionSet:
     """A function's name, before its use picks one overload."""
 
@@ -57,7 +58,7 @@ class FunctionSet:
     qualified: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class BracedList:
     span: Span
     items: list[Argument]
@@ -67,7 +68,7 @@ class BracedList:
 Operand = Value | FunctionSet | BracedList
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Argument:
     """An operand whose effects are held back until it is known what it converts to."""
 

@@ -7,11 +7,11 @@ parser's questions from its own symbol table. Declarators are already folded int
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol, TypeVar, dataclass_transform
 
 from bgc.diagnostics import Span
+from bgc.records import record
 
 T_co = TypeVar("T_co", covariant=True)
 T = TypeVar("T")
@@ -20,8 +20,7 @@ T = TypeVar("T")
 @dataclass_transform(eq_default=False)
 def _node(kind: type[T]) -> type[T]:
     """Nodes are compared by identity."""
-    kind.__doc__ = kind.__doc__ or kind.__name__  # Making one up is half of `dataclass`'s time.
-    return dataclass(eq=False, repr=False)(kind)
+    return record(eq=False, repr=False)(kind)
 
 
 class NameKind(Enum):
