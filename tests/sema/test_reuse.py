@@ -41,6 +41,69 @@ def test_kept_math_serves_constants_and_programs_that_catch(backend):
     assert named(compile_source(MATH + "__device__ double d = sin(1e22);"), "main")
 
 
+HEADERS = "".join(f"#include <{name}>\n" for name in ["iostream", "vector", "numeric", "algorithm"])
+
+
+def program(body, before=""):
+    return f"{HEADERS}{before}\nint main() {{ {body} }}"
+
+
+def test_the_standard_library_is_compiled_once():
+    body = "std::vector<float> v(%d); v.push_back(1); std::cout << v[0] << std::endl;"
+    first, second = (compile_source(program(body % n)) for n in (1, 2))
+    assert {f.name for f in second.functions if f not in first.functions} == {"main", "program"}
+
+
+def test_kept_functions_share_their_variables_with_new_ones_but_not_with_other_runs():
+    assert run_cuda(program('printf("%d", rand()); std::cout << std::hex << 17;')) == "180428938311"
+    seeded = 'srand48(1); srandom(2); printf("%d", rand()); std::cout << 17L << 17;'
+    assert run_cuda(program(seeded)) == "15053352901717"
+
+
+SORTED = "std::vector<int> v{2, 3, 1}; std::sort(v.begin(), v.end(), std::greater<int>());"
+SUM = 'T a[2] = {{1, 2}, {3, 4}}; printf("%g", double(std::accumulate(a, a + 2, T{}).x));'
+# Each has a body, and what goes before it in two programs, with what they print.
+NEIGHBOURS = {
+    "a struct of the same name": (
+        'std::vector<T> v(2); printf("%d", int((char *)&v[1] - (char *)&v[0]));',
+        ("struct T { int a; };", "4"),
+        ("struct T { int a, b; };", "8"),
+    ),
+    "an enum of the same name": (
+        'std::vector<T> v(2); printf("%d", int((char *)&v[1] - (char *)&v[0]));',
+        ("enum T : char {};", "1"),
+        ("enum T : long {};", "8"),
+    ),
+    "an operator on CUDA's own type": (
+        SUM,
+        ("typedef float2 T; T operator+(T a, T b) { return {a.x + b.x}; }", "4"),
+        ("typedef float2 T; T operator+(T a, T b) { return {a.x + b.y}; }", "6"),
+    ),
+    "a specialisation": (
+        SORTED + 'printf("%d", v[0]);',
+        ("", "3"),
+        ("template <> struct std::greater<int> : std::less<int> {};", "1"),
+    ),
+    "an overload in std": (
+        'int a[2] = {1, 2}; std::reverse(a, a + 2); printf("%d", a[0]);',
+        ("", "2"),
+        ("namespace std { void swap(int &a, int &b) { a = 7; } }", "7"),
+    ),
+    "a handler": (
+        'std::vector<int> v(1); TRY { v.at(EDGE); printf("in"); } CATCH',
+        ("#define TRY\n#define CATCH\n#define EDGE 0", "in"),
+        ('#define TRY try\n#define CATCH catch (...) { printf("out"); }\n#define EDGE 1', "out"),
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", NEIGHBOURS)
+def test_what_a_program_can_change_is_not_kept_for_the_next(name):
+    body, first, second = NEIGHBOURS[name]
+    for before, expected in (first, second, first):
+        assert run_cuda(program(body, before)) == expected
+
+
 @pytest.mark.parametrize("part", library.ON_DEMAND, ids=lambda part: part[0])
 def test_a_part_of_the_prelude_is_read_for_each_name_that_it_declares(part):
     headers = [library.header(name) for name in part]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
 from bgc import ir
-from bgc.frontend.sema.linking import Item, reached, referenced
+from bgc.frontend.sema.linking import Item, reached, uses_of
 from bgc.ir import walk
 
 
@@ -44,7 +44,7 @@ def join_sides(host: ir.Module, device: ir.Module) -> ir.Module:
         variable.relocations = tuple(
             replace(each, target=twin(each.target)) for each in variable.relocations
         )
-    used = reached([*twins.values(), *filter(None, [host.entry])], _uses)
+    used = reached([*twins.values(), *filter(None, [host.entry])], uses_of)
     warnings = {(each.code, each.span[:3]): each for each in host.warnings + device.warnings}
     return replace(
         device,
@@ -58,9 +58,3 @@ def join_sides(host: ir.Module, device: ir.Module) -> ir.Module:
 
 def _is_global(node: ir.Node) -> bool:
     return isinstance(node, ir.Var) and node.variable.space is not ir.Space.LOCAL
-
-
-def _uses(item: Item) -> Iterable[Item]:
-    if isinstance(item, ir.Function):
-        return referenced(item.body or ())
-    return (each.target for each in item.relocations)

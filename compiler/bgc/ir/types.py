@@ -110,7 +110,7 @@ class StructField:
 
 @record()
 class StructType:
-    """A struct, class or union, identified by its name, which is unique in a module.
+    """A struct, class or union. It is known by its name, unique in a module's device code.
 
     Empty base classes have no field. `overlapping` is set when fields share bytes.
     """

@@ -39,6 +39,7 @@ def _analyse(
     requests: Sequence[str],
     library: Callable[[str], ir.Function],
 ) -> ir.Module:
+    unit.may_extend = any(map(reuse.may_extend_library, files))
     for index, deferred in enumerate(files):
         if index:
             unit.globals = unit.files.next_scope(unit.globals)
@@ -73,10 +74,9 @@ def _analyse(
     linker.check_defined(each for each in items if each not in unit.user_globals)
     if unit.errors:
         raise CompileError(*unit.errors)
-    linked = [item for item in items if isinstance(item, ir.Function)]
-    reuse.keep(unit, linked)
+    reuse.keep(unit)
     return ir.Module(
-        linked,
+        [item for item in items if isinstance(item, ir.Function)],
         [item for item in items if isinstance(item, ir.Variable)],
         entry,
         library,

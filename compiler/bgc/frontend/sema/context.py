@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Code, CompileError, Diagnostic, Label, Span
@@ -87,7 +87,7 @@ class Unit:
         self.roots: list[ir.Function] = []
         self.user_globals: list[ir.Variable] = []
         self.undefined: set[ir.Variable] = set()
-        self.strings: dict[bytes, ir.Variable] = {}
+        self.strings: dict[tuple[bytes, bool], ir.Variable] = {}  # The library's are apart.
         self.array_destructors: dict[tuple[cpp.Type, ir.Side], ir.Function] = {}
         self.virtual_tables: dict[tuple[str, ir.Side], ir.Variable] = {}
         self.startup = Builder(ir.Side.HOST, handlers=[Exit(ir.Label("unwind"), 0)])
@@ -97,6 +97,9 @@ class Unit:
         self.kernel_templates: list[str] = []
         self.shutdown: list[ir.Stmt] = []
         self.files = Files()
+        self.may_extend = True  # The program may change what the library's code means.
+        self.kept: dict[Hashable, Any] | None = None  # From earlier compiles.
+        self.keepable: dict[ir.Variable, Hashable] = {}
         self.overloads_comma = False
         self.member_templates: set[str] = set()
         self.opaque_types: list[cpp.Type] = []

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from bgc import ir
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import bodies, reuse
+from bgc.frontend.sema import bodies
 from bgc.frontend.sema.context import Unit, error
 from bgc.ir import evaluate as operators
 from bgc.ir.evaluate import Number
@@ -312,7 +312,7 @@ class _Machine:
         ):
             raise _NotConstant
         instance = self.unit.instances.get(callee)
-        if instance is None and reuse.is_math(callee):
+        if instance is None and callee.span.file.library and callee.body is not None:  # It is kept.
             return callee
         if instance is None or not (self.any_function or instance.function.may_be_constant):
             raise _NotConstant

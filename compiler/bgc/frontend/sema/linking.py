@@ -102,6 +102,12 @@ def referenced(body: Iterable[ir.Stmt]) -> dict[Item, Span]:
     return found
 
 
+def uses_of(item: Item) -> list[Item]:
+    if isinstance(item, ir.Function):
+        return list(referenced(item.body or ()))
+    return [each.target for each in item.relocations]
+
+
 def _main(unit: Unit) -> ir.Function | None:
     found = unit.globals.names.get("main")
     if not isinstance(found, Overloads) or found.functions[0].definition is None:

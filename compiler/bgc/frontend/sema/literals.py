@@ -78,11 +78,11 @@ def character(node: tree.CharLiteral) -> Value:
 
 def string(cx: Context, text: bytes, span: Span) -> Value:
     type_ = cpp.Array(cpp.qualified(cpp.CHAR, cpp.CONST), len(text) + 1)
-    if text not in cx.unit.strings:
-        cx.unit.strings[text] = ir.Variable(
+    if (key := (text, span.file.library)) not in cx.unit.strings:
+        cx.unit.strings[key] = ir.Variable(
             "", cpp.lower(type_), span, ir.Space.LITERAL, spelling=cpp.spell(type_), initial=text
         )
-    return values.lvalue(type_, values.var(cx.unit.strings[text], span))
+    return values.lvalue(type_, values.var(cx.unit.strings[key], span))
 
 
 def string_bytes(operand: values.Operand) -> bytes | None:

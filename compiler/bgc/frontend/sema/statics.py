@@ -13,6 +13,7 @@ from bgc.frontend.sema import (
     interpreter,
     lifetimes,
     lookup,
+    reuse,
     typenames,
     values,
     variables,
@@ -75,7 +76,7 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
     cx.unit.undefined.discard(variable)
     if not isinstance(type_, cpp.Reference):
         typenames.require_complete(type_, span)
-    if space not in _SHARED:
+    if space not in _SHARED and not reuse.find_variable(cx.unit, variable, scope):
         with cx.builder.capture() as effects:
             arguments = arguments if early else initialization.arguments_of(cx, initializer)
             place = values.var(variable, span)
@@ -147,6 +148,7 @@ def _declare(
             return earlier, variable
     name = identifier if cx.builder.function else scope.qualify(identifier)
     variable = ir.Variable(name, cpp.lower(type_), span, space, spelling=cpp.spell(type_))
+    variable = reuse.find_variable(cx.unit, variable, scope) or variable
     place: ir.Place = values.var(variable, span)
     if isinstance(type_, cpp.Reference):
         place = values.deref(values.load(place), span)
@@ -201,7 +203,9 @@ def _initialize(
         return
     startup = [] if is_constant else effects
     destruction = lifetimes.destruction(cx, type_, place)
-    if cx.builder.function is not None and (startup or destruction):
+    if not (startup or destruction):
+        reuse.offer_variable(cx.unit, variable, cx.scope)
+    elif cx.builder.function is not None:
         done = values.var(
             ir.Variable(f"{variable.name} is initialised", ir.BOOL, span, ir.Space.HOST), span
         )

@@ -166,8 +166,12 @@ def bind(parameters: Parameters, arguments: Iterable[Entity], parent: Scope) -> 
     return Scope(parent, names={**names, _INSTANCE: Pack(())})
 
 
+def binds_parameters(scope: Scope) -> bool:
+    return _INSTANCE in scope.names
+
+
 def is_instance(scope: Scope) -> bool:
-    return any(_INSTANCE in each.names for each in scope.outward())
+    return any(map(binds_parameters, scope.outward()))
 
 
 def bound_names(scope: Scope) -> set[str]:
