@@ -108,7 +108,7 @@ def test_findings_follow_a_kernel_that_moves(bug, check):
 def test_an_edit_to_main_compiles_and_proves_no_kernel(monkeypatch, check):
     run(PROGRAM, check)
     compiled, compile_unit = [], Unit.compile
-    monkeypatch.setattr(Unit, "compile", lambda u, f: compiled.append(u) or compile_unit(u, f))
+    monkeypatch.setattr(Unit, "compile", lambda u, *f: compiled.append(u) or compile_unit(u, *f))
     monkeypatch.setattr(proof, "race_free", None)
     printed, *_ = run(f"// {check}\n" + edited('"%d %d"', '"%d, %d"'), check)
     assert printed.endswith(b", 5")
@@ -123,3 +123,14 @@ def test_a_pointer_to_a_function_means_the_new_function():
     assert run(source % ("", 1), True)[0] == b"1"
     assert run(source % ("__global__ void other() {}", 1), True)[0] == b"1"
     assert run(source % ("", 2), True)[0] == b"2"
+
+
+def test_an_edit_compiles_none_of_the_hosts_library_and_its_faults_follow(monkeypatch):
+    source = """#include <algorithm>
+        #include <vector>
+        int main() { std::vector<int> v(4); std::sort(v.data(), v.data() + 5); }"""
+    assert "<cell>:3:" in run(source, True)[1][0]
+    roots, compile_unit = [], Unit.compile
+    monkeypatch.setattr(Unit, "compile", lambda u, *f: roots.extend(f) or compile_unit(u, *f))
+    assert "<cell>:4:" in run("\n" + source, True)[1][0]
+    assert [each.name for each in roots] == ["program"]

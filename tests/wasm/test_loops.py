@@ -40,3 +40,24 @@ def test_a_pointer_made_in_a_loop_keeps_its_bounds():
     stdout, result = run(source)
     assert "`data[8]`" in only_finding(source, result, "out-of-bounds").message
     assert stdout == "35"
+
+
+@pytest.mark.parametrize("call", ["drop(p, i)", "outer(p, i)", "(*chosen)(p, i)"])
+def test_a_loop_sees_what_its_calls_free(call):
+    source = f"""void drop(int *p, int i) {{ for (int n = 0; n < 99; n++) {{
+            if (i == 2 && n == 7) free(p);
+            if (i > 99) p[n] = p[n + 1] * p[n + 2] + p[n + 3] * p[n + 4] + p[n + 5] * p[n + 6];
+        }} }}
+        void outer(int *p, int i) {{ drop(p, i); }}
+        void (*chosen)(int *, int) = drop;
+        int main() {{
+            int *p = (int *)malloc(40);
+            for (int i = 0; i < 5; i++) {{ p[i] = rand(); {call}; }} // <--
+        }}"""
+    only_finding(source, run(source)[1], "use-after-free")
+
+
+def test_a_masked_index_is_checked_unless_the_mask_fits():
+    source = """int a[8];
+        int main(int argc, char **) { a[(argc + 7) & 7] = 1; return a[(argc + 7) & 15]; } // <--"""
+    assert "`a[8]`" in only_finding(source, run(source)[1], "out-of-bounds").message

@@ -52,6 +52,7 @@ def join_sides(host: ir.Module, device: ir.Module) -> ir.Module:
         globals=[item for item in used if isinstance(item, ir.Variable)],
         entry=host.entry,
         warnings=list(warnings.values()),
+        kept=host.kept | device.kept,
         included=host.included | device.included,
     )
 

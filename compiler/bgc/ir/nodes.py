@@ -429,6 +429,7 @@ class Module:
     requested: list[Function] = field(default_factory=list)  # Those asked for by name, in order.
     kernel_templates: list[str] = field(default_factory=list)
     included: dict[Path, str] = field(default_factory=dict)  # The user's headers, as read.
+    kept: frozenset[Function] = frozenset()  # The library's, which later compiles will share.
 
     @property
     def kernels(self) -> list[Function]:

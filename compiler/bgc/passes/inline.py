@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 
 from bgc import ir
@@ -46,6 +47,17 @@ def inline_small_functions(function: ir.Function) -> ir.Function:
     if function.body is None:
         return function
     return with_body(function, _expand(function.body, is_small))
+
+
+@verified
+def inline_small_functions_in_loops(function: ir.Function) -> ir.Function:
+    def visit(body: ir.Body) -> ir.Body:
+        return tuple(
+            map_bodies(each, expand if isinstance(each, ir.Loop) else visit) for each in body
+        )
+
+    expand = partial(_expand, wanted=is_small)
+    return with_body(function, visit(function.body or ()))
 
 
 def is_small(function: ir.Function) -> bool:

@@ -117,7 +117,7 @@ class Execution(KernelSupervisor):
 
     def _select(self, kernel: CompiledKernel) -> None:
         self.machine.device_sites = kernel.code.sites
-        self.loaded.instances.set_kernel(self.loaded.link(kernel.code)["root"])
+        self.loaded.instances.set_kernel(self.loaded.link(kernel.code)["root0"])
 
     def run(self, blocks: range, instrument: Instrument | None = None) -> None:
         """Raises `Fault` if the kernel is stopped."""

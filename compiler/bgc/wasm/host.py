@@ -30,8 +30,8 @@ from bgc.wasm.processor import Processor
 from bgc.wasm.routines import core
 from bgc.wasm.supervisor import Supervisor
 from bgc.wasm.values import slot_format
-from bgc.wasm.writer.function import FunctionWriter
-from bgc.wasm.writer.unit import UNITS, Compiled, Unit
+from bgc.wasm.writer.host import compile_host
+from bgc.wasm.writer.unit import UNITS, Compiled
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -69,9 +69,9 @@ def run(
     module, entry = loaded.module, loaded.module.entry
     if not entry:
         raise ValueError("the module has no main()")
-    unit = Unit(module, FunctionWriter, guarded=on_guarded is not None)
+    guarded = on_guarded is not None
     with deep_recursion():
-        compiled = UNITS.get((entry, unit.guarded), lambda: unit.compile(entry))
+        compiled = UNITS.get((entry, guarded), lambda: compile_host(module, entry, guarded))
     program = _Program(loaded, compiled, functions, on_launch)
     if on_guarded:
         program.handlers[Request.GUARDED_ACCESS] = lambda pointer, access, *_: on_guarded(
@@ -105,7 +105,7 @@ class _Program(Supervisor):
             self.machine.host_sites = self._compiled.sites
             self.state.stack, self.state.stack_end = HOST_STACK, HOST_STACK + HOST_STACK_SIZE
             self.state.next_local_id = FIRST_STACK_ID
-            main = self.loaded.link(self._compiled)["root"]
+            main = self.loaded.link(self._compiled)["root0"]
             status: int = self.execute(main, len(argv), self._place(argv), on_idle=on_idle)
             self.execute(self.loaded.instances.routine(core.settle))
             return status

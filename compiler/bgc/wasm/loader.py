@@ -81,7 +81,8 @@ class Loaded:
             for number, variable in enumerate(compiled.globals):
                 pointer = constants[f"pointer{number}"] = self.address(variable)
                 constants[f"base{number}"] = self.machine.entry(split_pointer(pointer)[0]).base
-            self._linked[compiled] = self.instances.instantiate(compiled.module, constants)
+            library = self.link(compiled.library) if compiled.library else {}
+            self._linked[compiled] = self.instances.instantiate(compiled.module, constants, library)
         return self._linked[compiled]
 
     def unload(self) -> None:

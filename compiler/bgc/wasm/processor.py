@@ -150,20 +150,22 @@ class Instances:
 
     def _routines(self, name: str) -> Exports:
         if name not in self._exports:
-            self._exports[name] = self.instantiate(compile_routines(name), {})
+            self._exports[name] = self.instantiate(compile_routines(name), {}, {})
         return self._exports[name]
 
-    def instantiate(self, module: wasmtime.Module, constants: Mapping[str, int]) -> Exports:
+    def instantiate(
+        self, module: wasmtime.Module, constants: Mapping[str, int], library: Exports
+    ) -> Exports:
         """`constants` are the i64 globals that it imports from "link"."""
         constant = wasmtime.GlobalType(wasmtime.ValType.i64(), False)
 
+        def resolve(source: str, name: str) -> Any:
+            if source == "link":
+                return wasmtime.Global(self._store, constant, constants[name])
+            return (library if source == "library" else self._routines(source))[name]
+
         def link() -> Exports:
-            imports = [
-                wasmtime.Global(self._store, constant, constants[each.name or ""])
-                if each.module == "link"
-                else self._routines(each.module)[each.name or ""]
-                for each in module.imports
-            ]
+            imports = [resolve(each.module, each.name or "") for each in module.imports]
             return wasmtime.Instance(self._store, module, imports).exports(self._store)
 
         return self._processor.call(link)

@@ -74,7 +74,6 @@ def _analyse(
     linker.check_defined(each for each in items if each not in unit.user_globals)
     if unit.errors:
         raise CompileError(*unit.errors)
-    reuse.keep(unit)
     return ir.Module(
         [item for item in items if isinstance(item, ir.Function)],
         [item for item in items if isinstance(item, ir.Variable)],
@@ -83,6 +82,7 @@ def _analyse(
         unit.reported,
         requested=asked,
         kernel_templates=unit.kernel_templates,
+        kept=reuse.keep(unit).intersection(items),
     )
 
 

@@ -63,8 +63,8 @@ def offer_variable(unit: Unit, variable: ir.Variable, scope: Scope) -> None:
         unit.keepable[variable] = key
 
 
-def keep(unit: Unit) -> None:
-    """After a compile with no error."""
+def keep(unit: Unit) -> frozenset[ir.Function]:
+    """After a compile with no error. Gives all the functions that are kept."""
     global _kept
     known = _known(unit)
     new: dict[linking.Item, Hashable] = dict(unit.keepable.items())
@@ -76,6 +76,7 @@ def keep(unit: Unit) -> None:
         added[new[item]] = item if isinstance(item, ir.Variable) else _as_kept(unit, item)
     if added:
         _kept = known | added if len(known) < _MOST_KEPT else {}
+    return frozenset(each.compiled for each in _kept.values() if isinstance(each, _Kept))
 
 
 def _known(unit: Unit) -> dict[Hashable, Any]:

@@ -136,6 +136,13 @@ class StatementWriter(ExpressionWriter):
         left = f"{state.load('fuel')} i64.const {steps} i64.sub local.tee $a_i64"
         return f"{state.store('fuel', left)} local.get $a_i64 i64.const 0 i64.lt_s"
 
+    def refund(self, steps: int) -> str:
+        return state.store("fuel", f"{state.load('fuel')} i64.const {steps} i64.add")
+
+    def may_change_limits(self, statement: ir.Stmt) -> bool:
+        """Whether an allocation may be freed or guarded, which no kernel can do."""
+        return False
+
     def attend(self, span: Span) -> str:
         return f"{self.unit.call(core.attend, self.site(span))} drop"
 
@@ -146,7 +153,7 @@ class StatementWriter(ExpressionWriter):
         """It leaves `$turn` to call `attend`, so that the turns can keep values in registers."""
         hoisted = Hoisted(loop, self.frame, self.limit_field)
         outer, earlier = self.hoisted, set(self.frame.locals)
-        if self.unit.on_device or not any(map(_may_change_limits, walk.statements((loop,)))):
+        if not any(map(self.may_change_limits, walk.statements((loop,)))):
             self.hoisted = [*outer, hoisted]
         leave, again = self.label(loop.label, "break"), self.label(loop.label, "continue")
         steps = self.turn_steps(loop)
@@ -160,10 +167,9 @@ class StatementWriter(ExpressionWriter):
         if "call" not in turn:
             carried = earlier.intersection(LOCAL.findall(turn)).union(LOCAL.findall(preamble))
             attend = self.setting_aside(sorted(carried), attend)
-        refund = state.store("fuel", f"{state.load('fuel')} i64.const {steps} i64.add")
         return (
             f"{preamble}\nblock {leave} loop $resume block $attend loop $turn\n"
-            f"{turn}\nbr $turn end end {attend} {refund} br $resume end end"
+            f"{turn}\nbr $turn end end {attend} {self.refund(steps)} br $resume end end"
         )
 
     def setting_aside(self, names: list[str], call: str) -> str:
@@ -277,9 +283,3 @@ class StatementWriter(ExpressionWriter):
         if statement.result:
             code.append(self.initialize(statement.result, f"local.get {old}"))
         return " ".join(code)
-
-
-def _may_change_limits(statement: ir.Stmt) -> bool:
-    if isinstance(statement, ir.Perform):
-        return statement.builtin.name == "free"
-    return isinstance(statement, ir.Call | ir.CallIndirect | ir.Launch)

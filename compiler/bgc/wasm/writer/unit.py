@@ -1,4 +1,4 @@
-"""One WebAssembly module: a root function and all that it reaches."""
+"""One WebAssembly module: some root functions and all that they reach."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from bgc.ir import walk
 from bgc.passes import inline_small_functions, simplify
 from bgc.wasm.allocation import Site
 from bgc.wasm.engine import compile_text
-from bgc.wasm.invariants import hoist_members
 from bgc.wasm.layout import FIRST_DEVICE_SITE, MEMORY_IMPORT
 from bgc.wasm.routines.translate import routine_import
 
@@ -25,12 +24,13 @@ UNITS: Cache[Hashable, Any] = Cache("cpu-code", 256)
 
 @dataclass(frozen=True, eq=False)
 class Compiled:
-    """It exports `root`, and does not depend on where the machine has put anything."""
+    """It exports `rootN`, and does not depend on where the machine has put anything."""
 
     module: wasmtime.Module
     sites: list[Site]
     globals: list[ir.Variable]  # It imports `pointerN` and `baseN` for the Nth.
     supplied: list[ir.Function]
+    library: Compiled | None = None  # It imports that one's roots.
 
 
 class Writer(Protocol):
@@ -43,7 +43,6 @@ class Unit:
     def __init__(
         self, module: ir.Module, writer: Callable[[Any, ir.Function], Writer], guarded: bool = False
     ) -> None:
-        """`guarded` is for host code that may meet memory under `Machine.guard`."""
         self.module, self.guarded = module, guarded
         self.sites = [Site()]
         self.supplied: list[ir.Function] = []
@@ -54,12 +53,13 @@ class Unit:
         self._imports = {MEMORY_IMPORT: None}
         self._table = ""
 
-    def compile(self, root: ir.Function) -> Compiled:
-        export = f'(export "root" (func {self.function(root)}))'
+    def compile(self, *roots: ir.Function) -> Compiled:
+        names = enumerate(map(self.function, roots))
+        exports = [f'(export "root{index}" (func {name}))' for index, name in names]
         functions = []
         while self._unwritten:
             functions.append(self._writer(self, self._unwritten.pop()).write())
-        text = "\n".join(["(module", *self._imports, self._table, *functions, export, ")"])
+        text = "\n".join(["(module", *self._imports, self._table, *functions, *exports, ")"])
         return Compiled(compile_text(text), self.sites, list(self._globals), self.supplied)
 
     def function(self, function: ir.Function) -> str:
@@ -70,8 +70,7 @@ class Unit:
 
     def body(self, function: ir.Function) -> ir.Body:
         """What is written for a function."""
-        body = optimized_body(function)
-        return body if self.on_device else hoist_members(body)
+        return optimized_body(function)
 
     def site(self, site: Site) -> int:
         self.sites.append(site)
@@ -95,13 +94,7 @@ class Unit:
 
     @cached_property
     def indirect_targets(self) -> list[ir.Function]:
-        """This side's functions whose address is taken anywhere in the module."""
-        taken = {r.target for variable in self.module.globals for r in variable.relocations}
-        for function in self.module.functions:
-            nodes = walk.descendants(*function.body or ())
-            taken.update(node.function for node in nodes if isinstance(node, ir.FunctionAddress))
-        side = ir.Side.DEVICE if self.on_device else ir.Side.HOST
-        return [each for each in self.module.functions if each in taken and each.side is side]
+        return indirect_targets(self.module, ir.Side.DEVICE if self.on_device else ir.Side.HOST)
 
     def need_table(self) -> None:
         if not self._table:
@@ -112,6 +105,19 @@ class Unit:
             self._table = f"(table i64 {len(self.numbers)} funcref){entries}"
 
 
+def indirect_targets(module: ir.Module, side: ir.Side) -> list[ir.Function]:
+    """A side's functions whose address is taken anywhere in the module."""
+    taken = {r.target for variable in module.globals for r in variable.relocations}
+    taken.update(*map(_addresses_taken, module.functions))
+    return [each for each in module.functions if each in taken and each.side is side]
+
+
+@lru_cache(maxsize=1024)
+def _addresses_taken(function: ir.Function) -> list[ir.Function]:
+    nodes = walk.descendants(*function.body or ())
+    return [node.function for node in nodes if isinstance(node, ir.FunctionAddress)]
+
+
 def optimized_body(function: ir.Function) -> ir.Body:
     if not function.body:
         return ()
@@ -119,11 +125,14 @@ def optimized_body(function: ir.Function) -> ir.Body:
 
 
 def _optimized(function: ir.Function) -> ir.Body:
-    inlined = inline_small_functions(function)
-    return (simplify(inlined) if _loops_over_objects(inlined) else inlined).body or ()
+    return with_objects_in_registers(inline_small_functions(function))
 
 
-# The math library is the same in every program.
+def with_objects_in_registers(function: ir.Function) -> ir.Body:
+    return (simplify(function) if _loops_over_objects(function) else function).body or ()
+
+
+# The library's functions are kept from one compile to the next.
 _reused = lru_cache(maxsize=256)(_optimized)
 
 

@@ -1,0 +1,37 @@
+"""Optimises host code where it repeats. Elsewhere that would cost more time than it saves."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from bgc import ir
+from bgc.analysis.effects import call_graph, callees, only_computes, recursive_functions
+from bgc.ir import walk
+from bgc.passes.inline import inline_calls, inline_small_functions_in_loops
+from bgc.wasm.invariants import hoist_members
+from bgc.wasm.writer.unit import optimized_body, with_objects_in_registers
+
+
+def run_seldom(entry: ir.Function, by_pointer: list[ir.Function]) -> set[ir.Function]:
+    """The functions that no loop, recursion or pointer leads to."""
+    graph = call_graph(entry)
+    code = walk.statements(statement for each in graph for statement in each.body or ())
+    in_loops = callees(tuple(each for each in code if isinstance(each, ir.Loop)))
+    return graph.keys() - call_graph(*in_loops, *recursive_functions(entry), *by_pointer).keys()
+
+
+def host_body(function: ir.Function, is_seldom_run: bool) -> ir.Body:
+    return (_reused if function.span.file.library else _optimized)(function, is_seldom_run)
+
+
+def _optimized(function: ir.Function, is_seldom_run: bool) -> ir.Body:
+    if not function.body:
+        return ()
+    if is_seldom_run:
+        return hoist_members(with_objects_in_registers(inline_small_functions_in_loops(function)))
+    if function.span.file.library and only_computes(function):  # As `expf` does, in many steps.
+        return inline_calls(function, lambda _: True).body or ()
+    return hoist_members(optimized_body(function))
+
+
+_reused = lru_cache(maxsize=512)(_optimized)
