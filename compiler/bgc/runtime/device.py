@@ -16,7 +16,6 @@ from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
 from bgc.runtime.launcher import Launcher, same_problem
 from bgc.runtime.observers import announce
-from bgc.runtime.offload import may_move
 from bgc.runtime.options import Options
 from bgc.wasm import Kind, LaunchRequest, Loaded, Machine
 
@@ -68,9 +67,8 @@ class Device:
 
     def repeats_on_cpu(self, request: LaunchRequest) -> bool:
         """Whether the reference has run this kernel before, and is sure to run it now."""
-        threads = Geometry(request.grid, request.block, request.shared_bytes).threads
         has_run = request.kernel in self._launched and not self.has_used_gpu
-        return has_run and not may_move(threads, self.options)
+        return has_run and self._launcher.offload.is_sure_to_stay(request, self.options)
 
     def allocate(self, size: int, kind: Kind, name: str = "", span: Span = NOWHERE) -> int:
         """Null when there is no room."""

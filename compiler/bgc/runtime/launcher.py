@@ -56,7 +56,7 @@ class Launcher:
         self._on_finding = on_finding
         self._reference = on_cpu.Reference()
         self.checks = Checks(self.memory, self._reference)
-        self._offload = Offload(self.memory)
+        self.offload = Offload(self.memory)
         self._runner: GpuRunner | None = None
 
     @property
@@ -130,7 +130,7 @@ class Launcher:
 
     def job_for(self, call: Call, options: Options, last: Job | None = None) -> Job | None:
         """None where the launch goes to the reference. Parts of `last` are reused."""
-        gpu = choose_gpu(options) or self._offload.gpu_for(call, options)
+        gpu = choose_gpu(options) or self.offload.gpu_for(call, options)
         if gpu is None:
             return None
         try:
@@ -199,22 +199,24 @@ class Launcher:
         call, options = launch.call, launch.options
         self.synchronize()
         self.memory.hand_to_reference(image.reach(call))
-        if allowance := self._offload.allowance(image, call, options):
-            restore = self._offload.save(image, call)
+        if allowance := self.offload.allowance(image, call, options):
+            restore = self.offload.save(image, call)
             trial = replace(launch, options=replace(options, max_steps=allowance))
             outcome = self._reference.run(image, trial)
             if not outcome.stopped or outcome.stopped.code != STEP_LIMIT.name:
-                self._offload.stayed(outcome.steps)
+                self.offload.stayed(call, outcome.steps)
                 self._conclude(launch, outcome, prints=True)
                 return None
             restore()
             self.heard(launch, (f for f in outcome.findings if f is not outcome.stopped), b"")
-            self._offload.move(call)
+            self.offload.move(call)
             if job := self.job_for(call, options):
                 require_strictness(call, options, job.work.plan)
                 launch.plan, launch.bound = job.work.plan, job.launch
                 return job
-        self._conclude(launch, self._reference.run(image, launch), prints=True)
+        outcome = self._reference.run(image, launch)
+        self.offload.stayed(call, outcome.steps)
+        self._conclude(launch, outcome, prints=True)
         return None
 
     def _keep_inputs(self, image: Image, launch: Launch) -> None:

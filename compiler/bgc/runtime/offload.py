@@ -8,14 +8,21 @@ double. Costs are in the reference's steps.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
+from math import inf
 from typing import TYPE_CHECKING
 
+from bgc import ir
+from bgc.analysis.effects import call_graph
+from bgc.ir import walk
 from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.plan.call import Call
+from bgc.plan.geometry import Geometry
 from bgc.runtime.image import Image
 from bgc.runtime.memory import Memory
 from bgc.runtime.on_cpu import likeness
 from bgc.runtime.options import Options
+from bgc.wasm import LaunchRequest
 
 if TYPE_CHECKING:
     from bgc.gpu.session import Gpu
@@ -24,6 +31,7 @@ _SECOND = 200_000_000
 _SHADER = _SECOND // 2
 _ROUND_TRIP = _SECOND // 100
 _BYTE = _SECOND // 20_000_000
+_REMEMBERED = 1024
 _MIN_THREADS = 4096  # A GPU runs fewer no faster than the CPU does.
 
 
@@ -33,6 +41,7 @@ class Offload:
         self._moved: set[object] = set()
         # Short launches add up, for as long as the host leaves their memory alone.
         self._spent = self._traffic = 0
+        self._taken: dict[object, int] = {}  # The steps of recent launches.
 
     def gpu_for(self, call: Call, options: Options) -> Gpu | None:
         """The tab's, for a launch that went there before or whose arrays are there."""
@@ -46,16 +55,34 @@ class Offload:
         return None
 
     def allowance(self, image: Image, call: Call, options: Options) -> int | None:
-        """The steps after which the launch should have moved. None if it cannot."""
-        if not may_move(call.geometry.threads, options) or likeness(call) in self._moved:
+        """The steps after which the launch should have moved. None if it cannot, or is short."""
+        if not _may_move(call.geometry, options) or likeness(call) in self._moved:
             return None
         self._spent = max(self._spent - _BYTE * (self._memory.traffic - self._traffic), 0)
         self._traffic = self._memory.traffic
         size = sum(len(view) for view in self._views(image, call))
-        return max(_SHADER + 2 * _BYTE * size - self._spent, 0) + _ROUND_TRIP
+        allowed = max(_SHADER + 2 * _BYTE * size - self._spent, 0) + _ROUND_TRIP
+        return (
+            allowed
+            if self._expected(call.kernel, call.geometry, call.arguments) > allowed
+            else None
+        )
 
-    def stayed(self, steps: int) -> None:
+    def is_sure_to_stay(self, request: LaunchRequest, options: Options) -> bool:
+        geometry = Geometry(request.grid, request.block, request.shared_bytes)
+        steps = self._expected(request.kernel, geometry, request.arguments)
+        return steps <= _ROUND_TRIP or not _may_move(geometry, options)
+
+    def stayed(self, call: Call, steps: int) -> None:
         self._spent += max(steps - _ROUND_TRIP, 0)
+        if len(self._taken) >= _REMEMBERED:
+            self._taken.clear()
+        self._taken[call.kernel, call.geometry, call.arguments] = steps
+
+    def _expected(self, kernel: ir.Function, geometry: Geometry, arguments: object) -> float:
+        """Steps. Being ready to move costs a copy of memory, which short launches are spared."""
+        taken = self._taken.get((kernel, geometry, arguments))
+        return geometry.threads * _most_steps(kernel) if taken is None else taken
 
     def move(self, call: Call) -> None:
         self._moved.add(likeness(call))
@@ -76,8 +103,19 @@ class Offload:
         return [machine.view(make_pointer(n), call.sizes[n]) for n in image.reach(call)]
 
 
-def may_move(threads: int, options: Options) -> bool:
-    if threads < _MIN_THREADS or not _is_free_to_move(options):
+@lru_cache(maxsize=64)
+def _most_steps(kernel: ir.Function) -> float:
+    """Of one thread. There is no bound if it loops, recurs or launches."""
+    most: dict[ir.Function, float] = {}
+    for function, callees in call_graph(kernel).items():
+        code = list(walk.statements(function.body or ()))
+        is_open = any(isinstance(each, ir.Loop | ir.CallIndirect | ir.Launch) for each in code)
+        most[function] = inf if is_open else 1 + len(code) + sum(most.get(f, inf) for f in callees)
+    return most[kernel]
+
+
+def _may_move(geometry: Geometry, options: Options) -> bool:
+    if geometry.threads < _MIN_THREADS or not _is_free_to_move(options):
         return False
     from bgc import browser
 

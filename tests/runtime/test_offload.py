@@ -1,0 +1,40 @@
+"""With a tab at hand, `auto` is ready to move a launch only if it may be long."""
+
+import pytest
+
+from bgc import browser
+from bgc.runtime import backends, offload
+from support.programs import run_cuda
+
+PROGRAM = """__global__ void k(int *a, int n) { int i = blockIdx.x * 64 + threadIdx.x; %s }
+    int main() {
+        int *a; cudaMalloc(&a, 4 << 12); cudaMemset(a, 0, 4 << 12);
+        for (int step = 0; step < 20; step++) k<<<64, 64>>>(a, %s);
+    }"""
+LOOP = "for (int j = 0; j < n; j++) a[i] += j;"
+
+
+@pytest.fixture
+def readied(monkeypatch):
+    """The launches whose memory was saved."""
+    calls, save = [], offload.Offload.save
+    monkeypatch.setattr(backends, "_may_have_hardware", lambda: False)
+    monkeypatch.setattr(browser, "may_have_hardware", lambda: True)
+    monkeypatch.setattr(offload.Offload, "save", lambda *a: calls.append(a[2]) or save(*a))
+    return calls
+
+
+@pytest.mark.parametrize(
+    ("body", "argument", "count"), [("a[i] += n;", "step", 0), (LOOP, "3", 1), (LOOP, "step", 20)]
+)
+def test_only_a_launch_of_unknown_length_has_its_memory_saved(readied, body, argument, count):
+    run_cuda(PROGRAM % (body, argument), "auto")
+    assert len(readied) == count
+
+
+def test_repeats_that_add_up_still_ask_for_the_tab(readied, monkeypatch):
+    asked = []
+    monkeypatch.setattr(browser, "hardware_gpu", asked.append)
+    monkeypatch.setattr(offload, "_SHADER", 10_000_000)
+    run_cuda(PROGRAM % (LOOP, "400"), "auto")
+    assert asked
