@@ -129,3 +129,23 @@ def test_an_endless_loop_around_a_barrier_is_stopped_at_its_line(launch):
 def test_a_loop_around_a_barrier_ends_once_all_have_returned(launch):
     kernel, is_regular = compiled("for (;;) { if (++v > 500) return; __syncthreads(); }")
     assert is_regular and launch(kernel, 64, True, max_steps=10**7) == launch(kernel, 64, False)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_blockwise"),
+    [
+        ("x[i] += 1;", True),
+        ("x[i] = powf(x[i], i);", False),
+        ("while (x[i] < 9) x[i] = expf(x[i]);", True),
+    ],
+)
+def test_much_math_is_optimised_only_where_that_repays(monkeypatch, body, is_blockwise):
+    asked = []
+    monkeypatch.setattr(
+        "bgc.reference.blockwise.for_whole_block", lambda *given: asked.append(given)
+    )
+    source = f"__global__ void k(float *x) {{ int i = blockIdx.x * 256 + threadIdx.x; {body} }}"
+    bgc.compile(source, backend="reference", check=False)["k"][256, 256](
+        np.ones(1 << 16, np.float32)
+    )
+    assert bool(asked) == is_blockwise

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from bgc import ir
+from bgc.analysis.effects import call_graph, only_computes
 from bgc.analysis.fingerprint import Move
+from bgc.ir import walk
+from bgc.passes.building import size
 from bgc.recursion import deep_recursion
 from bgc.reference.fusing import rounding_for
 from bgc.reference.job import Job
@@ -21,6 +25,7 @@ from bgc.wasm.writer.unit import UNITS
 
 # Fewer do not repay optimising the kernel for their block's shape.
 BLOCKWISE_THREADS = 1 << 16
+_MATH_WORTH_A_KERNEL = 100  # Nodes of the library for which as many threads are needed again.
 
 
 def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
@@ -44,9 +49,27 @@ def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
         return UNITS.get((job.kernel, variant), reused_or_built)
 
     compiled: CompiledKernel | None = None
-    if mode is Mode.PLAIN and job.block_count * job.block_size >= BLOCKWISE_THREADS:
+    if mode is Mode.PLAIN and _repays_blockwise(job):
         compiled = kept((job.block, job.shared_bytes), for_blocks)
     return compiled or kept(mode, for_threads)
+
+
+def _repays_blockwise(job: Job) -> bool:
+    threads = job.block_count * job.block_size
+    if threads < BLOCKWISE_THREADS:
+        return False
+    return threads >= BLOCKWISE_THREADS * (_size_of_math(job.kernel) // _MATH_WORTH_A_KERNEL)
+
+
+@lru_cache(maxsize=64)
+def _size_of_math(kernel: ir.Function) -> int:
+    """Optimising that takes longer than all the rest. 0 if there is a loop, which may repay it."""
+    functions = call_graph(kernel)
+    own = [each for each in functions if not each.span.file.library]
+    if any(isinstance(s, ir.Loop) for each in own for s in walk.statements(each.body or ())):
+        return 0
+    called = {callee for each in own for callee in functions[each] if callee.span.file.library}
+    return sum(size(each.body or ()) for each in call_graph(*filter(only_computes, called)))
 
 
 def _moved(kernel: CompiledKernel | None, move: Move) -> CompiledKernel | None:
