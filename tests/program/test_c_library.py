@@ -95,3 +95,14 @@ def test_random_file_operations(gxx, tmp_path, monkeypatch):
         }
     }"""
     assert run_cuda(source) == gxx.run(source)
+
+
+def test_rand_starts_as_if_seeded_with_one():
+    source = """int main() {
+        int unseeded[99], same = 0;
+        for (int &each : unseeded) each = rand();
+        srand(1);
+        for (int each : unseeded) same += each == rand();
+        printf("%d", same);
+    }"""
+    assert run_cuda(source) == "99"
