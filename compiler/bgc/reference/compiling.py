@@ -40,11 +40,11 @@ def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
         return KernelUnit(module, _writer_for, job.kernel, mode).compile_threads()
 
     def kept(variant: Hashable, build: Callable[[], CompiledKernel | None]) -> Any:
-        @deep_recursion()
         def reused_or_built() -> CompiledKernel | None:
-            if mode & ~Mode.CHECK:  # Its sites must be the module's own statements.
-                return build()
-            return across_edits(job.kernel, (variant, module.entry is None), build, _moved)
+            with deep_recursion():
+                if mode & ~Mode.CHECK:  # Its sites must be the module's own statements.
+                    return build()
+                return across_edits(job.kernel, (variant, module.entry is None), build, _moved)
 
         return UNITS.get((job.kernel, variant), reused_or_built)
 

@@ -156,9 +156,9 @@ class Execution(KernelSupervisor):
             storage.release()
             if not (check and self.outcome.checked):
                 self._mark_written()
-        if self._forecast_steps is None and limit:
-            with as_overhead():  # What the forecast began to compile must not be begun again.
-                self.machine.processor.call_back(lambda: None)
+            if limit and self._forecast_steps is None:
+                with as_overhead():  # Waits for what the forecast began to compile.
+                    self.machine.processor.call_back(lambda: None)
         return range(self.grid.next_block, blocks.stop)
 
     def _describe(self, kernel: CompiledKernel, storage: Storage, blocks: range) -> None:
