@@ -18,9 +18,8 @@ def counters(loop: ir.Loop, addressed: set[ir.Variable]) -> dict[ir.Variable, li
     variable that the loop changes by name.
     """
     changes = Counter(map(written_variable, statements((loop,))))
-    always = loop.step if jumps_to(loop.label, ir.Continue, loop.body) else loop.body + loop.step
     stores: dict[ir.Variable, list[ir.Store]] = {}
-    for each in always:
+    for each in _always_run(loop):
         match each:
             case ir.Store(place=ir.Var(type=ir.IntType(), variable=variable), volatile=False):
                 if mentioned(each.value, changes) == {variable}:
@@ -30,6 +29,38 @@ def counters(loop: ir.Loop, addressed: set[ir.Variable]) -> dict[ir.Variable, li
         for variable, found in stores.items()
         if len(found) == changes[variable] and is_register(variable, addressed)
     }
+
+
+def steering(loop: ir.Loop, addressed: set[ir.Variable]) -> ir.Body:
+    """The assignments to integers that its test depends on, in order. A `do` loop's test is last.
+
+    Nothing if one of them is made in only some iterations.
+    """
+    always = _always_run(loop)
+    changes = Counter(map(written_variable, statements((loop,))))
+    values: dict[ir.Stmt, ir.Expr] = {}
+    last: ir.Body = ()
+    for each in always:
+        match each:
+            case ir.Store(_, ir.Var(variable=name), value, False) | ir.Declare(_, name, value) if (
+                value and isinstance(name.type, ir.IntType) and is_register(name, addressed)
+            ):
+                values[each] = value
+            case ir.If(_, _, (ir.Break(label=loop.label),), ()) if each is always[-1]:
+                last = (each,) if isinstance(loop.condition, ir.Const) else ()
+    tests = [loop.condition, *(each.condition for each in last if isinstance(each, ir.If))]
+    needed: set[ir.Variable] = set()
+    while more := {each for test in tests for each in mentioned(test, changes)} - needed:
+        needed |= more
+        tests = [value for each, value in values.items() if written_variable(each) in more]
+    course = tuple(each for each in always if each in values and written_variable(each) in needed)
+    if not course or len(course) != sum(changes[each] for each in needed):
+        return ()
+    return course + last
+
+
+def _always_run(loop: ir.Loop) -> ir.Body:
+    return loop.step if jumps_to(loop.label, ir.Continue, loop.body) else loop.body + loop.step
 
 
 def mentioned(value: ir.Expr, among: Collection[ir.Variable | None]) -> set[ir.Variable]:

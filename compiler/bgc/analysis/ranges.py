@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 from bgc import ir
 from bgc.analysis.affine import Form, Range, Symbol
+from bgc.analysis.bisection import find_bisection
 from bgc.analysis.effects import (
     addressed_variables,
     assigned_variables,
@@ -41,6 +42,7 @@ class RangeFacts:
     _turns: dict[ir.Loop, float]
     coordinates: dict[Symbol, str]
     ordered: dict[ir.Loop, ir.Expr]  # For a loop that tests `!=`, a `<` or `>` that does the same.
+    toggling: set[ir.Loop]
 
     def range(self, integer: ir.Expr) -> Range:
         return self._seen.range(integer)
@@ -66,7 +68,9 @@ def analyze_ranges(function: ir.Function, assumptions: Assumptions = NO_ASSUMPTI
     walk = _Walk(assumptions, addressed_variables(body))
     walk.forget(each for each in function.parameters if each not in walk.state.integers.current)
     walk.body(body)
-    return RangeFacts(walk.state.seen, walk.ends, walk.turns, walk.state.coordinates, walk.ordered)
+    return RangeFacts(
+        walk.state.seen, walk.ends, walk.turns, walk.state.coordinates, walk.ordered, walk.toggling
+    )
 
 
 class _Walk:
@@ -77,9 +81,10 @@ class _Walk:
         self.state = Evaluator(replace(assumptions, values=values))
         self.addressed = addressed
         self.ends: dict[ir.Loop, bool] = {}
-        self.iterations: dict[ir.Loop, Form] = {}
+        self.iterations: dict[ir.Loop, tuple[Form, Range]] = {}  # Inside the body.
         self.turns: dict[ir.Loop, float] = {}
         self.ordered: dict[ir.Loop, ir.Expr] = {}
+        self.toggling: set[ir.Loop] = set()
 
     def forget(self, variables: Iterable[ir.Variable]) -> None:
         for variable in variables:
@@ -195,23 +200,33 @@ class _Walk:
             each: self.range_of(each) for each in assigned - inner if each in state.integers.current
         }
         self.forget(assigned)
-        for variable, possible in toggle_ranges(loop, before, state, self.addressed).items():
+        toggles = toggle_ranges(loop, before, state, self.addressed)
+        for variable, possible in toggles.items():
             self.set_range(variable, possible)
-        self.ends[written] = self.solve_counters(loop, stores, starts)
+            if possible != type_range(variable.type):
+                self.toggling.add(written)
+        is_counted = self.solve_counters(loop, stores, starts)
+        bisection = None if is_counted else find_bisection(loop, before, state, self.body)
+        self.ends[written] = is_counted or bisection is not None
+        for variable, possible in bisection.reached.items() if bisection else ():
+            self.set_range(variable, possible)
         state.seen = seen
         if_true, if_false = state.truth(loop.condition)
         with state.supposing(if_true):
             if iteration := self.iterations.pop(loop, None):
-                turns = state.knowledge.bounds(iteration).high + 1
-                self.turns[written] = max(turns, self.turns.get(written, 0))
+                state.knowledge.learn(*iteration)
+                self.turns[written] = max(iteration[1].high + 1, self.turns.get(written, 0))
             else:
                 self.turns[written] = math.inf
-            with state.supposing():
-                self.body(loop.body)
-            self.forget(assigned_variables(loop.body))
-            self.body(loop.step)
+            for _ in bisection.cases(state) if bisection else [None]:
+                with state.supposing():
+                    self.body(loop.body)
+                self.forget(assigned_variables(loop.body))
+                self.body(loop.step)
         if has_break(loop):
             self.forget(assigned)
+            for variable, possible in toggles.items():
+                self.set_range(variable, possible)
         else:
             state.learn(if_false)
 
@@ -237,13 +252,24 @@ class _Walk:
             if direction * strides[clock] <= 0:
                 continue
             rounds = (possible.high - possible.low) // abs(strides[clock])
-            iteration = self.iterations[loop] = state.knowledge.symbol(Range(0, rounds))
+            iteration, start, pace = (
+                state.knowledge.symbol(Range(0, rounds)),
+                starts[clock],
+                strides.pop(clock),
+            )
+            form = start.form.plus(iteration, pace)
+            state.knowledge.learn(form, possible)
+            state.integers.set(clock, form)
+            # A test against the counter's own start, as in `a <= first + n`, allows far fewer.
+            with state.supposing(state.truth(loop.condition).if_true):
+                low, high = state.knowledge.bounds(form)
+                travel = high - start.range.low if pace > 0 else start.range.high - low
+                last = min(state.knowledge.bounds(iteration).high, max(0, travel // abs(pace)))
+            self.iterations[loop] = iteration, Range(0, last)
+            state.knowledge.learn(iteration, Range(0, last + 1))
             for variable, stride in strides.items():
                 form = starts[variable].form.plus(iteration, stride)
-                if variable is clock:
-                    state.knowledge.learn(form, possible)
-                    state.integers.set(variable, form)
-                elif stride and not (value := state.fitted(form, variable.type)).wraps:
+                if stride and not (value := state.fitted(form, variable.type)).wraps:
                     state.integers.set(variable, value.form)
             break
         return bool(courses)

@@ -217,6 +217,14 @@ class Evaluator:
         if op == "<<" and not right.form.terms and right.form.constant < type_.bits:
             return self.fitted(left.form.times(1 << right.form.constant), type_)
         left, right = self.unwrapped(left, type_), self.unwrapped(right, right_node.type)
+        if (
+            op == ">>"
+            and left.range.low >= 0
+            and not right.form.terms
+            and 0 <= right.form.constant < type_.bits - 1
+        ):
+            divisor = 1 << right.form.constant
+            op, right = "/", Integer(Form(divisor), Range(divisor, divisor))
         by_constant = op in ("/", "%") and not right.form.terms and right.form.constant > 0
         if by_constant and left.range.low >= 0:
             result = self._division(op, left, right.form.constant, type_)

@@ -38,6 +38,7 @@ from bgc.lowering.threads import Threads, lower_threads
 from bgc.lowering.threads.warp_sums import sum_in_warps
 from bgc.lowering.tuning.buffers import Buffers
 from bgc.lowering.tuning.counters import count_by_adding, name_counting
+from bgc.lowering.tuning.latency import hide_latency
 from bgc.lowering.tuning.launch import Tuned, tune_for_launch
 from bgc.lowering.tuning.math_unit import use_math_unit
 from bgc.lowering.tuning.sums import combine_sums
@@ -175,6 +176,7 @@ def _tune(kernel: ir.Function, known: Assumptions, buffers: Buffers, prepared: P
     tuned = tune_for_launch(kernel, known, buffers, target)
     known = tuned.launch(known)
     kernel, surveyors = count_by_adding(tuned.kernel, known, buffers)
+    kernel = hide_latency(kernel, known, buffers, target)
     kernel = note("Tune for the launch", specialize(kernel, known))
     return tuned._replace(kernel=kernel, surveyors=surveyors)
 

@@ -32,6 +32,12 @@ def variable_read(node: ir.Expr | ir.Place | None) -> ir.Variable | None:
     return None
 
 
+def reads_memory(value: ir.Expr) -> bool:
+    """A read may be out of bounds, and is kept so that it is reported."""
+    loads = (node for node in descendants(value) if isinstance(node, ir.Load))
+    return any(variable_read(load) is None for load in loads)
+
+
 def size(body: ir.Body) -> int:
     """The number of nodes, which is the unit of every limit on code size."""
     return sum(1 for _ in descendants(*body))

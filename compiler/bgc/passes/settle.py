@@ -10,9 +10,10 @@ from typing import Any
 from bgc import ir
 from bgc.analysis.ranges import Assumptions, Range, analyze_ranges
 from bgc.ir.verify import verified
-from bgc.ir.walk import descendants, map_bodies, map_operands, replace
-from bgc.passes.building import variable_read, with_body
+from bgc.ir.walk import map_bodies, map_operands, replace
+from bgc.passes.building import reads_memory, with_body
 from bgc.passes.fold import convert
+from bgc.passes.unroll import as_tested_copies
 
 
 @verified
@@ -35,7 +36,16 @@ def settle_by_ranges(function: ir.Function, assumptions: Assumptions) -> ir.Func
         return changed
 
     def body(statements: ir.Body) -> ir.Body:
-        return tuple(map_bodies(map_operands(each, operand), body) for each in statements)
+        out: list[ir.Stmt] = []
+        for each in statements:
+            changed = map_bodies(map_operands(each, operand), body)
+            # With its counter a constant, a loop of one turn could no longer be shown to end.
+            is_once = isinstance(each, ir.Loop) and facts.most_turns(each) == 1
+            if is_once and isinstance(changed, ir.Loop) and not reads_memory(changed.condition):
+                out += as_tested_copies(changed, 1)
+            else:
+                out.append(changed)
+        return tuple(out)
 
     return with_body(function, body(function.body or ()))
 
@@ -58,9 +68,3 @@ def _extreme(node: ir.Intrinsic, first: Range, second: Range) -> ir.Expr:
         return node
     takes_first = (first.high <= second.low) == (node.builtin.name == "min")
     return node.arguments[0 if takes_first else 1]
-
-
-def reads_memory(value: ir.Expr) -> bool:
-    """A read may be out of bounds, and is kept so that it is reported."""
-    loads = (node for node in descendants(value) if isinstance(node, ir.Load))
-    return any(variable_read(load) is None for load in loads)

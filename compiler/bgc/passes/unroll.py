@@ -13,18 +13,22 @@ from itertools import chain
 from typing import NamedTuple
 
 from bgc import ir
-from bgc.analysis.effects import addressed_variables, assigned_variables, is_register
+from bgc.analysis.effects import (
+    addressed_variables,
+    assigned_variables,
+    is_register,
+    written_variable,
+)
 from bgc.analysis.jumps import has_break
-from bgc.analysis.loops import counters, mentioned
+from bgc.analysis.loops import counters, mentioned, steering
 from bgc.analysis.places import root_variable
 from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.ir.verify import verified
 from bgc.ir.walk import descendants, map_bodies, operands, replace, rewrite, statements
 from bgc.passes.branches import block, retarget
-from bgc.passes.building import size, variable_read, with_body
+from bgc.passes.building import reads_memory, size, variable_read, with_body
 from bgc.passes.copying import Copier
 from bgc.passes.fold import convert, fold, negate
-from bgc.passes.settle import reads_memory
 
 
 class Limit(NamedTuple):
@@ -80,16 +84,29 @@ def unroll_short_loops(function: ir.Function, assumptions: Assumptions, cost: Co
         if (copies := int(count) * cost(loop.body + loop.step)) > min(SHORT.size, room):
             return (loop,)
         room -= copies
-        leave = ir.If(loop.span, negate(loop.condition), (ir.Break(loop.span, loop.label),))
-        return block(
-            loop.span, loop.label, _repeated(replace(loop, body=(leave, *loop.body)), int(count))
-        )
+        return as_tested_copies(loop, int(count))
 
     body = tuple(chain(*map(change, function.body or ())))
     return with_body(function, body) if room < SHORT_GROWTH else function
 
 
-def _evaluate(value: ir.Expr, values: _Values) -> ir.Const | None:
+def as_tested_copies(loop: ir.Loop, count: int) -> ir.Body:
+    """What a loop of at most `count` iterations does."""
+    return block(loop.span, loop.label, _repeated(_testing_inside(loop), count))
+
+
+def twice_round(loop: ir.Loop) -> ir.Loop:
+    """The same loop, with two of its iterations and the test between them in each of its own."""
+    body = _repeated(loop, 1) + _repeated(_testing_inside(loop), 1)
+    return replace(loop, body=body, step=(), unroll=1)
+
+
+def _testing_inside(loop: ir.Loop) -> ir.Loop:
+    leave = ir.If(loop.span, negate(loop.condition), (ir.Break(loop.span, loop.label),))
+    return replace(loop, body=(leave, *loop.body))
+
+
+def _evaluate(value: ir.Expr | ir.Place, values: _Values) -> ir.Const | None:
     def substitute(node: ir.Expr | ir.Place) -> ir.Expr | ir.Place:
         variable = variable_read(node)
         return values[variable] if variable is not None and variable in values else fold(node)
@@ -98,19 +115,24 @@ def _evaluate(value: ir.Expr, values: _Values) -> ir.Const | None:
     return result if isinstance(result, ir.Const) else None
 
 
-def _count_iterations(loop: ir.Loop, stores: _Counters, values: _Values, most: int) -> int | None:
-    """Runs the counters on from `values`, for at most `most` iterations."""
+def _count_iterations(loop: ir.Loop, course: ir.Body, values: _Values, most: int) -> int | None:
+    """Runs the statements that steer a loop on from `values`, for at most `most` iterations."""
     for count in range(most + 1):
         if (test := _evaluate(loop.condition, values)) is None:
             return None
         if not test.value:
             return count
-        for variable in list(values):
-            for store in stores[variable]:
-                if (value := _evaluate(store.value, values)) is None:
-                    del values[variable]
-                    break
+        for statement in course if count < most else ():
+            value, variable = (
+                _evaluate(operands(statement)[-1], values),
+                written_variable(statement),
+            )
+            if value is None:
+                return None
+            if variable:
                 values[variable] = value
+            elif value.value:
+                return count + 1
     return None
 
 
@@ -173,15 +195,18 @@ class _Unroller:
         return tuple(result)
 
     def loop(self, loop: ir.Loop, constants: _Values) -> ir.Body:
-        stores = counters(loop, self.addressed)
-        if loop.unroll == 1 or not stores:
+        if loop.unroll == 1:
             return (loop,)
+        stores, course = counters(loop, self.addressed), steering(loop, self.addressed)
+        if not stores and not course:
+            return (loop,)
+        steered = {variable for each in course if (variable := written_variable(each))}
         each = self.cost(loop.body + loop.step)
-        limit = _limit(loop, set(stores))
+        limit = _limit(loop, steered.union(stores))
         most = min(loop.unroll or limit.iterations, limit.iterations)
         most = min(most, limit.size // each, self.room // each)
-        start = {variable: constants[variable] for variable in stores if variable in constants}
-        if (count := _count_iterations(loop, stores, start, most)) is not None:
+        start = {variable: constants[variable] for variable in steered if variable in constants}
+        if (count := _count_iterations(loop, course, start, most)) is not None:
             result = block(loop.span, loop.label, _repeated(loop, count))
         elif loop.unroll and most > 1 and (enough := self.enough_left(loop, stores, most)):
             count = most

@@ -16,9 +16,8 @@ from bgc.lowering.emit.integers import resize
 from bgc.lowering.emit.scope import Scope
 from bgc.lowering.layout import Region
 from bgc.lowering.status import Failure, FaultSite
-from bgc.passes.building import variable_read
+from bgc.passes.building import reads_memory, variable_read
 from bgc.passes.fold import convert
-from bgc.passes.settle import reads_memory
 from bgc.wgsl import expressions as w
 
 # With the largest limit, these wrap as any addition does.

@@ -11,6 +11,7 @@ from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.editing import performs
 from bgc.lowering.threads.crew import INVOCATION, THREAD, WARP, Crew
+from bgc.passes.building import zero
 
 Library = Callable[[str], ir.Function]
 FIRST_LANE = build.binary(WARP, "*", WARP_SIZE)
@@ -33,8 +34,12 @@ class Script:
 
     def declare(self, *variables: ir.Variable) -> None:
         """Declares variables that last from one `each` to the next."""
-        declarations = self._for_each if self._crew.slots == 1 else self._done
-        declarations += map(self._crew.keep, variables)
+        for variable in variables:
+            if self._crew.slots > 1:
+                self._done.append(self._crew.keep(variable))
+            else:  # With a first value, an integer has a range.
+                is_integer = isinstance(variable.type, ir.IntType)
+                self.each(build.declare(variable, zero(variable.type) if is_integer else None))
 
     def keep(self, name: str, initial: build.Value, span: Span = NOWHERE) -> ir.Variable:
         variable = ir.Variable(name, build.value(initial).type)

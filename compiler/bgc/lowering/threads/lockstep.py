@@ -19,6 +19,7 @@ from bgc import ir
 from bgc.analysis.effects import (
     addressed_variables,
     declared_variable,
+    is_register,
     mentioned_variables,
     mentions,
     written_variable,
@@ -202,6 +203,9 @@ class _Lockstep:
             unguarded = tuple(takewhile(lambda statement: not escaping_jumps(statement), code))
             script.each(*unguarded)
             code = code[len(unguarded) :]
+        if self.crew.slots == 1:
+            sums, code = _split_off_sums(code, self.addressed)
+            script.each(*sums)
         jumps = set(escaping_jumps(*code))
         here = Counter(mentions(code))
         declared = filter(None, map(declared_variable, code))
@@ -224,6 +228,39 @@ class _Lockstep:
 
         code = _nest(expand(code, change), label)
         return (ir.Block(NOWHERE, label, code),) if escaping_jumps(*code) else code
+
+
+def _split_off_sums(code: ir.Body, addressed: set[ir.Variable]) -> tuple[ir.Body, ir.Body]:
+    """The indices that even a thread that has left may work out, and the rest of the code.
+
+    Outside the flag's test, their ranges are still known after the next barrier.
+    """
+    sums: list[ir.Stmt] = []
+    rest: list[ir.Stmt] = []
+    changed: set[ir.Variable | None] = set()
+
+    def is_sum(node: ir.Node) -> bool:
+        match node:
+            case ir.Var():
+                return is_register(node.variable, addressed) and node.variable not in changed
+            case ir.Binary():
+                return node.op in ("+", "-", "*")
+            case ir.Intrinsic():
+                return not node.arguments
+        return isinstance(node, ir.Const | ir.Convert | ir.Load)
+
+    for statement in code:
+        value = statement.value if isinstance(statement, ir.Declare) else None
+        if (
+            value
+            and isinstance(value.type, ir.IntType)
+            and all(map(is_sum, walk.descendants(value)))
+        ):
+            sums.append(statement)
+        else:
+            rest.append(statement)
+            changed.update(map(written_variable, walk.statements([statement])))
+    return tuple(sums), tuple(rest)
 
 
 def _nest(body: ir.Body, label: ir.Label) -> ir.Body:

@@ -18,8 +18,8 @@ from bgc.lowering import build
 from bgc.lowering.census import accesses_in
 from bgc.lowering.editing import fix_coordinates, performs, unshare
 from bgc.lowering.tuning.buffers import WORD
+from bgc.passes.building import reads_memory
 from bgc.passes.copying import Copier
-from bgc.passes.settle import reads_memory
 
 
 def run_neighbours(kernel: ir.Function, count: int, width: int) -> ir.Body | None:

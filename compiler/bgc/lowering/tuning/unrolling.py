@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TypeGuard
+
 from bgc import ir
 from bgc.analysis.ranges import RangeFacts
 from bgc.ir import walk
 from bgc.lowering.census import accesses_in
 from bgc.lowering.doubles import involves_double
-from bgc.lowering.editing import expand
+from bgc.lowering.editing import expand, performs
 from bgc.lowering.target import Target
 from bgc.lowering.tuning.buffers import Buffers
 from bgc.lowering.weights import operation_name
+from bgc.passes.unroll import twice_round
 
 _DOUBLES_AT_A_TIME = 4
 _MOST_NODES_WITH_DOUBLES = 400
@@ -19,6 +22,9 @@ _ATOMIC_LOADS_AT_A_TIME = 16
 # A driver does not count the turns of a loop that tests `!=`.
 _UNCOUNTED_AT_A_TIME = 8
 _MOST_NODES_IN_SHORT_LOOP = 64
+_MOST_NODES_PAIRED = 200
+_MOST_NODES_OVERLAPPED = 300
+_READS_OVERLAPPED = 16
 
 
 def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Target) -> ir.Body:
@@ -48,6 +54,50 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
         return [statement]
 
     return expand(body, ask)
+
+
+def ask_to_overlap(body: ir.Body, buffers: Buffers) -> ir.Body | None:
+    """For a launch with too few threads to hide its waits: several turns then read at once.
+
+    None if no loop would gain.
+    """
+    asked: list[ir.Stmt] = []
+
+    def ask(loop: ir.Stmt) -> list[ir.Stmt]:
+        if not _is_short_and_innermost(loop, _MOST_NODES_OVERLAPPED):
+            return [loop]
+        if any(performs(each, "barrier", "set_thread") for each in walk.statements([loop])):
+            return [loop]
+        stored = buffers.count_stores((loop,))
+        accesses = [(buffers.holding(place), access.writes) for place, access in accesses_in(loop)]
+        reads = sum(1 for buffer, _ in accesses if buffer and buffer not in stored)
+        if not 0 < reads <= _READS_OVERLAPPED // 2 or not any(writes for _, writes in accesses):
+            return [loop]
+        asked.append(walk.replace(loop, unroll=_READS_OVERLAPPED // reads))
+        return asked[-1:]
+
+    body = expand(body, ask)
+    return body if asked else None
+
+
+def pair_turns(body: ir.Body, facts: RangeFacts) -> ir.Body:
+    """Where two tiles take turns, a driver can then tell which is which in each half."""
+    toggling = {loop.label for loop in facts.toggling}
+
+    def pair(loop: ir.Stmt) -> list[ir.Stmt]:
+        if not _is_short_and_innermost(loop, _MOST_NODES_PAIRED) or loop.label not in toggling:
+            return [loop]
+        meets = any(performs(each, "barrier") for each in walk.statements([loop]))
+        return [twice_round(loop) if meets else loop]
+
+    return expand(body, pair)
+
+
+def _is_short_and_innermost(loop: ir.Stmt, most_nodes: int) -> TypeGuard[ir.Loop]:
+    if not isinstance(loop, ir.Loop) or loop.unroll is not None:
+        return False
+    nodes = list(walk.descendants(*loop.body))
+    return len(nodes) <= most_nodes and not any(isinstance(node, ir.Loop) for node in nodes)
 
 
 def _branches_on_doubles(node: ir.Node) -> bool:
