@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import numpy as np
@@ -61,6 +62,15 @@ def launched(statements, **values):
         ("for (int a = 0, b = 1; q[0];) { p[a] = 0; int t = a + b; a = b; b = t; }", INT),
         ("for (int a = 0; q[0];) { p[a] = 0; int t = 1; if (q[1]) t = q[2]; a = t; }", INT),
         ("for (int a = 0; q[0];) { p[a] = 0; int t = 1, *u = &t; *u = q[2]; a = t; }", INT),
+        (
+            "for (int a = 2, b = 7; *q;) { int t = a; a = b; b = t; if (q[1]) break; p[a] = 0; }",
+            (2, 7),
+        ),
+        (
+            "for (int a = row << 20, end = a + n, b = 0; a < end; a++, b += 999) p[b] = 0;",
+            (0, 98901),
+        ),
+        ("for (int i = tx, at = 0; i < n; i += 25, at++) p[at] = 0;", (0, 3)),
         # What must not be concluded.
         ("if (row < n || col < n) p[col] = 0;", (0, 111)),
         ("p[col * 100000000] = 0;", INT),
@@ -102,6 +112,55 @@ def test_the_range_of_an_index(statements, expected):
 def test_which_loops_are_proved_to_end(loop, ends):
     function, assumptions = launched(loop)
     assert analyze_ranges(function, assumptions).ends(nodes(function, ir.Loop)[0]) is ends
+
+
+def search(test, middle, raised, lowered, first, last):
+    """The source of a search, and each index that it can reach. None if it may never end."""
+    source = f"""for (int a = {first}, b = {last}; {test};) {{
+        int m = {middle}; p[m] = 0; if (*q) a = {raised}; else b = {lowered};
+    }}"""
+    middle, reached = middle.replace("/", "//"), set()
+
+    def ends(a, b, depth):
+        if not eval(test):
+            return True
+        reached.add(m := eval(middle))
+        values = {"m": m}
+        steps = (eval(raised, values), b), (a, eval(lowered, values))
+        return depth > 0 and all(ends(*step, depth - 1) for step in steps)
+
+    return source, reached if ends(first, last, 30) else None
+
+
+def test_searches_against_every_path_through_them():
+    tests = ["a < b", "a <= b", "b - a > 1", "a + 1 < b", "a != b", "a < b + 2"]
+    middles = ["(a + b) / 2", "a + (b - a) / 2", "(a + b + 1) >> 1", "a + ((b - a) >> 1)", "b"]
+    proved = 0
+    for parts in itertools.product(tests, middles, ["m", "m + 1", "m + 2"], ["m", "m - 1"]):
+        source, reached = search(*parts, 3, 3 + len("".join(parts)) % 9)
+        function, known = launched(source)
+        facts = analyze_ranges(function, known)
+        if facts.ends(nodes(function, ir.Loop)[0]):
+            proved += 1
+            assert reached is not None, source
+            possible = facts.range(nodes(function, ir.Offset)[0].index)
+            assert all(each in possible for each in reached), source
+    assert proved > 30
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("a < b", "a + (b - a) / 2", "m + 1", "m", 0, 100),
+        ("a <= b", "(a + b) >> 1", "m + 1", "m - 1", 0, 99),
+        ("b - a > 1", "(a + b) / 2", "m", "m", 0, 100),
+    ],
+)
+def test_a_binary_search_ends_and_stays_in_its_table(parts):
+    function, known = launched(search(*parts)[0])
+    facts = analyze_ranges(function, known)
+    assert facts.ends(nodes(function, ir.Loop)[0])
+    assert facts.range(nodes(function, ir.Offset)[0].index).within(0, 99)
 
 
 GRID_STRIDE = "for (size_t i = col; i < m; i += (size_t)gridDim.x * 16) p[i * 2 + m] = i / 3;"

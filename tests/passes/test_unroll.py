@@ -24,6 +24,30 @@ def test_counted_loops_disappear(head, indices):
     assert [offset.index.value for offset in offsets] == indices
 
 
+@pytest.mark.parametrize(
+    ("loop", "indices"),
+    [
+        (
+            "int i = 11; while (i > 1) { int half = (i + 1) / 2; p[i] = n; i = half; }",
+            [11, 6, 3, 2],
+        ),
+        ("for (int i = 1, j = 2; i < 6;) { p[i] = n; int t = i + j; i = j; j = t; }", [1, 2, 3, 5]),
+        ("int i = 7; do p[i] = n; while (++i < 9);", [7, 8]),
+        ("int i = 7; do p[i] = n; while (++i < 3);", [7]),
+        ("int i = 1; do { if (i == 2) continue; p[i] = n; } while (++i < 4);", [1, 3]),
+    ],
+)
+def test_loops_are_counted_through_temporaries_and_tests_at_the_end(loop, indices):
+    assert [offset.index.value for offset in nodes(unrolled(loop), ir.Offset)] == indices
+
+
+@pytest.mark.parametrize(
+    "body", ["int t = i + 1; if (*p) t = i; i = t;", "int t = i + 1; if (*p) continue; i = t;"]
+)
+def test_a_count_that_depends_on_data_stays_a_loop(body):
+    assert nodes(unrolled(f"int i = 0; while (i < 3) {{ p[1]++; {body} }}"), ir.Loop)
+
+
 def test_continue_and_break_are_kept_in_meaning():
     function = unrolled(
         "for (int i = 1; i < 9; ++i) { if (i == 2) continue; if (i == 4) break; p[i] = n; }"

@@ -1,0 +1,116 @@
+"""Reads that start early, and loops whose turns overlap."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+
+STATEMENTS = [
+    "out[8 * t + K] = a + in[t + K];",
+    "out[8 * t + K] += out[8 * t + J];",
+    "a += out[8 * t + K];",
+    "a = a * 3 + in[j + K];",
+    "j = (j + K) & 31;",
+    "j = in[t + K] & 31;",
+    "tile[t] = t + K < n ? in[t + K] : a;",
+    "a += tile[t];",
+    "a += t > 3 && in[t - K] > 50;",
+    "a += atomicAdd(&out[8 * t + K], in[j]);",
+    "{ int m = j + J; if (in[m] & 1) m = K; a ^= in[m]; }",
+    "if (in[t + K] > 97) return;",
+]
+TESTS = ["t < n", "j > K", "a & 1", "in[j] > 40", "out[8 * t + J] & 2"]
+
+
+def numbers(count, dtype=np.int32):
+    return np.random.default_rng(0).integers(0, 100, count).astype(dtype)
+
+
+def random_code(choose, count, depth=2):
+    def statement():
+        if depth and choose(range(3)) == 0:
+            arms = (random_code(choose, choose([0, 1, 2]), depth - 1) for _ in range(2))
+            text = "if ({}) {{ {} }} else {{ {} }}".format(choose(TESTS), *arms)
+        else:
+            text = choose(STATEMENTS)
+        return re.sub("[JK]", lambda _: str(choose(range(4))), text)
+
+    return "\n".join(statement() for _ in range(count))
+
+
+def random_kernel(seed):
+    choose = random.Random(seed).choice
+    return f"""__global__ void k(const int *in, unsigned *out, int n) {{
+        __shared__ unsigned tile[16];
+        int t = threadIdx.x, j = t;
+        unsigned a = tile[t] = t;
+        for (int turn = 0; turn < {choose([1, 37])}; turn++) {{
+            {random_code(choose, choose([4, 9]))}
+        }}
+        out[8 * t + 7] = a + j + tile[t];
+    }}"""
+
+
+@pytest.mark.parametrize("first", range(0, 60, 20))
+def test_random_reads_and_writes_give_what_the_reference_does(agrees, first):
+    shaders = [
+        agrees(random_kernel(seed), 1, 16, numbers(64), numbers(128, np.uint32), 9)
+        for seed in range(first, first + 20)
+    ]
+    assert sum("early" in each for each in shaders) >= 5
+
+
+def test_a_tile_and_its_halo_are_read_before_any_is_stored(agrees):
+    source = """__global__ void k(const int *in, int *out, int n) {
+        __shared__ int tile[10];
+        int i = blockIdx.x * 8 + threadIdx.x;
+        if (i >= n) return;
+        int at = threadIdx.x + 1;
+        tile[at] = in[i + 1];
+        if (at == 1) tile[0] = in[i];
+        if (at == 8 || i == n - 1) tile[at + 1] = in[i + 2];
+        __syncthreads();
+        out[i] = tile[at - 1] + tile[at] * tile[at + 1];
+    }"""
+    wgsl = agrees(source, 4, 8, numbers(31), numbers(29), 29)
+    before_barrier = wgsl[wgsl.index("@compute") : wgsl.index("workgroupBarrier")]
+    assert before_barrier.rindex("in[") < before_barrier.index("tile[")
+    assert "inside(" not in wgsl
+
+
+@pytest.mark.parametrize("subgroup_size", [None, 32])
+@pytest.mark.parametrize("width", [300, 301, 303])
+def test_a_thread_that_goes_along_a_row_stores_words(agrees, width, subgroup_size):
+    source = """__global__ void k(const unsigned char *in, unsigned char *out, int width) {
+        int row = threadIdx.x * width, sum = 0;
+        for (int x = 0; x < width; x++) {
+            sum += in[row + x] - in[row + max(x - 3, 0)];
+            out[row + x] = sum;
+        }
+    }"""
+    arrays = numbers(5 * width + 8, np.uint8), numbers(5 * width + 8, np.uint8)
+    assert "<< 24u" in agrees(source, 1, 5, *arrays, width, subgroup_size=subgroup_size)
+
+
+@pytest.mark.parametrize("turns", [0, 100, 101])
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for (int s = 0; s < n; s++) { TURN if (s % 7 == 3) continue; side ^= 1; }",
+        "int s = 0; do { TURN side = 1 - side; } while (++s < n);",
+    ],
+)
+def test_tiles_that_take_turns_go_round_twice(agrees, loop, turns):
+    turn = "tile[1 - side][t] = tile[side][(t + 1) % 8] * 3 + s; __syncthreads();"
+    source = f"""__global__ void k(unsigned *data, int n) {{
+        __shared__ unsigned tile[2][8];
+        int t = threadIdx.x, side = 0;
+        tile[0][t] = tile[1][t] = data[t];
+        __syncthreads();
+        {loop.replace("TURN", turn)}
+        data[t] = tile[side][t];
+    }}"""
+    wgsl = agrees(source, 1, 8, numbers(8, np.uint32), turns)
+    assert "inside(" not in wgsl and "turns" not in wgsl
+    assert not turns or wgsl.count("workgroupBarrier") == 3
