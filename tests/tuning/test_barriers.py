@@ -99,3 +99,20 @@ def test_the_last_block_reads_many_parts_at_a_time(launch_as, blocks):
     wgsl = launch_as(source, blocks, 1, *arguments, hardware=True, device_fences=True)
     assert total[0] == sum(range(blocks)) and finished[0] == 0
     assert wgsl.count("atomicLoad(&parts") >= 16
+
+
+@pytest.mark.parametrize(("count", "votes"), [(16 * 12, 0), (16 * 12 - 5, 1), (15 * 12, 1)])
+def test_only_blocks_that_threads_may_leave_vote_on_entering_a_loop(agrees, count, votes):
+    source = """__global__ void k(const int *in, int *out, int n) {
+        __shared__ int sums[12];
+        int t = threadIdx.x, first = blockIdx.x * 12;
+        if (first + t >= n) return;
+        sums[t] = in[first + t];
+        for (int left = min(12, n - first); left > 1; left = (left + 1) / 2) {
+            __syncthreads();
+            if (t < left / 2) sums[t] += sums[t + (left + 1) / 2];
+        }
+        if (t == 0) out[blockIdx.x] = sums[0];
+    }"""
+    wgsl = agrees(source, 16, 12, np.arange(count, dtype=np.int32), np.zeros(16, np.int32), count)
+    assert wgsl.count("workgroupUniformLoad") == votes

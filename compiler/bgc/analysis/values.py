@@ -305,6 +305,8 @@ class Evaluator:
                 return self.truths.current.get(variable, Truth())
             case ir.Unary(operand=operand):
                 return self.truth(operand).negated()
+            case ir.Intrinsic(builtin=ir.Builtin(name="is_proved"), arguments=(condition,)):
+                return Truth((), None) if self.truth(condition).if_false is None else Truth()
             case ir.Binary(op="&&" | "||"):
                 return self._logical(node)
             case ir.Binary() if isinstance(node.left.type, ir.IntType):

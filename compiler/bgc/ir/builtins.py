@@ -154,6 +154,8 @@ _define(Effect.PURE, "-> bool", "is_survey counters_fit", LOWERED)
 _define(Effect.OUTPUT, "-> void", "counter_misfits", LOWERED)
 # Whether a condition holds for all the threads that one invocation runs.
 _define(Effect.PURE, "bool -> bool", "for_all_threads", LOWERED)
+# Whether a condition has been proved to hold for every thread. False once tuning is over.
+_define(Effect.PURE, "bool -> bool", "is_proved", LOWERED)
 # The same float, but a driver cannot tell that.
 _define(Effect.PURE, "T -> T", "opaque", LOWERED)
 # Reads a shared scalar between two barriers, so that WGSL knows the value to be uniform.

@@ -35,6 +35,7 @@ from bgc.lowering.subnormals import keep_subnormals, subnormal_constant
 from bgc.lowering.survey import source_uses
 from bgc.lowering.target import Target
 from bgc.lowering.threads import Threads, lower_threads
+from bgc.lowering.threads.exchange import hold_open_votes
 from bgc.lowering.threads.warp_sums import sum_in_warps
 from bgc.lowering.tuning.buffers import Buffers
 from bgc.lowering.tuning.counters import count_by_adding, name_counting
@@ -118,7 +119,7 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
     kernel = map_functions(kernel, lambda each: simplify(narrow_integers(simplify(each), known)))
     buffers = Buffers(addresses, _buffer_sizes(roots, shape), threads.fenced)
     tuned = _tune(kernel, known, buffers, prepared)
-    kernel, known = tuned.kernel, tuned.launch(known)
+    kernel, known = hold_open_votes(tuned.kernel), tuned.launch(known)
     threads = replace(threads, workgroup_size=known.block or threads.workgroup_size)
     large_grid = shape.large_grid
     if known.grid:

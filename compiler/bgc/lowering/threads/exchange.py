@@ -9,8 +9,9 @@ from bgc.analysis.uniformity import WARP_SIZE
 from bgc.diagnostics import NOWHERE, Span
 from bgc.ir import walk
 from bgc.lowering import build
-from bgc.lowering.editing import performs
+from bgc.lowering.editing import performs, rewrite_functions
 from bgc.lowering.threads.crew import INVOCATION, THREAD, WARP, Crew
+from bgc.passes import simplify
 from bgc.passes.building import zero
 
 Library = Callable[[str], ir.Function]
@@ -73,6 +74,13 @@ class Tally:
     def change(self, atomic: str, operand: build.Value, old: ir.Variable | None = None) -> ir.Stmt:
         return build.perform(atomic, build.address(self._word), operand, result=old)
 
+    def count(self, vote: build.Value, script: Script, span: Span = NOWHERE) -> ir.Variable:
+        count = ir.Variable("count", ir.U32)
+        script.each(build.when(vote, self.change("atomic_add", 1)))
+        script.barrier(span)
+        script.together(*self.take(count, span))
+        return count
+
     def take(self, total: ir.Variable, span: Span = NOWHERE) -> list[ir.Stmt]:
         """Declares `total` and clears the word. A barrier must come first."""
         old = ir.Variable("", ir.U32)
@@ -83,19 +91,44 @@ class Tally:
         ]
 
 
+def hold_open_votes(kernel: ir.Function) -> ir.Function:
+    """Keeps the votes that nothing has proved needless."""
+
+    def is_open(node: ir.Node) -> bool:
+        return isinstance(node, ir.Intrinsic) and node.builtin.name == "is_proved"
+
+    if not any(map(is_open, walk.descendants(*kernel.body or ()))):
+        return kernel
+    return simplify(rewrite_functions(kernel, lambda node: build.FALSE if is_open(node) else node))
+
+
 class Exchange:
     """`active` is always the flag of the threads that take part, or None for all."""
 
     def __init__(self, crew: Crew, library: Library) -> None:
+        self._crew = crew
         self._library = library
         self._lanes = build.shared_words("lanes", crew.capacity)
         self._tally: Tally | None = None
+        self._spare_tally = Tally()  # Cleared where it is used, so that it can go without trace.
 
     def preparation(self) -> list[ir.Stmt]:
         return [self._tally.clear(), build.perform("barrier")] if self._tally else []
 
     def anyone(self, active: ir.Variable, script: Script) -> ir.Expr:
         return build.binary(self._count(active, script), "!=", 0)
+
+    def anyone_unless_all(self, active: ir.Variable, script: Script) -> ir.Expr:
+        """`anyone`, with no vote where a launch's sizes show that every thread is active."""
+        if self._crew.slots > 1:
+            return self.anyone(active, script)
+        tally, voting = self._spare_tally, Script(self._crew)
+        voting.together(tally.clear(), build.perform("barrier"))
+        count, anyone = tally.count(active, voting), ir.Variable("anyone", ir.BOOL)
+        voting.together(build.store(anyone, build.binary(count, "!=", 0)))
+        in_doubt = build.negation(build.intrinsic("is_proved", NOWHERE, build.value(active)))
+        script.together(build.declare(anyone, build.TRUE), build.when(in_doubt, *voting.finish()))
+        return build.value(anyone)
 
     def meet(self, meeting: ir.Perform, active: ir.Variable | None, script: Script) -> None:
         span, result = meeting.span, meeting.result
@@ -111,11 +144,7 @@ class Exchange:
 
     def _count(self, vote: build.Value, script: Script, span: Span = NOWHERE) -> ir.Variable:
         self._tally = self._tally or Tally()
-        count = ir.Variable("count", ir.U32)
-        script.each(build.when(vote, self._tally.change("atomic_add", 1)))
-        script.barrier(span)
-        script.together(*self._tally.take(count, span))
-        return count
+        return self._tally.count(vote, script, span)
 
     def _warp_result(
         self, operation: ir.Perform, active: ir.Variable | None, script: Script

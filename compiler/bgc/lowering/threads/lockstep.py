@@ -176,7 +176,7 @@ class _Lockstep:
                 script.together(self.voting_loop(loop))
         elif active := self.active:
             # With nobody in it, the loop's bounds may be ones that no thread would have used.
-            anyone = self.exchange.anyone(active, script)
+            anyone = self.exchange.anyone_unless_all(active, script)
             script.together(build.when(anyone, self.turns(loop, Script(self.crew))))
         else:
             script.together(self.turns(loop, Script(self.crew)))
