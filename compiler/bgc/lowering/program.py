@@ -44,6 +44,7 @@ from bgc.lowering.tuning.launch import Tuned, tune_for_launch
 from bgc.lowering.tuning.math_unit import use_math_unit
 from bgc.lowering.tuning.sums import combine_sums
 from bgc.lowering.tuning.swaps import join_swapped_arrays
+from bgc.lowering.tuning.tile_reads import join_tile_reads
 from bgc.lowering.weights import unrolling_cost
 from bgc.passes import narrow_integers, optimize, simplify, specialize
 from bgc.passes.history import note
@@ -178,8 +179,10 @@ def _tune(kernel: ir.Function, known: Assumptions, buffers: Buffers, prepared: P
     known = tuned.launch(known)
     kernel, surveyors = count_by_adding(tuned.kernel, known, buffers)
     kernel = hide_latency(kernel, known, buffers, target)
-    kernel = note("Tune for the launch", specialize(kernel, known))
-    return tuned._replace(kernel=kernel, surveyors=surveyors)
+    kernel = specialize(kernel, known)
+    if target.lane_stores:
+        kernel = join_tile_reads(kernel, known, buffers)
+    return tuned._replace(kernel=note("Tune for the launch", kernel), surveyors=surveyors)
 
 
 def _prove(
