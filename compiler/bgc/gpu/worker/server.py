@@ -9,11 +9,9 @@ from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from bgc.gpu.worker import native
 from bgc.gpu.worker.executor import Executable, Json, Pipeline
-from bgc.gpu.worker.recorder import Recorder
+from bgc.gpu.worker.recorder import SIZE_MULTIPLE, Recorder
 
 _USAGE = "STORAGE|UNIFORM|COPY_SRC|COPY_DST|INDIRECT"
-# wgpu packs buffers end to end, so an odd size would put the next one's reads across cache lines.
-_SIZE_MULTIPLE = 512
 
 
 class Refusal(Exception):
@@ -47,7 +45,7 @@ class Server:
         self._recorder = Recorder(self._device)
 
     def create_buffer(self, number: int, size: int) -> None:
-        size += -size % _SIZE_MULTIPLE
+        size += -size % SIZE_MULTIPLE
         self._objects[number] = self._device.create_buffer(size=size, usage=_USAGE)
 
     def try_buffer(self, number: int, size: int) -> None:

@@ -6,7 +6,7 @@ first: a copy of the run's arithmetic and tests, which makes the reads and nothi
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from bgc import ir
@@ -21,25 +21,36 @@ from bgc.lowering.editing import unshare
 from bgc.lowering.tuning.buffers import WORD, Buffers
 from bgc.passes.building import with_body, zero
 from bgc.passes.copying import Copier
+from bgc.passes.fold import reinterpret
 
 # More would take so many registers that fewer threads could run.
-_MOST_WORDS_AT_ONCE = 16
+MOST_WORDS_AT_ONCE = 16
 
 
 def read_early(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir.Function:
     if buffers.fenced:
         return kernel
     kernel = with_body(kernel, unshare(kernel.body or ()))
-    facts = analyze_ranges(kernel, known)
+    facts, written = analyze_ranges(kernel, known), buffers.count_stores(kernel.body or ())
 
     def body(statements: ir.Body) -> ir.Body:
         out: list[ir.Stmt] = []
         for run in _runs(statements, buffers):
-            rehearsed = _Rehearsal(buffers, facts).ahead_of(run) if len(run) > 1 else None
+            rehearsed = _Rehearsal(buffers, facts, written).ahead_of(run) if len(run) > 1 else None
             out += rehearsed or (walk.map_bodies(each, body) for each in run)
         return tuple(out)
 
     return with_body(kernel, body(kernel.body or ()))
+
+
+def holds_reads_back(statement: ir.Stmt, buffers: Buffers) -> bool:
+    """Whether a driver leaves later reads after it. A float's quotient has a branch in it."""
+    return bool(buffers.count_stores((statement,))) or any(
+        isinstance(node, ir.If | ir.Call | ir.Perform)
+        or (isinstance(node, ir.Select) and any(accesses_in(node)))
+        or (isinstance(node, ir.Binary) and node.op == "/" and node.type == ir.F32)
+        for node in walk.descendants(statement)
+    )
 
 
 def _runs(body: ir.Body, buffers: Buffers) -> Iterator[ir.Body]:
@@ -53,8 +64,8 @@ def _runs(body: ir.Body, buffers: Buffers) -> Iterator[ir.Body]:
             if not access.writes and buffers.holding(place)
         )
         if not all(map(_is_straight, walk.statements([statement]))):
-            more = _MOST_WORDS_AT_ONCE + 1
-        if words + more > _MOST_WORDS_AT_ONCE:
+            more = MOST_WORDS_AT_ONCE + 1
+        if words + more > MOST_WORDS_AT_ONCE:
             yield tuple(run)
             run, words = [], 0
         run.append(statement)
@@ -69,13 +80,32 @@ def _is_straight(statement: ir.Stmt) -> bool:
     return not (is_volatile or isinstance(statement, Jump | ir.Loop | ir.Block | ir.Switch))
 
 
+def _tie_together(held: list[ir.Variable]) -> ir.Body:
+    """Has the first seem to depend on all, or a driver moves reads of read-only buffers back."""
+    if len(held) < 2:
+        return ()
+    first, *others = held
+
+    def bits(value: ir.Expr) -> ir.Expr:
+        return reinterpret(value, ir.IntType(8 * value.type.size, False))
+
+    nothing = bits(build.intrinsic("opaque", first.span, zero(ir.F32, first.span)))
+    for each in others:
+        nothing = build.binary(nothing, "&", build.convert(bits(build.value(each)), ir.U32))
+    own = bits(build.value(first))
+    wide = ir.U64 if first.type.size == 8 else ir.U32
+    tied = build.binary(build.convert(own, wide), "|", build.convert(nothing, wide))
+    return (build.store(first, reinterpret(build.convert(tied, own.type), first.type), first.span),)
+
+
 class _Rehearsal:
     """`unknown` has the variables and buffers whose present values it cannot have.
 
     `held` has, for each statement, the locals that stand for its reads.
     """
 
-    def __init__(self, buffers: Buffers, facts: RangeFacts) -> None:
+    def __init__(self, buffers: Buffers, facts: RangeFacts, written: Container[object]) -> None:
+        self._written = written
         self._buffers = buffers
         self._facts = facts
         self._unknown: set[object] = set()
@@ -87,7 +117,12 @@ class _Rehearsal:
         rehearsal = self._rehearse(run)
         if not self._saves_a_wait:
             return None
-        held = [each for reads in self._held.values() for each in reads.values()]
+        held = {each: read for reads in self._held.values() for read, each in reads.items()}
+        read_only = [
+            each
+            for each, read in held.items()
+            if not any(self._buffers.holding(at) in self._written for at, _ in accesses_in(read))
+        ]
         kept = {*held, *map(declared_variable, walk.statements(rehearsal))}
         borrowed = dict.fromkeys(map(written_variable, walk.statements(rehearsal)))
         copier = Copier()
@@ -97,7 +132,8 @@ class _Rehearsal:
             if each and each not in kept
         ]
         declarations = (build.declare(each, zero(each.type), each.span) for each in held)
-        return (*declarations, *copies, *copier.body(rehearsal), *map(self._performed, run))
+        rehearsed = (*declarations, *copies, *copier.body(rehearsal), *_tie_together(read_only))
+        return (*rehearsed, *map(self._performed, run))
 
     def _rehearse(self, body: ir.Body) -> ir.Body:
         out: list[ir.Stmt] = []
@@ -117,8 +153,7 @@ class _Rehearsal:
                     out.append(statement)
                 case _:
                     self._pass_over(statement)
-            is_hurdle = isinstance(statement, ir.If) or self._buffers.count_stores((statement,))
-            self._is_waiting |= self._has_read and bool(is_hurdle)
+            self._is_waiting |= self._has_read and holds_reads_back(statement, self._buffers)
         return tuple(out)
 
     def _pass_over(self, statement: ir.Stmt) -> None:
@@ -143,9 +178,9 @@ class _Rehearsal:
             isinstance(node, ir.Binary) and node.op in ("&&", "||")
         )
         is_read = isinstance(node, ir.Load | ir.Select) and any(accesses_in(node))
-        if is_read and not ir.is_aggregate(node.type) and self._is_known(node, may_read=True):
+        is_number = isinstance(node.type, ir.IntType | ir.FloatType)
+        if is_read and is_number and self._is_known(node, may_read=True):
             assert isinstance(node, ir.Expr)
-            self._is_waiting |= self._has_read and is_choice
             yield node
         else:
             for operand in walk.operands(node)[: 1 if is_choice else None]:

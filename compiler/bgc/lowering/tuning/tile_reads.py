@@ -1,46 +1,55 @@
-"""Reads four words of a tile as one vector, where a driver will not: at constant indices."""
+"""Reads four neighbouring words of a tile as one vector.
+
+A driver does so by itself only where the index differs between threads.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from bgc import ir
 from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.lowering import build
 from bgc.lowering.addresses import DirectView
-from bgc.lowering.census import Holder, accesses_in, holders_of
+from bgc.lowering.census import Access, Holder, accesses_in, holders_of
 from bgc.lowering.tuning.buffers import WORD, Buffers, Spot
 from bgc.lowering.tuning.near_reads import Read, ReadJoiner
 from bgc.passes.building import with_body
+from bgc.passes.fold import fold
 
 _LANES = 4
 _VECTOR = _LANES * WORD
-_ALL = False
 
 
 def join_tile_reads(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir.Function:
-    """The target must have `lane_stores`, since the tile becomes an array of vectors."""
+    """Only where every read of a tile is joined. The target must have `lane_stores`."""
     body = kernel.body or ()
-    types: dict[Holder, set[ir.Type | None]] = defaultdict(set)
-    for place, access in accesses_in(*body):
-        is_plain = access.operation == "store" or (
-            access.operation == "load" and (_ALL or isinstance(place.index, ir.Const))
-        )
-        for holder in holders_of(buffers.addresses.view_of(place)):
-            types[holder].add(place.type if is_plain and not access.volatile else None)
-    tiles = {
-        tile: tile.type.size
-        for tile, used in types.items()
-        if isinstance(tile, ir.Variable) and tile.space is ir.Space.SHARED
-        if used - {ir.ArrayType(ir.F32, 4)} in ({ir.F32}, {ir.I32}, {ir.U32})
-        and tile.type.size >= _VECTOR
-    }
+    tiles = {tile: tile.type.size for tile in _tiles_read_in_words(body, buffers)}
     if not tiles:
         return kernel
-    joiner = _Vectors(replace(buffers, sizes=tiles), analyze_ranges(kernel, known))
-    return with_body(kernel, joiner.join(body))
+    facts = analyze_ranges(kernel, known)
+    trial = _Vectors(replace(buffers, sizes=tiles), facts).join(body)
+    for tile in _tiles_read_in_words(trial, buffers):
+        del tiles[tile]
+    return with_body(kernel, _Vectors(replace(buffers, sizes=tiles), facts).join(body))
+
+
+def _tiles_read_in_words(body: ir.Body, buffers: Buffers) -> Iterator[ir.Variable]:
+    """Those that hold one type, and have only plain loads and stores."""
+    accesses: dict[Holder, set[Access]] = defaultdict(set)
+    for place, access in accesses_in(*body):
+        for holder in holders_of(buffers.addresses.view_of(place)):
+            accesses[holder].add(access)
+    for tile, made in accesses.items():
+        if not isinstance(tile, ir.Variable) or tile.space is not ir.Space.SHARED:
+            continue
+        for lane in (ir.F32, ir.I32, ir.U32):
+            types = lane, ir.ArrayType(lane, _LANES)
+            plain = {Access(operation, each) for operation in ("load", "store") for each in types}
+            if Access("load", lane) in made and made <= plain:
+                yield tile
 
 
 class _Vectors(ReadJoiner):
@@ -55,13 +64,13 @@ class _Vectors(ReadJoiner):
 
     def read(self, first: Spot, spots: list[Spot], out: list[ir.Stmt]) -> list[ir.Expr]:
         if len({spot.offset for spot in spots}) < _LANES or any(
-            c % 16 for _, c in first.line.terms
+            c % _VECTOR for _, c in first.line.terms
         ):
             return []
         lane, span, element = first.place.type, first.place.span, self.buffers.addresses.element
         type_ = ir.ArrayType(lane, _LANES)
         vector = ir.Variable("four", type_, span)
-        index = build.binary(build.convert(first.place.index, ir.U32), "/", _LANES)
+        index = fold(build.binary(build.convert(first.place.index, ir.U32), "/", _LANES))
         source = element(DirectView(first.line.buffer, _VECTOR), type_, index, span)
         copy = element(DirectView(vector, _VECTOR), type_, build.u32(0, span), span)
         out.append(ir.Store(span, copy, build.load(source)))

@@ -12,8 +12,9 @@ from bgc.lowering.doubles import involves_double
 from bgc.lowering.editing import expand, performs
 from bgc.lowering.target import Target
 from bgc.lowering.tuning.buffers import Buffers
+from bgc.lowering.tuning.early_reads import MOST_WORDS_AT_ONCE, holds_reads_back
 from bgc.lowering.weights import operation_name
-from bgc.passes.unroll import twice_round
+from bgc.passes.unroll import ASKED, twice_round
 
 _DOUBLES_AT_A_TIME = 4
 _MOST_NODES_WITH_DOUBLES = 400
@@ -24,7 +25,7 @@ _UNCOUNTED_AT_A_TIME = 8
 _MOST_NODES_IN_SHORT_LOOP = 64
 _MOST_NODES_PAIRED = 200
 _MOST_NODES_OVERLAPPED = 300
-_READS_OVERLAPPED = 16
+_MOST_TURNS_OVERLAPPED = 8
 
 
 def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Target) -> ir.Body:
@@ -41,7 +42,8 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
             if target.native_f64 and len(nodes) <= _MOST_NODES_WITH_DOUBLES:
                 counts[loop.label] = _DOUBLES_AT_A_TIME
         elif facts.most_turns(loop) <= _MOST_TURNS_OVER_A_TILE and _stays_on_chip(loop, buffers):
-            counts[loop.label] = _MOST_TURNS_OVER_A_TILE
+            fits = len(nodes) * _MOST_TURNS_OVER_A_TILE < ASKED.size
+            counts[loop.label] = _MOST_TURNS_OVER_A_TILE // (1 if fits else 2)
         elif len(nodes) <= _MOST_NODES_IN_SHORT_LOOP and _gathers(loop, buffers, atomic):
             counts[loop.label] = _ATOMIC_LOADS_AT_A_TIME
         elif len(nodes) <= _MOST_NODES_IN_SHORT_LOOP and loop in facts.ordered:
@@ -57,23 +59,24 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
 
 
 def ask_to_overlap(body: ir.Body, buffers: Buffers) -> ir.Body | None:
-    """For a launch with too few threads to hide its waits: several turns then read at once.
-
-    None if no loop would gain.
-    """
+    """So that several turns of a loop can read at once. None if no loop would gain."""
     asked: list[ir.Stmt] = []
 
     def ask(loop: ir.Stmt) -> list[ir.Stmt]:
         if not _is_short_and_innermost(loop, _MOST_NODES_OVERLAPPED):
             return [loop]
-        if any(performs(each, "barrier", "set_thread") for each in walk.statements([loop])):
+        inside = list(walk.statements(loop.body))
+        if any(
+            isinstance(s, ir.Perform) and s.builtin.effect is not ir.Effect.ATOMIC for s in inside
+        ):
             return [loop]
         stored = buffers.count_stores((loop,))
-        accesses = [(buffers.holding(place), access.writes) for place, access in accesses_in(loop)]
-        reads = sum(1 for buffer, _ in accesses if buffer and buffer not in stored)
-        if not 0 < reads <= _READS_OVERLAPPED // 2 or not any(writes for _, writes in accesses):
+        holding = (buffers.holding(place) for place, _ in accesses_in(loop))
+        reads = sum(1 for buffer in holding if buffer and buffer not in stored)
+        turns = min(_MOST_TURNS_OVERLAPPED, MOST_WORDS_AT_ONCE // reads) if reads else 0
+        if turns < 2 or not holds_reads_back(loop, buffers):
             return [loop]
-        asked.append(walk.replace(loop, unroll=_READS_OVERLAPPED // reads))
+        asked.append(walk.replace(loop, unroll=turns))
         return asked[-1:]
 
     body = expand(body, ask)
