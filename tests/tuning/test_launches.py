@@ -69,7 +69,7 @@ def test_a_read_leaves_its_loop_only_if_it_is_in_bounds_there_too(launch_as):
     }"""
     a, b, out = np.arange(8, dtype=np.int32), np.ones(4, np.int32), np.zeros(8, np.int32)
     wgsl = launch_as(source, 1, 8, a, b, out, 100, hardware=True)
-    assert wgsl.index("a[i]") < wgsl.index("for (") < wgsl.index("b[i]")
+    assert wgsl.index("a[i]") < wgsl.index("while (") < wgsl.index("b[i]")
     assert out.tolist() == [i * (4950 - i) + 99 for i in range(4)] + [0] * 4
 
 

@@ -96,3 +96,28 @@ def test_members_in_pitched_rows_are_stored_as_one_vector(agrees):
         row[2 * threadIdx.x + 1] *= 3;
     }"""
     assert "array<vec2<i32>>" in agrees(source, 4, 8, numbers(80), 80)
+
+
+@pytest.mark.parametrize(
+    ("reads", "is_joined"),
+    [
+        ("tile[4] + 2 * tile[5] + 3 * tile[7] + 4 * tile[6]", True),
+        ("tile[t & 12] + 2 * tile[t / 4 * 4 + 1]", False),
+        ("row[0] + 2 * row[1] + 3 * row[2] + 4 * row[3]", True),
+        ("row[1] + 2 * row[2] + 3 * row[3] + 4 * row[4]", False),
+        ("row[0] + 2 * row[1] + 3 * row[2] + 4 * row[3] + tile[t]", False),
+        ("tile[16] + 2 * tile[17] + 3 * tile[17] + 4 * tile[16]", False),
+    ],
+)
+def test_whole_vectors_of_a_tile_are_read_as_one(agrees, reads, is_joined):
+    source = f"""__global__ void k(int *a) {{
+        __shared__ int tile[18];
+        int t = threadIdx.x, *row = tile + 4 * (t % 4);
+        for (int turn = 0; turn < 2; turn++) {{
+            tile[t] = a[t];
+            __syncthreads();
+            a[t] += {reads};
+            __syncthreads();
+        }}
+    }}"""
+    assert ("array<vec4<i32>" in agrees(source, 1, 18, numbers(18), lane_stores=True)) is is_joined

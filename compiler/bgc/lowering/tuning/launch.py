@@ -69,7 +69,9 @@ def tune_for_launch(
     assert known.grid
     if not may_be_copied(kernel):
         body = ask_to_unroll(kernel.body or (), buffers, analyze_ranges(kernel, known), target)
-        return Tuned(specialize(with_body(kernel, body), known, unrolling_cost(target)))
+        if body is not kernel.body:
+            kernel = specialize(with_body(kernel, body), known, unrolling_cost(target))
+        return Tuned(kernel)
     sizes = {f"grid_dim_{axis}": build.u32(n) for axis, n in zip("xyz", known.grid, strict=True)}
     kernel = with_body(kernel, fix_coordinates(kernel.body or (), sizes))
     kernel = count_in_elements(kernel, known, buffers.addresses)

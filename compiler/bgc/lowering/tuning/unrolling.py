@@ -55,7 +55,7 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
             return [walk.replace(statement, condition=test, unroll=counts[statement.label])]
         return [statement]
 
-    return expand(body, ask)
+    return expand(body, ask) if counts else body
 
 
 def ask_to_overlap(body: ir.Body, buffers: Buffers) -> ir.Body | None:
