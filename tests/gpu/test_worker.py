@@ -195,3 +195,10 @@ def test_a_driver_that_fails_to_compile_takes_the_device_with_it(monkeypatch, sa
     with pytest.raises(server.Refusal) as raised:
         server.Server.create_pipeline(Mock(), 1, {"bindings": [], "code": "", "entry": "main"})
     assert raised.value.kind == kind
+
+
+@pytest.mark.parametrize(("size", "made"), [(4, 16384), (16384, 16384), (16400, 32768)])
+def test_a_buffer_leaves_the_next_one_aligned(size, made):
+    worker = Mock(_objects={})
+    server.Server.create_buffer(worker, 1, size)
+    assert worker._device.create_buffer.call_args.kwargs["size"] == made

@@ -147,6 +147,8 @@ _define(Effect.PURE, "i32 u32 -> i32", "scaled_index", LOWERED)
 # The value of the given lane of the subgroup, and the first 32 bits of a ballot.
 _define(Effect.WARP, "u32 u32 -> u32", "subgroup_shuffle", LOWERED)
 _define(Effect.WARP, "bool -> u32", "subgroup_ballot", LOWERED)
+# The value of the lane whose number differs in the given bits.
+_define(Effect.WARP, "u32 u32 -> u32", "subgroup_exchange", LOWERED)
 _define(Effect.WARP, "-> void", "subgroup_barrier", LOWERED)
 # CUDA's `atomicInc` and `atomicDec`, and the survey that `lowering.tuning.counters` describes.
 _define(Effect.ATOMIC, "*T T -> T", "atomic_inc atomic_dec", LOWERED)

@@ -39,6 +39,7 @@ from bgc.lowering.threads.exchange import hold_open_votes
 from bgc.lowering.threads.warp_sums import sum_in_warps
 from bgc.lowering.tuning.buffers import Buffers
 from bgc.lowering.tuning.counters import count_by_adding, name_counting
+from bgc.lowering.tuning.lane_stores import join_lanes
 from bgc.lowering.tuning.latency import hide_latency
 from bgc.lowering.tuning.launch import Tuned, tune_for_launch
 from bgc.lowering.tuning.math_unit import use_math_unit
@@ -180,6 +181,8 @@ def _tune(kernel: ir.Function, known: Assumptions, buffers: Buffers, prepared: P
     kernel, surveyors = count_by_adding(tuned.kernel, known, buffers)
     kernel = hide_latency(kernel, known, buffers, target)
     kernel = specialize(kernel, known)
+    if target.subgroup_size == WARP_SIZE:
+        kernel = join_lanes(kernel, known, buffers)
     if target.lane_stores:
         kernel = join_tile_reads(kernel, known, buffers)
     return tuned._replace(kernel=note("Tune for the launch", kernel), surveyors=surveyors)

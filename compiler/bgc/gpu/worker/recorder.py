@@ -10,9 +10,9 @@ import wgpu
 from bgc.gpu import wire
 from bgc.gpu.worker import native
 
-# wgpu packs buffers end to end. After an odd size, the next would lie across the cache's lines and
-# pages, which costs a streaming kernel a third more time, and a histogram two thirds.
-SIZE_MULTIPLE = 4096
+# wgpu packs buffers end to end. After an odd size, the next would lie across the cache's lines,
+# and the pages of a small one that takes many atomics could fall to one slice of the cache.
+SIZE_MULTIPLE = 16 << 10
 _RING_BYTES = 1 << 20
 _ALIGNMENT = 256  # The most that WebGPU may ask of a dynamic offset.
 _MAX_BYTES_IN_FLIGHT = 128 << 20

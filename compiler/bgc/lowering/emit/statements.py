@@ -232,6 +232,8 @@ class Statements:
                 self._result(None, w.call("log_word", *arguments))
             case "subgroup_shuffle":
                 self._result(result, w.call("subgroupShuffle", *arguments))
+            case "subgroup_exchange":
+                self._result(result, w.call("subgroupShuffleXor", *arguments))
             case "subgroup_barrier":
                 scope.line("subgroupBarrier();")
             case "subgroup_ballot":

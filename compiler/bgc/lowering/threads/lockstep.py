@@ -204,16 +204,21 @@ class _Lockstep:
             script.each(*unguarded)
             code = code[len(unguarded) :]
         if self.crew.slots == 1:
-            sums, code = _split_off_sums(code, self.addressed)
-            script.each(*sums)
-        jumps = set(escaping_jumps(*code))
-        here = Counter(mentions(code))
-        declared = filter(None, map(declared_variable, code))
-        lasting = [v for v in declared if v in self.addressed or self.mentions[v] > here[v]]
+            sums, rest = _split_off_sums(code, self.addressed)
+            if not set(map(declared_variable, sums)).isdisjoint(self.lasting(code)):
+                script.each(*sums)
+                code = rest
+        jumps, lasting = set(escaping_jumps(*code)), self.lasting(code)
         script.declare(*lasting)
         active = self.active
         code = self.clear_flags(undeclare(code, set(lasting)), jumps)
         script.each(*([build.when(active, *code)] if active and code else code))
+
+    def lasting(self, code: ir.Body) -> list[ir.Variable]:
+        """The variables that it declares, and that later code may use."""
+        here = Counter(mentions(code))
+        declared = filter(None, map(declared_variable, code))
+        return [v for v in declared if v in self.addressed or self.mentions[v] > here[v]]
 
     def clear_flags(self, code: ir.Body, jumps: set[Jump]) -> ir.Body:
         """Has each jump clear flags, and leave only this code."""

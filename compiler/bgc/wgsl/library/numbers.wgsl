@@ -128,22 +128,17 @@ fn from_half_natively(half: u32) -> f32 {
 // can be stored whole. Gives the bits to store and their mask. Each of those lanes stores the
 // word: one that left it to another could run ahead, and read its element before it is there.
 fn join_narrow(at: u32, value: u32, width: u32) -> vec2<u32> {
-  let lane = thread % 32u;
-  let shift = at * width % 32u;
-  // Most often, a word's elements come from two or four lanes that are aligned as they are.
-  let last = 32u / width - 1u;
-  let in_place = at == ((subgroupShuffle(at, lane & ~last) & ~last) | (lane & last));
-  let group = select(3u, 15u, width == 8u) << (lane & ~last);
-  var word = (value << shift) | subgroupShuffleXor(value << shift, 1u);
-  if (width == 8u) { word |= subgroupShuffleXor(word, 2u); }
-  if ((subgroupBallot(in_place).x & group) == group) { return vec2(word, 0xffffffffu); }
-  let next_is_here = ((subgroupBallot(true).x >> lane) & 2u) != 0u;
-  let next_at = subgroupShuffleDown(at, 1u);
-  let links = subgroupBallot(next_is_here && next_at == at + 1u).x;
-  var bits = value | (subgroupShuffleDown(value, 1u) << width);
-  if (width == 8u) { bits = (bits & 0xffffu) | (subgroupShuffleDown(bits, 2u) << 16u); }
-  let first = (lane - (at & last)) % 32u;
-  let joined = subgroupShuffle(bits, first);
-  if ((~(links >> first) & ((1u << last) - 1u)) == 0u) { return vec2(joined, 0xffffffffu); }
-  return vec2(value, (1u << width) - 1u) << vec2(shift);
+  let present = subgroupBallot(true).x;
+  let own = vec2(value, (1u << width) - 1u) << vec2(at * width % 32u);
+  // The element beside this one is looked for in the lane on that side, and then the other pair.
+  var partner = (thread + (at ^ 1u) - at) % 32u;
+  var is_whole = (subgroupShuffle(at, partner) == (at ^ 1u)) & (((present >> partner) & 1u) != 0u);
+  var word = own.x | subgroupShuffle(own.x, partner);
+  if (width == 8u) {
+    partner = (thread + (at ^ 2u) - at) % 32u;
+    let found = subgroupShuffle(select(0xffffffffu, at, is_whole), partner);
+    is_whole = is_whole & (found == (at ^ 2u)) & (((present >> partner) & 1u) != 0u);
+    word |= subgroupShuffle(word, partner);
+  }
+  return select(own, vec2(word, 0xffffffffu), is_whole);
 }
