@@ -28,7 +28,7 @@ from bgc.ir.walk import descendants, map_bodies, operands, replace, rewrite, sta
 from bgc.passes.branches import block, retarget
 from bgc.passes.building import reads_memory, size, variable_read, with_body
 from bgc.passes.copying import Copier
-from bgc.passes.fold import convert, fold, negate
+from bgc.passes.fold import fold, negate
 
 
 class Limit(NamedTuple):
@@ -239,13 +239,12 @@ class _Unroller:
             return None
         if not self.holds_still(bound, loop):
             return None
-        span, unsigned = loop.condition.span, ir.IntType(left.type.bits, False)
-        if isinstance(bound, ir.Const) and bound.value - reach >= left.type.min:
-            # In this form the range analysis still follows the counter.
-            return replace(loop.condition, right=replace(bound, value=bound.value - reach))
-        gap = convert(ir.Binary(left.type, span, "-", bound, left), unsigned)
-        is_wide = ir.Binary(ir.BOOL, span, ">", gap, ir.Const(unsigned, span, reach))
-        return ir.Binary(ir.BOOL, span, "&&", loop.condition, is_wide)
+        # In this form the range analysis still follows the counter.
+        span, type_ = loop.condition.span, left.type
+        sooner = fold(ir.Binary(type_, span, "-", bound, ir.Const(type_, span, reach)))
+        least = ir.Const(type_, span, type_.min + reach)
+        has_room = fold(ir.Binary(ir.BOOL, span, ">=", bound, least))
+        return fold(ir.Binary(ir.BOOL, span, "&&", has_room, replace(loop.condition, right=sooner)))
 
     def holds_still(self, value: ir.Expr, loop: ir.Loop) -> bool:
         assigned = assigned_variables((loop,))
