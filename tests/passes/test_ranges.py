@@ -7,6 +7,7 @@ import pytest
 from bgc import ir
 from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.passes import narrow_integers, simplify
+from bgc.passes.building import with_body
 from passes.helpers import body_text, kernel, nodes
 
 BLOCK, GRID = (16, 16, 1), (7, 7, 1)
@@ -112,6 +113,13 @@ def test_the_range_of_an_index(statements, expected):
 def test_which_loops_are_proved_to_end(loop, ends):
     function, assumptions = launched(loop)
     assert analyze_ranges(function, assumptions).ends(nodes(function, ir.Loop)[0]) is ends
+
+
+def test_a_loop_that_stands_twice_must_end_in_both_places():
+    function, known = launched("int i = q[0]; while (i != 9) i += 2; i = 1;")
+    *before, loop, reset = function.body
+    twice = with_body(function, (*before, loop, reset, loop))
+    assert not analyze_ranges(twice, known).ends(loop)
 
 
 def search(test, middle, raised, lowered, first, last):

@@ -207,7 +207,7 @@ class _Walk:
                 self.toggling.add(written)
         is_counted = self.solve_counters(loop, stores, starts)
         bisection = None if is_counted else find_bisection(loop, before, state, self.body)
-        self.ends[written] = is_counted or bisection is not None
+        self.ends[written] = self.ends.get(written, True) and (is_counted or bisection is not None)
         for variable, possible in bisection.reached.items() if bisection else ():
             self.set_range(variable, possible)
         state.seen = seen
