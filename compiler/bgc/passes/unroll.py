@@ -244,7 +244,9 @@ class _Unroller:
         sooner = fold(ir.Binary(type_, span, "-", bound, ir.Const(type_, span, reach)))
         least = ir.Const(type_, span, type_.min + reach)
         has_room = fold(ir.Binary(ir.BOOL, span, ">=", bound, least))
-        return fold(ir.Binary(ir.BOOL, span, "&&", has_room, replace(loop.condition, right=sooner)))
+        is_early = replace(loop.condition, right=sooner)
+        enough: ir.Expr = fold(ir.Binary(ir.BOOL, span, "&&", has_room, is_early))
+        return enough
 
     def holds_still(self, value: ir.Expr, loop: ir.Loop) -> bool:
         assigned = assigned_variables((loop,))
