@@ -114,3 +114,26 @@ def test_tiles_that_take_turns_go_round_twice(agrees, loop, turns):
     wgsl = agrees(source, 1, 8, numbers(8, np.uint32), turns)
     assert "inside(" not in wgsl and "turns" not in wgsl
     assert not turns or wgsl.count("workgroupBarrier") == 3
+
+
+@pytest.mark.parametrize("count", [900, 901])
+@pytest.mark.parametrize("stride", [8, 7])
+def test_shorts_read_in_a_loop_share_their_position(agrees, stride, count):
+    source = """__global__ void k(const short *in, unsigned *out, int stride, int n) {
+        unsigned sum = 0;
+        for (int i = threadIdx.x; i < n; i += stride) sum = sum * 3 + in[i] - in[n - 1 - i];
+        out[threadIdx.x] = sum;
+    }"""
+    shorts = numbers(count, np.int16) - np.int16(50)
+    wgsl = agrees(source, 1, 8, shorts, numbers(8, np.uint32), stride, count)
+    assert "inside(" not in wgsl
+    assert count % 2 or "let shift" in wgsl
+
+
+def test_a_loop_of_one_turn_needs_no_budget(agrees):
+    source = """__global__ void k(int *a) {
+        int *row = a + 2 * threadIdx.x;
+        for (int j = 0; j >= 0 && row[j] > 30; j--) row[j + 1] = row[j];
+        for (int j = threadIdx.x; j < 5; j += 8) row[0] += j;
+    }"""
+    assert "turns" not in agrees(source, 1, 8, numbers(16))

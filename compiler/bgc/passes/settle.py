@@ -40,11 +40,12 @@ def settle_by_ranges(function: ir.Function, assumptions: Assumptions) -> ir.Func
         for each in statements:
             changed = map_bodies(map_operands(each, operand), body)
             # With its counter a constant, a loop of one turn could no longer be shown to end.
-            is_once = isinstance(each, ir.Loop) and facts.most_turns(each) == 1
-            if is_once and isinstance(changed, ir.Loop) and not reads_memory(changed.condition):
+            if not isinstance(each, ir.Loop) or facts.most_turns(each) > 1:
+                out.append(changed)
+            elif isinstance(changed, ir.Loop) and not reads_memory(changed.condition):
                 out += as_tested_copies(changed, 1)
             else:
-                out.append(changed)
+                out.append(each)
         return tuple(out)
 
     return with_body(function, body(function.body or ()))

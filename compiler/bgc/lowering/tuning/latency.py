@@ -10,7 +10,7 @@ from bgc.lowering.target import Target
 from bgc.lowering.tuning.buffers import WORD, Buffers
 from bgc.lowering.tuning.early_reads import read_early
 from bgc.lowering.tuning.fitness import may_be_copied
-from bgc.lowering.tuning.loads import join_loads
+from bgc.lowering.tuning.loads import join_loads, share_positions
 from bgc.lowering.tuning.stores import join_stores
 from bgc.lowering.tuning.unrolling import ask_to_overlap, pair_turns
 from bgc.lowering.weights import unrolling_cost
@@ -34,12 +34,13 @@ def _overlap_turns(
     kernel: ir.Function, known: Assumptions, buffers: Buffers, target: Target
 ) -> ir.Function:
     """The turns of a thread that goes along a row of bytes then also fill words."""
-    if (asked := ask_to_overlap(kernel.body or (), buffers)) is None:
+    if (asked := ask_to_overlap(kernel.body or (), buffers, analyze_ranges(kernel, known))) is None:
         return kernel
     kernel = specialize(with_body(kernel, asked), known, unrolling_cost(target))
     body = kernel.body or ()
     if all(place.type.size >= WORD for place, _ in accesses_in(*body)):
         return kernel
     body = join_stores(body, buffers, analyze_ranges(kernel, known), target.subgroup_size == 32)
-    facts = analyze_ranges(with_body(kernel, body), known)
-    return with_body(kernel, join_loads(body, buffers, facts))
+    for join in (join_loads, share_positions):
+        body = join(body, buffers, analyze_ranges(with_body(kernel, body), known))
+    return with_body(kernel, body)

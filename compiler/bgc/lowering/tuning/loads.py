@@ -18,6 +18,11 @@ def join_loads(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body:
     return _Words(buffers, facts).join(body)
 
 
+def share_positions(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body:
+    """Shorts that lie whole words apart find their word, and their half of it, once."""
+    return _Strides(buffers, facts).join(body)
+
+
 class _Words(ReadJoiner):
     def is_wanted(self, place: ir.Element) -> bool:
         return isinstance(place.type, ir.IntType) and place.type.size < WORD
@@ -53,5 +58,29 @@ class _Words(ReadJoiner):
         def value(spot: Spot) -> ir.Expr:
             word, byte = divmod(spot.offset - start, WORD)
             return build.convert(build.binary(words[word], ">>", 8 * byte), spot.place.type)
+
+        return list(map(value, spots))
+
+
+class _Strides(ReadJoiner):
+    def is_wanted(self, place: ir.Element) -> bool:
+        return isinstance(place.type, ir.IntType) and place.type.size == 2
+
+    def clusters(self, reads: list[Read]) -> list[list[Read]]:
+        halves = ([each for each in reads if each[1].offset % WORD == half] for half in (0, 2))
+        return [each for each in halves if len(each) > 1]
+
+    def read(self, first: Spot, spots: list[Spot], out: list[ir.Stmt]) -> list[ir.Expr]:
+        if not all(self.buffers.holds_words(each, each.offset, each.offset) for each in spots):
+            return []
+        at = build.hold("at", first.byte_index(first.offset), out)
+        index = build.hold("at", build.binary(at, ">>", 2), out)
+        shift = build.hold("shift", bit_in_word(at), out)
+
+        def value(spot: Spot) -> ir.Expr:
+            words = (spot.offset - first.offset) // WORD
+            own = build.binary(index, "+" if words >= 0 else "-", abs(words))
+            word = build.load(self.buffers.word(spot, own))
+            return build.convert(build.binary(word, ">>", shift), spot.place.type)
 
         return list(map(value, spots))

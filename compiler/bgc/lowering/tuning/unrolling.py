@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TypeGuard
 
 from bgc import ir
@@ -58,9 +59,11 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
     return expand(body, ask) if counts else body
 
 
-def ask_to_overlap(body: ir.Body, buffers: Buffers) -> ir.Body | None:
+def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body | None:
     """So that several turns of a loop can read at once. None if no loop would gain."""
     asked: list[ir.Stmt] = []
+    loops = (each for each in walk.statements(body) if isinstance(each, ir.Loop))
+    most_turns = {loop.label: facts.most_turns(loop) for loop in loops}
 
     def ask(loop: ir.Stmt) -> list[ir.Stmt]:
         if not _is_short_and_innermost(loop, _MOST_NODES_OVERLAPPED):
@@ -71,16 +74,27 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers) -> ir.Body | None:
         ):
             return [loop]
         stored = buffers.count_stores((loop,))
-        holding = (buffers.holding(place) for place, _ in accesses_in(loop))
-        reads = sum(1 for buffer in holding if buffer and buffer not in stored)
-        turns = min(_MOST_TURNS_OVERLAPPED, MOST_WORDS_AT_ONCE // reads) if reads else 0
-        if turns < 2 or not holds_reads_back(loop, buffers):
+        held = ((place, buffers.holding(place)) for place, _ in accesses_in(loop))
+        sizes = [place.type.size for place, buffer in held if buffer and buffer not in stored]
+        turns = min(_MOST_TURNS_OVERLAPPED, MOST_WORDS_AT_ONCE // len(sizes)) if sizes else 0
+        # The turns of a loop over shorts share the work of finding them.
+        if turns < 2 or not (2 in sizes or holds_reads_back(loop, buffers)):
             return [loop]
+        if min(sizes) > 1:  # Bytes fill words only by fours.
+            turns = _with_fewest_waits(turns, most_turns[loop.label])
         asked.append(walk.replace(loop, unroll=turns))
         return asked[-1:]
 
     body = expand(body, ask)
     return body if asked else None
+
+
+def _with_fewest_waits(most: int, turns: float) -> int:
+    """How many to take at a time. Those left over go singly, and some threads have one fewer."""
+    if math.isinf(turns):
+        return most
+    counts = int(turns), int(turns) - 1
+    return min(range(most, 1, -1), key=lambda k: sum(sum(divmod(each, k)) for each in counts))
 
 
 def pair_turns(body: ir.Body, facts: RangeFacts) -> ir.Body:
