@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from bgc import ir
 from bgc.analysis.places import root_variable
@@ -141,8 +141,13 @@ def certain_loads(value: ir.Expr | ir.Place) -> Iterator[ir.Load]:
     """The reads that happen whenever the value, or the place's address, is worked out."""
     if isinstance(value, ir.Load):
         yield value
+    for operand in certain_operands(value):
+        yield from certain_loads(operand)
+
+
+def certain_operands(value: ir.Expr | ir.Place) -> Sequence[ir.Expr | ir.Place]:
+    """All of them, or of a choice only its test."""
     is_choice = isinstance(value, ir.Select) or (
         isinstance(value, ir.Binary) and value.op in ("&&", "||")
     )
-    for operand in operands(value)[: 1 if is_choice else None]:
-        yield from certain_loads(operand)
+    return operands(value)[: 1 if is_choice else None]

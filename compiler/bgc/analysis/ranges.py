@@ -1,7 +1,8 @@
 """The range of every integer in a function, and which of its loops are sure to end.
 
 One walk through the function, with no fixed point: a loop's counters are solved for at its head,
-as are the integers that it only toggles, and whatever else it changes is unknown there.
+as are the integers that it only toggles and the ends of a bisection. All else that it changes is
+unknown there.
 """
 
 from __future__ import annotations
@@ -252,11 +253,8 @@ class _Walk:
             if direction * strides[clock] <= 0:
                 continue
             rounds = (possible.high - possible.low) // abs(strides[clock])
-            iteration, start, pace = (
-                state.knowledge.symbol(Range(0, rounds)),
-                starts[clock],
-                strides.pop(clock),
-            )
+            iteration = state.knowledge.symbol(Range(0, rounds))
+            start, pace = starts[clock], strides.pop(clock)
             form = start.form.plus(iteration, pace)
             state.knowledge.learn(form, possible)
             state.integers.set(clock, form)

@@ -10,7 +10,7 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from bgc import ir
-from bgc.analysis.effects import declared_variable, written_variable
+from bgc.analysis.effects import certain_operands, declared_variable, written_variable
 from bgc.analysis.jumps import Jump
 from bgc.analysis.pointers import Elsewhere
 from bgc.analysis.ranges import Assumptions, RangeFacts, analyze_ranges
@@ -174,16 +174,13 @@ class _Rehearsal:
 
     def _reads(self, node: ir.Expr | ir.Place) -> Iterator[ir.Expr]:
         """Reads that are sure to be made, and whole choices that have reads in them."""
-        is_choice = isinstance(node, ir.Select) or (
-            isinstance(node, ir.Binary) and node.op in ("&&", "||")
-        )
         is_read = isinstance(node, ir.Load | ir.Select) and any(accesses_in(node))
         is_number = isinstance(node.type, ir.IntType | ir.FloatType)
         if is_read and is_number and self._is_known(node, may_read=True):
             assert isinstance(node, ir.Expr)
             yield node
         else:
-            for operand in walk.operands(node)[: 1 if is_choice else None]:
+            for operand in certain_operands(node):
                 yield from self._reads(operand)
 
     def _performed(self, statement: ir.Stmt) -> ir.Stmt:
