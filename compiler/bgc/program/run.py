@@ -79,6 +79,7 @@ def _run_main(process: Process, argv: Sequence[str]) -> int:
             on_launch=wasm.quick(partial(process.gpu.on_launch)),
             on_idle=process.console.flush,
             on_guarded=unawaited.on_access if unawaited.possible else None,
+            on_kernels=partial(process.gpu.device.expect, process.loaded),
         )
     except Exit as exit:
         return exit.status

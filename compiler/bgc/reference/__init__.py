@@ -3,6 +3,7 @@
 `bgc.reference.replay` runs a launch again, to show what it did.
 """
 
+from bgc.reference.compiling import compile_checked_early
 from bgc.reference.execution import Budget
 from bgc.reference.family import MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH
 from bgc.reference.job import Job
@@ -24,6 +25,7 @@ __all__ = [
     "Profile",
     "Request",
     "Witness",
+    "compile_checked_early",
     "launch",
     "prepare",
     "ratios",

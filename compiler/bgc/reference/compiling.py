@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from bgc import ir
 from bgc.analysis.effects import call_graph, only_computes
 from bgc.analysis.fingerprint import Move
+from bgc.diagnostics import CompileError
 from bgc.ir import walk
 from bgc.passes.building import size
 from bgc.recursion import deep_recursion
@@ -26,6 +28,7 @@ from bgc.wasm.writer.unit import UNITS
 # Fewer do not repay optimising the kernel for their block's shape.
 BLOCKWISE_THREADS = 1 << 16
 _MATH_WORTH_A_KERNEL = 100  # Nodes of the library for which as many threads are needed again.
+_EARLY_KERNELS, _EARLY_NODES = 4, 5000  # They bound what is lost on kernels that never run.
 
 
 def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
@@ -36,22 +39,40 @@ def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
         whole = for_whole_block(rounding_for(module)(job.kernel), job.block)
         return whole and compile_blockwise(module, whole, job.shared_bytes)
 
-    def for_threads() -> CompiledKernel:
-        return KernelUnit(module, _writer_for, job.kernel, mode).compile_threads()
-
-    def kept(variant: Hashable, build: Callable[[], CompiledKernel | None]) -> Any:
-        def reused_or_built() -> CompiledKernel | None:
-            with deep_recursion():
-                if mode & ~Mode.CHECK:  # Its sites must be the module's own statements.
-                    return build()
-                return across_edits(job.kernel, (variant, module.entry is None), build, _moved)
-
-        return UNITS.get((job.kernel, variant), reused_or_built)
-
     compiled: CompiledKernel | None = None
     if mode is Mode.PLAIN and _repays_blockwise(job):
-        compiled = kept((job.block, job.shared_bytes), for_blocks)
-    return compiled or kept(mode, for_threads)
+        compiled = _kept(module, job.kernel, (job.block, job.shared_bytes), for_blocks)
+    return compiled or _for_threads(module, job.kernel, mode)
+
+
+def compile_checked_early(module: ir.Module, kernels: Sequence[ir.Function]) -> None:
+    """For kernels that are likely to be launched, so that Cranelift works while the host runs."""
+    for kernel in kernels[:_EARLY_KERNELS]:
+        with suppress(CompileError), deep_recursion():  # A launch will report it, if one comes.
+            if sum(size(each.body or ()) for each in call_graph(kernel)) <= _EARLY_NODES:
+                _for_threads(module, kernel, Mode.CHECK)
+
+
+def _for_threads(module: ir.Module, kernel: ir.Function, mode: Mode) -> CompiledKernel:
+    def build() -> CompiledKernel:
+        return KernelUnit(module, _writer_for, kernel, mode).compile_threads()
+
+    if mode & ~Mode.CHECK:  # Its sites must be the module's own statements.
+        return cast(CompiledKernel, UNITS.get((kernel, mode), deep_recursion()(build)))
+    return cast(CompiledKernel, _kept(module, kernel, mode, build))
+
+
+def _kept(
+    module: ir.Module,
+    kernel: ir.Function,
+    variant: Hashable,
+    build: Callable[[], CompiledKernel | None],
+) -> Any:
+    def reused_or_built() -> CompiledKernel | None:
+        with deep_recursion():
+            return across_edits(kernel, (variant, module.entry is None), build, _moved)
+
+    return UNITS.get((kernel, variant), reused_or_built)
 
 
 def _repays_blockwise(job: Job) -> bool:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from bgc import ir
+from bgc import ir, reference
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
 from bgc.plan.call import Call
 from bgc.plan.geometry import Geometry, validate_geometry
@@ -69,6 +69,16 @@ class Device:
         """Whether the reference has run this kernel before, and is sure to run it now."""
         has_run = request.kernel in self._launched and not self.has_used_gpu
         return has_run and self._launcher.offload.is_sure_to_stay(request, self.options)
+
+    def expect(self, loaded: Loaded, kernels: Sequence[ir.Function]) -> None:
+        """Starts to compile what their first launches would wait for."""
+        options = self.options
+        if (
+            backends.is_plainly_reference(options)
+            and options.check is not False
+            and not options.profile
+        ):
+            reference.compile_checked_early(loaded.module, kernels)
 
     def allocate(self, size: int, kind: Kind, name: str = "", span: Span = NOWHERE) -> int:
         """Null when there is no room."""

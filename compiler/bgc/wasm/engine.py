@@ -11,13 +11,14 @@ from wasmtime import _ffi
 
 from bgc.cache import Cache
 from bgc.wasm import stored
+from bgc.wasm.background import MachineCode
 from bgc.wasm.layout import ADDRESS_SPACE, MIB
 from bgc.wasm.routines.translate import translate
 
 # For return addresses and spilled registers. Locals with an address are in linear memory.
 WASM_STACK_SIZE = 32 * MIB
 
-_COMPILED: Cache[str, wasmtime.Module] = Cache("wasm", 64)
+_COMPILED: Cache[str, MachineCode] = Cache("wasm", 64)
 _routines: dict[str, wasmtime.Module] = {}
 _early: dict[str, threading.Thread] = {}
 
@@ -39,8 +40,8 @@ def engine() -> wasmtime.Engine:
     return wasmtime.Engine(config)
 
 
-def compile_text(text: str) -> wasmtime.Module:
-    return _COMPILED.get(text, lambda: wasmtime.Module(engine(), text))
+def compile_text(text: str) -> MachineCode:
+    return _COMPILED.get(text, lambda: MachineCode(engine(), text))
 
 
 def compile_early(*module_names: str) -> None:

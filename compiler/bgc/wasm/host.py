@@ -59,12 +59,14 @@ def run(
     on_launch: Callable[[LaunchRequest], None],
     on_idle: Callable[[], None] | None = None,
     on_guarded: Callable[[Attempt], None] | None = None,
+    on_kernels: Callable[[list[ir.Function]], None] | None = None,
 ) -> int:
     """Runs the module's entry and gives its status, or raises `Fault`.
 
     `functions` supplies, by name, those with no body. Unless `quick`, they and `on_launch` run on
     this thread. What they raise ends the program. `on_idle` is called every 50 ms that the program
     spends alone. `on_guarded` hears of accesses to memory under `Machine.guard`, which needs it.
+    `on_kernels` is told of those that the code launches by name, while that is being compiled.
     """
     module, entry = loaded.module, loaded.module.entry
     if not entry:
@@ -72,12 +74,19 @@ def run(
     guarded = on_guarded is not None
     with deep_recursion():
         compiled = UNITS.get((entry, guarded), lambda: compile_host(module, entry, guarded))
+    if on_kernels:
+        on_kernels(_launched_by_name(compiled))
     program = _Program(loaded, compiled, functions, on_launch)
     if on_guarded:
         program.handlers[Request.GUARDED_ACCESS] = lambda pointer, access, *_: on_guarded(
             program.attempt(pointer, access)
         )
     return program.run(argv, on_idle)
+
+
+def _launched_by_name(compiled: Compiled) -> list[ir.Function]:
+    kernels = (each.subject.kernel for each in compiled.sites if type(each.subject) is ir.Launch)
+    return list(dict.fromkeys(k.function for k in kernels if isinstance(k, ir.FunctionAddress)))
 
 
 class _Program(Supervisor):
@@ -105,9 +114,10 @@ class _Program(Supervisor):
             self.machine.host_sites = self._compiled.sites
             self.state.stack, self.state.stack_end = HOST_STACK, HOST_STACK + HOST_STACK_SIZE
             self.state.next_local_id = FIRST_STACK_ID
+            settle = self.loaded.instances.routine(core.settle)  # While `main` is being compiled.
             main = self.loaded.link(self._compiled)["root0"]
             status: int = self.execute(main, len(argv), self._place(argv), on_idle=on_idle)
-            self.execute(self.loaded.instances.routine(core.settle))
+            self.execute(settle)
             return status
 
     def _place(self, argv: Sequence[str]) -> int:

@@ -82,7 +82,8 @@ class Loaded:
                 pointer = constants[f"pointer{number}"] = self.address(variable)
                 constants[f"base{number}"] = self.machine.entry(split_pointer(pointer)[0]).base
             library = self.link(compiled.library) if compiled.library else {}
-            self._linked[compiled] = self.instances.instantiate(compiled.module, constants, library)
+            code = compiled.module.wait()
+            self._linked[compiled] = self.instances.instantiate(code, constants, library)
         return self._linked[compiled]
 
     def unload(self) -> None:

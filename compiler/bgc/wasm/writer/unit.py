@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
-import wasmtime
-
 from bgc import ir
 from bgc.analysis.places import root_variable
 from bgc.cache import Cache
 from bgc.ir import walk
 from bgc.passes import inline_small_functions, simplify
 from bgc.wasm.allocation import Site
+from bgc.wasm.background import MachineCode
 from bgc.wasm.engine import compile_text
 from bgc.wasm.layout import FIRST_DEVICE_SITE, MEMORY_IMPORT
 from bgc.wasm.routines.translate import routine_import
@@ -26,7 +25,7 @@ UNITS: Cache[Hashable, Any] = Cache("cpu-code", 256)
 class Compiled:
     """It exports `rootN`, and does not depend on where the machine has put anything."""
 
-    module: wasmtime.Module
+    module: MachineCode
     sites: list[Site]
     globals: list[ir.Variable]  # It imports `pointerN` and `baseN` for the Nth.
     supplied: list[ir.Function]
