@@ -28,7 +28,7 @@ class Cache(Generic[K, V]):
 
     def __init__(self, name: str, size: int) -> None:
         self.name = name
-        self.size = _chosen_sizes.get(name, _size_from_environment(name, size))
+        self.size = _size(name, size)
         self.misses = 0
         self._values: OrderedDict[K, V] = OrderedDict()
         self._lock = threading.RLock()
@@ -72,6 +72,14 @@ def set_cache_size(name: str, size: int) -> None:
         _chosen_sizes[each] = size
         if each in caches:
             caches[each].resize(size)
+
+
+def is_off(name: str) -> bool:
+    return not _size(name, 1)
+
+
+def _size(name: str, default: int) -> int:
+    return _chosen_sizes.get(name, _size_from_environment(name, default))
 
 
 def _size_from_environment(name: str, default: int) -> int:

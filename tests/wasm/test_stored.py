@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 import wasmtime
 
+from bgc import disk
 from bgc.wasm import stored
 from bgc.wasm.engine import engine
 
@@ -62,12 +64,20 @@ def test_code_from_other_sources_is_not_run(folder, monkeypatch):
     source = folder.with_name("reference") / "routines" / "layout.py"
     source.parent.mkdir(parents=True)
     source.write_text("SIZE = 1")
-    monkeypatch.setattr(stored, "_PACKAGE", folder.parent)
-    monkeypatch.setattr(stored, "_sources", stored._sources.__wrapped__)
+    monkeypatch.setattr(disk, "_PACKAGE", folder.parent)
+    monkeypatch.setattr(disk, "_listing", disk._listing.__wrapped__)
+    monkeypatch.setattr(disk, "_STARTED", time.time_ns() + 10**12)
     save()
     assert stored.load(engine(), "name")
     os.utime(source, (1, 1))
     assert stored.load(engine(), "name") is None
+
+
+def test_a_process_older_than_its_sources_keeps_nothing(folder, monkeypatch):
+    monkeypatch.setattr(disk, "_listing", disk._listing.__wrapped__)
+    monkeypatch.setattr(disk, "_STARTED", 0)
+    save()
+    assert not folder.exists()
 
 
 def test_code_for_another_engine_is_not_run(folder):

@@ -90,6 +90,11 @@ def header_names() -> frozenset[str]:
 
 
 @cache
+def header_file(name: str) -> SourceFile:
+    return SourceFile(name, (_DIRECTORY / name).read_text("utf-8"), library=True)
+
+
+@cache
 def _predefined() -> dict[str, Macro]:
     return define_all(PREDEFINED, library=True)
 
@@ -151,7 +156,7 @@ class _HeaderReader(Reader):
         self._visible = visible
 
     def read_header(self, name: str) -> None:
-        self.read(SourceFile(name, (_DIRECTORY / name).read_text("utf-8"), library=True))
+        self.read(header_file(name))
         if self.errors:
             raise CompileError(*self.errors)
         self._end_passage()

@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 from bgc import ir
-from bgc.frontend.sema import cpp, functions, linking, templates
+from bgc.frontend.sema import cpp, functions, linking, stored_math, templates
 from bgc.frontend.sema.context import Unit
 from bgc.frontend.sema.entities import Constant, Entity, Function, Scope, Template, TypeName
 from bgc.frontend.syntax import tree
@@ -43,7 +43,10 @@ def may_extend_library(deferred: Iterable[tree.DeferredDeclaration]) -> bool:
 
 def find(unit: Unit, function: Function, side: ir.Side) -> ir.Function | None:
     """What an earlier compile made of this function. Also settles an `auto` result."""
-    kept: _Kept | None = _known(unit).get(_key(unit, function, side))
+    key = _key(unit, function, side)
+    if isinstance(key, str) and key not in _known(unit):
+        _load(unit, key)
+    kept: _Kept | None = _known(unit).get(key)
     if kept is None:
         return None
     signature = functions.signature(unit, function)
@@ -76,6 +79,8 @@ def keep(unit: Unit) -> frozenset[ir.Function]:
         added[new[item]] = item if isinstance(item, ir.Variable) else _as_kept(unit, item)
     if added:
         _kept = known | added if len(known) < _MOST_KEPT else {}
+    if any(isinstance(key, str) for key in added):
+        stored_math.save({key: each for key, each in _kept.items() if isinstance(key, str)})
     return frozenset(each.compiled for each in _kept.values() if isinstance(each, _Kept))
 
 
@@ -83,6 +88,24 @@ def _known(unit: Unit) -> dict[Hashable, Any]:
     if unit.kept is None:
         unit.kept = _kept
     return unit.kept
+
+
+def _load(unit: Unit, wanted: str) -> None:
+    """Adds what an earlier process made of a math function, with all that it calls."""
+    global _kept
+    known = _known(unit)
+    loaded: dict[Hashable, Any] = {}
+
+    def callee(key: str) -> ir.Function:
+        if key not in known and key not in loaded:
+            loaded[key] = stored_math.load(key, callee)
+        kept: _Kept = known.get(key) or loaded[key]
+        return kept.compiled
+
+    if entry := stored_math.load(wanted, callee):
+        unit.kept = known | loaded | {wanted: entry}
+        if _kept is known:
+            _kept = unit.kept
 
 
 def _as_kept(unit: Unit, compiled: ir.Function) -> _Kept:
@@ -141,7 +164,9 @@ def _key(unit: Unit, function: Function, side: ir.Side) -> Hashable | None:
         return None
     types = functions.signature(unit, function).types
     parameters = tuple((cpp.spell(each), str(cpp.lower(each))) for each in types)
-    return function.name, function.span, side, bindings, parameters, _is_supplied(function)
+    key = function.name, function.span, side, bindings, parameters, _is_supplied(function)
+    # A string means the same in another process, and so marks what is kept on disk too.
+    return repr(key) if function.name.startswith(_MATH) and function.span.file.library else key
 
 
 def _variable_key(unit: Unit, variable: ir.Variable, scope: Scope) -> Hashable | None:
