@@ -2,6 +2,7 @@ import pytest
 
 import bgc
 from bgc import reference, wasm
+from bgc.wasm.processor import Processor
 from reference.kernels import program, results
 from wasm.programs import only_finding, run
 
@@ -118,6 +119,18 @@ def test_a_launch_past_its_checking_budget_runs_on_unchecked(launch, barrier):
     outcome, total = launch(f"{barrier} *a += 1;", blocks=500, check=True, check_steps=1000)
     assert (total, outcome.checked, outcome.stopped) == (500 * 32, False, None)
     assert [finding.code for finding in outcome.findings] == ["race"]
+
+
+@pytest.mark.parametrize(("late_turns", "is_foreseen"), [(1, False), (1000, True)])
+def test_unchecked_code_is_begun_when_late_blocks_prove_long(
+    launch, monkeypatch, late_turns, is_foreseen
+):
+    begun = []
+    monkeypatch.setattr(Processor, "meanwhile", lambda _, job: begun.append(job))
+    body = f"for (int i = 0; i < (blockIdx.x < 400 ? 1 : {late_turns}); i++) atomicAdd(a, 1);"
+    outcome, total = launch(body, blocks=500, check=True, check_steps=1_000_000)
+    assert total == 32 * (400 + 100 * late_turns)
+    assert (len(begun), outcome.checked) == (is_foreseen, not is_foreseen)
 
 
 def test_a_grid_can_wait_for_its_children():

@@ -38,7 +38,7 @@ from bgc.wasm.supervisor import NO_STEP_LIMIT
 # With no `max_steps`, a launch is stopped once it has taken this many without ending a block.
 RUNAWAY_STEPS = 1 << 32
 _RUNAWAY_LOOKS = 16
-# By this share of a check's budget, it is clear whether the launch will outlast it.
+# After each such share of a check's budget, its pace says whether the launch will outlast it.
 _FORECAST_SHARE = 16
 
 
@@ -72,7 +72,7 @@ class Execution(KernelSupervisor):
         self._budget = budget
         self._pass: tuple[CompiledKernel, Storage] | None = None
         self._closing_steps = NO_STEP_LIMIT
-        self._first_steps = 0  # Of the pass.
+        self._last_forecast = (0, 0)  # Blocks ended, and steps.
         self._forecast_steps: int | None = None
         self._last_progress = (0, 0)  # Blocks ended, and the steps by which that was seen.
         self.handlers[Request.OUT_OF_STEPS] = self._out_of_steps
@@ -142,7 +142,7 @@ class Execution(KernelSupervisor):
         self._closing_steps, self._last_progress = closing_steps, (0, self.steps)
         limit = self._budget.check_steps if mode is Mode.CHECK else None
         self._forecast_steps = limit and self.steps + limit // _FORECAST_SHARE
-        self._first_steps = self.steps
+        self._last_forecast = 0, self.steps
         try:
             self._describe(kernel, storage, blocks)
             if instrument:
@@ -231,10 +231,15 @@ class Execution(KernelSupervisor):
 
     def _forecast(self, limit: int) -> None:
         """If blocks will be left when the check ends, has their code compiled in the meantime."""
-        self._forecast_steps = None
-        block_steps = (self.steps - self._first_steps) // max(self.grid.ended_blocks, 1)
+        (blocks, steps), self._last_forecast = (
+            self._last_forecast,
+            (self.grid.ended_blocks, self.steps),
+        )
+        block_steps = (self.steps - steps) // max(self.grid.ended_blocks - blocks, 1)
+        self._forecast_steps = self.steps + limit // _FORECAST_SHARE
         left = self.grid.block_count - self.grid.next_block
         if left and self.steps + left * block_steps > limit:
+            self._forecast_steps = None
             plain = partial(compile_job, self.loaded.module, self.job, Mode.PLAIN)
             self.machine.processor.meanwhile(plain)
 
