@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 from bgc import ir
-from bgc.frontend.sema import cpp, functions, linking, stored_math, templates
+from bgc.frontend.sema import cpp, functions, linking, templates
 from bgc.frontend.sema.context import Unit
 from bgc.frontend.sema.entities import Constant, Entity, Function, Scope, Template, TypeName
 from bgc.frontend.syntax import tree
@@ -80,6 +80,8 @@ def keep(unit: Unit) -> frozenset[ir.Function]:
     if added:
         _kept = known | added if len(known) < _MOST_KEPT else {}
     if any(isinstance(key, str) for key in added):
+        from bgc.frontend.sema import stored_math
+
         stored_math.save({key: each for key, each in _kept.items() if isinstance(key, str)})
     return frozenset(each.compiled for each in _kept.values() if isinstance(each, _Kept))
 
@@ -92,6 +94,8 @@ def _known(unit: Unit) -> dict[Hashable, Any]:
 
 def _load(unit: Unit, wanted: str) -> None:
     """Adds what an earlier process made of a math function, with all that it calls."""
+    from bgc.frontend.sema import stored_math
+
     global _kept
     known = _known(unit)
     loaded: dict[Hashable, Any] = {}

@@ -193,13 +193,10 @@ class Lazy(Generic[T]):
 
 
 class LazyDeclaration(Lazy[tree.Decl]):
-    __slots__ = ("declares",)
+    __slots__ = ("declares", "in_library")
 
     declares: tuple[str, ...] | None
-
-    @property
-    def in_library(self) -> bool:
-        return self._stream.tokens[self._start].file.library
+    in_library: bool
 
     @property
     def words(self) -> list[str]:

@@ -39,7 +39,7 @@ def deferred(stream: Stream, start: int, end: int, owner: str) -> tuple[LazyDecl
     stop, declares = split.scan_declaration(stream, start, end)
     rule = partial(declaration, site=Site.MEMBER if owner else Site.NAMESPACE, owner=owner)
     lazy = LazyDeclaration(stream, start, stop, rule)
-    lazy.declares = declares
+    lazy.declares, lazy.in_library = declares, stream.tokens[start].file.library
     return lazy, stop
 
 
