@@ -7,7 +7,7 @@ then 1, every way of working out their midpoint is an affine form.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import permutations
 
 from bgc import ir
@@ -29,7 +29,7 @@ class Bisection:
     loop: ir.Loop
     ends: tuple[ir.Variable, ir.Variable]
     span: Range
-    reached: dict[ir.Variable, Range] = field(default_factory=dict)
+    reached: dict[ir.Variable, Range]
 
     def cases(self, state: Evaluator) -> Iterator[tuple[Form, Form]]:
         """Puts the state at the top of the body, for an even gap and then for an odd one."""

@@ -49,7 +49,7 @@ def compile_checked_early(module: ir.Module, kernels: Sequence[ir.Function]) -> 
     """For kernels that are likely to be launched, so that Cranelift works while the host runs."""
     for kernel in kernels[:_EARLY_KERNELS]:
         with suppress(CompileError), deep_recursion():  # A launch will report it, if one comes.
-            if sum(size(each.body or ()) for each in call_graph(kernel)) <= _EARLY_NODES:
+            if _size_with_callees(kernel) <= _EARLY_NODES:
                 _for_threads(module, kernel, Mode.CHECK)
 
 
@@ -90,7 +90,11 @@ def _size_of_math(kernel: ir.Function) -> int:
     if any(isinstance(s, ir.Loop) for each in own for s in walk.statements(each.body or ())):
         return 0
     called = {callee for each in own for callee in functions[each] if callee.span.file.library}
-    return sum(size(each.body or ()) for each in call_graph(*filter(only_computes, called)))
+    return _size_with_callees(*filter(only_computes, called))
+
+
+def _size_with_callees(*functions: ir.Function) -> int:
+    return sum(size(each.body or ()) for each in call_graph(*functions))
 
 
 def _moved(kernel: CompiledKernel | None, move: Move) -> CompiledKernel | None:

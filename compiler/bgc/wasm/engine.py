@@ -9,6 +9,7 @@ import threading
 import wasmtime
 from wasmtime import _ffi
 
+from bgc import disk
 from bgc.cache import Cache
 from bgc.wasm import stored
 from bgc.wasm.background import MachineCode
@@ -62,7 +63,7 @@ def compile_routines(module_name: str) -> wasmtime.Module:
 
 
 def _is_ready(module_name: str) -> bool:
-    may_be_stored = module_name not in _routines and _COMPILED.size
+    may_be_stored = module_name not in _routines and disk.is_used()
     if may_be_stored and (module := stored.load(engine(), module_name)):
         _routines[module_name] = module
     return module_name in _routines
@@ -74,5 +75,5 @@ def _translated(module_name: str) -> str:
 
 def _compile(module_name: str, compiler: wasmtime.Engine, text: str) -> None:
     _routines[module_name] = wasmtime.Module(compiler, text)
-    if _COMPILED.size:
+    if disk.is_used():
         stored.save(_routines[module_name], module_name)

@@ -50,10 +50,9 @@ class Crew:
         return None if self.capacity == self.threads else build.binary(THREAD, "<", self.threads)
 
     def keep(self, variable: ir.Variable) -> ir.Stmt:
-        """Declares a local that each thread keeps from one `each` to the next."""
-        if self.slots > 1:
-            self._by_slot[variable] = array_of(variable, self.slots)
-        return build.declare(self._by_slot.get(variable, variable), span=variable.span)
+        """Declares a local that each of several slots keeps from one `each` to the next."""
+        self._by_slot[variable] = array_of(variable, self.slots)
+        return build.declare(self._by_slot[variable], span=variable.span)
 
     def keep_in_block(self, variable: ir.Variable) -> None:
         """Moves a local to the block's memory, which can outlast a dispatch."""

@@ -12,7 +12,7 @@ from bgc.analysis.affine import Range, Terms
 from bgc.analysis.ranges import RangeFacts
 from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
-from bgc.lowering.census import accesses_in
+from bgc.lowering.census import Holder, accesses_in, holders_of
 
 WORD = 4
 
@@ -26,7 +26,10 @@ class Line(NamedTuple):
     @property
     def is_aligned(self) -> bool:
         """Whether its offsets count from the start of a word."""
-        return all(coefficient % WORD == 0 for _, coefficient in self.terms)
+        return self.is_aligned_to(WORD)
+
+    def is_aligned_to(self, size: int) -> bool:
+        return all(coefficient % size == 0 for _, coefficient in self.terms)
 
 
 class Spot(NamedTuple):
@@ -68,6 +71,11 @@ class Buffers:
         """How many statements write each buffer."""
         written = (self.holding(place) for place, access in accesses_in(*body) if access.writes)
         return Counter(filter(None, written))
+
+    def written_by(self, *code: ir.Stmt) -> set[Holder]:
+        """All that it may write, buffers or not."""
+        places = (place for place, access in accesses_in(*code) if access.writes)
+        return {each for place in places for each in holders_of(self.addresses.view_of(place))}
 
     def is_proved(self, place: ir.Element, facts: RangeFacts) -> bool:
         """Whether it is sure to be inside its variable, and aligned."""

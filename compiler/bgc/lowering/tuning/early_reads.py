@@ -16,7 +16,7 @@ from bgc.analysis.pointers import Elsewhere
 from bgc.analysis.ranges import Assumptions, RangeFacts, analyze_ranges
 from bgc.ir import walk
 from bgc.lowering import build
-from bgc.lowering.census import accesses_in, holders_of
+from bgc.lowering.census import accesses_in
 from bgc.lowering.editing import unshare
 from bgc.lowering.tuning.buffers import WORD, Buffers
 from bgc.passes.building import with_body, zero
@@ -158,9 +158,7 @@ class _Rehearsal:
 
     def _pass_over(self, statement: ir.Stmt) -> None:
         self._unknown.update(map(written_variable, walk.statements([statement])))
-        for place, access in accesses_in(statement):
-            if access.writes:
-                self._unknown.update(holders_of(self._buffers.addresses.view_of(place)))
+        self._unknown.update(self._buffers.written_by(statement))
 
     def _is_known(self, node: ir.Expr | ir.Place, may_read: bool = False) -> bool:
         if isinstance(node, ir.Element):

@@ -25,8 +25,12 @@ def hide_latency(
         return kernel
     body = kernel.body or ()
     if any(isinstance(each, ir.Loop) for each in walk.statements(body)):
-        kernel = with_body(kernel, pair_turns(body, analyze_ranges(kernel, known)))
-        kernel = _overlap_turns(kernel, known, buffers, target)
+        facts = analyze_ranges(kernel, known)
+        if facts.toggling:
+            kernel = with_body(kernel, pair_turns(body, facts))
+            facts = analyze_ranges(kernel, known)
+        if asked := ask_to_overlap(kernel.body or (), buffers, facts):
+            kernel = _overlap_turns(with_body(kernel, asked), known, buffers, target)
     return read_early(kernel, known, buffers)
 
 
@@ -34,9 +38,7 @@ def _overlap_turns(
     kernel: ir.Function, known: Assumptions, buffers: Buffers, target: Target
 ) -> ir.Function:
     """The turns of a thread that goes along a row of bytes then also fill words."""
-    if (asked := ask_to_overlap(kernel.body or (), buffers, analyze_ranges(kernel, known))) is None:
-        return kernel
-    kernel = specialize(with_body(kernel, asked), known, unrolling_cost(target))
+    kernel = specialize(kernel, known, unrolling_cost(target))
     body = kernel.body or ()
     if all(place.type.size >= WORD for place, _ in accesses_in(*body)):
         return kernel

@@ -12,7 +12,6 @@ from bgc.analysis.effects import certain_loads
 from bgc.analysis.pointers import Elsewhere
 from bgc.analysis.ranges import RangeFacts
 from bgc.ir import walk
-from bgc.lowering.census import accesses_in, holders_of
 from bgc.lowering.tuning.buffers import Buffers, Line, Spot
 
 Read = tuple[int, Spot]  # With the position of its statement.
@@ -36,12 +35,7 @@ class ReadJoiner(ABC):
         """The values, or none. Only `first` is sure to have its index ready at this point."""
 
     def join(self, body: ir.Body) -> ir.Body:
-        written = {
-            holder
-            for place, access in accesses_in(*body)
-            for holder in holders_of(self.buffers.addresses.view_of(place))
-            if access.writes
-        }
+        written = self.buffers.written_by(*body)
         self._written = {
             each for each in self.buffers.sizes if written & {each, Elsewhere.ANYWHERE}
         }

@@ -30,10 +30,11 @@ def join_tile_reads(kernel: ir.Function, known: Assumptions, buffers: Buffers) -
     if not tiles:
         return kernel
     facts = analyze_ranges(kernel, known)
-    trial = _Vectors(replace(buffers, sizes=tiles), facts).join(body)
-    for tile in _tiles_read_in_words(trial, buffers):
-        del tiles[tile]
-    return with_body(kernel, _Vectors(replace(buffers, sizes=tiles), facts).join(body))
+    joined = _Vectors(replace(buffers, sizes=tiles), facts).join(body)
+    if partly := set(_tiles_read_in_words(joined, buffers)):
+        tiles = {tile: size for tile, size in tiles.items() if tile not in partly}
+        joined = _Vectors(replace(buffers, sizes=tiles), facts).join(body) if tiles else body
+    return with_body(kernel, joined)
 
 
 def _tiles_read_in_words(body: ir.Body, buffers: Buffers) -> Iterator[ir.Variable]:
@@ -63,9 +64,7 @@ class _Vectors(ReadJoiner):
         return by_vector.values()
 
     def read(self, first: Spot, spots: list[Spot], out: list[ir.Stmt]) -> list[ir.Expr]:
-        if len({spot.offset for spot in spots}) < _LANES or any(
-            c % _VECTOR for _, c in first.line.terms
-        ):
+        if len({spot.offset for spot in spots}) < _LANES or not first.line.is_aligned_to(_VECTOR):
             return []
         lane, span, element = first.place.type, first.place.span, self.buffers.addresses.element
         type_ = ir.ArrayType(lane, _LANES)

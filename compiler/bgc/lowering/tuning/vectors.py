@@ -70,7 +70,7 @@ def _vectors(
     """Stores that fill an aligned vector, in the order of the body."""
     size = shape.size
     for group in waiting_stores(body, buffers, facts, [shape.lane_size]):
-        if any(coefficient % size for _, coefficient in group[0].spot.line.terms):
+        if not group[0].spot.line.is_aligned_to(size):
             continue
         by_vector: dict[tuple[int, ir.Type], list[Write]] = defaultdict(list)
         for write in group:
