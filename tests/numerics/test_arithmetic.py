@@ -86,6 +86,37 @@ def test_half(apply):
         assert_same(got, truths[name].astype(np.float32), [x, y], name)
 
 
+def test_a_double_is_rounded_to_a_half_only_once(apply):
+    halves = np.abs(any_bits(np.float16, 400, 13))
+    with np.errstate(all="ignore"):
+        ties = (halves.astype(float) + np.nextafter(halves, np.float16(np.inf))) / 2
+        edges = [0, -0.0, 65520, 65519.999999999, 1e39, -1e300, 1e-40, -1e-300, np.inf, 2**-25]
+        x = np.concatenate([ties, np.nextafter(ties, 0), -np.nextafter(ties, np.inf), edges])
+        want = x.astype(np.float16).astype(float)
+    (got,) = apply(["float(half(x))"], np.float64, x, header="#include <cuda_fp16.h>").values()
+    assert_same(got, want, [x], "half(x)")
+
+
+@pytest.mark.parametrize("dtype", [np.uint32, np.int64])
+def test_an_integer_is_rounded_to_16_bits_only_once(apply, dtype):
+    def rounded(n, digits):
+        unit = 1 << max(abs(n).bit_length() - digits, 0)
+        return float(round(Fraction(n, unit)) * unit)
+
+    shifts = range(8 * np.dtype(dtype).itemsize - 10)
+    ties = [(odd << shift) + by for odd in (257, 259) for shift in shifts for by in (-1, 0, 1)]
+    x = np.array([*ties, 0, 2049, 2051, 65519, 65520, np.iinfo(dtype).max], dtype)
+    x = np.concatenate([x, -x])
+    with np.errstate(over="ignore"):
+        truths = {
+            "half(x)": np.float16([rounded(int(n), 11) for n in x]),
+            "__nv_bfloat16(x)": np.float32([rounded(int(n), 8) for n in x]),
+        }
+    header = "#include <cuda_fp16.h>\n#include <cuda_bf16.h>"
+    for name, got in apply(list(truths), np.float32, x, header=header).items():
+        assert_same(got, truths[name].astype(np.float32), [x], name)
+
+
 def lanes(words, dtype):
     return words.view(dtype).astype(np.int64)
 

@@ -13,14 +13,23 @@ template <int M, class T> unsigned short narrow_any(T x, rounding mode) {
     return pack<M, 15 - M>(sign, parts.digits, parts.exponent, mode);
 }
 
+// Rounded to odd, so that it can be rounded again.
+inline float odd_float(double x) {
+    float near = x;
+    return from_bits((bits(near) - (__bgc_fabs(double(near)) > __bgc_fabs(x))) | (near != x));
+}
+
 template <int M, rounding mode = NEAREST, class T> unsigned short narrow(T x) {
-    if constexpr (mode != NEAREST || sizeof(T) == 8) return narrow_any<M>(x, mode);
+    if constexpr (mode != NEAREST || (sizeof(T) == 8 && M != 10)) return narrow_any<M>(x, mode);
+    else if constexpr (sizeof(T) == 8) return __bgc_to_half(odd_float(x));
     else if constexpr (M == 10) return __bgc_to_half(x);
     else return is_nan(x) ? 0x7fffu : (bits(x) + 0x7fffu + (bits(x) >> 16 & 1)) >> 16;
 }
 
-template <int M> unsigned short narrow_unsigned(u64 n, rounding mode) { return pack<M, 15 - M>(false, n, 0, mode); }
-template <int M> unsigned short narrow_integer(long long n, rounding mode) {
+// A float holds an integer exactly up to 2^24, and beyond that a half is infinite.
+template <int M, rounding mode = NEAREST, class I> unsigned short narrow_integer(I n) {
+    float near = n;
+    if (mode == NEAREST && (M == 10 || __bgc_fabs(near) < 0x1p24f)) return narrow<M>(near);
     return pack<M, 15 - M>(n < 0, n < 0 ? 0 - u64(n) : u64(n), 0, mode);
 }
 
@@ -57,8 +66,7 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
         H(float x) : __x(__bgc_math::narrow<M>(x)) {}                                             \
         H(double x) : __x(__bgc_math::narrow<M>(x)) {}                                            \
         template <class I, class = decltype(I() % 2)>                                             \
-        H(I n) : __x(n < 0 ? __bgc_math::narrow_integer<M>(n, __bgc_math::NEAREST)                \
-                           : __bgc_math::narrow_unsigned<M>(n, __bgc_math::NEAREST)) {}           \
+        H(I n) : __x(__bgc_math::narrow_integer<M>(+n)) {}                                        \
         operator float() const { return __bgc_math::widen<M>(__x); }                              \
         operator H##_raw() const { return {__x}; }                                                \
     };                                                                                            \
@@ -72,12 +80,12 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
 
 #define __BGC_NARROW_ROUNDING(H, N, M, R, MODE, WHOLE)                                                                   \
     inline H __float2##N##_##R(float x) { return H##_raw{__bgc_math::narrow<M, __bgc_math::MODE>(x)}; }                  \
-    inline H __ll2##N##_##R(long long n) { return H##_raw{__bgc_math::narrow_integer<M>(n, __bgc_math::MODE)}; }         \
-    inline H __ull2##N##_##R(unsigned long long n) { return H##_raw{__bgc_math::narrow_unsigned<M>(n, __bgc_math::MODE)}; } \
-    inline H __int2##N##_##R(int n) { return __ll2##N##_##R(n); }                                                        \
-    inline H __uint2##N##_##R(unsigned n) { return __ull2##N##_##R(n); }                                                 \
-    inline H __short2##N##_##R(short n) { return __ll2##N##_##R(n); }                                                    \
-    inline H __ushort2##N##_##R(unsigned short n) { return __ull2##N##_##R(n); }                                         \
+    inline H __ll2##N##_##R(long long n) { return H##_raw{__bgc_math::narrow_integer<M, __bgc_math::MODE>(n)}; }         \
+    inline H __ull2##N##_##R(unsigned long long n) { return H##_raw{__bgc_math::narrow_integer<M, __bgc_math::MODE>(n)}; } \
+    inline H __int2##N##_##R(int n) { return H##_raw{__bgc_math::narrow_integer<M, __bgc_math::MODE>(n)}; }              \
+    inline H __uint2##N##_##R(unsigned n) { return H##_raw{__bgc_math::narrow_integer<M, __bgc_math::MODE>(n)}; }        \
+    inline H __short2##N##_##R(short n) { return __int2##N##_##R(n); }                                                   \
+    inline H __ushort2##N##_##R(unsigned short n) { return __uint2##N##_##R(n); }                                        \
     inline int __##N##2int_##R(H x) { return int(WHOLE(float(x))); }                                                     \
     inline unsigned __##N##2uint_##R(H x) { return unsigned(WHOLE(float(x))); }                                          \
     inline long long __##N##2ll_##R(H x) { return (long long)WHOLE(float(x)); }                                          \
