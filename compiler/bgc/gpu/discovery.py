@@ -91,6 +91,8 @@ def _probed(gpu: Gpu) -> Gpu:
             gpu.target = replace(gpu.target, math_unit=True, full_barriers=is_full)
     if gpu.adapter.hardware and "shader-f16" in gpu.target.features:
         gpu.target = replace(gpu.target, native_half=probes.converts_halves_exactly(gpu))
+    if gpu.target.native_half and gpu.target.math_unit:
+        gpu.target = replace(gpu.target, half_cells=probes.has_half_cells(gpu))
     return gpu
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from array import array
 
 from bgc.gpu.session import Gpu, Read
 from bgc.plan import steps
@@ -57,23 +58,63 @@ fn is_nan(x: f32) -> bool { return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u
 """
 
 
-# Each half, the tie above it, and the floats on either side of that tie.
+_EVERY_HALF = 1 << 16
+# The tie above a half, and the floats on either side of it.
+_TIES = """
+fn by_tie(half: u32, side: u32) -> f32 {
+    let tie = 0.5f * from_half(half) + 0.5f * from_half(half + 1u);
+    return bitcast<f32>(bitcast<u32>(tie) + side - 1u);
+}
+
+fn is_same(x: f32, y: f32) -> bool {
+    return bitcast<u32>(x) == bitcast<u32>(y) || (is_nan_f32(x) && is_nan_f32(y));
+}
+"""
 _HALVES = """
 @compute @workgroup_size(256) fn main(@builtin(local_invocation_index) index: u32) {
     let zero = atomicLoad(&words[0]);
     for (var half = index; half < 0x10000u; half += 256u) {
-        let x = from_half(half);
-        let back = from_half_natively(half);
-        var same = bitcast<u32>(x) == bitcast<u32>(back) || (is_nan_f32(x) && is_nan_f32(back));
-        let tie = bitcast<u32>(0.5f * x + 0.5f * from_half(half + 1u));
-        for (var word = tie - 1u; word != tie + 2u; word++) {
-            same &= to_half(bitcast<f32>(word)) == to_half_natively(bitcast<f32>(word), zero);
+        var same = is_same(from_half(half), from_half_natively(half));
+        for (var side = 0u; side < 3u; side++) {
+            same &= to_half(by_tie(half, side)) == to_half_natively(by_tie(half, side), zero);
         }
         atomicAdd(&words[1], u32(same));
     }
 }
 """
 
+# Each half starts in the first of four cells. The next shader reads them as words.
+_CELLS = """
+@group(0) @binding(0) var<storage, read_write> cells: array<f16>;
+var<workgroup> tile: array<f16, 256>;
+
+@compute @workgroup_size(256) fn main(@builtin(local_invocation_index) index: u32) {
+    for (var first = 0u; first < 0x10000u; first += 256u) {
+        tile[index ^ 1u] = cells[4u + 4u * (first + (index ^ 1u))];
+        workgroupBarrier();
+        let half = first + index;
+        let cell = tile[index];
+        cells[4u + 4u * half] = select(f16(half == 0u), cell, is_same(f32(cell), from_half(half)));
+        for (var side = 0u; side < 3u; side++) {
+            cells[5u + 4u * half + side] = f16(by_tie(half, side));
+        }
+        workgroupBarrier();
+    }
+}
+"""
+_CELLS_AS_WORDS = """
+@compute @workgroup_size(256) fn main(@builtin(local_invocation_index) index: u32) {
+    for (var half = index; half < 0x10000u; half += 256u) {
+        let ties = vec3(by_tie(half, 0u), by_tie(half, 1u), by_tie(half, 2u));
+        let low = half | (to_half(ties.x) << 16u);
+        let high = to_half(ties.y) | (to_half(ties.z) << 16u);
+        let same = atomicLoad(&words[2u + 2u * half]) == low
+            && atomicLoad(&words[3u + 2u * half]) == high
+            && pack2x16float(ties.yz) == high;
+        atomicAdd(&words[1], u32(same));
+    }
+}
+"""
 
 # A driver that took the barrier to order only workgroup memory could read the word once.
 _BARRIERS = """
@@ -94,13 +135,23 @@ _BARRIERS = """
 
 def has_full_barriers(gpu: Gpu) -> bool:
     """Whether a workgroup barrier orders storage buffers, as CUDA's does."""
-    return _run(gpu, _BARRIERS, 0) == 1 + 2 + 3 + 4
+    return _run(gpu, _BARRIERS) == 1 + 2 + 3 + 4
 
 
 def converts_halves_exactly(gpu: Gpu) -> bool:
     """WGSL leaves their rounding, subnormals and infinities to the driver."""
-    helpers = Library(native_int64=False).needed_by(_HALVES).values()
-    return _try(gpu, "\n".join([_HALVES, *helpers])) == 0x10000
+    return _try(gpu, _with_ties(_HALVES)) == _EVERY_HALF
+
+
+def has_half_cells(gpu: Gpu) -> bool:
+    """Whether an `f16` keeps its bits when moved, and every conversion gives CUDA's, NaN too."""
+    shaders = ("enable f16;" + _with_ties(_CELLS), _WORDS + _with_ties(_CELLS_AS_WORDS))
+    return _run(gpu, *shaders, data=array("Q", range(_EVERY_HALF)).tobytes()) == _EVERY_HALF
+
+
+def _with_ties(code: str) -> str:
+    helpers = Library(native_int64=False).needed_by(code + _TIES).values()
+    return "\n".join([code, _TIES, *helpers])
 
 
 def cuts_loops(gpu: Gpu) -> bool:
@@ -122,18 +173,20 @@ def has_math_unit(gpu: Gpu) -> bool:
 
 
 def _try(gpu: Gpu, code: str, given: int = 0, directives: str = "") -> int:
-    return _run(gpu, directives + _WORDS + code, given)
+    return _run(gpu, directives + _WORDS + code, given=given)
 
 
-def _run(gpu: Gpu, shader: str, given: int) -> int:
-    """The shader is given word 0, and answers in word 1."""
+def _run(gpu: Gpu, *shaders: str, given: int = 0, data: bytes = bytes(8)) -> int:
+    """The shaders are given word 0, and `data` from word 2 on. They answer in word 1."""
+    words = struct.pack("<2I", given, 0) + data
+    whole = (steps.View(0, 0, len(words)),)
     plan = Plan(
         "probe",
-        buffers=(steps.Buffer("words", 16, "scratch"),),
-        pipelines=(steps.Pipeline("probe", shader, "main", ("storage",)),),
+        buffers=(steps.Buffer("words", len(words), "scratch"),),
+        pipelines=tuple(steps.Pipeline("probe", each, "main", ("storage",)) for each in shaders),
         steps=(
-            steps.Write(steps.Word(0, 0), struct.pack("<I", given)),
-            steps.Dispatch(0, (1, 1, 1), (steps.View(0, 0, 16),)),
+            steps.Write(steps.Word(0, 0), words),
+            *(steps.Dispatch(number, (1, 1, 1), whole) for number in range(len(shaders))),
         ),
     )
     loaded = gpu.load(plan, [])

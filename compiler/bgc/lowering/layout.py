@@ -17,6 +17,8 @@ from bgc.lowering.roots import Roots
 from bgc.lowering.target import Target
 from bgc.lowering.threads import Threads
 
+F16 = ir.FloatType(16)  # Only `tuning.halves` makes these.
+
 # A local array of narrow elements up to this length gets a word for each.
 _MOST_WIDENED_LOCAL = 256
 # Within the uniform buffers that every WebGPU device has, even in compatibility mode.
@@ -134,6 +136,8 @@ def _choose_cell(accesses: Collection[Access], home: Home, target: Target) -> tu
     """The cell, and whether it is atomic."""
     types = {access.type for access in accesses}
     only = next(iter(types)) if len(types) == 1 else None
+    if only == F16:
+        return F16, False
     if home not in (Home.PRIVATE, Home.TABLE) and any(map(_needs_atomics, accesses)):
         if any(access.atomic and access.type.size == 8 for access in accesses):
             return (ir.I64 if only == ir.I64 else ir.U64), True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -39,6 +40,7 @@ from bgc.lowering.threads.exchange import hold_open_votes
 from bgc.lowering.threads.warp_sums import sum_in_warps
 from bgc.lowering.tuning.buffers import Buffers
 from bgc.lowering.tuning.counters import count_by_adding, name_counting
+from bgc.lowering.tuning.halves import hold_as_halves
 from bgc.lowering.tuning.lane_stores import join_lanes
 from bgc.lowering.tuning.latency import hide_latency
 from bgc.lowering.tuning.launch import Tuned, tune_for_launch
@@ -120,7 +122,12 @@ def finish(module: ir.Module, signature: Signature, prepared: Prepared, shape: S
     note("Turn pointers into indices", kernel)
     kernel = map_functions(kernel, lambda each: simplify(narrow_integers(simplify(each), known)))
     buffers = Buffers(addresses, _buffer_sizes(roots, shape), threads.fenced)
-    tuned = _tune(kernel, known, buffers, prepared)
+
+    def layout_of(function: ir.Function) -> Layout:
+        census = Census(list(call_graph(function)), addresses)
+        return lay_out(census, roots, signature.in_place, shape, target, threads)
+
+    tuned = _tune(kernel, known, buffers, prepared, layout_of)
     kernel, known = hold_open_votes(tuned.kernel), tuned.launch(known)
     threads = replace(threads, workgroup_size=known.block or threads.workgroup_size)
     large_grid = shape.large_grid
@@ -164,7 +171,13 @@ def _buffer_sizes(roots: Roots, shape: Shape) -> dict[ir.Variable, int]:
     )
 
 
-def _tune(kernel: ir.Function, known: Assumptions, buffers: Buffers, prepared: Prepared) -> Tuned:
+def _tune(
+    kernel: ir.Function,
+    known: Assumptions,
+    buffers: Buffers,
+    prepared: Prepared,
+    layout_of: Callable[[ir.Function], Layout],
+) -> Tuned:
     target, threads = prepared.target, prepared.threads
     if target.subgroup_size == WARP_SIZE:
         kernel = sum_in_warps(kernel, buffers.addresses)
@@ -181,6 +194,7 @@ def _tune(kernel: ir.Function, known: Assumptions, buffers: Buffers, prepared: P
     kernel, surveyors = count_by_adding(tuned.kernel, known, buffers)
     kernel = hide_latency(kernel, known, buffers, target)
     kernel = specialize(kernel, known)
+    kernel = hold_as_halves(kernel, buffers, target, layout_of)
     if target.subgroup_size == WARP_SIZE:
         kernel = join_lanes(kernel, known, buffers)
     if target.lane_stores:

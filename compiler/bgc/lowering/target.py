@@ -56,7 +56,8 @@ class Target:
     to treat zeros, infinities and NaN as CUDA's does, and to take a shift's count modulo 32. With
     `device_fences`, a storage barrier orders memory for the whole device, not only its workgroup.
     With `full_barriers`, a workgroup barrier was measured to order storage buffers too. With
-    `lane_stores`, a store to one lane of a vector in memory leaves the others alone.
+    `lane_stores`, a store to one lane of a vector in memory leaves the others alone. With
+    `half_cells`, an `f16` was measured to keep its bits when moved, and to convert as CUDA's does.
     """
 
     features: frozenset[str] = frozenset()
@@ -72,6 +73,7 @@ class Target:
     device_fences: bool = False
     full_barriers: bool = False
     lane_stores: bool = False
+    half_cells: bool = False
 
     @property
     def native_int64(self) -> bool:

@@ -108,7 +108,10 @@ class Floats:
         context.note("half" if context.target.native_half else "emulated half", node.span)
         if not context.target.native_half:
             return w.call(name, value)
-        return w.call(f"{name}_natively", value, *([context.zero()] if name == "to_half" else []))
+        if name == "from_half":
+            return w.call("from_half_natively", value)
+        form = "packed_half" if context.target.half_cells else "to_half_natively"
+        return w.call(form, value, context.zero())
 
     def convert(self, value: w.Expr, from_: ir.Type, to: ir.Type) -> w.Expr:
         target = self._context.target

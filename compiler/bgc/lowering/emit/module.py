@@ -14,6 +14,7 @@ from bgc.lowering.emit.context import Context
 from bgc.lowering.emit.scope import Scope
 from bgc.lowering.emit.statements import BLOCK_NUMBER, Statements, Surroundings
 from bgc.lowering.emit.values import Values
+from bgc.lowering.layout import F16
 from bgc.lowering.program import Program
 from bgc.lowering.shader import Binding
 from bgc.lowering.status import Failure, FaultSite
@@ -100,9 +101,11 @@ class _Writer:
         return Written(lines[:-1], self._names[kernel], bindings)
 
     def _directives(self, code: str) -> Code:
+        has_halves = any(each.cell == F16 for each in self._program.layout.storages)
+        directives: Code = ["enable f16;"] if has_halves else []
         if self._context.target.browser and re.search(r"\bsubgroup(?:Shuffle|Ballot)\(", code):
-            return ["enable subgroups;", "diagnostic(off, subgroup_uniformity);"]
-        return []
+            directives += ["enable subgroups;", "diagnostic(off, subgroup_uniformity);"]
+        return directives
 
     def _scope(self, function: ir.Function) -> Scope:
         program = self._program

@@ -15,6 +15,8 @@ from bgc.lowering.subnormals import SMALLEST_NORMAL
 from bgc.lowering.target import Target
 from bgc.wgsl import expressions as w
 
+_FLOAT_SUFFIXES = {16: "h", 32: "f", 64: "lf"}
+
 
 def float_bits(value: float, type_: ir.FloatType) -> int:
     return int.from_bytes(struct.pack("<f" if type_.bits == 32 else "<d", value), "little")
@@ -61,7 +63,7 @@ class Types:
             bits = float_bits(value, type_) if isinstance(type_, ir.FloatType) else int(value)
             return w.builtin("vec2", w.u32(bits % 2**32), w.u32((bits >> 32) % 2**32))
         if isinstance(type_, ir.FloatType):
-            return w.literal(_shortest(float(value), type_) + ("f" if type_.bits == 32 else "lf"))
+            return w.literal(_shortest(float(value), type_) + _FLOAT_SUFFIXES[type_.bits])
         assert isinstance(type_, ir.IntType)
         return _integer(int(value), type_)
 

@@ -27,7 +27,10 @@ from bgc.passes.fold import reinterpret
 MOST_WORDS_AT_ONCE = 16
 
 
-def read_early(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir.Function:
+def read_early(
+    kernel: ir.Function, known: Assumptions, buffers: Buffers, halves: Container[object]
+) -> ir.Function:
+    """The buffers in `halves` stay fit to be held as such."""
     if buffers.fenced:
         return kernel
     kernel = with_body(kernel, unshare(kernel.body or ()))
@@ -36,7 +39,8 @@ def read_early(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir.
     def body(statements: ir.Body) -> ir.Body:
         out: list[ir.Stmt] = []
         for run in _runs(statements, buffers):
-            rehearsed = _Rehearsal(buffers, facts, written).ahead_of(run) if len(run) > 1 else None
+            rehearsal = _Rehearsal(buffers, facts, written, halves)
+            rehearsed = rehearsal.ahead_of(run) if len(run) > 1 else None
             out += rehearsed or (walk.map_bodies(each, body) for each in run)
         return tuple(out)
 
@@ -80,7 +84,7 @@ def _is_straight(statement: ir.Stmt) -> bool:
     return not (is_volatile or isinstance(statement, Jump | ir.Loop | ir.Block | ir.Switch))
 
 
-def _tie_together(held: list[ir.Variable]) -> ir.Body:
+def _tie_together(held: list[ir.Variable], halves: Container[ir.Variable]) -> ir.Body:
     """Has the first seem to depend on all, or a driver moves reads of read-only buffers back."""
     if len(held) < 2:
         return ()
@@ -91,7 +95,13 @@ def _tie_together(held: list[ir.Variable]) -> ir.Body:
 
     nothing = bits(build.intrinsic("opaque", first.span, zero(ir.F32, first.span)))
     for each in others:
-        nothing = build.binary(nothing, "&", build.convert(bits(build.value(each)), ir.U32))
+        value = build.value(each)
+        if each in halves:
+            value = build.intrinsic("from_half", each.span, build.convert(value, ir.U32))
+        nothing = build.binary(nothing, "&", build.convert(bits(value), ir.U32))
+    if first in halves:
+        same = build.select(build.binary(nothing, "==", 0), first, zero(first.type, first.span))
+        return (build.store(first, same, first.span),)
     own = bits(build.value(first))
     wide = ir.U64 if first.type.size == 8 else ir.U32
     tied = build.binary(build.convert(own, wide), "|", build.convert(nothing, wide))
@@ -104,8 +114,15 @@ class _Rehearsal:
     `held` has, for each statement, the locals that stand for its reads.
     """
 
-    def __init__(self, buffers: Buffers, facts: RangeFacts, written: Container[object]) -> None:
+    def __init__(
+        self,
+        buffers: Buffers,
+        facts: RangeFacts,
+        written: Container[object],
+        halves: Container[object],
+    ) -> None:
         self._written = written
+        self._halves = halves
         self._buffers = buffers
         self._facts = facts
         self._unknown: set[object] = set()
@@ -118,11 +135,9 @@ class _Rehearsal:
         if not self._saves_a_wait:
             return None
         held = {each: read for reads in self._held.values() for read, each in reads.items()}
-        read_only = [
-            each
-            for each, read in held.items()
-            if not any(self._buffers.holding(at) in self._written for at, _ in accesses_in(read))
-        ]
+        read_only = [each for each in held if not self._is_from(held[each], self._written)]
+        integers = (each for each in held if isinstance(each.type, ir.IntType))
+        halves = {each for each in integers if self._is_from(held[each], self._halves)}
         kept = {*held, *map(declared_variable, walk.statements(rehearsal))}
         borrowed = dict.fromkeys(map(written_variable, walk.statements(rehearsal)))
         copier = Copier()
@@ -132,8 +147,11 @@ class _Rehearsal:
             if each and each not in kept
         ]
         declarations = (build.declare(each, zero(each.type), each.span) for each in held)
-        rehearsed = (*declarations, *copies, *copier.body(rehearsal), *_tie_together(read_only))
-        return (*rehearsed, *map(self._performed, run))
+        rehearsed = (*declarations, *copies, *copier.body(rehearsal))
+        return (*rehearsed, *_tie_together(read_only, halves), *map(self._performed, run))
+
+    def _is_from(self, read: ir.Expr, buffers: Container[object]) -> bool:
+        return any(self._buffers.holding(place) in buffers for place, _ in accesses_in(read))
 
     def _rehearse(self, body: ir.Body) -> ir.Body:
         out: list[ir.Stmt] = []

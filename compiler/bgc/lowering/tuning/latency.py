@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from bgc import ir
 from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.ir import walk
@@ -10,6 +12,7 @@ from bgc.lowering.target import Target
 from bgc.lowering.tuning.buffers import WORD, Buffers
 from bgc.lowering.tuning.early_reads import read_early
 from bgc.lowering.tuning.fitness import may_be_copied
+from bgc.lowering.tuning.halves import fit_for_halves
 from bgc.lowering.tuning.loads import join_loads, share_positions
 from bgc.lowering.tuning.stores import join_stores
 from bgc.lowering.tuning.unrolling import ask_to_overlap, pair_turns
@@ -31,7 +34,7 @@ def hide_latency(
             facts = analyze_ranges(kernel, known)
         if asked := ask_to_overlap(kernel.body or (), buffers, facts):
             kernel = _overlap_turns(with_body(kernel, asked), known, buffers, target)
-    return read_early(kernel, known, buffers)
+    return read_early(kernel, known, buffers, fit_for_halves(kernel, buffers, target))
 
 
 def _overlap_turns(
@@ -43,6 +46,8 @@ def _overlap_turns(
     if all(place.type.size >= WORD for place, _ in accesses_in(*body)):
         return kernel
     body = join_stores(body, buffers, analyze_ranges(kernel, known), target.subgroup_size == 32)
-    for join in (join_loads, share_positions):
-        body = join(body, buffers, analyze_ranges(with_body(kernel, body), known))
-    return with_body(kernel, body)
+    body = join_loads(body, buffers, analyze_ranges(with_body(kernel, body), known))
+    kernel = with_body(kernel, body)
+    halves = fit_for_halves(kernel, buffers, target)
+    others = replace(buffers, sizes={k: v for k, v in buffers.sizes.items() if k not in halves})
+    return with_body(kernel, share_positions(body, others, analyze_ranges(kernel, known)))

@@ -116,8 +116,12 @@ fn from_half(half: u32) -> f32 {
 }
 
 // For an adapter whose own conversions were measured to be exact. Drivers would drop a round trip.
+fn packed_half(x: f32, zero: u32) -> u32 {
+  return pack2x16float(vec2(x, 0.0f)) | zero;
+}
+
 fn to_half_natively(x: f32, zero: u32) -> u32 {
-  return select(pack2x16float(vec2(x, 0.0f)) | zero, 0x7fffu, is_nan_f32(x));
+  return select(packed_half(x, zero), 0x7fffu, is_nan_f32(x));
 }
 
 fn from_half_natively(half: u32) -> f32 {
