@@ -54,6 +54,28 @@ def test_the_standard_library_is_compiled_once():
     assert {f.name for f in second.functions if f not in first.functions} == {"main", "program"}
 
 
+def test_it_is_also_compiled_once_for_programs_that_catch():
+    body = "try { std::vector<int> v(%d); std::cout << v.at(1); } catch (std::exception &) {}"
+    first, second = (compile_source(program(body % n)) for n in (1, 2))
+    new = {f.name for f in second.functions if f not in first.functions}
+    assert new == {"main", "program", "catch std::exception"}
+
+
+def test_what_kept_code_throws_is_caught_by_the_right_handler():
+    def outcome(attempt, *handlers):
+        clauses = "".join(f'catch ({each} &) {{ printf("{each}"); }}' for each in handlers)
+        body = f"std::vector<int> v(1); try {{ {attempt}; }} {clauses} catch (...) {{ }}"
+        return run_cuda(program(body, "#include <string>\nstruct Own : std::out_of_range {};"))
+
+    at, number = "v.at(1)", 'std::stoi("x")'
+    assert outcome(at, "std::runtime_error", "std::out_of_range") == "std::out_of_range"
+    assert outcome(at, "Own", "int", "std::invalid_argument", "std::bad_alloc") == ""
+    assert outcome(number, "std::out_of_range", "std::logic_error") == "std::logic_error"
+    assert outcome(at, "std::invalid_argument", "std::exception") == "std::exception"
+    assert outcome(f"if (v[0] == 0) throw 3; {at}", "std::exception", "int") == "int"
+    assert outcome(f"if (v[0]) throw 3; {number}", "int", "std::exception") == "std::exception"
+
+
 def test_kept_functions_share_their_variables_with_new_ones_but_not_with_other_runs():
     assert run_cuda(program('printf("%d", rand()); std::cout << std::hex << 17;')) == "180428938311"
     seeded = 'srand48(1); srandom(2); printf("%d", rand()); std::cout << 17L << 17;'

@@ -17,7 +17,7 @@ from bgc.frontend.sema import (
     overloads,
     reuse,
 )
-from bgc.frontend.sema.context import Context, Unit, error
+from bgc.frontend.sema.context import IN_FLIGHT, Context, Unit, error
 from bgc.frontend.sema.values import FunctionSet
 from bgc.frontend.syntax import parse_expression, tree
 
@@ -27,18 +27,8 @@ def analyse(
     requests: Sequence[str],
     library: Callable[[str], ir.Function],
 ) -> ir.Module:
-    try:
-        return _analyse(Unit(unwinds=False), files, requests, library)
-    except exceptions.NeedsUnwinding:
-        return _analyse(Unit(unwinds=True), files, requests, library)
-
-
-def _analyse(
-    unit: Unit,
-    files: Sequence[list[tree.DeferredDeclaration]],
-    requests: Sequence[str],
-    library: Callable[[str], ir.Function],
-) -> ir.Module:
+    written = (each for deferred in files for each in deferred if not each.in_library)
+    unit = Unit(unwinds=any("try" in each.words for each in written))
     unit.may_extend = any(map(reuse.may_extend_library, files))
     for index, deferred in enumerate(files):
         if index:
@@ -56,12 +46,9 @@ def _analyse(
     linker.require(*one_sided, *asked, *unit.user_globals)
     entry = linking.entry(linker)
     exceptions.finish(unit)
-    if unit.exceptions is not None:
-        linker.require(unit.exceptions.kind, unit.exceptions.value)
-        for matcher in unit.exceptions.matchers.values():
-            linker.uses[matcher] = dict.fromkeys(
-                (unit.exceptions.kind, unit.exceptions.value), NOWHERE
-            )
+    for matcher in unit.matchers.values():
+        linker.require(IN_FLIGHT.kind, IN_FLIGHT.value)
+        linker.uses[matcher] = dict.fromkeys((IN_FLIGHT.kind, IN_FLIGHT.value), NOWHERE)
     if entry is not None:
         linker.require(entry)
     kernels = [item for item in linker.uses if _is_users_kernel(item)]

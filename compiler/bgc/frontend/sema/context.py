@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import field, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Code, CompileError, Diagnostic, Label, Span
@@ -52,17 +52,22 @@ class Instance:
     assembly: list[Diagnostic] = field(default_factory=list)
 
 
-@record(eq=False)
-class Exceptions:
-    """The globals behind `throw`, and the types thrown and caught."""
+class _InFlight(NamedTuple):
+    """The globals behind `throw`. Every compile has the same, as the library's kept code does."""
 
     flying: ir.Variable
     kind: ir.Variable
     value: ir.Variable
     name: ir.Variable
     what: ir.Variable
-    thrown: dict[cpp.Type, int] = field(default_factory=dict)
-    matchers: dict[cpp.Type, ir.Function] = field(default_factory=dict)
+
+
+_TEXT = ir.PointerType(ir.I8)
+_TYPES: list[ir.Type] = [ir.BOOL, ir.I32, ir.VOID_POINTER, _TEXT, _TEXT]
+IN_FLIGHT = _InFlight._make(
+    ir.Variable(f"exception_{name}", type_, space=ir.Space.HOST)
+    for name, type_ in zip(_InFlight._fields, _TYPES, strict=True)
+)
 
 
 class Unit:
@@ -77,7 +82,8 @@ class Unit:
         self.globals = Scope(self.library, "")
         # Only a program that has a `try` pays for unwinding.
         self.unwinds = unwinds
-        self.exceptions: Exceptions | None = None
+        self.thrown: dict[cpp.Type, int] = {}  # The number of each kind of exception.
+        self.matchers: dict[cpp.Type, ir.Function] = {}  # For each type that is caught.
         self.diagnostics: dict[tuple[str, Span], Diagnostic] = {}
         self.log: list[Diagnostic] = []  # Each error, as often as it is met.
         self.failed_declarations: dict[Span, list[Diagnostic]] = {}

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
+
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Span
 from bgc.diagnostics.codes import sema as codes
@@ -16,38 +19,27 @@ from bgc.frontend.sema import (
     jumps,
     literals,
     lookup,
+    reuse,
     statements,
     typenames,
     values,
     variables,
 )
 from bgc.frontend.sema.builder import Exit
-from bgc.frontend.sema.context import Context, Exceptions, Unit
-from bgc.frontend.sema.entities import Overloads, TypeName
+from bgc.frontend.sema.context import IN_FLIGHT, Context, Unit
+from bgc.frontend.sema.entities import ClassInfo, Overloads, TypeName
 from bgc.frontend.sema.values import Argument, FunctionSet, Value
 from bgc.frontend.syntax import tree
 
 _TEXT = cpp.Pointer(cpp.qualified(cpp.CHAR, cpp.CONST))
+# The library's code is kept from one compile to the next, and so is what it throws: for each
+# class's name, its kind and the offset of each class that catches it.
+_thrown_by_library: dict[str, tuple[int, dict[str, int]]] = {}
+_library_kinds = itertools.count(-1, -1)
 
 
 class NeedsUnwinding(Exception):
-    """The program has a `try`, so its analysis must start again."""
-
-
-def _state(unit: Unit) -> Exceptions:
-    if unit.exceptions is None:
-        text = cpp.lower(_TEXT)
-        types: dict[str, ir.Type] = {
-            "flying": ir.BOOL,
-            "kind": ir.I32,
-            "value": ir.VOID_POINTER,
-            "name": text,
-            "what": text,
-        }
-        parts = (ir.Variable(f"exception_{n}", t, space=ir.Space.HOST) for n, t in types.items())
-        flying, kind, value, name, what = parts
-        unit.exceptions = Exceptions(flying, kind, value, name, what)
-    return unit.exceptions
+    """A `try` was met where only kernels are wanted."""
 
 
 def _set(cx: Context, variable: ir.Variable, value: ir.Expr | int, span: Span) -> None:
@@ -64,7 +56,7 @@ def _on_device(cx: Context, span: Span, what: str) -> None:
 
 def _leave(cx: Context, span: Span) -> None:
     """Goes to the nearest handler. Destructors run with the flag down."""
-    handler, flying = cx.builder.handlers[-1], _state(cx.unit).flying
+    handler, flying = cx.builder.handlers[-1], IN_FLIGHT.flying
     if len(cx.builder.cleanups) > handler.depth:
         _set(cx, flying, False, span)
         cx.builder.unwind(handler.depth)
@@ -73,7 +65,10 @@ def _leave(cx: Context, span: Span) -> None:
 
 
 def _unwinds(cx: Context) -> bool:
-    return cx.unit.unwinds and cx.builder.on_host and bool(cx.builder.handlers)
+    builder = cx.builder
+    if not (cx.unit.unwinds and builder.on_host and builder.handlers):
+        return False
+    return not (builder.function and reuse.is_math(builder.function))
 
 
 def propagate(cx: Context, span: Span) -> None:
@@ -81,7 +76,7 @@ def propagate(cx: Context, span: Span) -> None:
     if _unwinds(cx):
         with cx.builder.capture() as body:
             _leave(cx, span)
-        cx.builder.emit(values.branch(values.read(_state(cx.unit).flying, span), body))
+        cx.builder.emit(values.branch(values.read(IN_FLIGHT.flying, span), body))
 
 
 def throw(cx: Context, node: tree.Throw) -> Value:
@@ -92,7 +87,7 @@ def throw(cx: Context, node: tree.Throw) -> Value:
         thrown = expressions.argument(cx, node.operand)
         _raise(cx, cpp.decayed(expressions.as_value(cx, thrown.operand).type), [thrown], node.span)
     elif _unwinds(cx):
-        _set(cx, _state(cx.unit).flying, True, node.span)
+        _set(cx, IN_FLIGHT.flying, True, node.span)
         _leave(cx, node.span)
     else:
         cx.builder.emit(ir.Perform(node.span, None, ir.BUILTINS["trap"], ()))
@@ -123,13 +118,28 @@ def _raise(cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span) 
     if not _unwinds(cx):
         _terminate(cx, name, what, span)
         return
-    state = _state(cx.unit)
-    _set(cx, state.kind, state.thrown.setdefault(type_, len(state.thrown)), span)
+    state = IN_FLIGHT
+    _set(cx, state.kind, _kind(cx.unit, type_, span), span)
     _set(cx, state.value, memory, span)
     _set(cx, state.name, conversions.read(cx, name), span)
     _set(cx, state.what, conversions.scalar(cx, what, _TEXT), span)
     _set(cx, state.flying, True, span)
     _leave(cx, span)
+
+
+def _kind(unit: Unit, type_: cpp.Type, span: Span) -> int:
+    if not (span.file.library and isinstance(type_, cpp.Class) and type_.info.span.file.library):
+        return unit.thrown.setdefault(type_, len(unit.thrown))
+    entry = next(_library_kinds), _lineage(type_.info)
+    return _thrown_by_library.setdefault(type_.info.name, entry)[0]
+
+
+def _lineage(info: ClassInfo) -> dict[str, int]:
+    offsets = {info.name: 0}
+    for base in info.bases:
+        start = classes.offset_along([base])
+        offsets |= {name: start + offset for name, offset in _lineage(base.info).items()}
+    return offsets
 
 
 def _message(cx: Context, thrown: Value) -> Value:
@@ -138,7 +148,9 @@ def _message(cx: Context, thrown: Value) -> Value:
         assert isinstance(thrown.type, cpp.Class)
         what = lookup.in_scope(cx.unit, thrown.type.info.scope, "what")
         if isinstance(what, Overloads):
-            callee = FunctionSet(thrown.span, "what", what.functions, receiver=thrown)
+            callee = FunctionSet(
+                thrown.span, "what", what.functions, receiver=thrown, qualified=True
+            )
             return calls.by_name(cx, callee, [], thrown.span)
     return values.number(cpp.NULL_POINTER, 0, thrown.span)
 
@@ -167,7 +179,7 @@ def try_statement(cx: Context, node: tree.Try) -> None:
 
 
 def _handler(cx: Context, handler: tree.Handler, done: ir.Label) -> None:
-    state, span, parameter = _state(cx.unit), handler.span, handler.parameter
+    span, parameter = handler.span, handler.parameter
     matches: ir.Expr = values.const(ir.BOOL, True, span)
     if parameter is not None:
         declared = typenames.resolve(cx, parameter.type)
@@ -177,11 +189,11 @@ def _handler(cx: Context, handler: tree.Handler, done: ir.Label) -> None:
         )
         found = cx.builder.result(ir.VOID_POINTER, span)
         assert found is not None
-        cx.builder.emit(ir.Call(span, found, state.matchers.setdefault(type_, matcher), ()))
+        cx.builder.emit(ir.Call(span, found, cx.unit.matchers.setdefault(type_, matcher), ()))
         matches = values.convert(values.read(found, span), ir.BOOL)
     with cx.builder.capture() as body:
         with cx.builder.lifetime():
-            _set(cx, state.flying, False, span)
+            _set(cx, IN_FLIGHT.flying, False, span)
             if parameter is not None and parameter.name and found is not None:
                 pointer = values.convert(values.read(found, span), ir.PointerType(cpp.lower(type_)))
                 caught = Argument(values.lvalue(type_, values.deref(pointer, span)))
@@ -193,27 +205,31 @@ def _handler(cx: Context, handler: tree.Handler, done: ir.Label) -> None:
 
 def uncaught(cx: Context, span: Span) -> None:
     """What follows `main` when an exception has left it."""
-    state = _state(cx.unit)
     name, what = (
-        values.scalar(_TEXT, values.read(each, span)) for each in (state.name, state.what)
+        values.scalar(_TEXT, values.read(each, span)) for each in (IN_FLIGHT.name, IN_FLIGHT.what)
     )
     _terminate(cx, name, what, span)
 
 
 def finish(unit: Unit) -> None:
     """Writes each handler's test, now that every thrown type is known."""
-    if (state := unit.exceptions) is None:
-        return
     span = NOWHERE
-    for caught, matcher in state.matchers.items():
+    kind, whole = values.read(IN_FLIGHT.kind, span), values.read(IN_FLIGHT.value, span)
+    for caught, matcher in unit.matchers.items():
         body: list[ir.Stmt] = []
-        for thrown, number in state.thrown.items():
-            path = [] if thrown == caught else classes.base_path(thrown, caught)
-            if path is not None:
-                test = values.binary(
-                    "==", values.read(state.kind, span), values.const(ir.I32, number, span), span
-                )
-                whole = values.read(state.value, span)
-                base = values.shifted(whole, classes.offset_along(path), ir.VOID_POINTER)
-                body.append(values.branch(test, [ir.Return(span, base)]))
+        for number, offset in _caught_as(unit, caught):
+            test = values.binary("==", kind, values.const(ir.I32, number, span), span)
+            base = values.shifted(whole, offset, ir.VOID_POINTER)
+            body.append(values.branch(test, [ir.Return(span, base)]))
         matcher.body = (*body, ir.Return(span, values.const(ir.VOID_POINTER, 0, span)))
+
+
+def _caught_as(unit: Unit, caught: cpp.Type) -> Iterator[tuple[int, int]]:
+    """Each kind that a handler takes, and where in the exception its own type lies."""
+    for thrown, number in unit.thrown.items():
+        if (path := [] if thrown == caught else classes.base_path(thrown, caught)) is not None:
+            yield number, classes.offset_along(path)
+    if isinstance(caught, cpp.Class) and caught.info.span.file.library:
+        for number, offsets in list(_thrown_by_library.values()):
+            if caught.info.name in offsets:
+                yield number, offsets[caught.info.name]

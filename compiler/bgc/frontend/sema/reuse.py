@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from bgc import ir
 from bgc.frontend.sema import cpp, functions, linking, templates
-from bgc.frontend.sema.context import Unit
+from bgc.frontend.sema.context import IN_FLIGHT, Unit
 from bgc.frontend.sema.entities import Constant, Entity, Function, Scope, Template, TypeName
 from bgc.frontend.syntax import tree
 
@@ -39,6 +39,11 @@ _kept: dict[Hashable, Any] = {}
 def may_extend_library(deferred: Iterable[tree.DeferredDeclaration]) -> bool:
     """Whether the user may add to `std`, or specialise one of the library's templates."""
     return any(_MAY_EXTEND.search(" ".join(d.words)) for d in deferred if not d.in_library)
+
+
+def is_math(function: Function) -> bool:
+    """Such a function throws nothing, so it is the same whether or not the program catches."""
+    return function.name.startswith(_MATH) and function.span.file.library
 
 
 def find(unit: Unit, function: Function, side: ir.Side) -> ir.Function | None:
@@ -142,7 +147,7 @@ def _is_finished_in_library(unit: Unit, item: linking.Item) -> bool:
     if not item.span.file.library:
         return False
     if isinstance(item, ir.Variable):
-        return item.space is ir.Space.LITERAL or item in unit.keepable
+        return item.space is ir.Space.LITERAL or item in unit.keepable or item in IN_FLIGHT
     instance = unit.instances.get(item)
     if item.side is ir.Side.KERNEL or instance is None:
         return item.side is not ir.Side.KERNEL
@@ -160,9 +165,9 @@ def _is_supplied(function: Function) -> bool:
 
 
 def _key(unit: Unit, function: Function, side: ir.Side) -> Hashable | None:
-    if not function.library or unit.unwinds:  # Unwinding tests a global after each call.
+    if not function.library:
         return None
-    if not function.name.startswith(_MATH) and (side is not ir.Side.HOST or unit.may_extend):
+    if not is_math(function) and (side is not ir.Side.HOST or unit.may_extend):
         return None
     if (bindings := _bindings(function.scope)) is None:
         return None
@@ -170,14 +175,14 @@ def _key(unit: Unit, function: Function, side: ir.Side) -> Hashable | None:
     parameters = tuple((cpp.spell(each), str(cpp.lower(each))) for each in types)
     key = function.name, function.span, side, bindings, parameters, _is_supplied(function)
     # A string means the same in another process, and so marks what is kept on disk too.
-    return repr(key) if function.name.startswith(_MATH) and function.span.file.library else key
+    return repr(key) if is_math(function) else (key, unit.unwinds)
 
 
 def _variable_key(unit: Unit, variable: ir.Variable, scope: Scope) -> Hashable | None:
-    if not variable.span.file.library or unit.unwinds or unit.may_extend:
+    if not variable.span.file.library or unit.may_extend:
         return None
     is_plain = variable.space is ir.Space.HOST and _bindings(scope) == ()
-    return (variable.name, variable.span, str(variable.type)) if is_plain else None
+    return (variable.name, variable.span, str(variable.type), unit.unwinds) if is_plain else None
 
 
 def _bindings(scope: Scope) -> tuple[str, ...] | None:
