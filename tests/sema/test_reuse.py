@@ -54,6 +54,15 @@ def test_the_standard_library_is_compiled_once():
     assert {f.name for f in second.functions if f not in first.functions} == {"main", "program"}
 
 
+def test_it_is_also_compiled_once_beside_specialisations_of_the_programs_own_templates():
+    own = """template <class T> struct Rank { enum { n = 0 }; };
+        template <class T> struct Rank<T *> { enum { n = 1 }; };
+        template <> struct Rank<int> { enum { n = 2 }; };"""
+    body = "std::cout << Rank<int>::n + %d;"
+    first, second = (compile_source(program(body % n, own)) for n in (1, 2))
+    assert {f.name for f in second.functions if f not in first.functions} == {"main", "program"}
+
+
 def test_it_is_also_compiled_once_for_programs_that_catch():
     body = "try { std::vector<int> v(%d); std::cout << v.at(1); } catch (std::exception &) {}"
     first, second = (compile_source(program(body % n)) for n in (1, 2))
@@ -105,6 +114,12 @@ NEIGHBOURS = {
         SORTED + 'printf("%d", v[0]);',
         ("", "3"),
         ("template <> struct std::greater<int> : std::less<int> {};", "1"),
+    ),
+    "a specialisation that shares a name with the program's own template": (
+        SORTED + 'printf("%d", v[0]);',
+        ("template <class> struct greater; template <> struct greater<int> {};", "3"),
+        ("template <class> struct greater; template <> struct std::greater<int> : std::less<int> {};",
+         "1"),
     ),
     "an overload in std": (
         'int a[2] = {1, 2}; std::reverse(a, a + 2); printf("%d", a[0]);',

@@ -38,7 +38,16 @@ _kept: dict[Hashable, Any] = {}
 
 def may_extend_library(deferred: Iterable[tree.DeferredDeclaration]) -> bool:
     """Whether the user may add to `std`, or specialise one of the library's templates."""
-    return any(_MAY_EXTEND.search(" ".join(d.words)) for d in deferred if not d.in_library)
+    own_templates: set[str] = set()
+    for declaration in (each for each in deferred if not each.in_library):
+        words = declaration.words
+        names = set(declaration.declares or ()) if words[:1] == ["template"] else set()
+        text = " ".join(words)
+        if not _MAY_EXTEND.search(text):
+            own_templates |= names
+        elif not names or names - own_templates or any(f":: {each} " in text for each in names):
+            return True
+    return False
 
 
 def is_math(function: Function) -> bool:
