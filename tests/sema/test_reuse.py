@@ -118,8 +118,8 @@ NEIGHBOURS = {
     "a specialisation that shares a name with the program's own template": (
         SORTED + 'printf("%d", v[0]);',
         ("template <class> struct greater; template <> struct greater<int> {};", "3"),
-        ("template <class> struct greater; template <> struct std::greater<int> : std::less<int> {};",
-         "1"),
+        ("template <class> struct greater;"
+         "template <> struct std::greater<int> : std::less<int> {};", "1"),
     ),
     "an overload in std": (
         'int a[2] = {1, 2}; std::reverse(a, a + 2); printf("%d", a[0]);',

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 import wasmtime
@@ -11,7 +12,13 @@ from bgc.overhead import as_overhead
 
 
 class MachineCode:
-    def __init__(self, engine: wasmtime.Engine, text: str) -> None:
+    def __init__(
+        self,
+        engine: wasmtime.Engine,
+        text: str,
+        on_compiled: Callable[[wasmtime.Module], None] = lambda _: None,
+    ) -> None:
+        self._on_compiled = on_compiled
         # Here, since the other thread would wait for the GIL between this and compiling.
         self._engine, self._binary = engine, bytes(wasmtime.wat2wasm(text))
         self._module: wasmtime.Module | None = None
@@ -30,4 +37,5 @@ class MachineCode:
 
     def _compile(self) -> wasmtime.Module:
         self._module = wasmtime.Module(self._engine, self._binary)
+        self._on_compiled(self._module)
         return self._module

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import importlib
-import threading
 
 import wasmtime
 from wasmtime import _ffi
@@ -21,7 +20,6 @@ WASM_STACK_SIZE = 32 * MIB
 
 _COMPILED: Cache[str, MachineCode] = Cache("wasm", 64)
 _routines: dict[str, wasmtime.Module] = {}
-_early: dict[str, threading.Thread] = {}
 
 
 @functools.cache
@@ -48,32 +46,28 @@ def compile_text(text: str) -> MachineCode:
 def compile_early(*module_names: str) -> None:
     """Has other threads compile routines that will be needed, while this one gets on."""
     for name in module_names:
-        if name not in _early and not _is_ready(name):
-            arguments = name, engine(), _translated(name)
-            _early[name] = threading.Thread(target=_compile, args=arguments, name="bgc-routines")
-            _early[name].start()
+        if not _is_stored(name):
+            _begin(name)
 
 
 def compile_routines(module_name: str) -> wasmtime.Module:
-    if module_name in _early:
-        _early[module_name].join()
-    if not _is_ready(module_name):
-        _compile(module_name, engine(), _translated(module_name))
+    if not _is_stored(module_name):
+        _routines[module_name] = _begin(module_name).wait()
     return _routines[module_name]
 
 
-def _is_ready(module_name: str) -> bool:
-    may_be_stored = module_name not in _routines and disk.is_used()
-    if may_be_stored and (module := stored.load(engine(), module_name)):
+def _is_stored(module_name: str) -> bool:
+    """In this process, or on disk."""
+    may_load = module_name not in _routines and disk.is_used()
+    if may_load and (module := stored.load(engine(), module_name)):
         _routines[module_name] = module
     return module_name in _routines
 
 
-def _translated(module_name: str) -> str:
-    return translate(importlib.import_module(module_name))
+@functools.cache
+def _begin(module_name: str) -> MachineCode:
+    def save(module: wasmtime.Module) -> None:
+        if disk.is_used():
+            stored.save(module, module_name)
 
-
-def _compile(module_name: str, compiler: wasmtime.Engine, text: str) -> None:
-    _routines[module_name] = wasmtime.Module(compiler, text)
-    if disk.is_used():
-        stored.save(_routines[module_name], module_name)
+    return MachineCode(engine(), translate(importlib.import_module(module_name)), save)
