@@ -31,6 +31,8 @@ def compile_blockwise(module: ir.Module, whole: BlockFunction, shared_bytes: int
 class _BlockWriter(ThreadWriter):
     """The threads' frames lie side by side, and `$frame` is the running thread's."""
 
+    avoids_branches = True
+
     def __init__(self, unit: DeviceUnit, whole: BlockFunction) -> None:
         super().__init__(unit, whole.function)
         self._frame_count = whole.frames

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
 from bgc import ir
 from bgc.diagnostics import Span
+from bgc.ir import walk
 from bgc.ir.pointers import FUNCTION_ALLOCATION, make_pointer
 from bgc.wasm.invariants import IS_READABLE
 from bgc.wasm.layout import SCRATCH_SIZE, ZEROS, Access, Request, Stop
@@ -15,10 +17,13 @@ from bgc.wasm.writer import bounds, operators
 from bgc.wasm.writer.places import Address, PlaceWriter
 
 _MOST_COPIED_PIECES = 16
+_MOST_CHEAP_NODES = 10
 _PIECES = {1: ir.U8, 2: ir.U16, 4: ir.U32, 8: ir.U64}
 
 
 class ExpressionWriter(PlaceWriter):
+    avoids_branches = False  # Not for a writer that watches each value and branch.
+
     def value(self, expression: ir.Expr) -> str:
         match expression:
             case ir.Load():
@@ -35,6 +40,8 @@ class ExpressionWriter(PlaceWriter):
                 return self.pointer(self.locate_pointer(expression))
             case ir.Unary(type_, _, op, operand):
                 return f"{self.value(operand)} {operators.unary(op, type_)}"
+            case ir.Select(_, _, condition, then, otherwise) if self.are_cheap(then, otherwise):
+                return f"{self.value(then)} {self.value(otherwise)} {self.value(condition)} select"
             case ir.Select(type_, _, condition, then, otherwise):
                 sides = f"{self.value(then)} else {self.value(otherwise)}"
                 return f"{self.value(condition)} if (result {value_type(type_)}) {sides} end"
@@ -42,6 +49,20 @@ class ExpressionWriter(PlaceWriter):
                 return self.intrinsic(expression)
             case ir.FunctionAddress(_, _, function):
                 return f"i64.const {make_pointer(FUNCTION_ALLOCATION, self.unit.numbers[function])}"
+
+    def are_cheap(self, *choices: ir.Expr) -> bool:
+        """Whether working them all out costs less than a branch that the CPU cannot foresee."""
+        if not (self.avoids_branches and isinstance(choices[0].type, ir.IntType)):
+            return False
+        nodes = list(islice(walk.descendants(*choices), _MOST_CHEAP_NODES + 1))
+        return len(nodes) <= _MOST_CHEAP_NODES and all(map(self._is_cheap, nodes))
+
+    def _is_cheap(self, node: ir.Node) -> bool:
+        if isinstance(node, ir.Var):
+            return self.frame.in_register(node.variable)
+        if isinstance(node, ir.Binary):
+            return node.op not in ("/", "%")
+        return isinstance(node, ir.Const | ir.Load | ir.Unary | ir.Convert)
 
     def load_flags(self, expression: ir.Load) -> int:
         polls = self.unit.guarded and expression.volatile

@@ -59,6 +59,8 @@ class _HostUnit(Unit):
 
 
 class HostWriter(FunctionWriter):
+    avoids_branches = True
+
     def spend(self, steps: int) -> str:
         """Its steps are not counted, so a loop's turns need not wait for each other's stores."""
         interrupted = f"i64.const {state.locate('interrupted')} i32.atomic.load"

@@ -85,6 +85,10 @@ def unary(op: str, type_: ir.Type) -> str:
 def convert(source: ir.Type, target: ir.Type) -> str:
     s, t = value_type(source), value_type(target)
     if isinstance(target, ir.FloatType):
+        if source == ir.U64:
+            # Cranelift's unsigned form waits for whatever its register last held.
+            a, test = "local.get $a_i64", f"i64.const 0 i64.lt_s {UNLIKELY} if (result {t})"
+            return f"local.tee $a_i64 {test} {a} {t}.convert_i64_u else {a} {t}.convert_i64_s end"
         if not isinstance(source, ir.FloatType):
             return f"{t}.convert_{s}_{sign(source)}"
         return "" if s == t else "f32.demote_f64" if t == "f32" else "f64.promote_f32"
