@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bgc
-from bgc.proof import blocks_are_independent
+from bgc.proof import separate_blocks
 
 N = 1000
 PRELUDE = """
@@ -146,12 +146,19 @@ def test_a_launch_too_long_to_check_still_shows_its_collision():
         ("a[i] = a[i + 1];", False),
         ("while (a[0] < 0) {} a[i] = 1;", False),
         ("atomicAdd(a, 1.f);", False),
+        ("atomicAdd(&a[blockIdx.x], 1.f); atomicAdd(&s[0], 1);", True),
+        ("atomicAdd(&COUNTS[b[i] % 4], 2); atomicSub(COUNTS, 1);", True),
+        ("s[t] = atomicAdd(COUNTS, 1);", False),
+        ("atomicAdd(COUNTS, 1); s[t] = a[0];", False),
+        ("atomicAdd(COUNTS, 1); if (i == 0) a[0] = 0;", False),
+        ("atomicAdd(COUNTS, 1); atomicAdd((unsigned long long *)a, 1ull);", False),
+        ("atomicExch(COUNTS, i);", False),
     ],
 )
 def test_independent_blocks(body, independent):
-    kernel, launch = launch_of(body)
+    kernel, launch = launch_of(body.replace("COUNTS", "((int *)a)"))
     call = kernel.launch(*launch, backend="reference", check=False).call
-    assert blocks_are_independent(call) == independent
+    assert (separate_blocks(call) is not None) == independent
 
 
 def random_writes(rng):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import bgc
-from bgc.reference import cores
+from bgc.reference import blockwise, cores
 from support.programs import run_cuda
 
 SOURCE = """__global__ void k(const int *in, int *out, int n) {
@@ -21,6 +21,7 @@ def shared_out(monkeypatch):
     monkeypatch.setenv("BGC_CORES", "3")
     for name, value in (("_TRIAL_STEPS", 1), ("_LEAST_SECONDS", 1e-12), ("_SECONDS_PER_BYTE", 0)):
         monkeypatch.setattr(cores, name, value)
+    monkeypatch.setattr(cores, "_sample", lambda _, blocks: blocks)
     share_out, results = cores._share_out, []
     monkeypatch.setattr(
         cores, "_share_out", lambda *a: results.append(share_out(*a)) or results[-1]
@@ -40,6 +41,40 @@ def test_cores_give_the_results_and_steps_of_one(shared_out, monkeypatch):
     assert (out.reshape(32, 32).T.ravel() == np.arange(1024) * 4950).all()
     monkeypatch.setenv("BGC_CORES", "1")
     assert launch("threadIdx.x * 32 + blockIdx.x")[0].steps == many.steps
+
+
+def test_cores_add_up_their_tallies(shared_out):
+    source = """__global__ void k(const int *in, int *bins, unsigned long long *sum, int *out) {
+        __shared__ int seen;
+        int i = blockIdx.x * 32 + threadIdx.x;
+        if (threadIdx.x == 0) seen = 0;
+        __syncthreads();
+        out[i] = atomicAdd(&seen, 1);
+        atomicAdd(&bins[in[i] & 7], in[i]);
+        atomicAdd(sum, (unsigned long long)in[i] * 0x10001);
+    }"""
+    inputs = np.random.default_rng(0).integers(-(2**31), 2**31, 1024, np.int32)
+    bins, total, out = np.full(8, -5, np.int32), np.uint64([255]), np.zeros(1024, np.int32)
+    expected = bins.copy()
+    np.add.at(expected, inputs & 7, inputs)
+    bgc.compile(source, backend="reference", check=False)["k"][32, 32](inputs, bins, total, out)
+    assert shared_out == [True]
+    assert bins.tolist() == expected.tolist()
+    assert total[0] == (255 + sum(inputs.tolist()) * 0x10001) % 2**64
+    assert (np.sort(out.reshape(32, 32)) == np.arange(32)).all()
+
+
+def test_few_threads_are_optimised_once_their_launch_proves_long(monkeypatch):
+    monkeypatch.setattr(cores, "_SAMPLE_STEPS", 1)
+    monkeypatch.setattr(cores, "_LONG_STEPS", 100_000)
+    optimise, optimised = blockwise.for_whole_block, []
+    monkeypatch.setattr(
+        blockwise, "for_whole_block", lambda *a: optimised.append(a) or optimise(*a)
+    )
+    for turns, count in ((10, 0), (100, 1)):
+        _, out = launch("1023 - i", turns=turns)
+        assert (out[::-1] == np.arange(1024) * sum(range(turns))).all()
+        assert len(optimised) == count
 
 
 def test_blocks_that_collide_stay_on_one_core(shared_out):

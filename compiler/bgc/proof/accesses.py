@@ -28,7 +28,10 @@ _Exit = tuple[type, ir.Label | None]
 
 
 class Access(NamedTuple):
-    """`target` is None if it may be anywhere. `phase` counts the barriers before it."""
+    """`target` is None if it may be anywhere. `phase` counts the barriers before it.
+
+    A `tally` adds to an integer and ignores its old value, so tallies may come in any order.
+    """
 
     span: Span
     target: Pointer | None
@@ -38,6 +41,7 @@ class Access(NamedTuple):
     phase: Form
     constant: int | float | None
     atomic: bool = False
+    tally: bool = False
 
 
 class _State(NamedTuple):
@@ -123,7 +127,9 @@ class Walker:
         elif builtin.effect is ir.Effect.ATOMIC and self._lists_reads:
             pointer, operand = statement.arguments[:2]
             target = self._values.address(ir.Deref(operand.type, statement.span, pointer))
-            self._note(statement.span, target, operand.type.size, atomic=True)
+            adds = builtin.name == "atomic_add" and isinstance(operand.type, ir.IntType)
+            tally = adds and statement.result is None
+            self._note(statement.span, target, operand.type.size, atomic=True, tally=tally)
         elif builtin.name in ("memset", "memmove"):
             start = self._values.value(statement.arguments[0])
             size = self._values.integer(statement.arguments[2])
@@ -147,10 +153,11 @@ class Walker:
         writes: bool = True,
         constant: int | float | None = None,
         atomic: bool = False,
+        tally: bool = False,
     ) -> None:
         if target is None or not _is_local(target):
             when = self._reached, self._phase()
-            self.accesses.append(Access(span, target, size, writes, *when, constant, atomic))
+            self.accesses.append(Access(span, target, size, writes, *when, constant, atomic, tally))
         elif writes:
             self.written_locals.add(target.root)
 

@@ -53,13 +53,16 @@ def prove(call: Call) -> Proof:
         return Proof(doubts=((call.kernel.span.line, "the kernel is too large to analyse"),))
 
 
-def blocks_are_independent(call: Call) -> bool:
-    """Whether it is proved that no block writes what another reads or writes."""
+def separate_blocks(call: Call) -> dict[int, int] | None:
+    """None unless it is proved that no block writes what another reads or writes.
+
+    They may share allocations that they only add to. It gives the size of each such one's integers.
+    """
     try:
         with deep_recursion():
-            return _Prover(call, reads=True).separates_blocks()
+            return _Prover(call, reads=True).separate_blocks()
     except (TooHard, CompileError):
-        return False
+        return None
 
 
 @lru_cache(maxsize=16)
@@ -84,7 +87,7 @@ def _orders_in_other_ways(kernel: ir.Function) -> bool:
 def _reaches_other_blocks(statement: ir.Stmt) -> bool:
     if isinstance(statement, ir.Perform):
         builtin = statement.builtin
-        return builtin.effect in (ir.Effect.ATOMIC, ir.Effect.OUTPUT) or builtin.name == "grid_sync"
+        return builtin.effect is ir.Effect.OUTPUT or builtin.name == "grid_sync"
     return isinstance(statement, ir.Launch)
 
 
@@ -120,25 +123,29 @@ class _Prover:
                 break
         return Proof(tuple(self._findings.values()), tuple(sorted(self._doubts.items())))
 
-    def separates_blocks(self) -> bool:
-        if any(each.target is None for each in self._accesses) or any(
-            map(_reaches_other_blocks, walk.statements(self._kernel.body or ()))
-        ):
+    def separate_blocks(self) -> dict[int, int] | None:
+        if any(map(_reaches_other_blocks, walk.statements(self._kernel.body or ()))):
+            return None
+        by_allocation: dict[int, list[Access]] = {}
+        for each in self._accesses:
+            if each.target is None:
+                return None
+            if isinstance(each.target.root, int):
+                by_allocation.setdefault(each.target.root, []).append(each)
+        tallies = {}
+        for number, accesses in by_allocation.items():
+            if all(each.tally and each.size == accesses[0].size for each in accesses):
+                tallies[number] = accesses[0].size
+            elif any(self._meet(a, b) for a in accesses if a.writes for b in accesses):
+                return None
+        return tallies
+
+    def _meet(self, write: Access, other: Access) -> bool:
+        """Whether two blocks may reach the same bytes by them."""
+        if self._pairs.are_plainly_apart(write, other):
             return False
-        in_global = [
-            (each, each.target.root)
-            for each in self._accesses
-            if each.target and isinstance(each.target.root, int)
-        ]
         apart = negation(self._pairs.same(self._values.block))
-        for write, root in (pair for pair in in_global if pair[0].writes):
-            for other in (each for each, its_root in in_global if its_root == root):
-                if self._pairs.are_plainly_apart(write, other):
-                    continue
-                meeting = both(apart, self._pairs.overlap(write, other))
-                if satisfy(meeting, self._budget) is not None:
-                    return False
-        return True
+        return satisfy(both(apart, self._pairs.overlap(write, other)), self._budget) is not None
 
     def _doubt(self, write: Access, why: str) -> None:
         span = self._call.kernel.span if write.span.file.library else write.span

@@ -77,8 +77,8 @@ def _kept(
 
 def _repays_blockwise(job: Job) -> bool:
     threads = job.block_count * job.block_size
-    if threads < BLOCKWISE_THREADS:
-        return False
+    if job.is_long or threads < BLOCKWISE_THREADS:
+        return job.is_long
     return threads >= BLOCKWISE_THREADS * (_size_of_math(job.kernel) // _MATH_WORTH_A_KERNEL)
 
 

@@ -22,6 +22,7 @@ class Job(NamedTuple):
     span: Span = NOWHERE
     # What is proved to need no watching for races: allocations by number, and shared arrays.
     race_free: frozenset[int | ir.Variable | ir.Space] = frozenset()
+    is_long: bool = False  # Its first blocks have shown that it will take many steps.
 
     @property
     def block_count(self) -> int:

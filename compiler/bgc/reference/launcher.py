@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from bgc.reference.cores import run_on_cores
+from bgc.reference.cores import Separation, run_on_cores
 from bgc.reference.execution import Budget, Execution
 from bgc.reference.family import Family, Schedule
 from bgc.reference.job import Job, Queued
@@ -34,17 +32,17 @@ def launch(
     profile: bool = False,
     for_result: bool = True,
     profile_steps: int | None = PROFILE_STEPS,
-    is_independent: Callable[[], bool] | None = None,
+    separate: Separation | None = None,
 ) -> Outcome:
     """Runs a valid launch in place, on the machine's memory. Its faults are in the outcome.
 
     Unless it is `for_result`, a profile does not run the blocks that it leaves out.
-    `is_independent` says whether no block writes what another uses, so that cores can share them.
+    With `separate`, cores may share out the blocks of a long launch.
     """
 
     def schedule(execution: Execution) -> None:
-        if is_independent and execution.job is job and budget.max_steps is None:
-            run_on_cores(execution, is_independent)
+        if separate and execution.job is job and budget.max_steps is None:
+            run_on_cores(execution, separate)
         else:
             run_every_block(execution)
 

@@ -54,10 +54,10 @@ class Reference:
     ) -> Outcome:
         call, profile = launch.call, launch.options.profile
 
-        def is_independent() -> bool:
-            from bgc.proof import blocks_are_independent
+        def separate() -> dict[int, int] | None:
+            from bgc.proof import separate_blocks
 
-            return blocks_are_independent(call)
+            return separate_blocks(call)
 
         job = job_of(call)._replace(race_free=self.races.spared(call)) if check else job_of(call)
         try:
@@ -69,7 +69,7 @@ class Reference:
                     check=check,
                     profile=profile,
                     for_result=for_result,
-                    is_independent=is_independent,
+                    separate=separate,
                 )
         except CompileError as error:
             raise KernelError(*error.diagnostics) from None

@@ -80,10 +80,10 @@ class StatementWriter(ExpressionWriter):
                 return self.declare(statement)
             case ir.Store():
                 return self.assign(statement.place, statement.value, self.store_flags(statement))
-            case ir.If(span, test, (ir.Store(_, ir.Var() as local, new),), ()) if self.are_cheap(
+            case ir.If(span, when, (ir.Store(_, ir.Var() as local, new),), ()) if self.are_cheap(
                 new, old := ir.Load(local.type, span, local)
             ):
-                return self.assign(local, ir.Select(local.type, span, test, new, old))
+                return self.assign(local, ir.Select(local.type, span, when, new, old))
             case ir.If(_, _, then, otherwise):
                 test = self.condition(statement)
                 return (
