@@ -64,6 +64,15 @@ def test_volatile_halves_are_copied():
     assert x.tolist() == [1.5, 3, 3]
 
 
+def test_a_constant_too_large_for_a_half_is_infinite():
+    x = np.zeros(4, np.float16)
+    source = """#include <cuda_fp16.h>
+        __constant__ half table[4] = {70000, -1e30f, 65519.9, 65520.f};
+        __global__ void k(half *x) { x[threadIdx.x] = table[threadIdx.x]; }"""
+    run(source, "reference", 4, x)
+    assert x.tolist() == [np.inf, -np.inf, 65504, np.inf]
+
+
 def test_complex_arithmetic():
     a, b = 3e20 - 4e20j, 1e20 + 2e20j
     z = np.complex64([a, b, 0, 0])

@@ -86,7 +86,11 @@ def _zeros_apart(value: float) -> tuple[float, float]:
     return value, math.copysign(1, value)
 
 
+_HALF_OVERFLOW = 65520
+
+
 def _to_half(value: float) -> int:
+    value = value if abs(value) < _HALF_OVERFLOW else math.copysign(math.inf, value)
     return int.from_bytes(struct.pack("<e", value), "little")
 
 
