@@ -40,6 +40,10 @@ CASES = {
     **{f"int main() {{ {k} }}\nvoid later() {{}}": v for k, v in IN_MAIN.items()},
     "void §main() {}": ("suspicious-code", "`int main()`"),
     "typedef void F(int); F §f;": ("unsupported-feature", "parameters out"),
+    "#include <iostream>\nstruct Log : §std::streambuf {} log_;": (
+        "unsupported-feature",
+        "stringstream",
+    ),
     "§wchar_t letter;": ("unsupported-feature", "UTF-8"),
     "int main(int n, char **) { int a[n][n]; [§&a] { a[1][1] = 0; }(); }": (
         "unsupported-feature",

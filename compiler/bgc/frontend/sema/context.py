@@ -52,22 +52,25 @@ class Instance:
     assembly: list[Diagnostic] = field(default_factory=list)
 
 
-class _InFlight(NamedTuple):
-    """The globals behind `throw`. Every compile has the same, as the library's kept code does."""
+class Thrown(NamedTuple):
+    """The variables that describe an exception."""
 
-    flying: ir.Variable
     kind: ir.Variable
     value: ir.Variable
     name: ir.Variable
     what: ir.Variable
 
+    @classmethod
+    def in_globals(cls, prefix: str) -> Thrown:
+        text = ir.PointerType(ir.I8)
+        types: list[ir.Type] = [ir.I32, ir.VOID_POINTER, text, text]
+        parts = zip(cls._fields, types, strict=True)
+        return cls(*(ir.Variable(f"{prefix}_{n}", t, space=ir.Space.HOST) for n, t in parts))
 
-_TEXT = ir.PointerType(ir.I8)
-_TYPES: list[ir.Type] = [ir.BOOL, ir.I32, ir.VOID_POINTER, _TEXT, _TEXT]
-IN_FLIGHT = _InFlight._make(
-    ir.Variable(f"exception_{name}", type_, space=ir.Space.HOST)
-    for name, type_ in zip(_InFlight._fields, _TYPES, strict=True)
-)
+
+# The globals behind `throw`. Every compile has the same, as the library's kept code does.
+FLYING = ir.Variable("exception_flying", ir.BOOL, space=ir.Space.HOST)
+IN_FLIGHT, HANDLED = Thrown.in_globals("exception"), Thrown.in_globals("handled")
 
 
 class Unit:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Span
@@ -25,8 +25,8 @@ from bgc.frontend.sema import (
     values,
     variables,
 )
-from bgc.frontend.sema.builder import Exit
-from bgc.frontend.sema.context import IN_FLIGHT, Context, Unit
+from bgc.frontend.sema.builder import Cleanup, Exit
+from bgc.frontend.sema.context import FLYING, HANDLED, IN_FLIGHT, Context, Unit
 from bgc.frontend.sema.entities import ClassInfo, Overloads, TypeName
 from bgc.frontend.sema.values import Argument, FunctionSet, Value
 from bgc.frontend.syntax import tree
@@ -47,6 +47,15 @@ def _set(cx: Context, variable: ir.Variable, value: ir.Expr | int, span: Span) -
     cx.builder.emit(ir.Store(span, values.var(variable, span), stored))
 
 
+def _copies(to: Iterable[ir.Variable], from_: Iterable[ir.Variable], span: Span) -> list[ir.Stmt]:
+    pairs = zip(to, from_, strict=True)
+    return [ir.Store(span, values.var(new, span), values.read(old, span)) for new, old in pairs]
+
+
+def _saved(cx: Context, variables: Iterable[ir.Variable], span: Span) -> list[ir.Variable]:
+    return [cx.builder.declare(v.type, span, values.read(v, span)).variable for v in variables]
+
+
 def _on_device(cx: Context, span: Span, what: str) -> None:
     if not span.file.library:
         message = f"device code cannot use '{what}'"
@@ -56,11 +65,11 @@ def _on_device(cx: Context, span: Span, what: str) -> None:
 
 def _leave(cx: Context, span: Span) -> None:
     """Goes to the nearest handler. Destructors run with the flag down."""
-    handler, flying = cx.builder.handlers[-1], IN_FLIGHT.flying
+    handler = cx.builder.handlers[-1]
     if len(cx.builder.cleanups) > handler.depth:
-        _set(cx, flying, False, span)
+        _set(cx, FLYING, False, span)
         cx.builder.unwind(handler.depth)
-        _set(cx, flying, True, span)
+        _set(cx, FLYING, True, span)
     cx.builder.emit(ir.Break(span, handler.label))
 
 
@@ -76,7 +85,7 @@ def propagate(cx: Context, span: Span) -> None:
     if _unwinds(cx):
         with cx.builder.capture() as body:
             _leave(cx, span)
-        cx.builder.emit(values.branch(values.read(IN_FLIGHT.flying, span), body))
+        cx.builder.emit(values.branch(values.read(FLYING, span), body))
 
 
 def throw(cx: Context, node: tree.Throw) -> Value:
@@ -87,11 +96,21 @@ def throw(cx: Context, node: tree.Throw) -> Value:
         thrown = expressions.argument(cx, node.operand)
         _raise(cx, cpp.decayed(expressions.as_value(cx, thrown.operand).type), [thrown], node.span)
     elif _unwinds(cx):
-        _set(cx, IN_FLIGHT.flying, True, node.span)
-        _leave(cx, node.span)
+        _rethrow(cx, node.span)
     else:
         cx.builder.emit(ir.Perform(node.span, None, ir.BUILTINS["trap"], ()))
     return values.nothing(node.span)
+
+
+def _rethrow(cx: Context, span: Span) -> None:
+    with cx.builder.capture() as body:
+        cx.builder.emit(*_copies(IN_FLIGHT, HANDLED, span))
+        _set(cx, FLYING, True, span)
+        _leave(cx, span)
+    is_handling = values.convert(values.read(HANDLED.value, span), ir.BOOL)
+    cx.builder.emit(
+        values.branch(is_handling, body), ir.Perform(span, None, ir.BUILTINS["trap"], ())
+    )
 
 
 def out_of_memory(cx: Context, span: Span) -> None:
@@ -118,12 +137,11 @@ def _raise(cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span) 
     if not _unwinds(cx):
         _terminate(cx, name, what, span)
         return
-    state = IN_FLIGHT
-    _set(cx, state.kind, _kind(cx.unit, type_, span), span)
-    _set(cx, state.value, memory, span)
-    _set(cx, state.name, conversions.read(cx, name), span)
-    _set(cx, state.what, conversions.scalar(cx, what, _TEXT), span)
-    _set(cx, state.flying, True, span)
+    _set(cx, IN_FLIGHT.kind, _kind(cx.unit, type_, span), span)
+    _set(cx, IN_FLIGHT.value, memory, span)
+    _set(cx, IN_FLIGHT.name, conversions.read(cx, name), span)
+    _set(cx, IN_FLIGHT.what, conversions.scalar(cx, what, _TEXT), span)
+    _set(cx, FLYING, True, span)
     _leave(cx, span)
 
 
@@ -146,11 +164,13 @@ def _message(cx: Context, thrown: Value) -> Value:
     base = lookup.library_entity(cx.unit, "std", "exception")
     if isinstance(base, TypeName) and classes.base_path(thrown.type, base.type) is not None:
         assert isinstance(thrown.type, cpp.Class)
+        # The user's override may be private. The library's code is kept best with direct calls.
+        is_direct = thrown.type.info.span.file.library
+        thrown = thrown if is_direct else classes.as_base(thrown, base.type)
+        assert isinstance(thrown.type, cpp.Class)
         what = lookup.in_scope(cx.unit, thrown.type.info.scope, "what")
         if isinstance(what, Overloads):
-            callee = FunctionSet(
-                thrown.span, "what", what.functions, receiver=thrown, qualified=True
-            )
+            callee = FunctionSet(thrown.span, "what", what.functions, None, thrown, is_direct)
             return calls.by_name(cx, callee, [], thrown.span)
     return values.number(cpp.NULL_POINTER, 0, thrown.span)
 
@@ -164,6 +184,7 @@ def try_statement(cx: Context, node: tree.Try) -> None:
     if not cx.unit.unwinds:
         raise NeedsUnwinding
     landing, done = ir.Label("throw"), ir.Label("try")
+    passing = _saved(cx, IN_FLIGHT, span)  # This may be a destructor that an exception has run.
     builder.handlers.append(Exit(landing, len(builder.cleanups)))
     try:
         with builder.capture() as attempt:
@@ -173,12 +194,14 @@ def try_statement(cx: Context, node: tree.Try) -> None:
     with builder.capture() as whole:
         builder.emit(ir.Block(span, landing, (*attempt, ir.Break(span, done))))
         for handler in node.handlers:
-            _handler(cx.nested(), handler, done)
+            _handler(cx.nested(), handler, done, passing)
         _leave(cx, span)
     builder.emit(*jumps.block(done, whole, span))
 
 
-def _handler(cx: Context, handler: tree.Handler, done: ir.Label) -> None:
+def _handler(
+    cx: Context, handler: tree.Handler, done: ir.Label, passing: list[ir.Variable]
+) -> None:
     span, parameter = handler.span, handler.parameter
     matches: ir.Expr = values.const(ir.BOOL, True, span)
     if parameter is not None:
@@ -193,7 +216,10 @@ def _handler(cx: Context, handler: tree.Handler, done: ir.Label) -> None:
         matches = values.convert(values.read(found, span), ir.BOOL)
     with cx.builder.capture() as body:
         with cx.builder.lifetime():
-            _set(cx, IN_FLIGHT.flying, False, span)
+            outer = _saved(cx, HANDLED, span)
+            cx.builder.cleanups += map(Cleanup, _copies(HANDLED, outer, span), outer)
+            cx.builder.emit(*_copies(HANDLED, IN_FLIGHT, span), *_copies(IN_FLIGHT, passing, span))
+            _set(cx, FLYING, False, span)
             if parameter is not None and parameter.name and found is not None:
                 pointer = values.convert(values.read(found, span), ir.PointerType(cpp.lower(type_)))
                 caught = Argument(values.lvalue(type_, values.deref(pointer, span)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from bgc import ir
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import bodies
-from bgc.frontend.sema.context import IN_FLIGHT, Unit, error
+from bgc.frontend.sema.context import FLYING, Unit, error
 from bgc.ir import evaluate as operators
 from bgc.ir.evaluate import Number
 
@@ -151,7 +151,7 @@ class _Machine:
     def _memory(self, variable: ir.Variable) -> _Memory:
         found = self.frame.get(variable) or self.statics.get(variable)
         if found is None:
-            readable = variable.space is ir.Space.LITERAL or (variable is IN_FLIGHT.flying)
+            readable = variable.space is ir.Space.LITERAL or (variable is FLYING)
             found = self.statics[variable] = _Memory(
                 variable, bytearray(variable.initial), {}, readable
             )

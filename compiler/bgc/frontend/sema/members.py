@@ -95,6 +95,8 @@ def _base(cx: Context, info: ClassInfo, node: tree.BaseClass) -> None:
     type_ = typenames.named(cx, node.name)
     if not isinstance(type_, cpp.Class):
         raise error(codes.INVALID_DECLARATION, node.span, f"{cpp.quote(type_)} is not a class")
+    if type_.info.name == "std::streambuf":  # bgc's has no virtual functions to override.
+        raise unsupported(node.span, "stream buffers of your own", "use a `std::stringstream`")
     typenames.require_complete(type_, node.span)
     written = packs.mentioned(tree.NamedType(node.span, node.name))
     dependent = not node.span.file.library and not templates.bound_names(info.scope).isdisjoint(

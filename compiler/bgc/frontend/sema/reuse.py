@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from bgc import ir
 from bgc.frontend.sema import cpp, functions, linking, templates
-from bgc.frontend.sema.context import IN_FLIGHT, Unit
+from bgc.frontend.sema.context import FLYING, IN_FLIGHT, Unit
 from bgc.frontend.sema.entities import Constant, Entity, Function, Scope, Template, TypeName
 from bgc.frontend.syntax import tree
 
@@ -156,7 +156,8 @@ def _is_finished_in_library(unit: Unit, item: linking.Item) -> bool:
     if not item.span.file.library:
         return False
     if isinstance(item, ir.Variable):
-        return item.space is ir.Space.LITERAL or item in unit.keepable or item in IN_FLIGHT
+        is_shared = item is FLYING or item in IN_FLIGHT
+        return item.space is ir.Space.LITERAL or item in unit.keepable or is_shared
     instance = unit.instances.get(item)
     if item.side is ir.Side.KERNEL or instance is None:
         return item.side is not ir.Side.KERNEL
