@@ -1,0 +1,76 @@
+"""Times whole programs from source to output, against the time that nvcc needs to build them.
+
+python benchmarks/lessons.py [--repeats N] [FILE ...]
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean, median
+
+import bgc
+from bgc.bench import cuda
+from bgc.bench.measuring import Unavailable, require, sample
+from bgc.program import Streams, run_program
+
+LESSONS = Path(__file__).parents[1] / "tests/conformance/lessons"
+MAIN = r"\bmain\s*\([^)]*\)\s*\{"
+KERNEL = r"__global__[^{;]*\{"
+LIMITS = {"main edited": 0.1, "kernels too": 0.1, "new process": 0.5}
+edits = itertools.count()
+
+
+def run_edited(path: Path, functions: str) -> None:
+    edit = rf"\g<0> volatile int edit = {next(edits)}; (void)edit;"
+    module = bgc.compile(re.sub(functions, edit, path.read_text()), backend="reference")
+    output: list[bytes] = []
+    run_program(module.ir, module.options, [path.stem], Streams(output.append, output.append))
+    require(bool(output), f"{path.name} printed nothing")
+
+
+def run_anew(path: Path) -> None:
+    command = [sys.executable, "-m", "bgc", "run", "--backend", "reference", str(path)]
+    subprocess.run(command, capture_output=True, check=True)
+
+
+def seconds(run: Callable[[], object], repeats: int) -> float:
+    run()
+    return median(sample(run, repeats))
+
+
+def ratios(path: Path, repeats: int) -> list[float]:
+    libraries = [f"-l{name}" for name in ("cublas", "curand") if name in path.read_text()]
+    building = seconds(partial(cuda.nvcc, path, *libraries), repeats)
+    runs = (partial(run_edited, path, each) for each in (MAIN, f"{MAIN}|{KERNEL}"))
+    return [seconds(run, repeats) / building for run in (*runs, partial(run_anew, path))]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, default=sorted(LESSONS.glob("*.cu")))
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    print(f"{'':32}", *(f"{name:>12}" for name in LIMITS))
+    rows = []
+    for path in arguments.files:
+        try:
+            rows.append(ratios(path, arguments.repeats))
+        except Unavailable:
+            print(f"{path.stem:32} nvcc cannot build it here")
+            continue
+        print(f"{path.stem:32}", *(f"{ratio:12.3f}" for ratio in rows[-1]), flush=True)
+    columns = list(zip(zip(*rows, strict=True), LIMITS.values(), strict=True))
+    print(f"{'geometric mean':32}", *(f"{geometric_mean(each):12.3f}" for each, _ in columns))
+    within = (sum(ratio <= limit for ratio in each) for each, limit in columns)
+    print(f"{f'within the limit, of {len(rows)}':32}", *(f"{count:12}" for count in within))
+
+
+if __name__ == "__main__":
+    main()
