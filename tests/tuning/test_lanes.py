@@ -5,6 +5,8 @@ import random
 import numpy as np
 import pytest
 
+import bgc
+from bgc.lowering import Target
 from bgc.lowering.tuning import launch
 
 INDICES = ["i", "i + 4", "i + 1", "i + j", "i - 2 * (t & 1) + 2", "(size_t)i + 8 * j", "i % 64"]
@@ -71,3 +73,13 @@ def test_rows_of_whole_words_need_no_atomics(agrees, width, is_proved):
     }"""
     wgsl = agrees(source, 1, 32, np.ones(40 * width, np.int8), width, subgroup_size=32)
     assert ("atomic" not in wgsl) is is_proved
+
+
+def test_chromium_accepts_lanes_that_only_exchange(tint, monkeypatch):
+    monkeypatch.setattr("bgc.plan.shaders._EXACT_THREADS", 1)
+    source = "__global__ void k(char *out) { out[threadIdx.x] = threadIdx.x; }"
+    target = Target(frozenset({"subgroups"}), hardware=True, subgroup_size=32, browser=True)
+    done = bgc.compile(source, backend="reference")["k"].launch(1, 32, [np.zeros(32, np.int8)])
+    wgsl = done.inspect(target).wgsl.text
+    assert "subgroupShuffleXor" in wgsl
+    tint.check(wgsl)

@@ -103,7 +103,7 @@ class _Writer:
     def _directives(self, code: str) -> Code:
         has_halves = any(each.cell == F16 for each in self._program.layout.storages)
         directives: Code = ["enable f16;"] if has_halves else []
-        if self._context.target.browser and re.search(r"\bsubgroup(?:Shuffle|Ballot)\(", code):
+        if self._context.target.browser and re.search(r"\bsubgroup(?:Shuffle\w*|Ballot)\(", code):
             directives += ["enable subgroups;", "diagnostic(off, subgroup_uniformity);"]
         return directives
 
