@@ -8,17 +8,14 @@ from __future__ import annotations
 import argparse
 import itertools
 import re
-import subprocess
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
-import bgc
 from bgc.bench import cuda
+from bgc.bench.compiling import run_as_cell, run_in_new_process
 from bgc.bench.measuring import Unavailable, require, sample
-from bgc.program import Streams, run_program
 
 LESSONS = Path(__file__).parents[1] / "tests/conformance/lessons"
 MAIN = r"\bmain\s*\([^)]*\)\s*\{"
@@ -29,15 +26,12 @@ edits = itertools.count()
 
 def run_edited(path: Path, functions: str) -> None:
     edit = rf"\g<0> volatile int edit = {next(edits)}; (void)edit;"
-    module = bgc.compile(re.sub(functions, edit, path.read_text()), backend="reference")
-    output: list[bytes] = []
-    run_program(module.ir, module.options, [path.stem], Streams(output.append, output.append))
+    output = run_as_cell(re.sub(functions, edit, path.read_text()))
     require(bool(output), f"{path.name} printed nothing")
 
 
 def run_anew(path: Path) -> None:
-    command = [sys.executable, "-m", "bgc", "run", "--backend", "reference", str(path)]
-    subprocess.run(command, capture_output=True, check=True)
+    run_in_new_process(path).check_returncode()
 
 
 def seconds(run: Callable[[], object], repeats: int) -> float:

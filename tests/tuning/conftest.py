@@ -34,6 +34,11 @@ def launch_as(gpu_with, monkeypatch):
 
 
 @pytest.fixture
+def threads_stay_apart(monkeypatch):
+    monkeypatch.setattr(tuning, "may_run_together", lambda *_: False)
+
+
+@pytest.fixture
 def agrees(launch_as):
     """Checks that a launch on hardware leaves its arrays as the checking reference does."""
 

@@ -8,7 +8,8 @@ import pytest
 import bgc
 from bgc.gpu import discovery, probes
 from bgc.lowering.target import BASELINE
-from bgc.lowering.tuning import launch
+
+pytestmark = pytest.mark.usefixtures("threads_stay_apart")
 
 TRAITS = {"native_half": True, "half_cells": True}
 EVERY_PATTERN = np.arange(1 << 16, dtype=np.uint16)
@@ -35,11 +36,6 @@ PARTS = {
     "TEST": ["t < 20", "t % 3", "x > 0", "a > b", "n"],
     "INDEX": ["t", "3 * t + 1", "t + n"],
 }
-
-
-@pytest.fixture(autouse=True)
-def threads_stay_apart(monkeypatch):
-    monkeypatch.setattr(launch, "may_run_together", lambda *_: False)
 
 
 def kernel(parameters, body):

@@ -7,7 +7,8 @@ import pytest
 
 import bgc
 from bgc.lowering import Target
-from bgc.lowering.tuning import launch
+
+pytestmark = pytest.mark.usefixtures("threads_stay_apart")
 
 INDICES = ["i", "i + 4", "i + 1", "i + j", "i - 2 * (t & 1) + 2", "(size_t)i + 8 * j", "i % 64"]
 CHANGES = [
@@ -31,11 +32,6 @@ STORES = [
     "for (int r = 0; r < n - 22; r++) { if (TEST) continue; STORE }",
     "for (int r = 0; r < n - 22; r++) { STORE if (TEST) break; }",
 ]
-
-
-@pytest.fixture(autouse=True)
-def threads_stay_apart(monkeypatch):
-    monkeypatch.setattr(launch, "may_run_together", lambda *_: False)
 
 
 def random_kernel(seed):

@@ -37,12 +37,20 @@ def _check(output: str, seed: int) -> None:
     require(output == f"seed {seed}: 0 wrong\n", f"the lesson printed {output!r}")
 
 
-def _run_cell(lesson: Path, seed: int) -> None:
-    """As `%%cuda` does on a machine with no GPU, with its default checks."""
-    source = lesson.read_text().replace("SEED 1", f"SEED {seed}")
+def run_as_cell(source: str) -> str:
+    """As `%%cuda` does on a machine with no GPU, with its default checks. Gives all it prints."""
     module, output = bgc.compile(source, backend="reference"), io.BytesIO()
     run_program(module.ir, module.options, ["lesson"], Streams(output.write, output.write))
-    _check(output.getvalue().decode(), seed)
+    return output.getvalue().decode()
+
+
+def run_in_new_process(lesson: Path) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "bgc", "run", "--backend", "reference", str(lesson)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def _run_cell(lesson: Path, seed: int) -> None:
+    _check(run_as_cell(lesson.read_text().replace("SEED 1", f"SEED {seed}")), seed)
 
 
 def _edited_cell(lesson: Path, settings: Settings) -> Measurement:
@@ -64,8 +72,7 @@ def _unchanged_cell(lesson: Path, settings: Settings) -> Measurement:
 
 def _cold_run(lesson: Path, settings: Settings) -> Measurement:
     def run() -> None:
-        command = [sys.executable, "-m", "bgc", "run", "--backend", "reference", str(lesson)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        done = run_in_new_process(lesson)
         _check(done.stdout + done.stderr, 1)
 
     run()

@@ -77,8 +77,10 @@ def _kept(
 
 def _repays_blockwise(job: Job) -> bool:
     threads = job.block_count * job.block_size
-    if job.is_long or threads < BLOCKWISE_THREADS:
-        return job.is_long
+    if job.is_long:
+        return True
+    if threads < BLOCKWISE_THREADS:
+        return False
     return threads >= BLOCKWISE_THREADS * (_size_of_math(job.kernel) // _MATH_WORTH_A_KERNEL)
 
 

@@ -8,7 +8,6 @@ import importlib
 import wasmtime
 from wasmtime import _ffi
 
-from bgc import disk
 from bgc.cache import Cache
 from bgc.wasm import stored
 from bgc.wasm.background import MachineCode
@@ -58,16 +57,12 @@ def compile_routines(module_name: str) -> wasmtime.Module:
 
 def _is_stored(module_name: str) -> bool:
     """In this process, or on disk."""
-    may_load = module_name not in _routines and disk.is_used()
-    if may_load and (module := stored.load(engine(), module_name)):
+    if module_name not in _routines and (module := stored.load(engine(), module_name)):
         _routines[module_name] = module
     return module_name in _routines
 
 
 @functools.cache
 def _begin(module_name: str) -> MachineCode:
-    def save(module: wasmtime.Module) -> None:
-        if disk.is_used():
-            stored.save(module, module_name)
-
+    save = functools.partial(stored.save, name=module_name)
     return MachineCode(engine(), translate(importlib.import_module(module_name)), save)

@@ -14,10 +14,11 @@ _SOURCES = ("ir", "wasm", "reference")  # Of the routines, their constants and t
 def load(engine: wasmtime.Engine, name: str) -> wasmtime.Module | None:
     """wasmtime itself refuses code from another version, or for another processor."""
     with suppress(wasmtime.WasmtimeError):
-        if code := disk.read(name, _SOURCES):
+        if disk.is_used() and (code := disk.read(name, _SOURCES)):
             return wasmtime.Module.deserialize(engine, code)
     return None
 
 
 def save(module: wasmtime.Module, name: str) -> None:
-    disk.write(name, _SOURCES, bytes(module.serialize()))
+    if disk.is_used():
+        disk.write(name, _SOURCES, bytes(module.serialize()))

@@ -151,7 +151,7 @@ class _Machine:
     def _memory(self, variable: ir.Variable) -> _Memory:
         found = self.frame.get(variable) or self.statics.get(variable)
         if found is None:
-            readable = variable.space is ir.Space.LITERAL or (variable is FLYING)
+            readable = variable.space is ir.Space.LITERAL or variable is FLYING
             found = self.statics[variable] = _Memory(
                 variable, bytearray(variable.initial), {}, readable
             )

@@ -7,7 +7,6 @@ converted to and from floats. All that they pass through changes type together.
 from __future__ import annotations
 
 import math
-import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -16,6 +15,7 @@ from typing import Any
 from bgc import ir
 from bgc.analysis.effects import call_graph, declared_variable
 from bgc.ir import walk
+from bgc.ir.evaluate import evaluate_builtin
 from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
 from bgc.lowering.census import Holder, accesses_in, holders_of
@@ -65,7 +65,8 @@ def _converts(node: object, name: str) -> bool:
 
 
 def _as_float(bits: ir.Const) -> float:
-    value: float = struct.unpack("<e", struct.pack("<H", ir.U16.wrap(int(bits.value))))[0]
+    value = evaluate_builtin("from_half", [ir.U16.wrap(int(bits.value))], ir.F32)
+    assert value is not None
     return value
 
 

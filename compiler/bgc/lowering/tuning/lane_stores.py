@@ -21,7 +21,8 @@ def join_lanes(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir.
     """The target's subgroups must be warps."""
     assert known.block
     stored = (place for place, access in accesses_in(*kernel.body or ()) if access.writes)
-    sizes = {each.type.size for each in stored if each.type.size < WORD and buffers.holding(each)}
+    types = {each.type for each in stored if buffers.holding(each)}
+    sizes = {each.size for each in types if isinstance(each, ir.IntType) and each.size < WORD}
     if not sizes:
         return kernel
     body = unshare(kernel.body or ())

@@ -13,7 +13,7 @@ from bgc import ir
 from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.lowering import build
 from bgc.lowering.addresses import DirectView
-from bgc.lowering.census import Access, Holder, accesses_in, holders_of
+from bgc.lowering.census import Access, Census
 from bgc.lowering.tuning.buffers import WORD, Buffers, Spot
 from bgc.lowering.tuning.near_reads import Read, ReadJoiner
 from bgc.passes.building import with_body
@@ -26,30 +26,26 @@ _VECTOR = _LANES * WORD
 def join_tile_reads(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir.Function:
     """Only where every read of a tile is joined. The target must have `lane_stores`."""
     body = kernel.body or ()
-    tiles = {tile: tile.type.size for tile in _tiles_read_in_words(body, buffers)}
+    tiles = {tile: tile.type.size for tile in _tiles_read_in_words(kernel, buffers)}
     if not tiles:
         return kernel
     facts = analyze_ranges(kernel, known)
     joined = _Vectors(replace(buffers, sizes=tiles), facts).join(body)
-    if partly := set(_tiles_read_in_words(joined, buffers)):
+    if partly := set(_tiles_read_in_words(with_body(kernel, joined), buffers)):
         tiles = {tile: size for tile, size in tiles.items() if tile not in partly}
         joined = _Vectors(replace(buffers, sizes=tiles), facts).join(body) if tiles else body
     return with_body(kernel, joined)
 
 
-def _tiles_read_in_words(body: ir.Body, buffers: Buffers) -> Iterator[ir.Variable]:
+def _tiles_read_in_words(kernel: ir.Function, buffers: Buffers) -> Iterator[ir.Variable]:
     """Those that hold one type, and have only plain loads and stores."""
-    accesses: dict[Holder, set[Access]] = defaultdict(set)
-    for place, access in accesses_in(*body):
-        for holder in holders_of(buffers.addresses.view_of(place)):
-            accesses[holder].add(access)
-    for tile, made in accesses.items():
+    for tile, made in Census([kernel], buffers.addresses).accesses.items():
         if not isinstance(tile, ir.Variable) or tile.space is not ir.Space.SHARED:
             continue
         for lane in (ir.F32, ir.I32, ir.U32):
             types = lane, ir.ArrayType(lane, _LANES)
             plain = {Access(operation, each) for operation in ("load", "store") for each in types}
-            if Access("load", lane) in made and made <= plain:
+            if Access("load", lane) in made and made.keys() <= plain:
                 yield tile
 
 
