@@ -37,7 +37,7 @@ class _Formulas(Expressions):
             return self.constant() if self.random.random() < 0.3 else self.leaf(depth)
         kinds = [self.sum, self.product, self.bitwise, self.shift, self.conversion] * 2
         kinds += [self.low_bits, self.division, self.condition, self.choice, self.complement]
-        kinds += [self.through_real]
+        kinds += [self.through_real, self.rotation]
         return self.random.choice(kinds)(depth - self.random.randint(1, 2))
 
     def constant(self):
@@ -51,6 +51,11 @@ class _Formulas(Expressions):
         root = f"__builtin_sqrt(({real}){number} * {number})"
         text = self.random.choice([root, f"({real})({number} * 3) / 3"])
         return value(f"(long long)({text})", LONG, 0, 1023)
+
+    def rotation(self, depth):
+        count, op = self.random.choice([1, 7, 31, 32, 33, 45, 63]), self.random.choice("|^+")
+        turned = f"[](unsigned long long x) {{ return (x << {count}) {op} (x >> {64 - count}); }}"
+        return value(f"{turned}({self.any(depth).text})", ULONG)
 
     def product(self, depth):
         return arithmetic("*", self.any(depth), self.any(depth))

@@ -108,3 +108,32 @@ def test_the_stages_of_a_transform_divide_by_constants(agrees):
         data[t] = s[t], data[t + 128] = s[t + 128];
     }}"""
     assert "for (" not in agrees(source, 1, 128, numbers(256))
+
+
+@pytest.mark.parametrize("steps", [300, 301, 302])
+def test_three_rows_that_take_turns_are_told_apart_without_division(agrees, steps):
+    source = """__global__ void k(int *data, int steps) {
+        __shared__ int rows[3][33];
+        int t = threadIdx.x;
+        rows[0][t] = rows[1][t] = data[t];
+        for (int step = 2; step < steps; step++) {
+            __syncthreads();
+            rows[step % 3][t] = rows[(step - 1) % 3][t ^ 1] * 5 + rows[(step - 2) % 3][t] & 1023;
+        }
+        data[t] = rows[0][t] + 2 * rows[1][t] + 3 * rows[2][t];
+    }"""
+    assert "% 3" not in agrees(source, 1, 32, numbers(32), steps)
+
+
+def test_each_rotation_of_64_bits_is_made_of_pairs(launch_as):
+    source = """__global__ void k(const unsigned long long *in, unsigned long long *out) {
+        unsigned long long x = in[threadIdx.x], y = ~x;
+        #pragma unroll
+        for (int n = 1; n < 64; n++) out[n * 8 + threadIdx.x] = x << n | x >> 64 - n;
+        out[threadIdx.x] = (x << 5 | y >> 59) + (x << 5 | x >> 58);
+    }"""
+    x = np.random.default_rng(0).integers(0, 1 << 64, 8, np.uint64)
+    out, n = np.zeros((64, 8), np.uint64), np.arange(1, 64, dtype=np.uint64)[:, None]
+    assert "rotate_pair" in launch_as(source, 1, 8, x, out, hardware=True)
+    np.testing.assert_array_equal(out[1:], x << n | x >> 64 - n)
+    np.testing.assert_array_equal(out[0], (x << 5 | ~x >> 59) + (x << 5 | x >> 58))

@@ -18,6 +18,8 @@ _LARGEST_BLOCK = (1024, 1024, 64)
 _LARGEST_GRID = (2**31 - 1, 65535, 65535)
 _MAX_TERMS = 12
 _FACTS_KEPT = 32
+# The products that `scaled_index` is sure to leave as they are.
+UNCLAMPED = Range(-(1 << 30), 1 << 30)
 
 
 @dataclass(frozen=True)
@@ -262,6 +264,10 @@ class Evaluator:
         if name == "narrow_index":
             index = self.exact(node.arguments[0])
             return index if index.range.within(*whole) else self._unknown(whole)
+        if name == "scaled_index":
+            index, factor = map(self.exact, node.arguments)
+            product = self.fitted(index.form.times(factor.range.low), ir.I64)
+            return product if product.range.within(*UNCLAMPED) else self._unknown(whole)
         self.visit(node.arguments)
         if name in ("popcount", "clz", "ctz"):
             return self._unknown(Range(0, 8 * node.type.size))

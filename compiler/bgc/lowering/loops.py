@@ -7,16 +7,28 @@ from dataclasses import replace
 
 from bgc import ir
 from bgc.analysis.jumps import Jump
+from bgc.analysis.loops import mentioned
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.editing import expand
 from bgc.lowering.features import Use, use
 from bgc.lowering.status import Failure
 from bgc.passes.branches import block, retarget
+from bgc.passes.building import reads_memory, size, variable_read
+from bgc.passes.copying import Copier
+from bgc.passes.fold import negate
+from bgc.passes.unroll import in_rounds
+
+# So short a loop would spend much of its time on its budget.
+_MOST_NODES_IN_ROUNDS, _TURNS_IN_A_ROUND = 120, 4
 
 
 def budget_loops(
-    function: ir.Function, ends: Callable[[ir.Loop], bool], budget: int, uses: list[Use]
+    function: ir.Function,
+    ends: Callable[[ir.Loop], bool],
+    budget: int,
+    is_tuned: bool,
+    uses: list[Use],
 ) -> ir.Function:
     """Gives `function` itself if no loop changes.
 
@@ -34,9 +46,46 @@ def budget_loops(
         if loop.label not in endless:
             return [loop]
         uses.append(use("loop budget", loop.span))
+        if is_tuned and _is_short(loop):
+            return _budgeted(in_rounds(loop, _TURNS_IN_A_ROUND), budget // _TURNS_IN_A_ROUND)
         return _budgeted(loop, budget)
 
     return replace(function, body=expand(function.body or (), change))
+
+
+def hoist_tests(function: ir.Function) -> ir.Function:
+    """Makes `while (n--)` a loop that tests `n` and then counts, which can be shown to end."""
+
+    def change(loop: ir.Stmt) -> ir.Body:
+        match loop:
+            case ir.Loop(
+                condition=ir.Const(value=1),
+                body=(
+                    ir.Declare(_, old, ir.Load(place=ir.Var(variable=counter)) as current) as keep,
+                    ir.Store(place=ir.Var(variable=stored)) as count,
+                    ir.If(_, is_done, (ir.Break(label=left),), ()),
+                    *rest,
+                ),
+            ) if stored is counter and left is loop.label and variable_read(current):
+                if reads_memory(is_done) or mentioned(is_done, {counter}):
+                    return (loop,)
+                test = walk.rewrite(is_done, lambda n: current if variable_read(n) is old else n)
+                inner = walk.replace(loop, condition=negate(test), body=(keep, count, *rest))
+                label = ir.Label("counted")
+                turns = retarget((inner,), ir.Break, loop.label, label)
+                return block(loop.span, label, (*turns, *Copier().body((keep, count))))
+        return (loop,)
+
+    return replace(function, body=expand(function.body or (), change))
+
+
+def _is_short(loop: ir.Loop) -> bool:
+    code = loop.body + loop.step
+    if loop.unroll is not None or size(code) > _MOST_NODES_IN_ROUNDS:
+        return False
+    return not any(
+        isinstance(each, ir.Loop | ir.Perform | ir.Call) for each in walk.statements(code)
+    )
 
 
 def _jumps(step: ir.Body) -> bool:

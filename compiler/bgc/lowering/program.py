@@ -26,7 +26,7 @@ from bgc.lowering.editing import map_functions
 from bgc.lowering.features import Use, use
 from bgc.lowering.layout import Home, Layout, lay_out
 from bgc.lowering.log import LogSite
-from bgc.lowering.loops import budget_loops
+from bgc.lowering.loops import budget_loops, hoist_tests
 from bgc.lowering.output import lower_output
 from bgc.lowering.roots import Roots, bind_roots
 from bgc.lowering.shader import MemoryUse, Schedule
@@ -191,7 +191,7 @@ def _tune(
     if not known.grid:
         return Tuned(kernel)
     cost = unrolling_cost(target) if target.hardware else None
-    kernel = note("Fix the launch's sizes", specialize(kernel, known, cost))
+    kernel = note("Fix the launch's sizes", specialize(hoist_tests(kernel), known, cost))
     if not target.hardware or threads.serial or threads.persistent:
         return Tuned(kernel)
     tuned = tune_for_launch(kernel, known, buffers, target)
@@ -216,7 +216,8 @@ def _prove(
     uses: list[Use],
 ) -> ir.Function:
     facts = analyze_ranges(function, known)
-    budgeted = budget_loops(function, facts.ends, target.loop_budget, uses)
+    is_tuned = target.hardware and known.grid is not None
+    budgeted = budget_loops(function, facts.ends, target.loop_budget, is_tuned, uses)
     # A loop that its budget ends has not made its condition false, so the proofs are made again.
     ranges[budgeted] = facts if budgeted is function else analyze_ranges(budgeted, known)
     return budgeted

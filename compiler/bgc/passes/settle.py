@@ -9,6 +9,7 @@ from typing import Any
 
 from bgc import ir
 from bgc.analysis.ranges import Assumptions, Range, analyze_ranges
+from bgc.analysis.values import UNCLAMPED
 from bgc.ir.verify import verified
 from bgc.ir.walk import map_bodies, map_operands, replace
 from bgc.passes.building import reads_memory, with_body
@@ -33,6 +34,11 @@ def settle_by_ranges(function: ir.Function, assumptions: Assumptions) -> ir.Func
                 return _division(changed, facts.range(node.left), facts.range(node.right))
             case ir.Intrinsic(builtin=ir.Builtin(name="min" | "max")) if not reads_memory(node):
                 return _extreme(changed, *map(facts.range, node.arguments))
+            case ir.Intrinsic(builtin=ir.Builtin(name="scaled_index")) if facts.range(node).within(
+                *UNCLAMPED
+            ):
+                index, factor = changed.arguments
+                return ir.Binary(ir.I32, node.span, "*", index, convert(factor, ir.I32))
         return changed
 
     def body(statements: ir.Body) -> ir.Body:

@@ -112,9 +112,9 @@ def as_tested_copies(loop: ir.Loop, count: int) -> ir.Body:
     return block(loop.span, loop.label, _repeated(_testing_inside(loop), count))
 
 
-def twice_round(loop: ir.Loop) -> ir.Loop:
-    """The same loop, with two of its iterations and the test between them in each of its own."""
-    body = _repeated(loop, 1) + _repeated(_testing_inside(loop), 1)
+def in_rounds(loop: ir.Loop, count: int) -> ir.Loop:
+    """The same loop, with so many iterations and the tests between them in each of its own."""
+    body = _repeated(loop, 1) + _repeated(_testing_inside(loop), count - 1)
     return replace(loop, body=body, step=(), unroll=1)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bgc import ir
 from bgc.lowering.emit.scope import Scope
 from bgc.lowering.emit.types import Types
+from bgc.passes.building import variable_read
 from bgc.wgsl import expressions as w
 
 _PAIR_FUNCTIONS = {"+": "add64", "-": "subtract64", "*": "multiply64", "<<": "shift_left64"}
@@ -124,6 +125,31 @@ def _pair_binary(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> 
         left, right = right, left
     test = w.call("equal64" if op in ("==", "!=") else f"less_{type_}", left, right)
     return w.unary("!", test) if op in ("!=", "<=", ">=") else test
+
+
+def rotation(node: ir.Binary) -> tuple[ir.Expr, int] | None:
+    """The variable and the count, if it turns 64 bits to the left by a constant."""
+    if node.type != ir.U64 or node.op not in ("|", "^", "+"):
+        return None
+    shifts = {
+        each.op: (each.left, int(each.right.value))
+        for each in (node.left, node.right)
+        if isinstance(each, ir.Binary) and isinstance(each.right, ir.Const)
+    }
+    match shifts:
+        case {"<<": (first, up), ">>": (second, down)} if up + down == 64 and 0 < up < 64:
+            return (
+                (first, up) if variable_read(first) is variable_read(second) is not None else None
+            )
+    return None
+
+
+def rotated(types: Types, value: w.Expr, count: int) -> w.Expr:
+    """In two shifts of a pair. A driver would take four, and join their results."""
+    words = types.as_words(value, ir.U64)
+    words = w.member(words, "yx") if count >= 32 else words
+    turned = w.call("rotate_pair", words, w.u32(count % 32)) if count % 32 else words
+    return types.from_words(turned, ir.U64)
 
 
 def integer_builtin(types: Types, name: str, type_: ir.IntType, *arguments: w.Expr) -> w.Expr:

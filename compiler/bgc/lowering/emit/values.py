@@ -15,6 +15,8 @@ from bgc.lowering.emit.integers import (
     integer_builtin,
     integer_conversion,
     integer_unary,
+    rotated,
+    rotation,
 )
 from bgc.lowering.emit.scope import Scope
 from bgc.passes.building import variable_read
@@ -34,6 +36,7 @@ class Values:
         self._types = scope.context.types
         self._floats = Floats(scope)
         self._block = block
+        self._rotates = scope.context.target.hardware and scope.context.target.native_int64
 
     def emit(self, node: ir.Expr) -> w.Expr:
         value = self._emit(node)
@@ -58,6 +61,9 @@ class Values:
                 return self._select(node)
             case ir.Binary(op="&&" | "||"):
                 return self._logic(node)
+            case ir.Binary() if self._rotates and (turn := rotation(node)):
+                self._note_types(node, {node.type})
+                return rotated(self._types, self.emit(turn[0]), turn[1])
             case ir.Binary() if square := self._floats.root_divisor(node):
                 self._note_types(node, {node.type})
                 return w.call("quotient_by_root", self.emit(node.left), self.emit(square))

@@ -79,11 +79,14 @@ class Buffers:
 
     def is_proved(self, place: ir.Element, facts: RangeFacts) -> bool:
         """Whether it is sure to be inside its variable, and aligned."""
+        return facts.range(place.index).within(0, self.length(place) - 1)
+
+    def length(self, place: ir.Element) -> int:
+        """The elements in its variable; none if its index does not count elements of one."""
         view = self.addresses.view_of(place)
         if not isinstance(view, DirectView) or view.unit != place.type.size:
-            return False
-        size = self.sizes.get(view.variable, view.variable.type.size)
-        return facts.range(place.index).within(0, min(size, ir.I32.max) // view.unit - 1)
+            return 0
+        return min(self.sizes.get(view.variable, view.variable.type.size), ir.I32.max) // view.unit
 
     def spot(self, place: ir.Element, facts: RangeFacts) -> Spot | None:
         buffer, form, size = self.holding(place), facts.form(place.index), place.type.size

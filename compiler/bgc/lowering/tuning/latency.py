@@ -15,7 +15,7 @@ from bgc.lowering.tuning.fitness import may_be_copied
 from bgc.lowering.tuning.halves import fit_for_halves
 from bgc.lowering.tuning.loads import join_loads, share_positions
 from bgc.lowering.tuning.stores import join_stores
-from bgc.lowering.tuning.unrolling import ask_to_overlap, pair_turns
+from bgc.lowering.tuning.unrolling import ask_to_overlap, unroll_cycles
 from bgc.lowering.weights import unrolling_cost
 from bgc.passes import specialize
 from bgc.passes.building import with_body
@@ -29,8 +29,8 @@ def hide_latency(
     body = kernel.body or ()
     if any(isinstance(each, ir.Loop) for each in walk.statements(body)):
         facts = analyze_ranges(kernel, known)
-        if facts.toggling:
-            kernel = with_body(kernel, pair_turns(body, facts))
+        if cycled := unroll_cycles(body, facts):
+            kernel = with_body(kernel, cycled)
             facts = analyze_ranges(kernel, known)
         if asked := ask_to_overlap(kernel.body or (), buffers, facts):
             kernel = _overlap_turns(with_body(kernel, asked), known, buffers, target)

@@ -14,6 +14,7 @@ from bgc.lowering.arguments import workgroups
 from bgc.lowering.census import accesses_in
 from bgc.lowering.editing import fix_coordinates, own_parameters, performs
 from bgc.lowering.target import Target
+from bgc.lowering.tuning.bounded import bound_loops
 from bgc.lowering.tuning.buffers import WORD, Buffers
 from bgc.lowering.tuning.fitness import is_plain, is_short, may_be_copied, may_run_together, streams
 from bgc.lowering.tuning.interior import Interior, choose_by_block, find_interior, whole_grid
@@ -77,6 +78,7 @@ def tune_for_launch(
     kernel = count_in_elements(kernel, known, buffers.addresses)
     kernel = hoist_loads(promote_locals(own_parameters(kernel), buffers.addresses), known, buffers)
     kernel = hold_totals(kernel, known, buffers)
+    kernel = bound_loops(kernel, known, buffers)
     facts = analyze_ranges(kernel, known)
     body = sink_stores(ask_to_unroll(kernel.body or (), buffers, facts, target), buffers, facts)
     kernel = specialize(with_body(kernel, body), known, unrolling_cost(target))

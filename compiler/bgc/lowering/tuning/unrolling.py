@@ -17,7 +17,7 @@ from bgc.lowering.tuning.buffers import Buffers
 from bgc.lowering.tuning.early_reads import MOST_WORDS_AT_ONCE, holds_reads_back
 from bgc.lowering.weights import operation_name
 from bgc.passes.building import variable_read
-from bgc.passes.unroll import ASKED, twice_round
+from bgc.passes.unroll import ASKED, in_rounds
 
 _DOUBLES_AT_A_TIME = 4
 _MOST_NODES_WITH_DOUBLES = 400
@@ -26,7 +26,7 @@ _ATOMIC_LOADS_AT_A_TIME = 16
 # A driver does not count the turns of a loop that tests `!=`.
 _UNCOUNTED_AT_A_TIME = 8
 _MOST_NODES_IN_SHORT_LOOP = 64
-_MOST_NODES_PAIRED = 200
+_MOST_NODES_IN_CYCLE = 200
 _MOST_NODES_OVERLAPPED = 300
 _MOST_TURNS_OVERLAPPED = 8
 _MOST_STAGES, _MOST_NODES_IN_STAGE = 16, 400
@@ -102,17 +102,32 @@ def _with_fewest_waits(most: int, turns: float) -> int:
     return min(range(most, 1, -1), key=lambda k: sum(sum(divmod(each, k)) for each in counts))
 
 
-def pair_turns(body: ir.Body, facts: RangeFacts) -> ir.Body:
-    """Where two tiles take turns, a driver can then tell which is which in each half."""
+def unroll_cycles(body: ir.Body, facts: RangeFacts) -> ir.Body | None:
+    """Where tiles take turns, each copy then knows which is which. None if no loop has any."""
     toggling = {loop.label for loop in facts.toggling}
+    unrolled: list[ir.Stmt] = []
 
-    def pair(loop: ir.Stmt) -> list[ir.Stmt]:
-        if not _is_short_and_innermost(loop, _MOST_NODES_PAIRED) or loop.label not in toggling:
+    def unroll(loop: ir.Stmt) -> list[ir.Stmt]:
+        if not _is_short_and_innermost(loop, _MOST_NODES_IN_CYCLE):
             return [loop]
-        meets = any(performs(each, "barrier") for each in walk.statements([loop]))
-        return [twice_round(loop) if meets else loop]
+        count = _period(loop) or (2 if loop.label in toggling else 0)
+        if not count or not any(performs(each, "barrier") for each in walk.statements([loop])):
+            return [loop]
+        unrolled.append(in_rounds(loop, count))
+        return unrolled[-1:]
 
-    return expand(body, pair)
+    body = expand(body, unroll)
+    return body if unrolled else None
+
+
+def _period(loop: ir.Loop) -> int:
+    """Of a remainder such as `step % 3`, or else 0."""
+    counters = set(assigned_variables(loop.step))
+    for node in walk.descendants(*loop.body):
+        match node:
+            case ir.Binary(op="%", right=ir.Const(value=3)) if _is_made_of(node.left, counters):
+                return 3
+    return 0
 
 
 def _is_short_and_innermost(loop: ir.Stmt, most_nodes: int) -> TypeGuard[ir.Loop]:

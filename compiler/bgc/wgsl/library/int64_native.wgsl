@@ -16,6 +16,10 @@ fn u64s_from_words(a: vec4<u32>) -> vec2<u64> {
   return vec2(u64_from_pair(a.xy), u64_from_pair(a.zw));
 }
 
+fn rotate_pair(a: vec2<u32>, count: u32) -> vec2<u32> {
+  return vec2(u32(u64_from_pair(a.yx) >> (32u - count)), u32(u64_from_pair(a) >> (32u - count)));
+}
+
 // Each estimate here is just too small, and leaves about 2^-19 of the quotient to the next.
 fn divide_u64(a: u64, b: u64) -> u64 {
   if (b == 0lu) { return ~b; }
