@@ -38,6 +38,12 @@ def launched(statements, **values):
         ("unsigned x = col - 1; if (x < n) p[x] = 0;", (0, 99)),
         ("int x = q[0]; if (x < 0) x = 0; if (x >= n) x = n - 1; p[x] = 0;", (0, 99)),
         ("p[min(max(q[0], 2), n)] = 0;", (2, 100)),
+        ("if (tx % 8 == 0) p[tx + 4] = 0;", (4, 12)),
+        ("if ((tx & 3) != 1) return; p[tx] = 0;", (1, 13)),
+        ("if ((tx - 9) % 4 == 0) p[tx] = 0;", (1, 13)),
+        ("if ((tx & 5) == 0) p[tx] = 0;", (0, 15)),
+        ("if (tx % 8 != 0) p[tx] = 0;", (0, 15)),
+        ("if ((char)(col * 8 % 512) == 0) p[col] = 0;", (0, 111)),
         ("p[(unsigned)q[0] % n / 10 + (q[1] & 3)] = 0;", (0, 12)),
         (
             "for (int t = 0; t < 7; ++t) if (t * 16 + tx < n) p[ty * n + t * 16 + tx] = 0;",

@@ -137,3 +137,28 @@ def test_a_loop_of_one_turn_needs_no_budget(agrees):
         for (int j = threadIdx.x; j < 5; j += 8) row[0] += j;
     }"""
     assert "turns" not in agrees(source, 1, 8, numbers(16))
+
+
+@pytest.mark.parametrize(("first", "overlaps"), [("0", True), ("threadIdx.x / 2", False)])
+def test_turns_with_shuffles_overlap_only_if_all_lanes_count_alike(agrees, first, overlaps):
+    source = f"""__global__ void k(const int *in, int *out) {{
+        int t = threadIdx.x, sum = 0;
+        for (int turn = {first}; turn < 301; turn++) {{
+            sum = sum / 2 + in[turn * 8 + t];
+            out[turn * 8 + t] = sum + __shfl_xor_sync(~0u, sum, 1);
+        }}
+    }}"""
+    data = np.random.default_rng(0).integers(0, 100, 301 * 8, np.int32)
+    wgsl = agrees(source, 1, 8, data, np.zeros_like(data), subgroup_size=32)
+    assert ("early" in wgsl) is overlaps
+
+
+@pytest.mark.parametrize("length", [68, 69, 70, 71, 72])
+def test_a_window_of_bytes_that_reaches_the_end_is_read_in_words(agrees, length):
+    source = """__global__ void k(const unsigned char *in, int *out, int n) {
+        int t = threadIdx.x;
+        if (t + 5 < n) for (int j = 0; j < 6; j++) out[t] = out[t] * 7 + in[t + j];
+    }"""
+    data = np.random.default_rng(0).integers(0, 256, length, np.uint8)
+    wgsl = agrees(source, 1, 96, data, np.zeros(96, np.int32), length)
+    assert ("word" in wgsl) is (length % 4 == 0)

@@ -315,6 +315,12 @@ class Evaluator:
                 return Truth((), None) if self.truth(condition).if_false is None else Truth()
             case ir.Binary(op="&&" | "||"):
                 return self._logical(node)
+            case ir.Binary(op="==" | "!=", right=ir.Const(type=ir.IntType(), value=int(rest))):
+                equal = self._comparison("==", self.exact(node.left), self.exact(node.right))
+                equal = Truth(
+                    both(equal.if_true, self._congruence(node.left, rest)), equal.if_false
+                )
+                return equal if node.op == "==" else equal.negated()
             case ir.Binary() if isinstance(node.left.type, ir.IntType):
                 return self._comparison(node.op, self.exact(node.left), self.exact(node.right))
             case ir.Binary(op="<" | "<=" | ">" | ">=", left=ir.Convert(operand=whole)) if (
@@ -325,6 +331,25 @@ class Evaluator:
                 return self._comparison(node.op, left, right) if right else Truth()
         self.visit(operands(node))
         return Truth()
+
+    def _congruence(self, remainder: ir.Expr, rest: int) -> Facts:
+        """Where `i % 8 == 0` and `i < 256`, `i` is at most 248."""
+        while isinstance(remainder, ir.Convert) and remainder.operand.type in (ir.I32, ir.U32):
+            if remainder.type.size < 4:
+                return ()
+            remainder = remainder.operand
+        match remainder:
+            case ir.Binary(op="%", right=ir.Const(value=int(modulus))):
+                form = self.seen.forms.get(remainder.left)
+            case ir.Binary(op="&", right=ir.Const(value=int(mask))) if not mask & (mask + 1):
+                form, modulus = self.seen.forms.get(remainder.left), mask + 1
+            case _:
+                return ()
+        if form is None or not 0 <= rest < modulus <= ir.I32.max:
+            return ()
+        low, high = self.knowledge.bounds(form)
+        low, high = low + (rest - low) % modulus, high - (high - rest) % modulus
+        return ((form, Range(low, high)),) if low <= high else ()
 
     def _logical(self, node: ir.Binary) -> Truth:
         """`a || b` is handled as `!(!a && !b)`."""

@@ -6,7 +6,7 @@ first: a copy of the run's arithmetic and tests, which makes the reads and nothi
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from typing import Any
 
 from bgc import ir
@@ -17,7 +17,7 @@ from bgc.analysis.ranges import Assumptions, RangeFacts, analyze_ranges
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.census import accesses_in
-from bgc.lowering.editing import unshare
+from bgc.lowering.editing import performs, unshare
 from bgc.lowering.tuning.buffers import WORD, Buffers
 from bgc.passes.building import with_body, zero
 from bgc.passes.copying import Copier
@@ -25,6 +25,7 @@ from bgc.passes.fold import reinterpret
 
 # More would take so many registers that fewer threads could run.
 MOST_WORDS_AT_ONCE = 16
+_EXCHANGES = "subgroup_shuffle", "subgroup_ballot"
 
 
 def read_early(
@@ -57,6 +58,10 @@ def holds_reads_back(statement: ir.Stmt, buffers: Buffers) -> bool:
     )
 
 
+def lets_reads_pass(operation: ir.Perform) -> bool:
+    return operation.builtin.effect is ir.Effect.ATOMIC or performs(operation, *_EXCHANGES)
+
+
 def _runs(body: ir.Body, buffers: Buffers) -> Iterator[ir.Body]:
     """Straight code with a few reads. Any other statement is a run of its own."""
     run: list[ir.Stmt] = []
@@ -79,7 +84,7 @@ def _runs(body: ir.Body, buffers: Buffers) -> Iterator[ir.Body]:
 
 def _is_straight(statement: ir.Stmt) -> bool:
     if isinstance(statement, ir.Perform):
-        return statement.builtin.effect is ir.Effect.ATOMIC
+        return lets_reads_pass(statement)
     is_volatile = any(access.volatile for _, access in accesses_in(statement))
     return not (is_volatile or isinstance(statement, Jump | ir.Loop | ir.Block | ir.Switch))
 
@@ -118,7 +123,7 @@ class _Rehearsal:
         self,
         buffers: Buffers,
         facts: RangeFacts,
-        written: Container[object],
+        written: Collection[object],
         halves: Container[object],
     ) -> None:
         self._written = written
@@ -177,6 +182,10 @@ class _Rehearsal:
     def _pass_over(self, statement: ir.Stmt) -> None:
         self._unknown.update(map(written_variable, walk.statements([statement])))
         self._unknown.update(self._buffers.written_by(statement))
+        if any(performs(each, *_EXCHANGES) for each in walk.statements([statement])):
+            self._unknown.update(
+                self._written
+            )  # Lanes may take it that the others' stores are done.
 
     def _is_known(self, node: ir.Expr | ir.Place, may_read: bool = False) -> bool:
         if isinstance(node, ir.Element):

@@ -14,7 +14,7 @@ from bgc.lowering.doubles import involves_double
 from bgc.lowering.editing import expand, performs
 from bgc.lowering.target import Target
 from bgc.lowering.tuning.buffers import Buffers
-from bgc.lowering.tuning.early_reads import MOST_WORDS_AT_ONCE, holds_reads_back
+from bgc.lowering.tuning.early_reads import MOST_WORDS_AT_ONCE, holds_reads_back, lets_reads_pass
 from bgc.lowering.weights import operation_name
 from bgc.passes.building import variable_read
 from bgc.passes.unroll import ASKED, in_rounds
@@ -73,10 +73,12 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Bod
     def ask(loop: ir.Stmt) -> list[ir.Stmt]:
         if not _is_short_and_innermost(loop, _MOST_NODES_OVERLAPPED):
             return [loop]
-        inside = list(walk.statements(loop.body))
-        if any(
-            isinstance(s, ir.Perform) and s.builtin.effect is not ir.Effect.ATOMIC for s in inside
-        ):
+        inside = [each for each in walk.statements(loop.body) if isinstance(each, ir.Perform)]
+        if not all(map(lets_reads_pass, inside)):
+            return [loop]
+        # Lanes that exchange values must come to the turns that are left over together.
+        exchanges = any(each.builtin.effect is not ir.Effect.ATOMIC for each in inside)
+        if exchanges and (math.isinf(most_turns[loop.label]) or not _counts_alike(loop, facts)):
             return [loop]
         stored = buffers.count_stores((loop,))
         held = ((place, buffers.holding(place)) for place, _ in accesses_in(loop))
@@ -92,6 +94,15 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Bod
 
     body = expand(body, ask)
     return body if asked else None
+
+
+def _counts_alike(loop: ir.Loop, facts: RangeFacts) -> bool:
+    """Whether a counted loop goes from one constant to another."""
+    match loop.condition:
+        case ir.Binary(op="<" | "<=", left=counter, right=ir.Const()) if variable_read(counter):
+            form = facts.form(counter)
+            return form is not None and len(form.terms) == 1
+    return False
 
 
 def _with_fewest_waits(most: int, turns: float) -> int:
