@@ -78,9 +78,16 @@ def test_ends_that_are_out_of_range_are_reported(launch_as, gpu_with, form, row)
     assert out[9] == 2 + data[max(row[0], 0) : row[1]].sum()
 
 
-def test_a_short_loop_that_never_ends_is_stopped(launch_as, gpu_with):
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while (sum != 1) sum = sum * 2 + in[sum % 300] * 2;",
+        "size_t left = first - last; while (left--) sum = sum * 3 + 1;",
+    ],
+)
+def test_a_short_loop_that_never_ends_is_stopped(launch_as, gpu_with, loop):
     gpu_with(hardware=True, loop_budget=1000)
-    text = source("while (sum != 1) sum = sum * 2 + in[sum % 300] * 2;")
+    text = source(loop)
     with pytest.raises(bgc.KernelError, match="step-limit"):
         bgc.compile(text, backend="wgpu", check=False)["k"][1, THREADS](*arguments())
 

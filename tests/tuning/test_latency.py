@@ -162,3 +162,15 @@ def test_a_window_of_bytes_that_reaches_the_end_is_read_in_words(agrees, length)
     data = np.random.default_rng(0).integers(0, 256, length, np.uint8)
     wgsl = agrees(source, 1, 96, data, np.zeros(96, np.int32), length)
     assert ("word" in wgsl) is (length % 4 == 0)
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "int c = in[t]; if (t == 0 || t == 63) return; out[t] = in[t - 1] + 2 * c + in[t + 1];",
+        "for (int j = 0; j < 8; j++) { if (t + j >= 64) break; out[t] += in[t + j]; }",
+    ],
+)
+def test_bytes_after_an_early_exit_are_not_read_outside_the_buffer(agrees, statements):
+    source = f"__global__ void k(const char *in, int *out) {{ int t = threadIdx.x; {statements} }}"
+    agrees(source, 1, 64, np.arange(64, dtype=np.int8), np.zeros(64, np.int32))

@@ -27,7 +27,7 @@ def budget_loops(
     function: ir.Function,
     ends: Callable[[ir.Loop], bool],
     budget: int,
-    is_tuned: bool,
+    may_unroll: bool,
     uses: list[Use],
 ) -> ir.Function:
     """Gives `function` itself if no loop changes.
@@ -46,7 +46,7 @@ def budget_loops(
         if loop.label not in endless:
             return [loop]
         uses.append(use("loop budget", loop.span))
-        if is_tuned and _is_short(loop):
+        if may_unroll and _is_short(loop):
             return _budgeted(in_rounds(loop, _TURNS_IN_A_ROUND), budget // _TURNS_IN_A_ROUND)
         return _budgeted(loop, budget)
 
@@ -67,7 +67,8 @@ def hoist_tests(function: ir.Function) -> ir.Function:
                     *rest,
                 ),
             ) if stored is counter and left is loop.label and variable_read(current):
-                if reads_memory(is_done) or mentioned(is_done, {counter}):
+                # One of 64 bits that has wrapped must keep its budget.
+                if counter.type.size > 4 or reads_memory(is_done) or mentioned(is_done, {counter}):
                     return (loop,)
                 test = walk.rewrite(is_done, lambda n: current if variable_read(n) is old else n)
                 inner = walk.replace(loop, condition=negate(test), body=(keep, count, *rest))

@@ -40,6 +40,7 @@ from bgc.lowering.threads.exchange import hold_open_votes
 from bgc.lowering.threads.warp_sums import sum_in_warps
 from bgc.lowering.tuning.buffers import Buffers
 from bgc.lowering.tuning.counters import count_by_adding, name_counting
+from bgc.lowering.tuning.fitness import may_be_copied
 from bgc.lowering.tuning.halves import hold_as_halves
 from bgc.lowering.tuning.lane_stores import join_lanes
 from bgc.lowering.tuning.latency import hide_latency
@@ -216,8 +217,8 @@ def _prove(
     uses: list[Use],
 ) -> ir.Function:
     facts = analyze_ranges(function, known)
-    is_tuned = target.hardware and known.grid is not None
-    budgeted = budget_loops(function, facts.ends, target.loop_budget, is_tuned, uses)
+    may_unroll = target.hardware and known.grid is not None and may_be_copied(function)
+    budgeted = budget_loops(function, facts.ends, target.loop_budget, may_unroll, uses)
     # A loop that its budget ends has not made its condition false, so the proofs are made again.
     ranges[budgeted] = facts if budgeted is function else analyze_ranges(budgeted, known)
     return budgeted

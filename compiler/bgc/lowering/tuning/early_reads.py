@@ -25,7 +25,6 @@ from bgc.passes.fold import reinterpret
 
 # More would take so many registers that fewer threads could run.
 MOST_WORDS_AT_ONCE = 16
-_EXCHANGES = "subgroup_shuffle", "subgroup_ballot"
 
 
 def read_early(
@@ -35,7 +34,7 @@ def read_early(
     if buffers.fenced:
         return kernel
     kernel = with_body(kernel, unshare(kernel.body or ()))
-    facts, written = analyze_ranges(kernel, known), buffers.count_stores(kernel.body or ())
+    facts, written = analyze_ranges(kernel, known), buffers.written_by(*kernel.body or ())
 
     def body(statements: ir.Body) -> ir.Body:
         out: list[ir.Stmt] = []
@@ -58,8 +57,12 @@ def holds_reads_back(statement: ir.Stmt, buffers: Buffers) -> bool:
     )
 
 
+def is_exchange(statement: ir.Stmt) -> bool:
+    return performs(statement, "subgroup_shuffle", "subgroup_ballot")
+
+
 def lets_reads_pass(operation: ir.Perform) -> bool:
-    return operation.builtin.effect is ir.Effect.ATOMIC or performs(operation, *_EXCHANGES)
+    return operation.builtin.effect is ir.Effect.ATOMIC or is_exchange(operation)
 
 
 def _runs(body: ir.Body, buffers: Buffers) -> Iterator[ir.Body]:
@@ -182,10 +185,9 @@ class _Rehearsal:
     def _pass_over(self, statement: ir.Stmt) -> None:
         self._unknown.update(map(written_variable, walk.statements([statement])))
         self._unknown.update(self._buffers.written_by(statement))
-        if any(performs(each, *_EXCHANGES) for each in walk.statements([statement])):
-            self._unknown.update(
-                self._written
-            )  # Lanes may take it that the others' stores are done.
+        # After an exchange, lanes may take it that the others' stores are done.
+        if any(map(is_exchange, walk.statements([statement]))):
+            self._unknown.update(self._written)
 
     def _is_known(self, node: ir.Expr | ir.Place, may_read: bool = False) -> bool:
         if isinstance(node, ir.Element):

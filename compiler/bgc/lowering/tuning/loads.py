@@ -47,11 +47,14 @@ class _Words(ReadJoiner):
         one_size = len({spot.place.type.size for spot in spots}) == 1
         is_inside = self.buffers.holds_words(first, start, start + WORD * (count - 1))
         length, left_over = divmod(self.buffers.sizes[first.line.buffer], WORD)
-        if not (is_worth_it and one_size and (is_inside or not (is_aligned or left_over))):
+        may_clamp = not (is_aligned or left_over) and self.buffers.holds_words(
+            first, start, start + WORD * (count - 2)
+        )
+        if not (is_worth_it and one_size and (is_inside or may_clamp)):
             return []
         at = build.hold("at", first.byte_index(start), out)
         indices = [build.binary(build.binary(at, ">>", 2), "+", k) for k in range(count)]
-        if not is_inside:  # The last word is then not needed.
+        if not is_inside:  # No read that is made needs a word past the end.
             indices[-1] = build.intrinsic("min", at.span, indices[-1], build.u32(length - 1))
         words = [build.hold("word", build.load(self.buffers.word(first, k)), out) for k in indices]
         if not is_aligned:

@@ -14,7 +14,12 @@ from bgc.lowering.doubles import involves_double
 from bgc.lowering.editing import expand, performs
 from bgc.lowering.target import Target
 from bgc.lowering.tuning.buffers import Buffers
-from bgc.lowering.tuning.early_reads import MOST_WORDS_AT_ONCE, holds_reads_back, lets_reads_pass
+from bgc.lowering.tuning.early_reads import (
+    MOST_WORDS_AT_ONCE,
+    holds_reads_back,
+    is_exchange,
+    lets_reads_pass,
+)
 from bgc.lowering.weights import operation_name
 from bgc.passes.building import variable_read
 from bgc.passes.unroll import ASKED, in_rounds
@@ -77,7 +82,7 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Bod
         if not all(map(lets_reads_pass, inside)):
             return [loop]
         # Lanes that exchange values must come to the turns that are left over together.
-        exchanges = any(each.builtin.effect is not ir.Effect.ATOMIC for each in inside)
+        exchanges = any(map(is_exchange, inside))
         if exchanges and (math.isinf(most_turns[loop.label]) or not _counts_alike(loop, facts)):
             return [loop]
         stored = buffers.count_stores((loop,))
@@ -121,7 +126,7 @@ def unroll_cycles(body: ir.Body, facts: RangeFacts) -> ir.Body | None:
     def unroll(loop: ir.Stmt) -> list[ir.Stmt]:
         if not _is_short_and_innermost(loop, _MOST_NODES_IN_CYCLE):
             return [loop]
-        count = _period(loop) or (2 if loop.label in toggling else 0)
+        count = 3 if _counts_by_threes(loop) else 2 if loop.label in toggling else 0
         if not count or not any(performs(each, "barrier") for each in walk.statements([loop])):
             return [loop]
         unrolled.append(in_rounds(loop, count))
@@ -131,14 +136,14 @@ def unroll_cycles(body: ir.Body, facts: RangeFacts) -> ir.Body | None:
     return body if unrolled else None
 
 
-def _period(loop: ir.Loop) -> int:
-    """Of a remainder such as `step % 3`, or else 0."""
+def _counts_by_threes(loop: ir.Loop) -> bool:
+    """Whether it has such a remainder as `step % 3`."""
     counters = set(assigned_variables(loop.step))
     for node in walk.descendants(*loop.body):
         match node:
             case ir.Binary(op="%", right=ir.Const(value=3)) if _is_made_of(node.left, counters):
-                return 3
-    return 0
+                return True
+    return False
 
 
 def _is_short_and_innermost(loop: ir.Stmt, most_nodes: int) -> TypeGuard[ir.Loop]:
