@@ -1,11 +1,15 @@
 import _thread
 import threading
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import bgc
-from bgc.reference import blockwise, cores
+from bgc import reference
+from bgc.reference import blockwise, compiling, cores, sharing
+from bgc.runtime import on_cpu
+from bgc.wasm.processor import Processor
 from support.programs import run_cuda
 
 SOURCE = """__global__ void k(const int *in, int *out, int n) {
@@ -17,15 +21,28 @@ SOURCE = """__global__ void k(const int *in, int *out, int n) {
 
 @pytest.fixture
 def shared_out(monkeypatch):
-    """Makes small launches count as long, and lists whether each sharing succeeded."""
+    """Makes small launches count as long, and lists whether each one's helpers were merged."""
     monkeypatch.setenv("BGC_CORES", "3")
-    for name, value in (("_TRIAL_STEPS", 1), ("_LEAST_SECONDS", 1e-12), ("_SECONDS_PER_BYTE", 0)):
+    for name, value in (("_TRIAL_STEPS", 1), ("_CORE_SECONDS", 1e-12), ("_SECONDS_PER_BYTE", 0)):
         monkeypatch.setattr(cores, name, value)
     monkeypatch.setattr(cores, "_sample", lambda _, blocks: blocks)
-    share_out, results = cores._share_out, []
-    monkeypatch.setattr(
-        cores, "_share_out", lambda *a: results.append(share_out(*a)) or results[-1]
-    )
+    monkeypatch.setattr(sharing, "_STRETCH_SECONDS", 1e-12)
+    monkeypatch.setattr(sharing, "_PIECE", 1000)
+    grow, merge, results = sharing.Crew.grow, sharing._Helper.merge, []
+
+    def with_a_head_start(crew, *given):
+        if not crew._helpers:
+            results.append(False)
+        grow(crew, *given)
+        for helper in crew._helpers:
+            helper.wait()
+
+    def merging(helper):
+        merge(helper)
+        results[-1] |= bool(helper._changed)
+
+    monkeypatch.setattr(sharing.Crew, "grow", with_a_head_start)
+    monkeypatch.setattr(sharing._Helper, "merge", merging)
     return results
 
 
@@ -41,6 +58,23 @@ def test_cores_give_the_results_and_steps_of_one(shared_out, monkeypatch):
     assert (out.reshape(32, 32).T.ravel() == np.arange(1024) * 4950).all()
     monkeypatch.setenv("BGC_CORES", "1")
     assert launch("threadIdx.x * 32 + blockIdx.x")[0].steps == many.steps
+
+
+def test_cores_that_run_at_once_give_the_same_bytes(monkeypatch):
+    source = """__global__ void k(unsigned char *data, int *bins) {
+        int i = threadIdx.x * gridDim.x + blockIdx.x, x = data[i];
+        for (int j = 0; j < 2000; j++) x = x * 5 + j;
+        data[i] = x;
+        atomicAdd(&bins[i % 3], x);
+    }"""
+    kernel, results = bgc.compile(source, backend="reference")["k"], []
+    monkeypatch.setattr(cores, "_CORE_SECONDS", 1e-4)
+    for count in "14":
+        monkeypatch.setenv("BGC_CORES", count)
+        data, bins = np.arange(1001 * 63).astype(np.uint8), np.zeros(3, np.int32)
+        kernel[1001, 63](data, bins)
+        results.append((data.tobytes(), bins.tolist()))
+    assert results[0] == results[1]
 
 
 def test_cores_add_up_their_tallies(shared_out):
@@ -66,7 +100,7 @@ def test_cores_add_up_their_tallies(shared_out):
 
 def test_few_threads_are_optimised_once_their_launch_proves_long(monkeypatch):
     monkeypatch.setattr(cores, "_SAMPLE_STEPS", 1)
-    monkeypatch.setattr(cores, "_LONG_STEPS", 100_000)
+    monkeypatch.setattr(cores, "LONG_STEPS", 100_000)
     optimise, optimised = blockwise.for_whole_block, []
     monkeypatch.setattr(
         blockwise, "for_whole_block", lambda *a: optimised.append(a) or optimise(*a)
@@ -77,10 +111,27 @@ def test_few_threads_are_optimised_once_their_launch_proves_long(monkeypatch):
         assert len(optimised) == count
 
 
+def test_a_launch_that_was_long_needs_no_second_sample(monkeypatch):
+    monkeypatch.setattr(reference, "DEFAULT_CHECK_STEPS", 1000)
+    monkeypatch.setattr(on_cpu, "LONG_STEPS", 100_000)
+    sample, sampled = cores._sample, []
+    monkeypatch.setattr(cores, "_sample", lambda *a: sampled.append(a) or sample(*a))
+    main = """int main() { int *a, *b; cudaMallocManaged(&a, 4096); cudaMalloc(&b, 4096);
+        for (int i = 0; i < 3; i++) k<<<32, 32>>>(a, b, 100); }"""
+    run_cuda(SOURCE % "i" + main)
+    assert len(sampled) == 1
+
+
 def test_blocks_that_collide_stay_on_one_core(shared_out):
     _, out = launch("threadIdx.x")
     assert shared_out == []
     assert (out[:32] == np.arange(992, 1024) * 4950).all()
+
+
+def test_one_core_goes_on_if_there_is_no_room_for_another(shared_out, monkeypatch):
+    monkeypatch.setattr(sharing, "Machine", Mock(side_effect=MemoryError))
+    _, out = launch("i")
+    assert (shared_out, out[-1]) == ([False], 1023 * 4950)
 
 
 def test_a_finding_is_made_again_on_one_core(shared_out):
@@ -89,16 +140,78 @@ def test_a_finding_is_made_again_on_one_core(shared_out):
     assert [(each.code, each.count) for each in record.findings] == [("out-of-bounds", 24)]
 
 
+def test_a_store_that_strays_into_another_array_is_kept(shared_out):
+    main = """int main() { int *a, *b, h[32]; cudaMalloc(&a, 128); cudaMalloc(&b, 128);
+        k<<<32, 1>>>(a, b, b - a); cudaMemcpy(h, b, 128, cudaMemcpyDeviceToHost);
+        for (int each : h) printf("%d", each); }"""
+    source = "__global__ void k(int *a, int *b, long far) { a[far + blockIdx.x] = 1; }"
+    assert run_cuda(source + main, check=False) == "1" * 32
+
+
+@pytest.fixture
+def short_check(monkeypatch, shared_out):
+    """A helper ends before the check goes on. Gives a launch's findings, steps and results."""
+    monkeypatch.setattr(reference, "DEFAULT_CHECK_STEPS", 100_000)
+    monkeypatch.setattr(compiling, "BLOCKWISE_THREADS", 1)
+    monkeypatch.setattr(Processor, "meanwhile", Processor.call_back)
+
+    def run(turns, size):
+        source = """__global__ void k(int *out, int *total) {
+            int i = blockIdx.x * 32 + threadIdx.x, sum, own;
+            if (blockIdx.x != 60) own = 0;
+            for (sum = 0; sum < %s; sum++) atomicAdd(total, 1);
+            out[i] += sum + own + 1;
+        }"""
+        out, total = np.zeros(size, np.int32), np.int32([0])
+        monkeypatch.setattr(on_cpu.Reference, "_remember", lambda *_: None)
+        kernel = bgc.compile(source % turns, backend="reference")["k"]
+        record = kernel.launch(64, 32, (out, total))
+        found = [(str(each), each.count) for each in record.findings]
+        return found, record.checked, record.steps, out.tolist(), total[0]
+
+    def compare(turns, size=2048):
+        seen = run(turns, size)
+        monkeypatch.setenv("BGC_CORES", "1")
+        assert seen == run(turns, size)
+        return seen[0]
+
+    return compare
+
+
+def test_a_second_core_starts_during_a_check(short_check, shared_out, monkeypatch):
+    checking, grow = [], sharing.Crew.grow
+
+    def growing(crew, *given):
+        checking.append(crew.execution.outcome.checked)
+        grow(crew, *given)
+
+    monkeypatch.setattr(sharing.Crew, "grow", growing)
+    assert not short_check("50")
+    assert shared_out == [True] and checking[0]
+
+
+@pytest.mark.parametrize("last", [0, 3000])
+def test_a_check_that_gets_further_than_foreseen_loses_nothing(short_check, shared_out, last):
+    (finding,) = short_check(f"(blockIdx.x < 4 ? 50 : blockIdx.x == 61 ? {last} : 0)")
+    assert "uninitialized" in finding[0] and shared_out[0] is False
+
+
+def test_a_finding_beyond_the_check_is_made_again_on_one_core(short_check, shared_out):
+    (finding,) = short_check("50", size=2040)
+    assert "out-of-bounds" in finding[0] and shared_out == [False]
+
+
 @pytest.mark.parametrize("as_a_repeat", [False, True])
 def test_an_interrupt_stops_every_core(shared_out, monkeypatch, as_a_repeat):
-    restored = cores.restored
+    run = sharing._Helper._run
 
-    def interrupting(*arguments):
-        monkeypatch.setattr(cores, "restored", restored)
+    def interrupting(helper):
+        monkeypatch.setattr(sharing._Helper, "_run", run)
         threading.Timer(0.2, _thread.interrupt_main).start()
-        return restored(*arguments)
+        return run(helper)
 
-    monkeypatch.setattr(cores, "restored", interrupting)
+    monkeypatch.setenv("BGC_CORES", "2")
+    monkeypatch.setattr(sharing._Helper, "_run", interrupting)
     source = SOURCE.replace("j < n", "j < 100 + n * (blockIdx.x / 2)") % "i"
     kernel = bgc.compile(source, backend="reference", check=False)["k"]
     main = """int main() { int *a, *b; cudaMalloc(&a, 4096); cudaMalloc(&b, 4096);

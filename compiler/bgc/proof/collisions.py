@@ -18,7 +18,7 @@ from bgc.proof.accesses import Access, Walker
 from bgc.proof.formulas import both, negation, satisfy
 from bgc.proof.omega import Budget, Model, TooHard, value_of
 from bgc.proof.pairs import Pairs
-from bgc.proof.values import Evaluator
+from bgc.proof.values import REACH, Evaluator
 from bgc.proof.wording import Writer, describe_collision
 from bgc.recursion import deep_recursion
 
@@ -53,14 +53,15 @@ def prove(call: Call) -> Proof:
         return Proof(doubts=((call.kernel.span.line, "the kernel is too large to analyse"),))
 
 
-def separate_blocks(call: Call) -> dict[int, int] | None:
+def separate_blocks(call: Call, work: int = _WORK) -> dict[int, int] | None:
     """None unless it is proved that no block writes what another reads or writes.
 
-    They may share allocations that they only add to. It gives the size of each such one's integers.
+    They may share allocations that they only add to. For each allocation that is written, it gives
+    the size of the integers that are so shared, or 1.
     """
     try:
         with deep_recursion():
-            return _Prover(call, reads=True).separate_blocks()
+            return _Prover(call, reads=True, work=min(work, _WORK)).separate_blocks()
     except (TooHard, CompileError):
         return None
 
@@ -92,10 +93,10 @@ def _reaches_other_blocks(statement: ir.Stmt) -> bool:
 
 
 class _Prover:
-    def __init__(self, call: Call, reads: bool = False) -> None:
+    def __init__(self, call: Call, reads: bool = False, work: int = _WORK) -> None:
         self._kernel = kernel = _flattened(call.kernel)
         self._call = call
-        self._budget = Budget(_WORK)
+        self._budget = Budget(work)
         self._values = Evaluator(call, kernel)
         self._symbols = self._values.symbols
         walker = Walker(self._values, self._budget, reads)
@@ -132,13 +133,19 @@ class _Prover:
                 return None
             if isinstance(each.target.root, int):
                 by_allocation.setdefault(each.target.root, []).append(each)
-        tallies = {}
+        written = {}
         for number, accesses in by_allocation.items():
             if all(each.tally and each.size == accesses[0].size for each in accesses):
-                tallies[number] = accesses[0].size
+                written[number] = accesses[0].size
             elif any(self._meet(a, b) for a in accesses if a.writes for b in accesses):
                 return None
-        return tallies
+            elif any(each.writes for each in accesses):
+                written[number] = 1
+        # One that strays far enough is in another allocation.
+        offsets = (each.target.offset for each in self._accesses if each.writes and each.target)
+        if not all(self._symbols.bounds(each).within(-REACH, REACH - 1) for each in offsets):
+            return dict.fromkeys(self._call.sizes, 1) | written
+        return written
 
     def _meet(self, write: Access, other: Access) -> bool:
         """Whether two blocks may reach the same bytes by them."""

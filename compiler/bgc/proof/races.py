@@ -13,19 +13,17 @@ from bgc.analysis.affine import Form
 from bgc.analysis.effects import only_computes
 from bgc.diagnostics import NOWHERE, CompileError
 from bgc.ir import walk
-from bgc.ir.pointers import OFFSET_BITS
 from bgc.passes.inline import inline_calls, is_small
 from bgc.plan.call import Call
 from bgc.proof.accesses import Access, Walker
 from bgc.proof.formulas import both, conjuncts, satisfy
 from bgc.proof.omega import Budget, TooHard
 from bgc.proof.pairs import Pairs
-from bgc.proof.values import Cuts, Evaluator, Pointer, Root
+from bgc.proof.values import REACH, Cuts, Evaluator, Pointer, Root
 from bgc.recursion import deep_recursion
 
 # Each is a few milliseconds' worth, since a proof must cost less than the watching that it saves.
 _WALKING, _COMPARING, _SOLVING = 2000, 1000, 1500
-_REACH = 1 << OFFSET_BITS - 1  # Further than this, a pointer is in another allocation.
 
 
 class RaceFree(NamedTuple):
@@ -78,7 +76,7 @@ def _compare_all(call: Call, kernel: ir.Function, unknown: Collection[ir.Variabl
     for access in walker.accesses:
         if not access.target:
             return RaceFree()
-        if not values.symbols.bounds(access.target.offset).within(-_REACH, _REACH - 1):
+        if not values.symbols.bounds(access.target.offset).within(-REACH, REACH - 1):
             return RaceFree()
         by_root[access.target.root][access._replace(span=NOWHERE, constant=None)] = None
     pairs, comparing, solving = Pairs(values), Budget(_COMPARING), Budget(_SOLVING)

@@ -12,13 +12,14 @@ from bgc import ir
 from bgc.analysis.affine import Form, Range, Symbol
 from bgc.analysis.effects import addressed_variables, assigned_variables, is_register
 from bgc.ir.evaluate import evaluate_binary
-from bgc.ir.pointers import split_pointer
+from bgc.ir.pointers import OFFSET_BITS, split_pointer
 from bgc.plan.call import Call
 from bgc.proof.formulas import FALSE, TRUE, Formula, both, either, negation
 from bgc.proof.symbols import ZERO, Symbols
 
 # An allocation's number, a local or shared variable, or all of dynamic shared memory.
 Root = int | ir.Variable | ir.Space
+REACH = 1 << OFFSET_BITS - 1  # Further than this, a pointer is in another allocation.
 
 
 class Pointer(NamedTuple):

@@ -40,7 +40,7 @@ def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
         return whole and compile_blockwise(module, whole, job.shared_bytes)
 
     compiled: CompiledKernel | None = None
-    if mode is Mode.PLAIN and _repays_blockwise(job):
+    if mode is Mode.PLAIN and repays_blockwise(job):
         compiled = _kept(
             module, job.kernel, (job.block, job.shared_bytes, job.arrays_are_apart), for_blocks
         )
@@ -77,7 +77,7 @@ def _kept(
     return UNITS.get((kernel, variant), reused_or_built)
 
 
-def _repays_blockwise(job: Job) -> bool:
+def repays_blockwise(job: Job) -> bool:
     threads = job.block_count * job.block_size
     if job.is_long or job.is_repeat:
         return True

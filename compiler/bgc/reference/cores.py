@@ -1,38 +1,32 @@
-"""Shares out a long launch among the CPU's cores, if its blocks cannot see each other.
-
-Each core runs a stretch of blocks on a copy of the memory. What it changed is then added to the
-original: byte by byte, or by whole integers where blocks share tallies. If any core has something
-to report, the copies are dropped and one core runs those blocks.
-"""
+"""Decides whether a long launch is optimised, and how many of the CPU's cores it repays."""
 
 from __future__ import annotations
 
+import math
 import os
 import time
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from functools import partial
 
-from bgc.ir.pointers import split_pointer
 from bgc.overhead import overhead_seconds
-from bgc.reference.execution import Budget, Execution
-from bgc.reference.outcome import Outcome
+from bgc.reference.compiling import repays_blockwise
+from bgc.reference.execution import Execution
 from bgc.reference.reach import reachable
-from bgc.reference.snapshot import Saved, holds_device_data, restored
-from bgc.wasm import Fault, Loaded
-from bgc.wasm.worker import Interrupted
+from bgc.reference.sharing import Crew
+from bgc.reference.snapshot import holds_device_data
 
-_SAMPLE_STEPS, _LONG_STEPS = 2_000_000, 40_000_000
-_TRIAL_STEPS = 20_000_000  # Run on one core, to learn what a block costs.
-# What each core must have to do, to repay starting it and copying the memory for it.
-_LEAST_SECONDS, _SECONDS_PER_BYTE = 0.05, 4e-9
+LONG_STEPS = 40_000_000
+_SAMPLE_STEPS = 2_000_000
+_TRIAL_STEPS = 5_000_000  # Run on one core, to learn what a block costs.
+# What a launch loses by starting one more core, and for each byte that is copied or merged.
+_CORE_SECONDS, _SECONDS_PER_BYTE = 0.004, 7e-10
+_SECONDS_PER_STEP = 2e-10  # A guess, until a trial.
 _MOST_COPIED = 1 << 30
-_MERGED_AT_ONCE = 1 << 22
-_WAKING_SECONDS = 0.05  # On some systems a wait with no timeout hears no interrupt.
 
 
-# Gives what `proof.separate_blocks` does.
-Separation = Callable[[], Mapping[int, int] | None]
+# Gives what `proof.separate_blocks` does, for a launch that would take so many seconds.
+Separation = Callable[[float], Mapping[int, int] | None]
 
 
 def core_count() -> int:
@@ -45,22 +39,54 @@ def core_count() -> int:
 
 
 def run_on_cores(execution: Execution, separate: Separation) -> None:
-    rest = range(execution.job.block_count)
-    while rest and execution.outcome.checked:
-        rest = execution.run_pass(rest, None)
-    if rest:
-        rest = _sample(execution, rest)
-    if not rest:
-        return
-    first, started = rest.start, _running_seconds()
-    rest = execution.run_pass(rest, None, execution.steps + _TRIAL_STEPS)
-    if not rest:
-        return
-    block_seconds = (_running_seconds() - started) / (rest.start - first)
-    cores = min(_cores_worth_using(execution, block_seconds * len(rest)), len(rest))
-    tallies = separate() if cores > 1 else None
-    if tallies is None or not _share_out(execution, rest, cores, tallies):
-        execution.run(rest)
+    with closing(Crew(execution)) as crew:
+        execution.on_forecast = partial(_foresee, crew, separate)
+        rest = range(execution.job.block_count)
+        while rest and execution.outcome.checked:
+            rest = execution.run_pass(rest, None)
+        if rest and not repays_blockwise(execution.job):
+            rest = _sample(execution, rest)
+        if not rest:
+            return
+        crew.resume_at(rest.start)
+        if trial := crew.take(from_front=True):
+            started = _running_seconds()
+            reached = execution.run_pass(trial, None, execution.steps + _TRIAL_STEPS).start
+            block_seconds = max(_running_seconds() - started, 1e-6) / (reached - trial.start)
+            crew.resume_at(reached)
+            _grow(crew, separate, block_seconds, block_seconds * len(crew.left), len(crew.left))
+        crew.finish()
+
+
+def _foresee(crew: Crew, separate: Separation, blocks: range, block_steps: int) -> None:
+    """A second core starts on what a check is not expected to reach, while that goes on."""
+    execution, block_seconds = crew.execution, block_steps * _SECONDS_PER_STEP
+    if block_steps * len(blocks) >= LONG_STEPS:
+        execution.job = execution.job._replace(is_long=True)
+    execution.compile_meanwhile()
+
+    def start() -> None:
+        if execution.outcome.checked:  # Compiling may have outlasted the check.
+            # The launch loses nothing while that core starts, and gains all of its time, not half.
+            seconds = 2 * block_seconds * len(crew.left) + _CORE_SECONDS
+            _grow(crew, separate, block_seconds, seconds, most=2)
+
+    if repays_blockwise(execution.job):  # Or a sample may yet change the code.
+        crew.left = blocks[blocks.start // 4 + 1 :]  # The check may get further than foreseen.
+        execution.machine.processor.meanwhile(start)
+
+
+def _grow(
+    crew: Crew, separate: Separation, block_seconds: float, seconds: float, most: int
+) -> None:
+    execution = crew.execution
+    if (
+        _cores_worth_using(execution, seconds, ()) > 1
+        and (written := separate(seconds)) is not None
+    ):
+        crew.grow(
+            min(_cores_worth_using(execution, seconds, written), most), block_seconds, written
+        )
 
 
 def _sample(execution: Execution, blocks: range) -> range:
@@ -68,7 +94,7 @@ def _sample(execution: Execution, blocks: range) -> range:
     before = execution.steps
     rest = execution.run_pass(blocks, None, before + _SAMPLE_STEPS)
     steps, sampled = execution.steps - before, len(blocks) - len(rest)
-    if steps * len(rest) >= _LONG_STEPS * sampled:
+    if steps * len(rest) >= LONG_STEPS * sampled:
         execution.job = execution.job._replace(is_long=True)
     return rest
 
@@ -77,64 +103,15 @@ def _running_seconds() -> float:
     return time.perf_counter() - overhead_seconds()
 
 
-def _cores_worth_using(execution: Execution, seconds: float) -> int:
+def _cores_worth_using(execution: Execution, seconds: float, written: Iterable[int]) -> int:
+    """The nth core saves `seconds / (n * (n - 1))`."""
+    if seconds < 2 * _CORE_SECONDS:
+        return 1
     machine, used = execution.machine, reachable(execution.loaded, execution.job)
-    size = max(sum(each.size for each in used if holds_device_data(each)), 1)
+    size = 1 + sum(each.size for each in used if holds_device_data(each))
+    size += sum(machine.entry(number).device_limit for number in written)
     room = _MOST_COPIED
     if machine.memory_limit is not None:
         room = min(room, machine.memory_limit - machine.used)
-    repaid = int(seconds / (_LEAST_SECONDS + size * _SECONDS_PER_BYTE))
-    return min(core_count(), repaid, room // size - 1)
-
-
-def _share_out(execution: Execution, blocks: range, cores: int, tallies: Mapping[int, int]) -> bool:
-    """Whether the blocks have been run."""
-    from concurrent.futures import ThreadPoolExecutor, wait
-
-    saved = [
-        Saved.of(execution.machine, each) for each in reachable(execution.loaded, execution.job)
-    ]
-    ends = [len(blocks) * core // cores for core in range(cores + 1)]
-    stretches = [blocks[start:end] for start, end in pairwise(ends)]
-
-    def run(loaded: Loaded, stretch: range) -> int | None:
-        outcome = Outcome(checked=False)
-        own = Execution(loaded, execution.job, Budget(), outcome, 0)
-        try:
-            with loaded.machine.lock, own.started():
-                own.run(stretch)
-        except Fault:
-            return None
-        return None if outcome.findings or len(loaded.machine.findings) else outcome.steps
-
-    # The machines close first, which is what stops the threads after an interrupt.
-    with ThreadPoolExecutor(cores, "bgc-core") as pool, ExitStack() as machines:
-        copies = [
-            machines.enter_context(restored(execution.loaded.module, saved)) for _ in stretches
-        ]
-        runs = [pool.submit(run, *pair) for pair in zip(copies, stretches, strict=True)]
-        while wait(runs, _WAKING_SECONDS).not_done:
-            if execution.state.interrupted:  # No signal comes, if this is the machine's thread.
-                raise Interrupted
-        steps = [each.result() for each in runs]
-        if None in steps:
-            return False
-        for copy in copies:
-            _merge(execution.loaded, copy, saved, tallies)
-    execution.state.steps += sum(filter(None, steps))
-    return True
-
-
-def _merge(loaded: Loaded, copy: Loaded, saved: list[Saved], tallies: Mapping[int, int]) -> None:
-    import numpy as np
-
-    for allocation, data in ((each.allocation, each.data) for each in saved if each.data):
-        width = tallies.get(split_pointer(allocation.pointer)[0], 1)
-        count = allocation.size // width
-        views = (each.machine.view(allocation.pointer, allocation.size) for each in (loaded, copy))
-        before, ours, theirs = (
-            np.frombuffer(each, f"<u{width}", count) for each in (memoryview(data), *views)
-        )
-        for start in range(0, count, _MERGED_AT_ONCE):
-            part = slice(start, start + _MERGED_AT_ONCE)
-            ours[part] += theirs[part] - before[part]
+    repaid = 0.5 + math.sqrt(0.25 + seconds / (_CORE_SECONDS + size * _SECONDS_PER_BYTE))
+    return min(core_count(), int(repaid), 1 + room // size)

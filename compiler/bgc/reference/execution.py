@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -70,12 +70,18 @@ class Execution(KernelSupervisor):
     ) -> None:
         super().__init__(loaded, job, outcome, room, budget.max_output)
         self._budget = budget
+        # Hears of the blocks that a check will not reach, and the steps of each, by its pace.
+        self.on_forecast: Callable[[range, int], None] | None = None
         self._pass: tuple[CompiledKernel, Storage] | None = None
         self._closing_steps = NO_STEP_LIMIT
         self._last_forecast = (0, 0)  # Blocks ended, and steps.
         self._forecast_steps: int | None = None
         self._last_progress = (0, 0)  # Blocks ended, and the steps by which that was seen.
         self.handlers[Request.OUT_OF_STEPS] = self._out_of_steps
+
+    def close(self) -> None:
+        super().close()
+        self.on_forecast = None
 
     @property
     def steps(self) -> int:
@@ -231,17 +237,24 @@ class Execution(KernelSupervisor):
 
     def _forecast(self, limit: int) -> None:
         """If blocks will be left when the check ends, has their code compiled in the meantime."""
-        (blocks, steps), self._last_forecast = (
-            self._last_forecast,
-            (self.grid.ended_blocks, self.steps),
-        )
-        block_steps = (self.steps - steps) // max(self.grid.ended_blocks - blocks, 1)
-        self._forecast_steps = self.steps + limit // _FORECAST_SHARE
-        left = self.grid.block_count - self.grid.next_block
-        if left and self.steps + left * block_steps > limit:
+        blocks, steps = self._last_forecast
+        ended, self._forecast_steps = self.grid.ended_blocks, self.steps + limit // _FORECAST_SHARE
+        if ended > blocks:
+            self._last_forecast = ended, self.steps
+        elif self.steps - steps < limit // 2:  # What a block takes is not yet known.
+            return
+        block_steps = (self.steps - steps) // max(ended - blocks, 1)
+        left = range(self.grid.next_block, self.grid.block_count)
+        if unchecked := left[(limit - self.steps) // max(block_steps, 1) :]:
             self._forecast_steps = None
-            plain = partial(compile_job, self.loaded.module, self.job, Mode.PLAIN)
-            self.machine.processor.meanwhile(plain)
+            if self.on_forecast:
+                self.on_forecast(unchecked, block_steps)
+            else:
+                self.compile_meanwhile()
+
+    def compile_meanwhile(self) -> None:
+        plain = partial(compile_job, self.loaded.module, self.job, Mode.PLAIN)
+        self.machine.processor.meanwhile(plain)
 
     def _runaway(self, site: int, problem: str) -> Fault:
         span, thread = self.span(site), self.thread()

@@ -39,14 +39,14 @@ def restored(module: ir.Module, saved: Sequence[Saved]) -> Iterator[Loaded]:
             machine.processor.bytes[entry.base : entry.base + len(each.data)] = each.data
             if each.set_map:
                 machine.processor.bytes[entry.set_map : entry.set_map + entry.size] = each.set_map
-        yield machine.load(module, _placed(module, saved))
+        yield machine.load(module, placed_globals(module, [each.allocation for each in saved]))
 
 
-def _placed(module: ir.Module, saved: Sequence[Saved]) -> dict[ir.Variable, int]:
+def placed_globals(module: ir.Module, allocations: Sequence[Allocation]) -> dict[ir.Variable, int]:
     def likeness(variable: ir.Variable) -> object:
         return variable.name, variable.space, variable.type.size
 
-    kept = {each.allocation.variable: each.allocation.pointer for each in saved}
+    kept = {each.variable: each.pointer for each in allocations}
     placed = {variable: kept[variable] for variable in module.globals if variable in kept}
     others = {
         likeness(old): at for old, at in kept.items() if old and old.name and old not in placed

@@ -12,9 +12,10 @@ from bgc.ir.pointers import split_pointer
 from bgc.plan.call import Call
 from bgc.recursion import deep_recursion
 from bgc.reference import Budget, Outcome
+from bgc.reference.cores import LONG_STEPS
 from bgc.runtime.image import Image, job_of
 from bgc.runtime.launch import Launch
-from bgc.runtime.race_proofs import RaceProofs
+from bgc.runtime.race_proofs import RaceProofs, separation
 from bgc.runtime.verdicts import Verdicts
 
 _REMEMBERED = 1024
@@ -24,7 +25,7 @@ class Reference:
     """Remembers the launches that proved too long for the default check, to spare their repeats."""
 
     def __init__(self) -> None:
-        self._too_long: set[object] = set()
+        self._too_long: dict[object, int] = {}  # The steps that each took.
         self.races = RaceProofs()
         self._verdicts = Verdicts()
 
@@ -44,7 +45,7 @@ class Reference:
         else:
             outcome = run()
         if check and not outcome.checked and not outcome.stopped:
-            self._remember(launch)
+            self._remember(launch, outcome.steps)
         return outcome
 
     def rehearse(self, image: Image, launch: Launch) -> Outcome:
@@ -53,7 +54,7 @@ class Reference:
             return self.run(image, launch, for_result=False)
         outcome = self._launch(image, launch, Budget(reference.DEFAULT_CHECK_STEPS), True, False)
         if outcome.stopped and outcome.stopped.code == STEP_LIMIT.name:
-            self._remember(launch)
+            self._remember(launch, outcome.steps)
             outcome.findings.remove(outcome.stopped)
             outcome.stopped, outcome.checked = None, False
         return outcome
@@ -68,14 +69,10 @@ class Reference:
         is_repeat: bool = False,
     ) -> Outcome:
         call, profile = launch.call, launch.options.profile
-
-        def separate() -> dict[int, int] | None:
-            from bgc.proof import separate_blocks
-
-            return separate_blocks(call)
-
         race_free = self.races.spared(call) if check else frozenset()
         job = job_of(call)._replace(race_free=race_free, is_repeat=is_repeat)
+        if not (check or is_repeat or budget.max_steps) and self._too_long:
+            job = job._replace(is_long=self._too_long.get(likeness(call), 0) >= LONG_STEPS)
         try:
             with deep_recursion():
                 return reference.launch(
@@ -85,7 +82,7 @@ class Reference:
                     check=check,
                     profile=profile,
                     for_result=for_result,
-                    separate=None if is_repeat else separate,
+                    separate=None if is_repeat else partial(separation, call),
                 )
         except CompileError as error:
             raise KernelError(*error.diagnostics) from None
@@ -93,10 +90,10 @@ class Reference:
             message = f"there is not enough memory to run `{call.kernel.name}` on the reference"
             raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None
 
-    def _remember(self, launch: Launch) -> None:
+    def _remember(self, launch: Launch, steps: int) -> None:
         if len(self._too_long) >= _REMEMBERED:
             self._too_long.clear()
-        self._too_long.add(likeness(launch.call))
+        self._too_long[likeness(launch.call)] = steps
 
 
 def could_finish_check(launch: Launch) -> bool:

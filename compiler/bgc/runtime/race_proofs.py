@@ -1,10 +1,10 @@
-"""Decides which checked launches repay a proof that spares them the watch for races."""
+"""Decides which launches repay a proof that spares them the watch for races, or frees cores."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
-from functools import lru_cache
+from collections.abc import Collection, Hashable
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from bgc import ir
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _WORTH_PROVING = 1 << 15  # Elements, in a launch and its earlier repeats together.
 _SURE_TO_REPAY = 3  # Doublings of that, at which a proof that succeeds costs less than it saves.
 _TURNS = 8  # A guess at the elements that a thread with a loop works on.
+_LEAST_WORK, _WORK_PER_SECOND = 1000, 10_000  # A proof does about 200,000 in a second.
 _REMEMBERED = 1024
 
 
@@ -76,10 +77,26 @@ def prove_for_any(call: Call, unknown: Collection[ir.Variable]) -> RaceFree:
         arrays = (move.variable(a) if isinstance(a, ir.Variable) else a for a in proof.arrays)
         return proof._replace(arrays=frozenset(arrays))
 
+    return across_edits(call.kernel, _given(call, unknown), lambda: race_free(call, unknown), moved)
+
+
+@deep_recursion()
+def separation(call: Call, seconds: float) -> dict[int, int] | None:
+    """`proof.separate_blocks`, which gives up in a small part of the launch's own `seconds`."""
+    from bgc.proof import separate_blocks
+
+    work = _LEAST_WORK
+    while work < seconds * _WORK_PER_SECOND:  # In wide steps, so that a repeat finds the proof.
+        work *= 8
+    prove = partial(separate_blocks, call, work)
+    return across_edits(call.kernel, (work, _given(call, ())), prove, lambda found, _: found)
+
+
+def _given(call: Call, unknown: Collection[ir.Variable]) -> Hashable:
+    """All but the kernel that a proof depends on, in a form that outlasts an edit."""
     own = fingerprint(call.kernel)
     addresses = own and tuple(map(call.addresses.get, own.variables))
-    given = call.geometry, _integers(call, unknown), addresses, tuple(call.sizes.items())
-    return across_edits(call.kernel, given, lambda: race_free(call, unknown), moved)
+    return call.geometry, _integers(call, unknown), addresses, tuple(call.sizes.items())
 
 
 def _likely_work(call: Call) -> int:
