@@ -103,13 +103,15 @@ class _BlockWriter(ThreadWriter):
                 return low.value, high.value
         return super().index_range(index)
 
+    def is_partial_sum(self, value: ir.Expr) -> bool:
+        """Cranelift would put an unrolled loop's off to the end, and spill all that it loaded."""
+        return isinstance(value, ir.Binary | ir.Intrinsic) and _reads_memory(value)
+
     def conclude(self, statement: ir.Stmt) -> str:
-        """Stores each partial sum. Cranelift would put an unrolled loop's off to the end, and
-        spill all that it had loaded."""
         match statement:
-            case ir.Declare(_, variable, ir.Binary() | ir.Intrinsic() as value) | ir.Store(
-                _, ir.Var(_, _, variable), ir.Binary() | ir.Intrinsic() as value
-            ) if self.frame.in_register(variable) and _reads_memory(value):
+            case ir.Declare(_, variable, value) | ir.Store(_, ir.Var(_, _, variable), value) if (
+                value and self.frame.in_register(variable) and self.is_partial_sum(value)
+            ):
                 kept = self.frame.register(variable)
                 return f"i64.const {SINK} local.get {kept} {store(variable.type)}"
         return ""

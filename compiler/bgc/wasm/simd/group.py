@@ -15,7 +15,7 @@ from bgc.analysis.effects import (
 )
 from bgc.ir import walk
 from bgc.passes.building import read, size, zero
-from bgc.wasm.layout import state
+from bgc.wasm.layout import SINK, state
 from bgc.wasm.simd import instructions as simd
 from bgc.wasm.simd.carried import counter_of, set_afresh, totals
 from bgc.wasm.simd.instructions import LANES, Vector
@@ -219,6 +219,9 @@ class _GroupWriter(MemoryWriter):
             old = [f"local.get {part}" for part in self.parts(variable)]
             new = simd.select(variable.type, self._mask, new, old)
         self._put(variable, new)
+        if not self.repeats and self.writer.is_partial_sum(value):
+            for number, part in enumerate(self.parts(variable)):
+                self.code.append(f"i64.const {SINK + 16 * number} local.get {part} v128.store")
 
     def _put(self, variable: ir.Variable, vector: Vector) -> None:
         self.code += *vector, *(f"local.set {part}" for part in self.parts(variable)[::-1])

@@ -78,6 +78,10 @@ class StatementWriter(ExpressionWriter):
         """What runs after each statement that does not jump."""
         return ""
 
+    def is_partial_sum(self, value: ir.Expr) -> bool:
+        """Whether it must be stored somewhere, for Cranelift to work it out where it stands."""
+        return False
+
     def statement(self, statement: ir.Stmt) -> str:
         match statement:
             case ir.Declare():
