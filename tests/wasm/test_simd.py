@@ -144,6 +144,15 @@ def test_dependent_turns_run_alone(has_groups, name):
     assert not has_groups(host_loop(DEPENDENT[name]))
 
 
+def test_a_loop_that_stores_into_a_vector_of_bytes_runs_in_groups(has_groups):
+    assert has_groups("""#include <vector>
+    int main() {
+        std::vector<unsigned char> from(64, 3), to(64);
+        for (int i = 0; i < 64; i++) to[i] = from[i] * i;
+        printf("%d", to[50]);
+    }""")
+
+
 def test_arguments_that_overlap_run_alone(has_groups):
     assert not has_groups(host_loop("p[i] = q[i] + 1;", arguments="a + 1, a"))
 

@@ -1,7 +1,8 @@
 """Loads once, before a loop, the pointers and sizes that it finds in objects and does not change.
 
 A vector's `items[i]` then costs what a plain pointer's does. As in C++, a store of one type is
-taken not to change a value of another, unless it is of bytes or into a union.
+taken not to change a value of another, unless it is of bytes or into a union. Even those
+leave a vector's own members alone.
 """
 
 from __future__ import annotations
@@ -18,6 +19,8 @@ from bgc.passes.building import read, variable_read
 IS_READABLE = ir.Builtin("is_readable", ("*T",), "bool", ir.Effect.PURE)
 
 _OPAQUE = ir.Call | ir.CallIndirect | ir.Perform | ir.Launch | ir.Loop
+# C++ lets no program write these objects as bytes.
+_NEVER_BYTES = "std::vector<"
 
 
 def hoist_members(body: ir.Body) -> ir.Body:
@@ -49,7 +52,9 @@ def _hoisted(loop: ir.Loop, addressed: set[ir.Variable]) -> ir.Stmt:
     before: list[ir.Stmt] = []
 
     def substitute(node: Any) -> Any:
-        if not _is_member_load(node) or not widths.isdisjoint((1, node.type.size)):
+        if not _is_member_load(node) or node.type.size in widths:
+            return node
+        if 1 in widths and not str(node.place.base.type).startswith(_NEVER_BYTES):
             return node
         root, offset = _root(node.place)
         holder = root.variable if isinstance(root, ir.Var) else _pointer(root, addressed)
