@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections import deque
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -55,7 +56,8 @@ class KernelStep:
     request: LaunchRequest
 
     def __call__(self) -> None:
-        with self.gpu.unawaited.watching(self.request):
+        unawaited = self.gpu.unawaited
+        with unawaited.watching(self.request) if unawaited.possible else nullcontext():
             self.gpu.run_kernels([self.request])
 
 

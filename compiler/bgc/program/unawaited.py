@@ -90,7 +90,7 @@ class UnawaitedWrites:
             self.forget()
             return []
         self._launches[launch.span] += 1
-        if not self.possible or self._launches[launch.span] > _WATCHED_LAUNCHES:
+        if self._launches[launch.span] > _WATCHED_LAUNCHES:
             return []
         job = Job(launch.kernel, launch.grid, launch.block, launch.shared_bytes, launch.arguments)
         used = reachable(self._loaded, job)

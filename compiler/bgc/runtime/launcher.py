@@ -198,7 +198,8 @@ class Launcher:
         """Gives a job instead, for a launch that has proved long enough to go to the tab's GPU."""
         call, options = launch.call, launch.options
         self.synchronize()
-        self.memory.hand_to_reference(image.reach(call))
+        if not self.memory.is_only_on_cpu:
+            self.memory.hand_to_reference(image.reach(call))
         if allowance := self.offload.allowance(image, call, options):
             restore = self.offload.save(image, call)
             trial = replace(launch, options=replace(options, max_steps=allowance))

@@ -56,6 +56,11 @@ class Memory:
             self._snapshot = dict(self._sizes)
         return self._snapshot
 
+    @property
+    def is_only_on_cpu(self) -> bool:
+        """Whether a launch on the reference can leave nothing here out of date."""
+        return not (self._mirrors or self._blank)
+
     def size(self, number: int) -> int | None:
         return self._sizes.get(number)
 
@@ -171,12 +176,11 @@ class Memory:
 
     def hand_to_reference(self, numbers: Iterable[int]) -> None:
         """For a run that may change any of these."""
-        if self._mirrors or self._blank:
-            for number in numbers:
-                self._blank.discard(number)
-                if number in self._mirrors:
-                    self.to_cpu([number])
-                    self._mirrors[number].newest = "cpu"
+        for number in numbers:
+            self._blank.discard(number)
+            if number in self._mirrors:
+                self.to_cpu([number])
+                self._mirrors[number].newest = "cpu"
 
     @contextmanager
     def spoiling(self, numbers: Collection[int]) -> Iterator[None]:

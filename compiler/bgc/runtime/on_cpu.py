@@ -31,7 +31,9 @@ class Reference:
 
     def wants_check(self, launch: Launch) -> bool:
         check = launch.options.check
-        return likeness(launch.call) not in self._too_long if check is None else check
+        if check is None:
+            return not self._too_long or likeness(launch.call) not in self._too_long
+        return check
 
     def run(self, image: Image, launch: Launch, for_result: bool = True) -> Outcome:
         """To the end, checked for as long as the options say."""

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from bgc.proof import Course
 
 # Checked steps: of a kernel, to repay compiling it again; and of one course, to repay a proof.
-_WORTH_COMPILING, _WORTH_PROVING = 16_000_000, 1_000_000
+_WORTH_COMPILING, _WORTH_PROVING = 8_000_000, 1_000_000
 _BYTES_PER_STEP = 4  # That may be compared or copied to spare a check.
 _MOST_VERDICTS, _MOST_BYTES = 1024, 32 << 20
 
@@ -64,6 +64,7 @@ class Verdicts:
     def __init__(self) -> None:
         self._checked_steps: Counter[ir.Function] = Counter()
         self._latest_steps: dict[ir.Function, int] = {}
+        self._courses: dict[ir.Function, Course | None] = {}
         self._clean: dict[object, _Verdict] = {}
         self._bytes = 0
 
@@ -93,10 +94,12 @@ class Verdicts:
     def _course(self, kernel: ir.Function) -> Course | None:
         if self._checked_steps[kernel] < _WORTH_COMPILING:
             return None
-        from bgc.proof import course_of
+        if kernel not in self._courses:
+            from bgc.proof import course_of
 
-        with as_overhead():
-            return course_of(kernel)
+            with as_overhead():
+                self._courses[kernel] = course_of(kernel)
+        return self._courses[kernel]
 
     def _repays(
         self, kernel: ir.Function, course: Course, machine: Machine, live: list[Allocation]
@@ -108,6 +111,7 @@ class Verdicts:
         if len(self._latest_steps) >= _MOST_VERDICTS:
             self._checked_steps.clear()
             self._latest_steps.clear()
+            self._courses.clear()
         self._checked_steps[kernel] += outcome.steps * outcome.checked
         self._latest_steps[kernel] = outcome.steps
         return outcome

@@ -116,9 +116,9 @@ class _Program(Supervisor):
             self.state.next_local_id = FIRST_STACK_ID
             settle = self.loaded.instances.routine(core.settle)  # While `main` is being compiled.
             main = self.loaded.link(self._compiled)["root0"]
-            status: int = self.execute(main, len(argv), self._place(argv), on_idle=on_idle)
+            status = self.execute(main, len(argv), self._place(argv), on_idle=on_idle)
             self.execute(settle)
-            return status
+            return ir.I32.wrap(status)
 
     def _place(self, argv: Sequence[str]) -> int:
         def place(data: bytes, name: str) -> int:

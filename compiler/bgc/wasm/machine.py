@@ -206,9 +206,8 @@ class Machine:
     def set_map(self, pointer: int) -> memoryview:
         """Which bytes of the pointer's allocation are set. It is empty if they are not followed."""
         entry = self.entry(split_pointer(pointer)[0])
-        return self.processor.bytes[
-            entry.set_map : entry.set_map + entry.size * bool(entry.set_map)
-        ]
+        start = entry.set_map
+        return self.processor.bytes[start : start and start + entry.size]
 
     def read(self, pointer: int, size: int) -> bytes:
         return bytes(self.view(pointer, size))

@@ -5,11 +5,13 @@ from __future__ import annotations
 import ctypes
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 import wasmtime
 from wasmtime import _ffi
 
+from bgc.wasm.calls import Bridge
 from bgc.wasm.engine import compile_routines, engine
 from bgc.wasm.layout import (
     ADDRESS_SPACE,
@@ -113,35 +115,17 @@ class Processor:
             self.state.interrupted = 0
 
 
-class _Bridge:
-    """The one way out to Python. wasmtime keeps it alive, so when idle it holds on to nothing."""
-
-    def __init__(self) -> None:
-        self.answer: Callable[[], None] | None = None
-        self.error: Exception | None = None
-
-    def __call__(self) -> None:
-        assert self.answer
-        try:
-            self.answer()
-        except Exception as error:
-            # wasmtime would pass it on through a global that all threads share.
-            self.error = error
-            raise wasmtime.Trap("Python raised") from None
-
-
 class Instances:
     """The compiled code of one loaded module, which wasmtime can only free all together."""
 
     def __init__(self, processor: Processor) -> None:
         self._processor = processor
         self._store = store = wasmtime.Store(engine())
-        self._bridge = _Bridge()
+        self._bridge = Bridge(store)
         slot = wasmtime.TableType(wasmtime.ValType.funcref(), wasmtime.Limits(1, 1))
         self._kernel = wasmtime.Table(store, slot, None)
         self._chosen: wasmtime.Func | None = None
-        python = wasmtime.Func(store, wasmtime.FuncType([], []), self._bridge)
-        own = {"memory": processor.memory, "python": python, "kernel": self._kernel}
+        own = {"memory": processor.memory, "python": self._bridge.function, "kernel": self._kernel}
         self._exports: dict[str, Exports] = {"machine": own}
 
     def routine(self, routine: Callable[..., Any]) -> wasmtime.Func:
@@ -182,9 +166,9 @@ class Instances:
         *arguments: int,
         handlers: Mapping[int, Handler],
         on_idle: Callable[[], None] | None = None,
-    ) -> Any:
+    ) -> int:
         """Handlers run on the worker. What one raises unwinds the code, and is raised here."""
-        registers, bridge = self._processor.state, self._bridge
+        registers = self._processor.state
 
         def answer() -> None:
             if registers.interrupted:
@@ -192,14 +176,6 @@ class Instances:
             given = registers.first, registers.second, registers.third, registers.fourth
             registers.first = handlers[registers.request](*given) or 0
 
-        def run() -> Any:
-            outer, bridge.answer = bridge.answer, answer
-            try:
-                return function(self._store, *arguments)
-            except wasmtime.Trap as trap:
-                error, bridge.error = bridge.error, None
-                raise error or trap from None
-            finally:
-                bridge.answer = outer
-
-        return self._processor.call(run, on_idle)
+        return self._processor.call(
+            partial(self._bridge.call, function, arguments, answer), on_idle
+        )

@@ -6,7 +6,6 @@ import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
 
 import wasmtime
 
@@ -84,7 +83,7 @@ class Supervisor:
 
     def execute(
         self, function: wasmtime.Func, *arguments: int, on_idle: Callable[[], None] | None = None
-    ) -> Any:
+    ) -> int:
         instances = self.loaded.instances
         try:
             return instances.call(function, *arguments, handlers=self.handlers, on_idle=on_idle)

@@ -1,0 +1,62 @@
+"""Calls into WebAssembly and out of it, without the slow conversions of wasmtime's bindings."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable
+
+import wasmtime
+from wasmtime import _ffi
+
+_Values = _ffi.wasmtime_val_raw_t * 8
+_TrapPointer = ctypes.POINTER(_ffi.wasm_trap_t)
+_Callback = ctypes.CFUNCTYPE(ctypes.c_void_p)  # It ignores what wasmtime passes.
+_NO_FINALIZER = ctypes.CFUNCTYPE(None, ctypes.c_void_p)()
+
+
+class Bridge:
+    """The one way out to Python, which must outlive its `function`'s last call."""
+
+    def __init__(self, store: wasmtime.Store) -> None:
+        self._store = store
+        # The callback shares these, since it would make a cycle if it knew the bridge.
+        answers: list[Callable[[], None]] = []
+        errors: list[BaseException] = []
+
+        def answer() -> int | None:
+            try:
+                answers[-1]()
+            except BaseException as error:
+                errors.append(error)
+                return ctypes.cast(wasmtime.Trap("Python raised")._consume(), ctypes.c_void_p).value
+            return None
+
+        self._answers, self._errors = answers, errors
+        self._callback = ctypes.cast(_Callback(answer), _ffi.wasmtime_func_unchecked_callback_t)
+        raw, type_ = _ffi.wasmtime_func_t(), wasmtime.FuncType([], [])
+        _ffi.wasmtime_func_new_unchecked(
+            store._context(), type_.ptr(), self._callback, None, _NO_FINALIZER, raw
+        )
+        self.function = wasmtime.Func._from_raw(raw)
+
+    def call(
+        self, function: wasmtime.Func, arguments: tuple[int, ...], answer: Callable[[], None]
+    ) -> int:
+        """For one that takes just these integers and gives one, whose upper half may be rubbish.
+
+        What `answer` raises unwinds the code, and is raised here.
+        """
+        values, trap = _Values(), _TrapPointer()
+        for index, argument in enumerate(arguments):
+            values[index].i64 = argument
+        self._answers.append(answer)
+        try:
+            error = _ffi.wasmtime_func_call_unchecked(
+                self._store._context(), function._func, values, len(values), trap
+            )
+        finally:
+            self._answers.pop()
+        if not (error or trap):
+            return int(values[0].i64)
+        failure = wasmtime.Trap._from_ptr(trap) if trap else wasmtime.WasmtimeError._from_ptr(error)
+        raise self._errors.pop() if self._errors else failure
