@@ -8,6 +8,7 @@ from bgc import ir
 from bgc.analysis.effects import call_graph, callees, only_computes, recursive_functions
 from bgc.ir import walk
 from bgc.passes.inline import inline_calls, inline_small_functions_in_loops
+from bgc.passes.scalarize import scalarize
 from bgc.wasm.invariants import hoist_members
 from bgc.wasm.writer.unit import optimized_body, with_objects_in_registers
 
@@ -30,7 +31,7 @@ def _optimized(function: ir.Function, is_seldom_run: bool) -> ir.Body:
     if is_seldom_run:
         return hoist_members(with_objects_in_registers(inline_small_functions_in_loops(function)))
     if function.span.file.library and only_computes(function):  # As `expf` does, in many steps.
-        return inline_calls(function, lambda _: True).body or ()
+        return scalarize(inline_calls(function, lambda _: True)).body or ()
     return hoist_members(optimized_body(function))
 
 
