@@ -210,6 +210,7 @@ def where(blocks, turns):
     backend = walk.launch(blocks, 256, (x, turns)).backend
     assert (x == (pow(5, turns + 1, 2**34) - 1) // 4).all()
     return backend
+bgc.runtime.offload._SHADER //= 15  # A software adapter is slow at what is really long.
 print(where(32, 10), where(16, 30_000))
 """
 

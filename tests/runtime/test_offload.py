@@ -3,6 +3,7 @@
 import pytest
 
 from bgc import browser
+from bgc.reference import cores
 from bgc.runtime import backends, offload
 from support.programs import run_cuda
 
@@ -32,9 +33,30 @@ def test_only_a_launch_of_unknown_length_has_its_memory_saved(readied, body, arg
     assert len(readied) == count
 
 
-def test_repeats_that_add_up_still_ask_for_the_tab(readied, monkeypatch):
+def test_a_launch_that_may_yet_move_is_shared_among_cores(readied, monkeypatch):
+    grown = []
+    monkeypatch.setenv("BGC_CORES", "2")
+    monkeypatch.setattr(cores, "_CORE_SECONDS", 1e-12)
+    monkeypatch.setattr(cores.Crew, "grow", lambda *a: grown.append(len(readied)))
+    run_cuda(PROGRAM % (LOOP, "4000 * !step"), "auto")
+    assert grown[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "turns", "check", "asks"),
+    [
+        (LOOP, 4000, False, True),
+        (LOOP, 700, False, False),
+        (LOOP, 700, None, False),
+        ("for (int j = 0; j < n + (a[i] < 0); j++) a[i] += j;", 700, None, True),
+    ],
+    ids=["long", "short", "short and spared", "short and checked"],
+)
+def test_repeats_add_up_if_each_costs_more_than_a_round_trip(
+    readied, monkeypatch, body, turns, check, asks
+):
     asked = []
     monkeypatch.setattr(browser, "hardware_gpu", asked.append)
-    monkeypatch.setattr(offload, "_SHADER", 10_000_000)
-    run_cuda(PROGRAM % (LOOP, "400"), "auto")
-    assert asked
+    monkeypatch.setattr(offload, "_SHADER", 100_000_000)
+    run_cuda(PROGRAM % (body, turns), "auto", check=check)
+    assert bool(asked) == asks

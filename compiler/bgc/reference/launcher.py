@@ -37,11 +37,12 @@ def launch(
     """Runs a valid launch in place, on the machine's memory. Its faults are in the outcome.
 
     Unless it is `for_result`, a profile does not run the blocks that it leaves out.
-    With `separate`, cores may share out the blocks of a long launch.
+    With `separate`, cores may share out the blocks of a long launch. `max_steps` then counts only
+    those of the first.
     """
 
     def schedule(execution: Execution) -> None:
-        if separate and execution.job is job and budget.max_steps is None:
+        if separate and execution.job is job:
             run_on_cores(execution, separate)
         else:
             run_every_block(execution)

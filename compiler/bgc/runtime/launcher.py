@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
@@ -202,10 +201,9 @@ class Launcher:
             self.memory.hand_to_reference(image.reach(call))
         if allowance := self.offload.allowance(image, call, options):
             restore = self.offload.save(image, call)
-            trial = replace(launch, options=replace(options, max_steps=allowance))
-            outcome = self._reference.run(image, trial)
+            outcome = self._reference.run(image, launch, allowance=allowance)
             if not outcome.stopped or outcome.stopped.code != STEP_LIMIT.name:
-                self.offload.stayed(call, outcome.steps)
+                self.offload.stayed(call, outcome)
                 self._conclude(launch, outcome, prints=True)
                 return None
             restore()
@@ -216,7 +214,7 @@ class Launcher:
                 launch.plan, launch.bound = job.work.plan, job.launch
                 return job
         outcome = self._reference.run(image, launch)
-        self.offload.stayed(call, outcome.steps)
+        self.offload.stayed(call, outcome)
         self._conclude(launch, outcome, prints=True)
         return None
 

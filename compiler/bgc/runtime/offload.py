@@ -2,7 +2,7 @@
 
 A launch starts on the reference. If it is still going when it has cost as much as moving it would,
 its memory is put back and it goes to the tab, as do its repeats. So a wrong guess costs at most
-double. Costs are in the reference's steps.
+double. Costs are in the reference's unchecked steps.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from bgc.ir import walk
 from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.plan.call import Call
 from bgc.plan.geometry import Geometry
+from bgc.reference import Outcome
 from bgc.runtime.image import Image
 from bgc.runtime.memory import Memory
 from bgc.runtime.on_cpu import likeness
@@ -27,9 +28,11 @@ from bgc.wasm import LaunchRequest
 if TYPE_CHECKING:
     from bgc.gpu.session import Gpu
 
-_SECOND = 200_000_000
+_SECOND = 3_000_000_000  # On one core. Kernels range from a tenth of that to seven times it.
+_CHECKED_STEP = 5
 _SHADER = _SECOND // 2
 _ROUND_TRIP = _SECOND // 100
+_SHORT = _ROUND_TRIP // _CHECKED_STEP  # Steps that cost less than one, even if they are checked.
 _BYTE = _SECOND // 20_000_000
 _REMEMBERED = 1024
 _MIN_THREADS = 4096  # A GPU runs fewer no faster than the CPU does.
@@ -61,7 +64,7 @@ class Offload:
         self._spent = max(self._spent - _BYTE * (self._memory.traffic - self._traffic), 0)
         self._traffic = self._memory.traffic
         size = sum(len(view) for view in self._views(image, call))
-        allowed = max(_SHADER + 2 * _BYTE * size - self._spent, 0) + _ROUND_TRIP
+        allowed = max(_SHADER + 2 * _BYTE * size - self._spent, 0) + _SHORT
         return (
             allowed
             if self._expected(call.kernel, call.geometry, call.arguments) > allowed
@@ -71,10 +74,11 @@ class Offload:
     def is_sure_to_stay(self, request: LaunchRequest, options: Options) -> bool:
         geometry = Geometry(request.grid, request.block, request.shared_bytes)
         steps = self._expected(request.kernel, geometry, request.arguments)
-        return steps <= _ROUND_TRIP or not _may_move(geometry, options)
+        return steps <= _SHORT or not _may_move(geometry, options)
 
-    def stayed(self, call: Call, steps: int) -> None:
-        self._spent += max(steps - _ROUND_TRIP, 0)
+    def stayed(self, call: Call, outcome: Outcome) -> None:
+        steps, was_watched = outcome.steps, outcome.checked and not outcome.was_spared
+        self._spent += max(steps * (_CHECKED_STEP if was_watched else 1) - _ROUND_TRIP, 0)
         if len(self._taken) >= _REMEMBERED:
             self._taken.clear()
         self._taken[call.kernel, call.geometry, call.arguments] = steps

@@ -35,13 +35,17 @@ class Reference:
             return not self._too_long or likeness(launch.call) not in self._too_long
         return check
 
-    def run(self, image: Image, launch: Launch, for_result: bool = True) -> Outcome:
-        """To the end, checked for as long as the options say."""
+    def run(
+        self, image: Image, launch: Launch, for_result: bool = True, allowance: int | None = None
+    ) -> Outcome:
+        """Checked for as long as the options say. It stops if one core passes the `allowance`."""
         check, options = self.wants_check(launch), launch.options
         check_steps = reference.DEFAULT_CHECK_STEPS if options.check is None else None
-        budget = Budget(options.max_steps, check_steps, options.max_output, options.max_memory)
+        budget = Budget(
+            allowance or options.max_steps, check_steps, options.max_output, options.max_memory
+        )
         run = partial(self._launch, image, launch, budget, check, for_result)
-        if check and for_result and not options.profile and options.max_steps is None:
+        if check and for_result and not options.profile and budget.max_steps is None:
             spare = partial(self._launch, image, launch, budget, False, True, is_repeat=True)
             outcome = self._verdicts.run(image.loaded, launch.call, run, spare)
         else:
@@ -73,8 +77,9 @@ class Reference:
         call, profile = launch.call, launch.options.profile
         race_free = self.races.spared(call) if check else frozenset()
         job = job_of(call)._replace(race_free=race_free, is_repeat=is_repeat)
-        if not (check or is_repeat or budget.max_steps) and self._too_long:
-            job = job._replace(is_long=self._too_long.get(likeness(call), 0) >= LONG_STEPS)
+        is_free = not is_repeat and launch.options.max_steps is None  # To choose how it runs.
+        if is_free and not check and self._too_long.get(likeness(call), 0) >= LONG_STEPS:
+            job = job._replace(is_long=True)
         try:
             with deep_recursion():
                 return reference.launch(
@@ -84,7 +89,7 @@ class Reference:
                     check=check,
                     profile=profile,
                     for_result=for_result,
-                    separate=None if is_repeat else partial(separation, call),
+                    separate=partial(separation, call) if is_free else None,
                 )
         except CompileError as error:
             raise KernelError(*error.diagnostics) from None

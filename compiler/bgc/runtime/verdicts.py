@@ -139,5 +139,5 @@ def _spared(
         for view, data in zip(views, saved, strict=True):
             view[:] = data
         return None
-    outcome.checked, outcome.steps = True, verdict.steps
+    outcome.checked, outcome.was_spared, outcome.steps = True, True, verdict.steps
     return outcome
