@@ -228,7 +228,10 @@ class coalesced_group : public __lane_group {
  private:
   // The caller's own lane, for a rank outside the group.
   __device__ unsigned lane_of(unsigned rank) const {
-    return rank < num_threads() ? __bgc_ctz(__bgc_skip_lanes(__mask, rank)) : __bgc_lane();
+    unsigned lane = 0;
+    for (unsigned step = 16; step > 0; step /= 2)
+      lane += __bgc_popcount(__mask & ((1u << (lane + step)) - 1)) <= rank ? step : 0;
+    return rank < num_threads() ? lane : __bgc_lane();
   }
   __device__ unsigned ranks_of(unsigned lanes) const {
     unsigned ranks = 0;

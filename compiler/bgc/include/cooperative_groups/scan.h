@@ -8,9 +8,11 @@ namespace cooperative_groups {
 // Both scans. The first thread's exclusive result is a zero, whatever the operator.
 template <class T> struct __scanned { T inclusive, exclusive; };
 
-template <class T, class Group, class Combine>
+// Groups of any size up to `Most` take the same steps, so that a warp of several stays together.
+template <unsigned Most, class T, class Group, class Combine>
 __device__ __scanned<T> __scan_lanes(const Group &group, T value, Combine combine) {
-  for (unsigned distance = 1; distance < group.num_threads(); distance *= 2) {
+#pragma unroll
+  for (unsigned distance = 1; distance < Most; distance *= 2) {
     T before = group.shfl_up(value, distance);
     if (group.thread_rank() >= distance) value = combine(value, before);
   }
@@ -19,15 +21,15 @@ __device__ __scanned<T> __scan_lanes(const Group &group, T value, Combine combin
 }
 
 template <class T, class Combine> __device__ __scanned<T> __scan(const coalesced_group &group, T value, Combine combine) {
-  return __scan_lanes(group, value, combine);
+  return __scan_lanes<32>(group, value, combine);
 }
 
 template <class T, unsigned Size, class Parent, class Combine>
 __device__ __scanned<T> __scan(const thread_block_tile<Size, Parent> &tile, T value, Combine combine) {
   if constexpr (Size <= 32) {
-    return __scan_lanes(tile, value, combine);
+    return __scan_lanes<Size>(tile, value, combine);
   } else {
-    __scanned<T> own = __scan_lanes(tiled_partition<32>(tile), value, combine);
+    __scanned<T> own = __scan_lanes<32>(tiled_partition<32>(tile), value, combine);
     unsigned warp = tile.thread_rank() / 32;
     T before = tile.__fold(own.inclusive, 31, warp, combine);
     if (warp == 0) return own;

@@ -14,7 +14,13 @@ from bgc.lowering.target import Target
 from bgc.lowering.threads.crew import Crew
 from bgc.lowering.threads.exchange import Exchange
 from bgc.lowering.threads.lockstep import run_in_lockstep
-from bgc.lowering.threads.meetings import can_run_in_lockstep, is_barrier, is_meeting, names_lanes
+from bgc.lowering.threads.meetings import (
+    can_run_in_lockstep,
+    exchanges_lanes,
+    is_barrier,
+    is_meeting,
+    names_lanes,
+)
 from bgc.lowering.threads.ordering import order_memory
 from bgc.lowering.threads.recompute import recompute_cheap_values
 from bgc.lowering.threads.resumable import run_resumably
@@ -55,10 +61,6 @@ def lower_threads(kernel: ir.Function, module: ir.Module, block: Dim3, target: T
     )
 
 
-def _exchanges_lanes(statement: ir.Stmt) -> bool:
-    return performs(statement, "active_mask", "ballot", "shuffle", "match_any")
-
-
 class _Lowering:
     def __init__(self, kernel: ir.Function, module: ir.Module, block: Dim3, target: Target) -> None:
         self.kernel = kernel
@@ -76,7 +78,7 @@ class _Lowering:
     def run(self, body: ir.Body, persistent: bool, stands_aside: bool) -> tuple[ir.Body, Crew]:
         statements = list(walk.statements(body))
         crew = Crew(
-            self.block, self.target.limits, whole_warps=any(map(_exchanges_lanes, statements))
+            self.block, self.target.limits, whole_warps=any(map(exchanges_lanes, statements))
         )
         if crew.slots > 1:
             self.uses.append(use("large block", self.kernel.span))
@@ -105,7 +107,7 @@ class _Lowering:
         for statement in walk.statements(body):
             if is_barrier(statement):
                 self.uses.append(use(barrier, statement.span))
-            elif names_lanes(statement) or _exchanges_lanes(statement):
+            elif names_lanes(statement) or exchanges_lanes(statement):
                 self.uses.append(use(warp_operation, statement.span))
             elif performs(statement, "grid_sync"):
                 self.uses.append(use("grid sync", statement.span))

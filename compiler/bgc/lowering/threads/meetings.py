@@ -28,6 +28,10 @@ def names_lanes(statement: ir.Stmt) -> bool:
     return performs(statement, "warp_sync", "ballot", "shuffle", "match_any")
 
 
+def exchanges_lanes(statement: ir.Stmt) -> bool:
+    return performs(statement, "active_mask", "ballot", "shuffle", "match_any")
+
+
 def can_run_in_lockstep(body: ir.Body, uniformity: Uniformity) -> bool:
     """Whether threads that meet always do so at one place, in one turn of the loops around it."""
     if any(performs(each, "poll", "take_turn", "grid_sync") for each in walk.statements(body)):

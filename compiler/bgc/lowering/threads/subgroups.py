@@ -8,12 +8,14 @@ from itertools import dropwhile
 from typing import Any
 
 from bgc import ir
-from bgc.analysis.jumps import EXIT, Landing
-from bgc.analysis.uniformity import Level, Subject, Uniformity
+from bgc.analysis.jumps import EXIT, Landing, escaping_jumps
+from bgc.analysis.uniformity import WARP_SIZE, Level, Subject, Uniformity
+from bgc.diagnostics import Span
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.editing import expand, performs
 from bgc.lowering.features import Use, use
+from bgc.lowering.threads.meetings import exchanges_lanes, names_lanes
 from bgc.lowering.threads.ordering import IN_STEP, Spaces
 
 _SHARED = {ir.Space.SHARED, ir.Space.DYNAMIC_SHARED}
@@ -30,11 +32,12 @@ def use_subgroups(
     after_buffer_writes = _following(body, partial(_writes_buffer, spaces=spaces))
     some_leave = uniformity.of(EXIT) > Level.WARP
     after_returns = _following(body, lambda each: some_leave and isinstance(each, ir.Return))
+    gathered = set(_reached_by_every_lane(body))
     uses = []
 
     def change(statement: ir.Stmt) -> list[ir.Stmt]:
-        is_as_one = statement in proved or _names_every_lane(statement)
-        if is_as_one and performs(statement, "active_mask", "ballot", "shuffle"):
+        is_as_one = statement in proved or statement in gathered
+        if is_as_one and exchanges_lanes(statement):
             uses.append(use("warp operation", statement.span))
             is_whole = statement in proved and statement not in after_returns and not padded
             return _native(statement, lanes_absent=not is_whole)
@@ -78,6 +81,18 @@ def _writes_buffer(statement: ir.Stmt, spaces: Spaces) -> bool:
     return isinstance(statement, ir.Store) and spaces.reaches_blocks(statement.place)
 
 
+def _reached_by_every_lane(body: ir.Body) -> Iterator[ir.Stmt]:
+    """From an operation that names them all, up to where some may go another way."""
+    is_gathered = False
+    for statement in body:
+        is_gathered |= names_lanes(statement) and _names_every_lane(statement)
+        if is_gathered:
+            yield statement
+            is_gathered = not escaping_jumps(statement)
+        for inner in walk.bodies(statement):
+            yield from _reached_by_every_lane(inner)
+
+
 def _names_every_lane(operation: ir.Stmt) -> bool:
     """Then a correct program brings the whole warp here, but for the lanes that are leaving."""
     masks = walk.operands(operation)[:1]
@@ -118,6 +133,8 @@ def _native(operation: ir.Stmt, lanes_absent: bool) -> list[ir.Stmt]:
             build.perform("subgroup_ballot", vote, result=lanes, span=span),
             build.declare(result, build.binary(lanes, "&", mask), span),
         ]
+    if operation.builtin.name == "match_any":
+        return _match(*operation.arguments, result=result, span=span)
     _, offered, lane = operation.arguments
     if not lanes_absent:
         return [build.perform("subgroup_shuffle", offered, lane, result=result, span=span)]
@@ -128,3 +145,21 @@ def _native(operation: ir.Stmt, lanes_absent: bool) -> list[ir.Stmt]:
         build.perform("subgroup_shuffle", offered, lane, result=received, span=span),
         build.declare(result, build.select(present, received, 0), span),
     ]
+
+
+def _match(mask: ir.Expr, offered: ir.Expr, *, result: ir.Variable, span: Span) -> list[ir.Stmt]:
+    """Each turn finds the lanes that hold what the first of those still left does."""
+    out: list[ir.Stmt] = []
+    own, left = build.hold("own", offered, out), ir.Variable("left", ir.U32)
+    out.append(build.perform("subgroup_ballot", build.TRUE, result=left, span=span))
+    waiting, peers = (build.hold(name, build.value(left), out) for name in ("waiting", "peers"))
+    turn = build.hold("turn", build.u32(0), out)
+    body: list[ir.Stmt] = []
+    first = build.intrinsic("ctz", span, waiting)
+    is_same = build.binary(build.result_of("subgroup_shuffle", body, own, first), "==", own)
+    same = build.result_of("subgroup_ballot", body, is_same)
+    body.append(build.store(peers.place, build.select(is_same, same, peers), span))
+    body.append(build.store(waiting.place, build.binary(waiting, "^", same), span))
+    goes_on = build.both(build.binary(turn, "<", WARP_SIZE), build.binary(waiting, "!=", 0))
+    loop = ir.Loop(span, ir.Label(), goes_on, tuple(body), (build.increment(turn),), unroll=1)
+    return [*out, loop, build.declare(result, build.binary(peers, "&", mask), span)]
