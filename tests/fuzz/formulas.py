@@ -37,7 +37,7 @@ class _Formulas(Expressions):
             return self.constant() if self.random.random() < 0.3 else self.leaf(depth)
         kinds = [self.sum, self.product, self.bitwise, self.shift, self.conversion] * 2
         kinds += [self.low_bits, self.division, self.condition, self.choice, self.complement]
-        kinds += [self.through_real, self.rotation]
+        kinds += [self.through_real]
         return self.random.choice(kinds)(depth - self.random.randint(1, 2))
 
     def constant(self):
@@ -64,8 +64,13 @@ class _Formulas(Expressions):
         return masked(self.any(depth), self.random.choice([1, 1, 2, 3, 31, 63]))
 
 
+def _recorded(formula):
+    record = "h = h * 31 + (unsigned)r + 7 * (unsigned)(r >> 32);"
+    return f"{{ unsigned long long r = {cast(formula, ULONG).text}; {record} }}"
+
+
 def generate_formulas(seed, size=SIZE):
-    """Four formulas for each unit of `size`."""
+    """Four formulas and a rotation for each unit of `size`."""
     random, lines, operands = Random(seed), [], []
     for type_ in dict.fromkeys(TYPES):
         for first in ("wide", "(int)(high - low)", "(long long)n - 20"):
@@ -78,8 +83,10 @@ def generate_formulas(seed, size=SIZE):
             changed = random.choice(operands)
             new = cast(formulas.any(1), changed.type)
             lines.append(f"if {formulas.condition(0).text} {changed.text} = {new.text};")
-        result = cast(formulas.any(random.randint(2, 4)), ULONG).text
-        record = "h = h * 31 + (unsigned)r + 7 * (unsigned)(r >> 32);"
-        lines.append(f"{{ unsigned long long r = {result}; {record} }}")
+        lines.append(_recorded(formulas.any(random.randint(2, 4))))
+    n = random.randint(1, 40)
+    # Drawn last, so that a seed that once showed a fault still does.
+    for _ in range(size):
+        lines.append(_recorded(formulas.rotation(random.randint(0, 3))))
     source = _HEAD + "".join(f"  {line}\n" for line in lines) + "}\n"
-    return Kernel(source, 2, (64, 1), random.randint(1, 40), cooperative=False)
+    return Kernel(source, 2, (64, 1), n, cooperative=False)
