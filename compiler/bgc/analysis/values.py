@@ -316,10 +316,8 @@ class Evaluator:
             case ir.Binary(op="&&" | "||"):
                 return self._logical(node)
             case ir.Binary(op="==" | "!=", right=ir.Const(type=ir.IntType(), value=int(rest))):
-                equal = self._comparison("==", self.exact(node.left), self.exact(node.right))
-                equal = Truth(
-                    both(equal.if_true, self._congruence(node.left, rest)), equal.if_false
-                )
+                same, other = self._comparison("==", self.exact(node.left), self.exact(node.right))
+                equal = Truth(both(same, self._congruence(node.left, rest)), other)
                 return equal if node.op == "==" else equal.negated()
             case ir.Binary() if isinstance(node.left.type, ir.IntType):
                 return self._comparison(node.op, self.exact(node.left), self.exact(node.right))

@@ -138,9 +138,8 @@ def rotation(node: ir.Binary) -> tuple[ir.Expr, int] | None:
     }
     match shifts:
         case {"<<": (first, up), ">>": (second, down)} if up + down == 64 and 0 < up < 64:
-            return (
-                (first, up) if variable_read(first) is variable_read(second) is not None else None
-            )
+            if variable_read(first) is variable_read(second) is not None:
+                return first, up
     return None
 
 
