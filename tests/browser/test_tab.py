@@ -85,7 +85,7 @@ def start(notebook, index):
     notebook.page.evaluate(
         """index => {
             jupyterapp.shell.currentWidget.content.activeCellIndex = index;
-            void jupyterapp.commands.execute("notebook:run-cell");
+            globalThis.started = jupyterapp.commands.execute("notebook:run-cell");
         }""",
         index,
     )
@@ -160,6 +160,8 @@ def test_lost_device_and_interrupt(opened, expect):
         expect(output(notebook, 4)).to_have_text("waiting")
         notebook.page.evaluate(stop)
         expect(output(notebook, 4)).to_contain_text(wanted)
+        # The traceback shows before the cell ends, and the kernel aborts any cell sent till then.
+        notebook.page.evaluate("async () => { await started; }")
         assert printed(notebook, 3) == "fresh [7 7 7 7]"
         notebook.page.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
 
