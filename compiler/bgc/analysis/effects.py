@@ -70,6 +70,10 @@ def only_computes(function: ir.Function) -> bool:
     return all(map(_is_contained, descendants(*code)))
 
 
+def is_library_math(function: ir.Function) -> bool:
+    return function.span.file.library and only_computes(function)
+
+
 def _is_contained(node: ir.Node) -> bool:
     match node:
         case ir.Var():

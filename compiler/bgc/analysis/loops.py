@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from bgc import ir
 from bgc.analysis.effects import is_register, written_variable
 from bgc.analysis.jumps import jumps_to
-from bgc.ir.walk import descendants, statements
+from bgc.ir.walk import bodies, descendants, statements
 
 
 def counters(loop: ir.Loop, addressed: set[ir.Variable]) -> dict[ir.Variable, list[ir.Store]]:
@@ -57,6 +57,15 @@ def steering(loop: ir.Loop, addressed: set[ir.Variable]) -> ir.Body:
     if not course or len(course) != sum(changes[each] for each in needed):
         return ()
     return course + last
+
+
+def outermost_loops(body: ir.Body) -> Iterator[ir.Loop]:
+    for statement in body:
+        if isinstance(statement, ir.Loop):
+            yield statement
+        else:
+            for inner in bodies(statement):
+                yield from outermost_loops(inner)
 
 
 def _always_run(loop: ir.Loop) -> ir.Body:

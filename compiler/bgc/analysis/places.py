@@ -9,6 +9,8 @@ from bgc import ir
 from bgc.diagnostics import Span
 
 Step = int | ir.StructField
+# Each block has its own, and only the kernel's statements put anything in them.
+PRIVATE_SPACES = (ir.Space.LOCAL, ir.Space.SHARED, ir.Space.DYNAMIC_SHARED)
 
 
 class Location(NamedTuple):
@@ -94,3 +96,13 @@ def has_inner_index(place: ir.Element) -> bool:
         return False
     is_inside = isinstance(index, ir.Const) and 0 <= index.value < array.count
     return not is_inside and isinstance(place.base, ir.Element | ir.Member)
+
+
+def inner_elements(place: ir.Place) -> list[ir.Element]:
+    """Those on the way to a place that have an inner index, the last first."""
+    found = []
+    while isinstance(place, ir.Element | ir.Member):
+        if isinstance(place, ir.Element) and has_inner_index(place):
+            found.append(place)
+        place = place.base
+    return found

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from bgc import ir
-from bgc.analysis.places import root_of
+from bgc.analysis.places import PRIVATE_SPACES, root_of
 from bgc.ir import walk
 
 
@@ -24,8 +24,6 @@ Targets = frozenset[ir.Variable | Elsewhere]
 _NOTHING: Targets = frozenset()
 _NULL: Targets = frozenset({Elsewhere.NULL})
 _ANYWHERE: Targets = frozenset({Elsewhere.ANYWHERE})
-# Only a kernel's own statements can put a pointer in these.
-_FRESH = (ir.Space.LOCAL, ir.Space.SHARED, ir.Space.DYNAMIC_SHARED)
 
 
 def is_pointer(type_: ir.Type) -> bool:
@@ -116,7 +114,7 @@ class PointerTargets:
     def _loaded_from(self, place: ir.Place) -> Targets:
         found = _NOTHING
         for holder in self.of_place(place):
-            if isinstance(holder, ir.Variable) and holder.space in _FRESH:
+            if isinstance(holder, ir.Variable) and holder.space in PRIVATE_SPACES:
                 found |= self._held[holder]
             elif holder is not Elsewhere.NULL:
                 found |= _ANYWHERE

@@ -11,12 +11,12 @@ from bgc import ir
 from bgc.analysis.effects import (
     addressed_variables,
     certain_operands,
+    is_library_math,
     is_register,
     joins_threads,
-    only_computes,
 )
 from bgc.analysis.jumps import EXIT, Landing, target_of
-from bgc.analysis.places import has_inner_index, root_variable
+from bgc.analysis.places import PRIVATE_SPACES, inner_elements, root_variable
 from bgc.diagnostics import CompileError, Span
 from bgc.ir import Dim3, walk
 from bgc.passes import optimize
@@ -24,8 +24,6 @@ from bgc.passes.building import with_body
 from bgc.passes.inline import inline_calls
 from bgc.proof.races import signals
 from bgc.recursion import deep_recursion
-
-_PRIVATE_SPACES = (ir.Space.LOCAL, ir.Space.SHARED, ir.Space.DYNAMIC_SHARED)
 
 
 class Course(NamedTuple):
@@ -47,7 +45,7 @@ class _LedByData(Exception):
 @deep_recursion()
 def course_of(kernel: ir.Function) -> Course | None:
     try:
-        body = inline_calls(kernel, lambda each: not _is_math(each)).body or ()
+        body = inline_calls(kernel, lambda each: not is_library_math(each)).body or ()
         return (
             None if any(map(signals, walk.descendants(*body))) else _Follower(body).follow(kernel)
         )
@@ -69,15 +67,11 @@ def keeps_loads(kernel: ir.Function, block: Dim3, places: frozenset[Span]) -> bo
         return Counter(n.span for n in nodes if isinstance(n, ir.Load) and n.place.span in places)
 
     try:
-        inlined = inline_calls(kernel, lambda each: not _is_math(each))
+        inlined = inline_calls(kernel, lambda each: not is_library_math(each))
         pinned = tuple(walk.rewrite(each, pin) for each in inlined.body or ())
         return loads(inlined) == loads(with_body(inlined, pinned))
     except CompileError:
         return False
-
-
-def _is_math(function: ir.Function) -> bool:
-    return function.span.file.library and only_computes(function)
 
 
 class _Follower:
@@ -87,7 +81,7 @@ class _Follower:
         self._unset = {each.variable for each in declarations if not each.value}
         # Whether a pointer may lead to memory of which a check follows more than the bounds.
         self._may_point_inward = any(
-            each.space in _PRIVATE_SPACES and (each in self._unset or not is_register(each, set()))
+            each.space in PRIVATE_SPACES and (each in self._unset or not is_register(each, set()))
             for each in self._addressed
         )
         self._data = set(self._addressed)  # The locals whose values may depend on data.
@@ -125,7 +119,7 @@ class _Follower:
                     type_.size == 1 and not isinstance(source, ir.Var)
                 )
                 root = root_variable(place)
-                stays = root is not None and root.space in _PRIVATE_SPACES
+                stays = root is not None and root.space in PRIVATE_SPACES
                 return is_copy and not stays and self._is_private(source)
             case ir.Perform(builtin=ir.Builtin(name="memmove")):
                 return self._may_point_inward
@@ -133,7 +127,7 @@ class _Follower:
 
     def _is_private(self, place: ir.Place) -> bool:
         root = root_variable(place)
-        return root.space in _PRIVATE_SPACES if root else self._may_point_inward
+        return root.space in PRIVATE_SPACES if root else self._may_point_inward
 
     def _is_data(self, *roots: ir.Node) -> bool:
         loads = (node for node in walk.descendants(*roots) if isinstance(node, ir.Load))
@@ -163,7 +157,7 @@ class _Follower:
                 self._access(place, by_data)
                 if root := root_variable(place):
                     self._assign(root, [statement.value, *_indices(place)], by_data)
-            case ir.Call(_, result, function) if _is_math(function):
+            case ir.Call(_, result, function) if is_library_math(function):
                 self._assign(result, operands, False)
             case ir.Perform():
                 self._perform(statement, by_data)
@@ -227,7 +221,7 @@ class _Follower:
         self._steering.update(indices)
         if not self._is_checked(place) or not (by_data or self._is_data(*indices)):
             return
-        if self._is_private(place) or ir.is_aggregate(place.type) or _may_leave_a_row(place):
+        if self._is_private(place) or ir.is_aggregate(place.type) or inner_elements(place):
             raise _LedByData
         self._is_fixed = False
         self._places.add(place.span)
@@ -241,11 +235,3 @@ def _indices(place: ir.Place) -> Iterator[ir.Expr]:
         place = place.base
     if isinstance(place, ir.Deref):
         yield place.pointer
-
-
-def _may_leave_a_row(place: ir.Place) -> bool:
-    while isinstance(place, ir.Element | ir.Member):
-        if isinstance(place, ir.Element) and has_inner_index(place):
-            return True
-        place = place.base
-    return False

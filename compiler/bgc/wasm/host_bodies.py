@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from bgc import ir
-from bgc.analysis.effects import call_graph, callees, only_computes, recursive_functions
+from bgc.analysis.effects import call_graph, callees, is_library_math, recursive_functions
 from bgc.ir import walk
 from bgc.passes.inline import inline_calls, inline_small_functions_in_loops
 from bgc.passes.scalarize import scalarize
@@ -30,7 +30,7 @@ def _optimized(function: ir.Function, is_seldom_run: bool) -> ir.Body:
         return ()
     if is_seldom_run:
         return hoist_members(with_objects_in_registers(inline_small_functions_in_loops(function)))
-    if function.span.file.library and only_computes(function):  # As `expf` does, in many steps.
+    if is_library_math(function):  # As `expf` does, in many steps.
         return scalarize(inline_calls(function, lambda _: True)).body or ()
     return hoist_members(optimized_body(function))
 

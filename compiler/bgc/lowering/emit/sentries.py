@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from bgc import ir
+from bgc.analysis.loops import outermost_loops
 from bgc.diagnostics import Span
-from bgc.ir import walk
 from bgc.lowering.census import accesses_in
 from bgc.lowering.emit.context import Context
 from bgc.wgsl import expressions as w
@@ -45,12 +45,7 @@ class Sentries:
     @cached_property
     def _repeated(self) -> set[Span]:
         """The accesses in a loop, or in one that was unrolled."""
-        statements = [each for function in self._functions for each in function.body or ()]
-        counts = Counter(place.span for place, _ in accesses_in(*statements))
-        repeated = {span for span, count in counts.items() if count > 1}
-        while statements:
-            if isinstance(statement := statements.pop(), ir.Loop):
-                repeated.update(place.span for place, _ in accesses_in(statement))
-            else:
-                statements += (each for inner in walk.bodies(statement) for each in inner)
-        return repeated
+        code = tuple(each for function in self._functions for each in function.body or ())
+        counts = Counter(place.span for place, _ in accesses_in(*code))
+        in_loops = {place.span for place, _ in accesses_in(*outermost_loops(code))}
+        return in_loops | {span for span, count in counts.items() if count > 1}

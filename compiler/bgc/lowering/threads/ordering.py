@@ -19,7 +19,7 @@ from bgc.analysis.effects import (
     written_variable,
 )
 from bgc.analysis.jumps import Jump, Landing, escaping_jumps
-from bgc.analysis.places import root_variable
+from bgc.analysis.places import PRIVATE_SPACES, root_variable
 from bgc.analysis.uniformity import Dependences, Subject
 from bgc.diagnostics import Span
 from bgc.ir import walk
@@ -84,7 +84,7 @@ class Spaces:
         return bool(self.of(where) - {ir.Space.LOCAL})
 
     def reaches_blocks(self, where: ir.Place | ir.Expr) -> bool:
-        return bool(self.of(where) - {ir.Space.LOCAL, ir.Space.SHARED, ir.Space.DYNAMIC_SHARED})
+        return bool(self.of(where) - set(PRIVATE_SPACES))
 
 
 @dataclass(frozen=True)

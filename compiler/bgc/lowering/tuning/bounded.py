@@ -37,13 +37,14 @@ class _Ends(NamedTuple):
         return build.both(test, build.binary(self.low, "<=", self.high)) if self.in_order else test
 
 
-def bound_loops(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir.Function:
+def bound_loops(
+    kernel: ir.Function, known: Assumptions, buffers: Buffers, facts: RangeFacts
+) -> ir.Function | None:
+    """None if no loop would gain."""
     body = kernel.body or ()
     addressed = addressed_variables(body)
     loops = (each for each in walk.statements(body) if isinstance(each, ir.Loop))
     ends = {loop: found for loop in loops if (found := _ends(loop, addressed))}
-    if not ends:
-        return kernel
 
     def supposing(limits: Mapping[ir.Loop, int]) -> RangeFacts:
         tests = {loop: (build.when(ends[loop].within(n), loop),) for loop, n in limits.items()}
@@ -53,10 +54,9 @@ def bound_loops(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir
         unproved = sum(not buffers.is_proved(place, facts) for place, _ in accesses_in(loop))
         return unproved + (not facts.ends(loop))
 
-    facts = analyze_ranges(kernel, known)
     before = {loop: count for loop in ends if (count := doubts(loop, facts))}
     if not before:
-        return kernel
+        return None
     tried = [supposing(dict.fromkeys(before, limit)) for limit in _TRIED_LIMITS]
     limits = {loop: _limit(loop, buffers, *tried) for loop in before}
     facts = supposing(limits)
@@ -65,7 +65,7 @@ def bound_loops(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir
         for loop, limit in limits.items()
         if doubts(loop, facts) < before[loop] and facts.most_turns(loop) > 1
     }
-    return with_body(kernel, _substituted(body, choices)) if choices else kernel
+    return with_body(kernel, _substituted(body, choices)) if choices else None
 
 
 def _ends(loop: ir.Loop, addressed: set[ir.Variable]) -> _Ends | None:

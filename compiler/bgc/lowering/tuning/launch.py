@@ -78,8 +78,9 @@ def tune_for_launch(
     kernel = count_in_elements(kernel, known, buffers.addresses)
     kernel = hoist_loads(promote_locals(own_parameters(kernel), buffers.addresses), known, buffers)
     kernel = hold_totals(kernel, known, buffers)
-    kernel = bound_loops(kernel, known, buffers)
     facts = analyze_ranges(kernel, known)
+    if bounded := bound_loops(kernel, known, buffers, facts):
+        kernel, facts = bounded, analyze_ranges(bounded, known)
     body = sink_stores(ask_to_unroll(kernel.body or (), buffers, facts, target), buffers, facts)
     kernel = specialize(with_body(kernel, body), known, unrolling_cost(target))
     if not may_be_copied(kernel):

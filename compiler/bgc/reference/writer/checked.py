@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from bgc import ir
-from bgc.analysis.places import has_inner_index
+from bgc.analysis.places import has_inner_index, inner_elements
 from bgc.reference.intent import signal_loads, unused_loads
 from bgc.reference.layout import STAGED, STAGED_SIZE, grid
 from bgc.reference.pauses import is_volatile
@@ -117,12 +117,7 @@ class CheckedWriter(ThreadWriter):
 
     def _inner(self, place: ir.Place) -> list[ir.Element]:
         """The indices on the way to a place that can leave their arrays but not the allocation."""
-        found = []
-        while isinstance(place, ir.Element | ir.Member):
-            if isinstance(place, ir.Element) and self.unit.check and has_inner_index(place):
-                found.append(place)
-            place = place.base
-        return found
+        return inner_elements(place) if self.unit.check else []
 
     def _inner_index(self, place: ir.Element) -> str:
         if isinstance(place.index, ir.Const):

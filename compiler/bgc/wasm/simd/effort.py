@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cache
 
 from bgc import ir
 from bgc.analysis.effects import addressed_variables, assigned_variables
+from bgc.analysis.loops import outermost_loops
 from bgc.ir import walk
 from bgc.ir.evaluate import evaluate_binary
 from bgc.passes.building import variable_read
@@ -46,7 +46,7 @@ def node_budgets(body: ir.Body, is_seldom_run: bool) -> dict[ir.Stmt, int]:
     def visit(body: ir.Body, repeats: int) -> int:
         """Gives how often its innermost code runs, each time that it does."""
         most = 1
-        for loop in _outermost_loops(body):
+        for loop in outermost_loops(body):
             own = turns(loop)
             within = own * visit(loop.body + loop.step, repeats * own)
             budgets[loop] = repeats * within // _TURNS_FOR_A_NODE if own >= 2 * LANES else 0
@@ -55,12 +55,3 @@ def node_budgets(body: ir.Body, is_seldom_run: bool) -> dict[ir.Stmt, int]:
 
     visit(body, 1 if is_seldom_run else _UNKNOWN_TURNS)
     return budgets
-
-
-def _outermost_loops(body: ir.Body) -> Iterator[ir.Loop]:
-    for statement in body:
-        if isinstance(statement, ir.Loop):
-            yield statement
-        else:
-            for inner in walk.bodies(statement):
-                yield from _outermost_loops(inner)
