@@ -5,6 +5,7 @@ from bgc.program import Streams, run_program
 from wasm.programs import only_finding, run
 
 LAUNCH = "fill<<<1, 32>>>(a);"
+RECORD = "cudaEvent_t e; cudaEventCreate(&e); cudaEventRecord(e);"
 
 
 def program(body, allocate="cudaMallocManaged"):
@@ -29,6 +30,7 @@ BUGS = {
     "memcpy": (f"{LAUNCH} memcpy(h, a, sizeof h); sum = h[31];", 7),
     "after other elements": (f"{LAUNCH} a[99] = 5; sum = a[99] + a[0];", 12),
     "after asking for errors": (f"{LAUNCH} cudaGetLastError(); sum = a[0];", 7),
+    "after an event": (f"{LAUNCH} {RECORD} sum = a[0];", 7),
     "in a loop of launches": (f"for (int i = 0; i < 3; i++) {{ {LAUNCH} sum += a[i]; }}", 21),
 }
 CORRECT = {
@@ -71,3 +73,55 @@ def test_bounds_still_hold_before_the_wait():
     stdout, result = run(source)
     only_finding(source, result, "out-of-bounds")
     assert stdout == "1"
+
+
+FILLED = "int *d; cudaMalloc(&d, 4096); fill<<<1, 32>>>(d);"
+FETCH = "cudaMemcpyAsync(a + 8, d, 64, cudaMemcpyDeviceToHost);"
+SEND = "cudaMemcpyAsync(d, a + 8, 64, cudaMemcpyHostToDevice);"
+FETCH_ROWS = "cudaMemcpy2DAsync(a, 40, d, 16, 16, 3, cudaMemcpyDeviceToHost);"
+CAPTURE = """cudaStream_t s; cudaGraph_t g; cudaStreamCreate(&s);
+    cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
+    cudaMemcpyAsync(d, a, 64, cudaMemcpyHostToDevice, s); cudaStreamEndCapture(s, &g);"""
+
+COPY_BUGS = {
+    "the first element": (
+        f"{FETCH} sum = a[8];",
+        "reads `a[8]`, which an asynchronous copy writes",
+    ),
+    "the last element": (f"{FETCH} sum = a[23];", "reads `a[23]`"),
+    "after an event": (f"{FETCH} {RECORD} sum = a[9];", "reads `a[9]`"),
+    "after more work": (f"{FETCH} fill<<<1, 32>>>(d); {SEND} sum = a[9];", "reads `a[9]`"),
+    "the source": (f"{SEND} a[9] = 2;", "writes `a[9]`, which an asynchronous copy reads"),
+    "a row": (f"{FETCH_ROWS} sum = a[23];", "reads `a[23]`"),
+    "memcpy": (f"{FETCH} memcpy(h, a, 36);", "which an asynchronous copy writes"),
+}
+CORRECT_COPIES = {
+    "a wait": (f"{FETCH} cudaStreamSynchronize(0); sum = a[8];", 7),
+    "an event": (f"{FETCH} {RECORD} cudaEventSynchronize(e); sum = a[8];", 7),
+    "a copy that waits": ("cudaMemcpy(a, d, 64, cudaMemcpyDeviceToHost); sum = a[8];", 7),
+    "ordinary memory": (
+        f"{FETCH} cudaMemcpyAsync(h, d, 4, cudaMemcpyDefault); sum = a[8] + *h;",
+        14,
+    ),
+    "within the host": ("cudaMemcpyAsync(a, a + 8, 4, cudaMemcpyHostToHost); sum = a[0];", 1),
+    "beside it": (f"{FETCH} sum = a[7] + a[24];", 2),
+    "between rows": (f"{FETCH_ROWS} sum = a[4] + a[9] + a[24] + a[30];", 4),
+    "reading the source": (f"{SEND} sum = a[9];", 1),
+    "a capture": (f"{CAPTURE} sum = a[1] = 5;", 5),
+}
+
+
+@pytest.mark.parametrize("name", COPY_BUGS)
+def test_not_waiting_for_a_copy_is_a_warning(name):
+    body, said = COPY_BUGS[name]
+    source = program(f"{FILLED}\n{body} // <--", "cudaMallocHost")
+    warning = only_finding(source, run(source)[1], "unsynchronized-access", "warning")
+    assert said in warning.message
+    assert warning.labels[0].span.text.startswith("cudaMemcpy")
+
+
+@pytest.mark.parametrize("name", CORRECT_COPIES)
+def test_correct_copies_get_no_warning(name):
+    body, expected = CORRECT_COPIES[name]
+    stdout, result = run(program(f"{FILLED} {body}", "cudaMallocHost"))
+    assert (stdout, result.findings) == (str(expected), [])

@@ -26,7 +26,7 @@ from bgc.program.handles import (
     Work,
 )
 from bgc.program.status import CudaError, Status
-from bgc.program.unawaited import UnawaitedWrites
+from bgc.program.unawaited import UnawaitedWork
 from bgc.runtime import Device, Options
 from bgc.wasm import Fault, LaunchRequest, Loaded
 
@@ -71,7 +71,7 @@ class Gpu:
         self._printed = bytearray()
         self._printing_launch = self._latest_launch = NOWHERE
         self.device = Device(loaded.machine, options, self._hold_output, findings.add)
-        self.unawaited = UnawaitedWrites(loaded, findings.add)
+        self.unawaited = UnawaitedWork(loaded, findings.add)
         self.overhead = 0.0  # Seconds of compiling and checking, which clocks leave out.
         self.last_error = Status.cudaSuccess
         # A kernel's fault stops all later work at once, but calls report it only after a wait.
@@ -119,7 +119,8 @@ class Gpu:
             warning = _as_warning(refusal.diagnostics[0], request.kernel.name)
             raise CudaError(Status.cudaErrorInvalidValue, finding=warning) from None
 
-        if node := self.enqueue(request.stream, NodeType.KERNEL, KernelStep(self, request)):
+        step = KernelStep(self, request)
+        if node := self.enqueue(request.stream, NodeType.KERNEL, step, may_wait=False):
             node.launch = request
 
     def run_kernels(self, requests: Sequence[LaunchRequest], in_graph: bool = False) -> None:
@@ -131,12 +132,14 @@ class Gpu:
             shape = request.kernel, request.grid, request.block, request.shared_bytes
             self.device.launch(self._loaded, *shape, request.arguments, request.span)
 
-    def enqueue(self, handle: int, kind: NodeType, work: Work) -> Node | None:
+    def enqueue(
+        self, handle: int, kind: NodeType, work: Work, may_wait: bool = True
+    ) -> Node | None:
         """Gives the node, if the stream is being captured."""
         stream = self.stream(handle)
         if stream.capture:
             return self.capture(stream, kind, [work])
-        self.perform(work)
+        self.perform(work, may_wait)
         return None
 
     def capture(self, stream: Stream, kind: NodeType, steps: list[Step]) -> Node:
@@ -150,9 +153,10 @@ class Gpu:
         graph.nodes.append(node)
         return node
 
-    def perform(self, work: Work) -> None:
+    def perform(self, work: Work, may_wait: bool = True) -> None:
+        """`may_wait` is whether CUDA might hold the host until earlier work has ended."""
         self._console.flush()
-        if not isinstance(work, KernelStep):
+        if may_wait:
             self.unawaited.forget()
         before = overhead_seconds()
         try:

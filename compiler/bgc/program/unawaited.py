@@ -1,7 +1,7 @@
-"""Warns of host code that uses what a kernel wrote to managed or pinned memory, without waiting.
+"""Warns of host code that touches memory which a kernel or a copy is using, without waiting.
 
-Here the kernel has ended by then, so the bug would not show. An allocation that a launch changed is
-guarded until the next wait, and an access counts only if the launch changed those very bytes.
+Here that work has ended by then, so the bug would not show. Its managed or pinned allocations are
+guarded until the next wait, and an access counts only if the work used those very bytes.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from bgc import ir
 from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import program as codes
 from bgc.overhead import as_overhead
+from bgc.program.rows import Rows
 from bgc.reference import Job
 from bgc.reference.reach import reachable
 from bgc.wasm import Allocation, Kind, LaunchRequest, Loaded
@@ -22,7 +23,7 @@ from bgc.wasm.explain import Attempt, name_element
 
 # These keep the cost small, whatever the data's size and the number of launches.
 _WATCHED_BYTES = 4 << 20  # At the start of each allocation.
-_WATCHED_LAUNCHES = 2  # From each place in the source.
+_WATCHED_CALLS = 2  # From each place in the source.
 _MOST_ACCESSES = 1000  # Between two waits.
 _SHARED_KINDS = (Kind.MANAGED, Kind.PINNED)
 
@@ -44,13 +45,57 @@ class _Change(NamedTuple):
         used = slice(start, start + attempt.size)
         return 0 <= start < len(self.before) and self.before[used] != self.after[used]
 
+    def explain(self, attempt: Attempt) -> Diagnostic:
+        message = (
+            f"{attempt.action} {name_element(attempt, self.allocation)}, which "
+            f"`{self.launch.kernel.name}` writes, and nothing has waited for that kernel"
+        )
+        hint = (
+            f"a launch returns at once, so on a GPU this {_risk_to_result(attempt)}: "
+            "call `cudaDeviceSynchronize()` after the launch"
+        )
+        labels = [Label(self.launch.span, "launched here")]
+        return codes.UNSYNCHRONIZED_ACCESS.warning(attempt.site.span, message, hint, labels)
 
-class UnawaitedWrites:
+
+class _Transfer(NamedTuple):
+    """The pinned side of a copy."""
+
+    allocation: Allocation
+    rows: Rows
+    is_destination: bool
+    span: Span
+
+    def is_hit(self, attempt: Attempt) -> bool:
+        conflicts = self.is_destination or attempt.writes
+        return conflicts and self.rows.overlaps(attempt.pointer, attempt.size)
+
+    def explain(self, attempt: Attempt) -> Diagnostic:
+        use, risk = "reads", "may change what is sent"
+        if self.is_destination:
+            use, risk = "writes", _risk_to_result(attempt)
+        message = (
+            f"{attempt.action} {name_element(attempt, self.allocation)}, which an asynchronous "
+            f"copy {use}, and nothing has waited for that copy"
+        )
+        hint = (
+            f"with pinned memory the call returns at once, so on a GPU this {risk}: "
+            "call `cudaStreamSynchronize` on its stream first"
+        )
+        labels = [Label(self.span, "the copy starts here")]
+        return codes.UNSYNCHRONIZED_ACCESS.warning(attempt.site.span, message, hint, labels)
+
+
+def _risk_to_result(attempt: Attempt) -> str:
+    return "may be overwritten" if attempt.writes else "usually gets the old value"
+
+
+class UnawaitedWork:
     def __init__(self, loaded: Loaded, report: Callable[[Diagnostic], object]) -> None:
         self._loaded, self._machine, self._report = loaded, loaded.machine, report
         self.possible = _shares_memory(loaded.module)
-        self._launches: Counter[Span] = Counter()
-        self._changes: list[_Change] = []
+        self._calls: Counter[Span] = Counter()
+        self._changes: list[_Change | _Transfer] = []
         self._copies: list[int] = []  # In the machine, whose large pages are quick to fill.
         self._accesses = 0
 
@@ -65,11 +110,17 @@ class UnawaitedWrites:
         with as_overhead():
             for allocation, before in watched:
                 if _differ(before, now := self._start_of(allocation)):
-                    self._changes.append(_Change(allocation, before, self._copy(now), launch))
-                    self._machine.guard(allocation.pointer, True)
+                    self._guard(_Change(allocation, before, self._copy(now), launch))
+
+    def watch_copy(self, to: Rows, source: Rows, span: Span) -> None:
+        """After a copy that the host does not wait for."""
+        for rows in (to, source):
+            allocation = self._machine.allocation(rows.pointer)
+            if allocation and allocation.kind is Kind.PINNED and self._is_among_first(span):
+                self._guard(_Transfer(allocation, rows, rows is to, span))
 
     def forget(self) -> None:
-        """For anything that may wait for the kernels."""
+        """For anything that may wait."""
         for change in self._changes:
             self._machine.guard(change.allocation.pointer, False)
         for address in self._copies:
@@ -81,16 +132,23 @@ class UnawaitedWrites:
         self._accesses += 1
         change = next((each for each in reversed(self._changes) if each.is_hit(attempt)), None)
         if change and not attempt.volatile:
-            self._report(_explain(attempt, change))
+            self._report(change.explain(attempt))
         if change or attempt.volatile or self._accesses > _MOST_ACCESSES:
             self.forget()
+
+    def _guard(self, change: _Change | _Transfer) -> None:
+        self._changes.append(change)
+        self._machine.guard(change.allocation.pointer, True)
+
+    def _is_among_first(self, call: Span) -> bool:
+        self._calls[call] += 1
+        return self._calls[call] <= _WATCHED_CALLS
 
     def _worth_watching(self, launch: LaunchRequest) -> list[Allocation]:
         if launch.kernel.span.file.library:  # Thrust's algorithms wait.
             self.forget()
             return []
-        self._launches[launch.span] += 1
-        if self._launches[launch.span] > _WATCHED_LAUNCHES:
+        if not self._is_among_first(launch.span):
             return []
         job = Job(launch.kernel, launch.grid, launch.block, launch.shared_bytes, launch.arguments)
         used = reachable(self._loaded, job)
@@ -110,18 +168,3 @@ def _differ(one: memoryview, other: memoryview) -> bool:
     """Views are compared item by item, so the items are made wide."""
     whole = len(one) & -8
     return one[:whole].cast("Q") != other[:whole].cast("Q") or one[whole:] != other[whole:]
-
-
-def _explain(attempt: Attempt, change: _Change) -> Diagnostic:
-    launch = change.launch
-    message = (
-        f"{attempt.action} {name_element(attempt, change.allocation)}, which "
-        f"`{launch.kernel.name}` writes, and nothing has waited for that kernel"
-    )
-    risk = "may be overwritten" if attempt.writes else "usually gets the old value"
-    hint = (
-        f"a launch returns at once, so on a GPU this {risk}: "
-        "call `cudaDeviceSynchronize()` after the launch"
-    )
-    labels = [Label(launch.span, "launched here")]
-    return codes.UNSYNCHRONIZED_ACCESS.warning(attempt.site.span, message, hint, labels)

@@ -23,7 +23,7 @@ UNSYNCHRONIZED_PRINTF = Code(
 UNSYNCHRONIZED_ACCESS = Code(
     "unsynchronized-access",
     "program",
-    "Host code uses what a kernel wrote to managed or pinned memory, without waiting for it.",
+    "Host code does not wait for a kernel or a copy that uses the same managed or pinned memory.",
 )
 OUTPUT_LIMIT = replace(execution.OUTPUT_LIMIT, family="program")
 ABORT = Code("abort", "program", "The program called `abort`, or did not catch an exception.")

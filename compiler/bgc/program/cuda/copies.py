@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import NamedTuple
 
 from bgc.diagnostics.codes import execution as checks
 from bgc.diagnostics.codes import program as codes
@@ -11,6 +10,7 @@ from bgc.program.cuda.calls import cuda_call, give, invalid_value
 from bgc.program.handles import NODE_STREAM, NodeType
 from bgc.program.host_memory import describe, range_problem
 from bgc.program.process import Process
+from bgc.program.rows import Rows
 from bgc.program.status import CudaError, Status
 from bgc.wasm import Allocation, Kind
 
@@ -24,22 +24,6 @@ class Direction(IntEnum):
     DeviceToHost = 2
     DeviceToDevice = 3
     Default = 4
-
-
-class Rows(NamedTuple):
-    """One side of a copy. A flat copy is one row."""
-
-    pointer: int
-    pitch: int
-    width: int
-    height: int
-
-    @property
-    def extent(self) -> int:
-        return self.pitch * (self.height - 1) + self.width
-
-    def starts(self) -> range:
-        return range(self.pointer, self.pointer + self.extent, self.pitch)
 
 
 def _flat(pointer: int, size: int) -> Rows:
@@ -109,6 +93,13 @@ def _direction_hint(process: Process, to: Rows, source: Rows) -> str:
     return f"these pointers need `cudaMemcpy{start}To{end}`; the destination comes first"
 
 
+def _returns_at_once(process: Process, to: Rows, source: Rows) -> bool:
+    """Of an `Async` copy. CUDA may wait for any other, such as one with ordinary host memory."""
+    sides = [process.machine.allocation(rows.pointer) for rows in (to, source)]
+    kinds = [side.kind for side in sides if side and side.kind is not Kind.PINNED]
+    return bool(kinds) and all(kind in (Kind.DEVICE, Kind.CONSTANT) for kind in kinds)
+
+
 def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | None) -> None:
     """With no stream, it waits as `cudaMemcpy` does."""
     gpu, direction, width = process.gpu, _direction(kind), to.width
@@ -131,7 +122,10 @@ def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | Non
         to, source = _flat(to.pointer, to.extent), _flat(source.pointer, to.extent)
         width = to.width
     if width:
-        gpu.enqueue(stream or 0, NodeType.MEMCPY, work)
+        goes_on = stream is not None and _returns_at_once(process, to, source)
+        captured = gpu.enqueue(stream or 0, NodeType.MEMCPY, work, may_wait=not goes_on)
+        if goes_on and not captured:
+            gpu.unawaited.watch_copy(to, source, process.machine.caller)
     if stream is None and direction is not Direction.DeviceToDevice:
         gpu.synchronize()
 

@@ -79,7 +79,7 @@ def record_event(process: Process, handle: int, stream: int) -> None:
     gpu, event = process.gpu, _event(process, handle)
     event.capture, event.last = gpu.stream(stream).capture, gpu.stream(stream).last
     if event.timed and not event.capture:
-        gpu.perform(gpu.device.synchronize)
+        gpu.perform(gpu.device.synchronize, may_wait=False)
         event.seconds = time.perf_counter() - gpu.overhead
 
 
