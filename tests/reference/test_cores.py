@@ -148,6 +148,27 @@ def test_a_store_that_strays_into_another_array_is_kept(shared_out):
     assert run_cuda(source + main, check=False) == "1" * 32
 
 
+def test_an_array_that_a_launch_is_not_given_stays_as_it_was(shared_out):
+    source = """__global__ void k(const size_t *keys, int *bins) {
+        atomicAdd(&bins[keys[blockIdx.x]], 1);
+    }
+    int main() { size_t *keys; int *bins, *other;
+        cudaMallocManaged(&keys, 256); cudaMallocManaged(&bins, 4); cudaMallocManaged(&other, 4);
+        memset(keys, 0, 256); *bins = *other = 0;
+        k<<<32, 1>>>(keys, bins); cudaDeviceSynchronize(); printf("%d %d", *bins, *other); }"""
+    assert (run_cuda(source, check=False), shared_out) == ("32 0", [True])
+
+
+def test_a_wild_pointer_that_no_thread_uses_does_no_harm(shared_out):
+    source = """__global__ void k(int *out, int *wild) {
+        if (out[blockIdx.x]++) wild[blockIdx.x] = 1;
+    }
+    int main() { int *out; cudaMallocManaged(&out, 128); memset(out, 0, 128);
+        k<<<32, 1>>>(out, (int *)0xcdcdcdcdcdcdcdc0); cudaDeviceSynchronize();
+        printf("%d", out[31]); }"""
+    assert (run_cuda(source, check=False), shared_out) == ("1", [True])
+
+
 @pytest.fixture
 def short_check(monkeypatch, shared_out):
     """A helper ends before the check goes on. Gives a launch's findings, steps and results."""

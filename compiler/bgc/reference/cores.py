@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import partial
 
+from bgc.ir.pointers import split_pointer
 from bgc.overhead import overhead_seconds
 from bgc.reference.compiling import repays_blockwise
 from bgc.reference.execution import Execution
@@ -80,13 +81,13 @@ def _grow(
     crew: Crew, separate: Separation, block_seconds: float, seconds: float, most: int
 ) -> None:
     execution = crew.execution
-    if (
-        _cores_worth_using(execution, seconds, ()) > 1
-        and (written := separate(seconds)) is not None
-    ):
-        crew.grow(
-            min(_cores_worth_using(execution, seconds, written), most), block_seconds, written
-        )
+    if _cores_worth_using(execution, seconds, ()) < 2 or (proved := separate(seconds)) is None:
+        return
+    # A proof also names wild pointers, and arrays that a helper has no copy of.
+    copied = filter(holds_device_data, reachable(execution.loaded, execution.job))
+    numbers = (split_pointer(each.pointer)[0] for each in copied)
+    written = {number: proved[number] for number in numbers if number in proved}
+    crew.grow(min(_cores_worth_using(execution, seconds, written), most), block_seconds, written)
 
 
 def _sample(execution: Execution, blocks: range) -> range:

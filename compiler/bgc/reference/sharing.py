@@ -37,7 +37,7 @@ class Crew:
         self._lock = threading.Lock()
 
     def grow(self, cores: int, block_seconds: float, written: Mapping[int, int]) -> None:
-        """`written` is as `proof.separate_blocks` gives it."""
+        """`written` is as `proof.separate_blocks` gives it, for the allocations within reach."""
         self._least = math.ceil(_STRETCH_SECONDS / block_seconds)
         with suppress(MemoryError):
             while 1 + len(self._helpers) < cores:
