@@ -169,6 +169,23 @@ def test_a_wild_pointer_that_no_thread_uses_does_no_harm(shared_out):
     assert (run_cuda(source, check=False), shared_out) == ("1", [True])
 
 
+def test_a_literal_has_one_address_on_every_core(shared_out):
+    source = """__global__ void k(const char **out) { out[blockIdx.x] = blockIdx.x ? "b" : "a"; }
+    __global__ void show(const char **out) { for (int i = 0; i < 32; i++) printf("%s", out[i]); }
+    int main() { const char **out; cudaMalloc(&out, 256);
+        k<<<32, 1>>>(out); show<<<1, 1>>>(out); cudaDeviceSynchronize(); }"""
+    assert (run_cuda(source, check=False), shared_out) == ("a" + "b" * 31, [True])
+
+
+def test_a_store_that_strays_into_an_array_that_is_not_given_is_kept(shared_out):
+    source = """__device__ int unrelated[32];
+    __global__ void k(int *a, long far) { a[far + blockIdx.x] = 1; }
+    int main() { int *a, *b, h[32]; cudaMalloc(&a, 128); cudaMalloc(&b, 128);
+        k<<<32, 1>>>(a, b - a); cudaMemcpy(h, b, 128, cudaMemcpyDeviceToHost);
+        for (int each : h) printf("%d", each); }"""
+    assert run_cuda(source, check=False) == "1" * 32
+
+
 @pytest.fixture
 def short_check(monkeypatch, shared_out):
     """A helper ends before the check goes on. Gives a launch's findings, steps and results."""

@@ -85,10 +85,14 @@ class Crew:
 class _Helper:
     def __init__(self, crew: Crew, written: Mapping[int, int]) -> None:
         self._crew, self._main, self._written = crew, crew.execution, written
-        self._used = reachable(self._main.loaded, self._main.job)
+        loaded = self._main.loaded
+        self._literals = loaded.literals()  # A thread may store the address of one.
+        literals = filter(None, map(loaded.machine.allocation, self._literals.values()))
+        self._used = list(dict.fromkeys([*reachable(loaded, self._main.job), *literals]))
         self._steps: int | None = None
         self._changed: list[tuple[int, int, int]] = []  # Allocations, offsets and sizes.
         self._machine = Machine()
+        self._machine.skip_numbers_of(loaded.machine)
         self.thread = threading.Thread(target=self._attempt, name="bgc-core")
 
     def close(self) -> None:
@@ -130,7 +134,7 @@ class _Helper:
                 ctypes.memmove(_address(machine, number), source, each.size)
         before = {number: self._set_aside(number) for number in self._written}
         module = self._main.loaded.module
-        loaded = machine.load(module, placed_globals(module, self._used))
+        loaded = machine.load(module, placed_globals(module, self._used) | self._literals)
         own = Execution(loaded, self._main.job, Budget(), outcome, 0)
         with own.started():
             while stretch := self._crew.take(from_front=False):

@@ -63,6 +63,9 @@ class Loaded:
             self._place([variable])
         return self._pointers[variable]
 
+    def literals(self) -> dict[ir.Variable, int]:
+        return {each: at for each, at in self._pointers.items() if each.space is ir.Space.LITERAL}
+
     def function(self, pointer: int) -> ir.Function | None:
         number, index = split_pointer(pointer)
         known = number == FUNCTION_ALLOCATION and 0 <= index < len(self.module.functions)

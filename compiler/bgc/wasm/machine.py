@@ -136,6 +136,10 @@ class Machine:
         elif number >= FIRST_HEAP_ID:
             self.processor.state.next_heap_id = max(self.processor.state.next_heap_id, number + 1)
 
+    def skip_numbers_of(self, other: Machine) -> None:
+        """So that none of its pointers names an allocation that is made here."""
+        self._next_number = max(self._next_number, other._next_number)
+
     def free(self, pointer: int, span: Span = NOWHERE) -> None:
         """Frees what `allocate` gave."""
         if not self._stop.alive:
