@@ -186,6 +186,24 @@ def test_a_store_that_strays_into_an_array_that_is_not_given_is_kept(shared_out)
     assert run_cuda(source, check=False) == "1" * 32
 
 
+@pytest.mark.parametrize("blockwise_threads", [1, 1 << 30])
+@pytest.mark.parametrize("declared", ["__shared__ int s[32]", "extern __shared__ int s[]"])
+def test_unset_shared_memory_is_zero_on_any_core(
+    shared_out, monkeypatch, declared, blockwise_threads
+):
+    monkeypatch.setattr(compiling, "BLOCKWISE_THREADS", blockwise_threads)
+    source = """__global__ void k(int *out) {
+        %s;
+        s[threadIdx.x] += blockIdx.x;
+        __syncthreads();
+        out[blockIdx.x * 32 + threadIdx.x] = s[31 - threadIdx.x];
+    }"""
+    out = np.zeros(1024, np.int32)
+    bgc.compile(source % declared, backend="reference", check=False)["k"][32, 32, 128](out)
+    assert shared_out == [True]
+    assert (out == np.arange(1024) // 32).all()
+
+
 @pytest.fixture
 def short_check(monkeypatch, shared_out):
     """A helper ends before the check goes on. Gives a launch's findings, steps and results."""

@@ -127,6 +127,7 @@ class Block(Record):
     stacks: int
     ids: int
     shared: int
+    shared_size: int
     shared_ids: int
     set_map: int
     set_map_size: int

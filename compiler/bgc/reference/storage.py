@@ -90,7 +90,7 @@ class Storage:
         for name, offset in zip(parts, accumulate(sizes), strict=False):
             setattr(block, name, block.address + offset)
         self._blocks.append(block)
-        block.set_map_size = shared_size * check
+        block.shared_size, block.set_map_size = shared_size, shared_size * check
         block.shared_ids, block.ids = (
             self._machine.next_thread_id,
             self._machine.next_thread_id + len(kernel.shared),

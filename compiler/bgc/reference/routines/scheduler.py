@@ -116,6 +116,8 @@ def _start(block: Block) -> None:
     grid.clock += 1
     block.barrier = grid.clock
     block.live = grid.block_size
+    if block.shared_size:  # What the last block left would depend on which core runs this one.
+        fill_bytes(block.shared, 0, block.shared_size)
     if block.set_map_size:
         fill_bytes(block.set_map, 0, block.set_map_size)
     block.acquiring = 0
