@@ -8,7 +8,9 @@ constexpr wide<float> log2_e = {0x1.715476p+0f, 0x1.4ae0cp-26f}, log2_10 = {0x1.
 
 // base^(high + low) * 2^more, given the base's logarithm.
 inline float power(float log2_high, float log2_low, float high, float low = 0, int more = 0) {
-    float shifted = __bgc_fmin(__bgc_fmax(high * log2_high, -126.0f - more), 127.0f) + (rounder<float> + 127 + more);
+    // A clamp to [0, 1] costs a GPU nothing, so the 254 exponents are mapped onto that.
+    float share = __bgc_fma(high, log2_high * (1.0f / 253), (126 + more) * (1.0f / 253));
+    float shifted = keep(__bgc_fma(__bgc_fmin(__bgc_fmax(share, 0.0f), 1.0f), 253.0f, rounder<float> + 1));
     float whole = shifted - (rounder<float> + 127 + more);
     float rest = __bgc_fma(high, log2_low, __bgc_fma(high, log2_high, -whole));
     return __bgc_approx_exp2(low == 0 ? rest : __bgc_fma(low, log2_high, rest)) * from_bits(bits(shifted) << 23);
