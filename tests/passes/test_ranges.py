@@ -78,6 +78,10 @@ def launched(statements, **values):
             (0, 98901),
         ),
         ("for (int i = tx, at = 0; i < n; i += 25, at++) p[at] = 0;", (0, 3)),
+        ("p[2 * tx - (tx & 3) + 4] = 0;", (4, 31)),
+        ("p[2 * tx - tx % 6] = 0;", (0, 27)),
+        ("for (int s = 8; s > 0; s /= 2) p[2 * tx - (tx & (s - 1)) + s] = 0;", (1, 31)),
+        ("for (int at = 0; at < n; at += 16) if (tx < min(16, n - at)) p[at + tx] = 0;", (0, 99)),
         # What must not be concluded.
         ("if (row < n || col < n) p[col] = 0;", (0, 111)),
         ("p[col * 100000000] = 0;", INT),
@@ -218,3 +222,24 @@ def test_quotients_and_remainders_of_neighbours_against_every_thread(op):
             related += starts[0] != starts[1]
             assert (values[0] - values[1] == gap.constant).all()
     assert related > 10
+
+
+def test_masks_remainders_and_minima_against_every_thread():
+    choose = random.Random(0).choice
+    ty, tx = np.indices((16, 16))
+    names = {"tx": tx, "ty": ty, "min": np.minimum}
+    for _ in range(300):
+        whole = choose(["tx", "tx + 5", "16 * ty + tx", "3 * tx + 40", "tx - 3"])
+        other = choose(["3", "6", "7", "32", "ty", "ty + 1", "2 * ty + 1"])
+        may_divide = other != "ty" and "-" not in whole
+        part = f"(({whole}) {choose('&%' if may_divide else '&')} ({other}))"
+        index = (
+            f"{choose([1, 2, -1])} * ({whole}) - {choose([1, 2])} * {part} + {choose([other, 0])}"
+        )
+        least = f"min({choose([other, 9])}, {choose([40, 17])} - ({other})) + {choose([0, 1, -2])}"
+        test = f"{choose([whole, part])} {choose(['<', '<=', '>', '>='])} {least}"
+        for stored in (index, f"{whole} + {other}"):
+            function, known = launched(f"if ({test}) p[{stored}] = 0;")
+            possible = analyze_ranges(function, known).range(nodes(function, ir.Offset)[0].index)
+            reached = eval(stored, names)[eval(test, names)]
+            assert all(int(each) in possible for each in reached), (test, stored)

@@ -5,6 +5,8 @@ import random
 import numpy as np
 import pytest
 
+import bgc
+
 FORMS = [
     "for (T i = FIRST; i + 3 < LAST; i += STEP) { BODY }",
     "for (T i = FIRST, end = i + STEP * (LAST / 8); i != end; i += STEP) { BODY }",
@@ -81,6 +83,114 @@ def test_a_choice_between_locals_keeps_them_in_registers(agrees, statements):
         out[threadIdx.x] = best.value * 1000 + best.at + other.at;
     }}"""
     assert "by_pointer" not in agrees(source, 1, 4, numbers(500), np.zeros(4, np.int32))
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "sum += i < 70 ? in[i] : none;",
+        "sum += i & 1 ? in[i] : other[i / 2];",
+        "const Pair &kept = i < 70 ? in[i] : none; i++; none.at++; sum += kept;",
+        "Pair two[2] = {in[i % 70], none}; for (int j : {0, 1}) sum += i + j < 9 ? two[j] : none;",
+    ],
+)
+def test_a_choice_between_elements_reads_only_the_chosen_one(agrees, statements):
+    end = 70 if "other" in statements else 99
+    source = f"""#include <initializer_list>
+    struct Pair {{
+        int value, at;
+        __device__ void operator+=(const Pair &p) {{ value += p.value * (at += p.at); }}
+    }};
+    __global__ void k(const int *first, const int *second, int *out) {{
+        const Pair *in = (const Pair *)first, *other = (const Pair *)second;
+        Pair sum{{0, 0}}, none{{1, 2}};
+        for (int i = threadIdx.x; i < {end}; i += 4) {{ {statements} }}
+        out[threadIdx.x] = sum.value;
+    }}"""
+    wgsl = agrees(source, 1, 4, numbers(140), numbers(70)[::-1].copy(), np.zeros(4, np.int32))
+    assert "by_pointer" not in wgsl
+
+
+def test_the_stages_of_a_sort_need_no_guards(agrees):
+    source = """__global__ void k(int *data) {
+        __shared__ int s[256];
+        unsigned t = threadIdx.x;
+        s[t] = data[t], s[t + 128] = data[t + 128];
+        for (unsigned size = 2; size <= 256; size *= 2)
+            for (unsigned stride = size / 2; stride > 0; stride /= 2) {
+                __syncthreads();
+                unsigned at = 2 * t - (t & (stride - 1));
+                int a = s[at], b = s[at + stride];
+                if ((a > b) == !(t & size / 2)) s[at] = b, s[at + stride] = a;
+            }
+        __syncthreads();
+        data[t] = s[t], data[t + 128] = s[t + 128];
+    }"""
+    data = numbers(256)
+    wgsl = agrees(source, 1, 128, data)
+    assert "inside(" not in wgsl and "for (" not in wgsl
+    np.testing.assert_array_equal(data, np.sort(numbers(256)))
+
+
+@pytest.mark.parametrize(("width", "loops"), [(200, 0), (253, 0), (400, 2)])
+def test_passes_over_a_short_row_are_unrolled(agrees, width, loops):
+    source = """__global__ void k(const int *in, int *out, int width) {
+        const int *row = in + blockIdx.x * width;
+        int most = 0, sum = 0;
+        for (int i = threadIdx.x; i < width; i += blockDim.x) most = max(most, row[i]);
+        for (int i = threadIdx.x; i < width; i += blockDim.x) sum += (most - row[i]) * i;
+        out[blockIdx.x * blockDim.x + threadIdx.x] = sum;
+    }"""
+    wgsl = agrees(source, 3, 8, numbers(3 * width), np.zeros(24, np.int32), width)
+    assert wgsl.count("for (") == loops
+
+
+def test_an_int_that_steps_by_the_block_takes_turns_together(agrees):
+    source = """__global__ void k(const int *in, int *out, int n) {
+        for (int i = threadIdx.x; i < n; i += blockDim.x) out[i] = in[i] * 3;
+    }"""
+    wgsl = agrees(source, 1, 8, numbers(999), np.zeros(999, np.int32), 999)
+    assert wgsl.count("= in[") > 2
+
+
+@pytest.mark.parametrize("index", ["t * 8 / 2", "t * 32 >> 3"])
+def test_a_quotient_of_a_multiple_is_aligned(launch_as, index):
+    source = f"""__global__ void k(const int *in, int4 *out) {{
+        int t = threadIdx.x;
+        out[t] = *(const int4 *)&in[{index}];
+    }}"""
+    out = np.zeros(32, np.int32)
+    assert "aligned_index" not in launch_as(source, 1, 8, numbers(32), out)
+    np.testing.assert_array_equal(out, numbers(32))
+
+
+def test_a_quotient_that_is_not_aligned_stops_the_launch(launch_as):
+    source = """__global__ void k(const int *in, int4 *out) {
+        out[threadIdx.x] = *(const int4 *)&in[threadIdx.x * 8 / 4];
+    }"""
+    with pytest.raises(bgc.KernelError, match="misaligned"):
+        launch_as(source, 1, 8, numbers(32), np.zeros(32, np.int32), hardware=True)
+
+
+def test_a_large_product_of_tiles_is_unrolled_whole(agrees):
+    source = """__global__ void k(const int *in, int *out) {
+        __shared__ int a[16][8], b[8][16];
+        int t = threadIdx.x, tx = t % 2, ty = t / 2, c[8][8] = {};
+        for (int i = t; i < 128; i += 4) a[i / 8][i % 8] = in[i], b[i / 16][i % 16] = in[128 + i];
+        __syncthreads();
+        #pragma unroll
+        for (int k = 0; k < 8; k++)
+            for (int m = 0; m < 8; m++)
+                for (int n = 0; n < 8; n++) {
+                    int row = ty * 8 + m, column = tx * 8 + n;
+                    c[m][n] += a[row][k] * b[k][column];
+                }
+        for (int m = 0; m < 8; m++)
+            for (int n = 0; n < 8; n++) out[(ty * 8 + m) * 16 + tx * 8 + n] = c[m][n];
+    }"""
+    data, out = numbers(256), np.zeros(256, np.int32)
+    assert "var k" not in agrees(source, 1, 4, data, out)
+    np.testing.assert_array_equal(out, (data[:128].reshape(16, 8) @ data[128:].reshape(8, 16)).flat)
 
 
 def test_a_store_through_a_choice_reaches_the_chosen_local(agrees):

@@ -9,7 +9,7 @@ from math import ceil, floor, gcd, prod, trunc
 from typing import NamedTuple
 
 from bgc import ir
-from bgc.analysis.affine import Form, Knowledge, Range, Symbol
+from bgc.analysis.affine import Form, Knowledge, Range, Symbol, Terms
 from bgc.analysis.intervals import binary_range, float_range, type_range
 from bgc.analysis.journal import Journal
 from bgc.ir.walk import operands
@@ -93,6 +93,7 @@ class Evaluator:
         self.seen = Seen()
         self.coordinates: dict[Symbol, str] = {}
         self._results: dict[Hashable, Form] = {}
+        self._minima: dict[Terms, tuple[Form, Form]] = {}  # What each is the lesser of.
         for variable, value in assumptions.values.items():
             if isinstance(variable.type, ir.IntType):
                 self.integers.set(variable, Form(variable.type.wrap(value)))
@@ -235,7 +236,25 @@ class Evaluator:
         shrinks = (op == "/" and right.range.low > 1) or (op == ">>" and right.range.low > 0)
         if shrinks and left.range.low > 0:  # This is what shows that a halving loop ends.
             self.knowledge.learn(left.form.minus(result.form), Range(1, left.range.high))
+        elif op in ("&", "%") and min(left.range.low, right.range.low) >= 0:
+            self._learn_of_rest(op, left, right, result.form)
+        elif op == "min" and result.form.terms:
+            self._minima[result.form.terms] = left.form, right.form
         return result
+
+    def _learn_of_rest(self, op: str, whole: Integer, other: Integer, part: Form) -> None:
+        """Bounds what a mask or a remainder leaves out, as in `2 * t - (t & (stride - 1))`."""
+        rest, (low, high) = whole.form.minus(part), whole.range
+        modulus = other.range.low + (op == "&")
+        if op == "%" and not modulus:
+            return
+        if not other.form.terms and (op == "%" or modulus.bit_count() == 1):
+            self.knowledge.learn(rest, Range(low - low % modulus, high - high % modulus))
+            return
+        self.knowledge.learn(rest, Range(0, high))
+        if op == "&":  # With the mask, it makes `whole | mask`.
+            either = binary_range("|", whole.range, other.range, ir.U64)
+            self.knowledge.learn(rest.plus(other.form), either)
 
     def _applied(self, op: str, left: Integer, right: Integer, type_: ir.IntType) -> Integer:
         possible = binary_range(op, left.range, right.range, type_)
@@ -369,7 +388,16 @@ class Evaluator:
         if op in (">", ">="):
             left, right = right, left
         gap = int(op in ("<", ">"))
-        return Truth(_below(left, right, gap), _below(right, left, 1 - gap))
+        return Truth(self._below_all(left, right, gap), self._below_all(right, left, 1 - gap))
+
+    def _below_all(self, small: Integer, large: Integer, gap: int) -> Facts | None:
+        """What is below `min(tile, n - base)` is below both."""
+        facts = _below(small, large, gap)
+        for operand in self._minima.get(large.form.terms, ()):
+            if operand.terms:
+                form = operand.plus(Form(large.form.constant))
+                facts = both(facts, _below(small, Integer(form, self.knowledge.bounds(form)), gap))
+        return facts
 
 
 def _below(small: Integer, large: Integer, gap: int) -> Facts | None:

@@ -1,6 +1,7 @@
-"""Turns a choice between the addresses of locals into a choice between their values.
+"""Turns a choice between the addresses of variables into a choice between their values.
 
-C++ makes such a reference of `c ? a : b` and of `std::max`, and it would keep both in memory.
+C++ makes such a reference of `c ? a : b` and of `std::max`. It would keep locals in memory, and a
+pointer into either of two arrays is looked up at each access.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from bgc.analysis.effects import addressed_variables, assigned_variables
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.passes import simplify
-from bgc.passes.building import variable_read, with_body
+from bgc.passes.building import reads_memory, variable_read, with_body
 
 _MOST_ARMS = 8
 
@@ -33,7 +34,7 @@ def choose_values(kernel: ir.Function) -> ir.Function:
             case ir.Declare(_, variable, value) if _is_choice(value) and variable not in changing:
                 assert isinstance(value, ir.Select)
                 out: list[ir.Stmt] = []
-                references[variable] = _decided(value, out)
+                references[variable] = _decided(value, None, out)
                 return out
             case ir.Declare(span, variable, ir.Load(place=place) as value) if _arms(place):
                 return [ir.Declare(span, variable), _copied(build.store(variable, value, span))]
@@ -45,35 +46,55 @@ def choose_values(kernel: ir.Function) -> ir.Function:
     return simplify(with_body(kernel, in_order(body)))
 
 
-def _count_arms(pointer: ir.Node | None) -> int:
-    """How many fixed places among locals it chooses from, or 0 if it may be anything else."""
+def _leaves(pointer: ir.Expr) -> list[ir.Expr]:
+    if isinstance(pointer, ir.Select):
+        return _leaves(pointer.then) + _leaves(pointer.otherwise)
+    return [pointer]
+
+
+def _origin(pointer: ir.Expr) -> ir.Variable | None:
+    """The variable that an element or a member is in, or the pointer that it is counted from."""
     match pointer:
-        case ir.Select(then=then, otherwise=otherwise):
-            first, second = _count_arms(then), _count_arms(otherwise)
-            return first and second and first + second
+        case ir.Offset(pointer=start) | ir.Convert(operand=start):
+            return variable_read(start) or _origin(start)
         case ir.Address(place=place):
-            while isinstance(place, ir.Member):
+            while isinstance(place, ir.Member | ir.Element):
                 place = place.base
-            return int(isinstance(place, ir.Var) and place.variable.space is ir.Space.LOCAL)
-    return 0
+            if isinstance(place, ir.Deref):
+                return variable_read(place.pointer) or _origin(place.pointer)
+            return place.variable if isinstance(place, ir.Var) else None
+    return None
 
 
 def _is_choice(pointer: ir.Node | None) -> bool:
-    return 1 < _count_arms(pointer) <= _MOST_ARMS
+    """Not within one array, where it is only a choice of index."""
+    if not isinstance(pointer, ir.Select) or not isinstance(pointer.type, ir.PointerType):
+        return False
+    leaves = _leaves(pointer)
+    origins = set(map(_origin, leaves))
+    if len(leaves) > _MOST_ARMS or None in origins or any(map(reads_memory, leaves)):
+        return False
+    return len(origins) > 1 or not any(map(_is_indexed, leaves))
 
 
-def _decided(choice: ir.Expr, out: list[ir.Stmt]) -> ir.Expr:
-    """The same choice, which no later store can change."""
+def _is_indexed(pointer: ir.Expr) -> bool:
+    return any(isinstance(each, ir.Load | ir.Intrinsic) for each in walk.descendants(pointer))
+
+
+def _decided(choice: ir.Expr, taken: ir.Expr | None, out: list[ir.Stmt]) -> ir.Expr:
+    """The same choice, which no later store can change. It is reached if `taken`."""
     if not isinstance(choice, ir.Select):
-        return choice
-    condition = build.hold("chosen", choice.condition, out)
-    arms: tuple[list[ir.Stmt], list[ir.Stmt]] = [], []
-    then, otherwise = _decided(choice.then, arms[0]), _decided(choice.otherwise, arms[1])
-    for taken, held in zip((condition, build.negation(condition)), arms, strict=True):
-        for each in held:
-            assert isinstance(each, ir.Declare) and each.value
-            out.append(walk.replace(each, value=build.both(taken, each.value)))
+        fixed: ir.Expr = walk.rewrite(choice, lambda node: _held(node, out))
+        return fixed
+    condition = build.hold("chosen", build.both(taken, choice.condition), out)
+    then = _decided(choice.then, condition, out)
+    otherwise = _decided(choice.otherwise, build.both(taken, build.negation(condition)), out)
     return walk.replace(choice, condition=condition, then=then, otherwise=otherwise)
+
+
+def _held(node: Any, out: list[ir.Stmt]) -> Any:
+    variable = variable_read(node)
+    return build.hold(variable.name, node, out) if variable else node
 
 
 def _arms(place: ir.Place) -> tuple[ir.Expr, ir.Place, ir.Place] | None:

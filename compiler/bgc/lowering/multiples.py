@@ -7,17 +7,19 @@ from collections.abc import Mapping
 
 from bgc import ir
 from bgc.ir import walk
-from bgc.lowering.arguments import BUFFER_ALIGNMENT
+
+# Well above the widest access, so that a quotient is still known to be aligned.
+_LARGEST = 1 << 12
 
 
 class Multiples:
     def __init__(self, function: ir.Function, assumed: Mapping[ir.Variable, int]) -> None:
-        self._known = {v: math.gcd(value, BUFFER_ALIGNMENT) for v, value in assumed.items()}
+        self._known = {v: math.gcd(value, _LARGEST) for v, value in assumed.items()}
         assignments: list[tuple[ir.Variable, ir.Expr]] = []
         for statement in walk.statements(function.body or ()):
             match statement:
                 case ir.Declare(variable=variable, value=value) if value is not None:
-                    self._known[variable] = BUFFER_ALIGNMENT
+                    self._known[variable] = _LARGEST
                     assignments.append((variable, value))
                 case ir.Store(place=ir.Var(variable=variable), value=value):
                     assignments.append((variable, value))
@@ -32,7 +34,7 @@ class Multiples:
             return 1
         match value:
             case ir.Const():
-                return math.gcd(int(value.value), BUFFER_ALIGNMENT)
+                return math.gcd(int(value.value), _LARGEST)
             case ir.Load(place=ir.Var(variable=variable)):
                 return self._known.get(variable, 1)
             case ir.Convert(operand=operand):
@@ -48,9 +50,14 @@ class Multiples:
                 ir.Binary(op="*", left=left, right=right)
                 | ir.Intrinsic(builtin=ir.Builtin(name="scaled_index"), arguments=(left, right))
             ):
-                return min(self.divisor(left) * self.divisor(right), BUFFER_ALIGNMENT)
+                return min(self.divisor(left) * self.divisor(right), _LARGEST)
             case ir.Binary(op="<<", left=left, right=ir.Const(value=count)):
-                return min(self.divisor(left) << min(int(count), 4), BUFFER_ALIGNMENT)
+                return min(self.divisor(left) << min(int(count), 12), _LARGEST)
+            case ir.Binary(op=">>", left=left, right=ir.Const(value=count)):
+                return max(self.divisor(left) >> min(int(count), 12), 1)
+            case ir.Binary(op="/", left=left, right=ir.Const(value=int(by))) if by > 0:
+                whole, rest = divmod(self.divisor(left), by)
+                return 1 if rest else whole
         return 1
 
     def without_multiples(self, value: ir.Expr, factor: int) -> ir.Expr:

@@ -154,6 +154,12 @@ def _convert(node: ir.Convert) -> ir.Expr:
         return _constant(node, evaluate_convert(operand.value, to))
     if type(operand) is ir.Convert and _is_needless_step(operand.operand.type, operand.type, to):
         return _convert(replace(node, operand=operand.operand))
+    match operand:  # `i += blockDim.x` on an `int`.
+        case ir.Binary(op="+" | "-", left=ir.Convert(operand=own), right=ir.Const(value=int(step))):
+            if isinstance(to, ir.IntType) and own.type == to and operand.type.size == to.size:
+                return _binary(
+                    replace(operand, type=to, left=own, right=_constant(node, to.wrap(step)))
+                )
     return node
 
 

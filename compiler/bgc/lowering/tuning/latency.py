@@ -15,7 +15,7 @@ from bgc.lowering.tuning.fitness import may_be_copied
 from bgc.lowering.tuning.halves import fit_for_halves
 from bgc.lowering.tuning.loads import join_loads, share_positions
 from bgc.lowering.tuning.stores import join_stores
-from bgc.lowering.tuning.unrolling import ask_to_overlap, unroll_cycles
+from bgc.lowering.tuning.unrolling import ask_to_overlap, unroll_cycles, unroll_passes
 from bgc.lowering.weights import unrolling_cost
 from bgc.passes import specialize
 from bgc.passes.building import with_body
@@ -31,6 +31,9 @@ def hide_latency(
         facts = analyze_ranges(kernel, known)
         if cycled := unroll_cycles(body, facts):
             kernel = with_body(kernel, cycled)
+            facts = analyze_ranges(kernel, known)
+        if passes := unroll_passes(kernel.body or (), buffers, facts):
+            kernel = specialize(with_body(kernel, passes), known)
             facts = analyze_ranges(kernel, known)
         if asked := ask_to_overlap(kernel.body or (), buffers, facts):
             kernel = _overlap_turns(with_body(kernel, asked), known, buffers, target)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import TypeGuard
 
 from bgc import ir
@@ -13,7 +15,7 @@ from bgc.lowering.census import accesses_in
 from bgc.lowering.doubles import involves_double
 from bgc.lowering.editing import expand, performs
 from bgc.lowering.target import Target
-from bgc.lowering.tuning.buffers import Buffers
+from bgc.lowering.tuning.buffers import WORD, Buffers
 from bgc.lowering.tuning.early_reads import (
     MOST_WORDS_AT_ONCE,
     holds_reads_back,
@@ -21,8 +23,8 @@ from bgc.lowering.tuning.early_reads import (
     lets_reads_pass,
 )
 from bgc.lowering.weights import operation_name
-from bgc.passes.building import variable_read
-from bgc.passes.unroll import ASKED, in_rounds
+from bgc.passes.building import reads_memory, variable_read
+from bgc.passes.unroll import ASKED, as_tested_copies, in_rounds
 
 _DOUBLES_AT_A_TIME = 4
 _MOST_NODES_WITH_DOUBLES = 400
@@ -35,17 +37,23 @@ _MOST_NODES_IN_CYCLE = 200
 _MOST_NODES_OVERLAPPED = 300
 _MOST_TURNS_OVERLAPPED = 8
 _MOST_STAGES, _MOST_NODES_IN_STAGE = 16, 400
+_MOST_PASSES, _MOST_TURNS_IN_PASS, _MOST_NODES_IN_PASS = 4, 32, 128
 
 
 def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Target) -> ir.Body:
     counts: dict[ir.Label, int] = {}
+    whole: dict[ir.Label, int] = {}
     tests = {loop.label: test for loop, test in facts.ordered.items()}
     atomic = set(buffers.count_stores(body) if buffers.fenced else ())
     for loop in walk.statements(body):
-        if not isinstance(loop, ir.Loop) or loop.unroll is not None:
+        if not isinstance(loop, ir.Loop) or loop.unroll:
             continue
         nodes = list(walk.descendants(*loop.body))
-        if _divides_by_its_turn(loop, nodes, facts):
+        if _is_large_tile_product(loop, nodes, buffers, facts):
+            whole[loop.label] = int(facts.most_turns(loop))
+        elif loop.unroll is not None:
+            continue
+        elif _divides_by_its_turn(loop, nodes, facts):
             counts[loop.label] = _MOST_STAGES
         elif any(isinstance(node, ir.Loop | ir.Perform) for node in nodes):
             continue
@@ -60,13 +68,15 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
         elif len(nodes) <= _MOST_NODES_IN_SHORT_LOOP and loop in facts.ordered:
             counts[loop.label] = _UNCOUNTED_AT_A_TIME
 
-    def ask(statement: ir.Stmt) -> list[ir.Stmt]:
+    def ask(statement: ir.Stmt) -> Sequence[ir.Stmt]:
+        if isinstance(statement, ir.Loop) and statement.label in whole:
+            return as_tested_copies(statement, whole[statement.label])
         if isinstance(statement, ir.Loop) and statement.label in counts:
             test = tests.get(statement.label, statement.condition)
             return [walk.replace(statement, condition=test, unroll=counts[statement.label])]
         return [statement]
 
-    return expand(body, ask) if counts else body
+    return expand(body, ask) if counts or whole else body
 
 
 def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body | None:
@@ -99,6 +109,38 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Bod
 
     body = expand(body, ask)
     return body if asked else None
+
+
+def unroll_passes(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body | None:
+    """Loops that each go over the same row, which a driver then reads once and keeps in registers.
+
+    None if there are none.
+    """
+    stored = buffers.count_stores(body)
+    passes: dict[ir.Variable, list[ir.Loop]] = defaultdict(list)
+    for loop in walk.statements(body):
+        if _is_short_and_innermost(loop, _MOST_NODES_IN_PASS) and _may_be_pass(loop, facts):
+            places = (place for place, _ in accesses_in(loop) if place.type.size == WORD)
+            for buffer in set(filter(None, map(buffers.holding, places))) - stored.keys():
+                passes[buffer].append(loop)
+    repeated = (
+        loop for loops in passes.values() if 1 < len(loops) <= _MOST_PASSES for loop in loops
+    )
+    turns = {loop.label: int(facts.most_turns(loop)) for loop in repeated}
+
+    def unroll(loop: ir.Stmt) -> ir.Body:
+        if isinstance(loop, ir.Loop) and loop.label in turns:
+            return as_tested_copies(loop, turns[loop.label])
+        return (loop,)
+
+    return expand(body, unroll) if turns else None
+
+
+def _may_be_pass(loop: ir.Loop, facts: RangeFacts) -> bool:
+    match loop.condition:
+        case ir.Binary(right=ir.Const()) if not reads_memory(loop.condition):
+            return facts.most_turns(loop) <= _MOST_TURNS_IN_PASS
+    return False
 
 
 def _counts_alike(loop: ir.Loop, facts: RangeFacts) -> bool:
@@ -154,7 +196,7 @@ def _is_short_and_innermost(loop: ir.Stmt, most_nodes: int) -> TypeGuard[ir.Loop
 
 
 def _divides_by_its_turn(loop: ir.Loop, nodes: list[ir.Node], facts: RangeFacts) -> bool:
-    """As do the stages of a Fourier transform. In a copy of one, the divisor is a constant."""
+    """Or masks, as do the stages of a transform or a sort. In a copy, that is by a constant."""
     steps = (each.op for each in walk.descendants(*loop.step) if isinstance(each, ir.Binary))
     is_long = not {"+", "-"}.isdisjoint(steps) and facts.most_turns(loop) > _MOST_STAGES
     if is_long or len(nodes) > _MOST_NODES_IN_STAGE:
@@ -163,7 +205,7 @@ def _divides_by_its_turn(loop: ir.Loop, nodes: list[ir.Node], facts: RangeFacts)
     for node in nodes:
         if isinstance(node, ir.Declare) and node.value and _is_made_of(node.value, counters):
             counters.add(node.variable)
-    divisors = (n.right for n in nodes if isinstance(n, ir.Binary) and n.op in ("/", "%"))
+    divisors = (n.right for n in nodes if isinstance(n, ir.Binary) and n.op in ("/", "%", "&"))
     return any(isinstance(d.type, ir.IntType) and _is_made_of(d, counters) for d in divisors)
 
 
@@ -185,6 +227,18 @@ def _gathers(loop: ir.Loop, buffers: Buffers, atomic: set[ir.Variable]) -> bool:
     return not any(access.writes for _, access in accesses) and any(
         buffer and (access.volatile or buffer in atomic) for buffer, access in accesses
     )
+
+
+def _is_large_tile_product(
+    loop: ir.Loop, nodes: list[ir.Node], buffers: Buffers, facts: RangeFacts
+) -> bool:
+    """One just past what is unrolled for every adapter. A GPU gains most from these."""
+    turns = facts.most_turns(loop)
+    if turns > _MOST_TURNS_OVER_A_TILE or not ASKED.size < turns * len(nodes) <= 2 * ASKED.size:
+        return False
+    if any(isinstance(n, ir.Loop | ir.Perform | ir.Call) or involves_double(n) for n in nodes):
+        return False
+    return not reads_memory(loop.condition) and _stays_on_chip(loop, buffers)
 
 
 def _stays_on_chip(loop: ir.Loop, buffers: Buffers) -> bool:
