@@ -153,6 +153,10 @@ def test_a_launch_too_long_to_check_still_shows_its_collision():
         ("atomicAdd(COUNTS, 1); if (i == 0) a[0] = 0;", False),
         ("atomicAdd(COUNTS, 1); atomicAdd((unsigned long long *)a, 1ull);", False),
         ("atomicExch(COUNTS, i);", False),
+        ("size_t j = i; if (j > 0) a[j - 1] = b[j - 1];", True),
+        ("for (size_t j = i; j < n; j += 1024) a[j] = 0;", True),
+        ("a[i] = b[((const size_t *)b)[t]];", True),
+        ("if (i >= n + n) a[(1l << 38) + i] = 1;", True),
     ],
 )
 def test_independent_blocks(body, independent):

@@ -8,6 +8,7 @@ from itertools import combinations_with_replacement
 from typing import Literal
 
 from bgc import ir
+from bgc.analysis.affine import Form
 from bgc.analysis.effects import only_computes
 from bgc.diagnostics import CompileError, Diagnostic, Span
 from bgc.ir import walk
@@ -15,7 +16,7 @@ from bgc.passes.inline import inline_calls, is_small
 from bgc.passes.pipeline import simplify
 from bgc.plan.call import Call
 from bgc.proof.accesses import Access, Walker
-from bgc.proof.formulas import both, negation, satisfy
+from bgc.proof.formulas import at_least, both, either, negation, satisfy
 from bgc.proof.omega import Budget, Model, TooHard, value_of
 from bgc.proof.pairs import Pairs
 from bgc.proof.values import REACH, Evaluator
@@ -135,17 +136,29 @@ class _Prover:
                 by_allocation.setdefault(each.target.root, []).append(each)
         written = {}
         for number, accesses in by_allocation.items():
+            is_written = any(each.writes for each in accesses)
+            # A table may be read at a 64-bit index from memory. Only a race could show the order.
+            if any(self._may_stray(a) for a in accesses if is_written or not self._is_gather(a)):
+                return None
             if all(each.tally and each.size == accesses[0].size for each in accesses):
                 written[number] = accesses[0].size
             elif any(self._meet(a, b) for a in accesses if a.writes for b in accesses):
                 return None
-            elif any(each.writes for each in accesses):
+            elif is_written:
                 written[number] = 1
-        # One that strays far enough is in another allocation.
-        offsets = (each.target.offset for each in self._accesses if each.writes and each.target)
-        if not all(self._symbols.bounds(each).within(-REACH, REACH - 1) for each in offsets):
-            return dict.fromkeys(self._call.sizes, 1) | written
         return written
+
+    def _is_gather(self, access: Access) -> bool:
+        return access.target is not None and self._symbols.is_opaque(access.target.offset)
+
+    def _may_stray(self, access: Access) -> bool:
+        """Whether it may go so far that it is in another allocation, or wraps round."""
+        assert access.target is not None
+        offset = access.target.offset
+        if self._symbols.bounds(offset).within(-REACH, REACH - 1):
+            return False
+        far = either(at_least(offset, Form(REACH)), at_least(Form(-REACH - 1), offset))
+        return satisfy(both(far, self._pairs.happens(access)), self._budget) is not None
 
     def _meet(self, write: Access, other: Access) -> bool:
         """Whether two blocks may reach the same bytes by them."""

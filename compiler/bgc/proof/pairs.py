@@ -45,8 +45,8 @@ class Pairs:
         return both(
             at_least(here.plus(Form(first.size - 1)), there),
             at_least(there.plus(Form(second.size - 1)), here),
-            self._happens(first, surely),
-            map_inequalities(self._happens(second, surely), self._twin),
+            self.happens(first, surely),
+            map_inequalities(self.happens(second, surely), self._twin),
         )
 
     def same(self, indices: list[Form]) -> Formula:
@@ -76,7 +76,7 @@ class Pairs:
             self._ranges[access] = ranges_where(access.reached, self._symbols, mentioned(forms))
         return self._ranges[access]
 
-    def _happens(self, access: Access, surely: bool) -> Formula:
+    def happens(self, access: Access, surely: bool = False) -> Formula:
         assert access.target is not None
         symbols, reached = self._symbols, access.reached
         if surely:

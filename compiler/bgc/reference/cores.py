@@ -83,7 +83,7 @@ def _grow(
     execution = crew.execution
     if _cores_worth_using(execution, seconds, ()) < 2 or (proved := separate(seconds)) is None:
         return
-    # A proof also names wild pointers, and arrays that a helper has no copy of.
+    # A proof also names wild pointers, which a helper has no copy of.
     copied = filter(holds_device_data, reachable(execution.loaded, execution.job))
     numbers = (split_pointer(each.pointer)[0] for each in copied)
     written = {number: proved[number] for number in numbers if number in proved}
