@@ -1,4 +1,8 @@
+"""Set BGC_RANDOM_KERNELS for a longer run."""
+
 import _thread
+import os
+import random
 import threading
 from unittest.mock import Mock
 
@@ -7,10 +11,12 @@ import pytest
 
 import bgc
 from bgc import reference
+from bgc.program import Streams, run_program
 from bgc.reference import blockwise, compiling, cores, sharing
-from bgc.runtime import on_cpu
+from bgc.runtime import on_cpu, race_proofs
 from bgc.wasm.processor import Processor
 from support.programs import run_cuda
+from support.sharing import random_program
 
 SOURCE = """__global__ void k(const int *in, int *out, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x, sum = 0;
@@ -296,3 +302,34 @@ def test_an_interrupt_stops_every_core(shared_out, monkeypatch, as_a_repeat):
         else:
             kernel[32, 32](np.zeros(1024, np.int32), np.zeros(1024, np.int32), 1 << 26)
     assert not [each for each in threading.enumerate() if each.name.startswith("bgc-core")]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("BGC_RANDOM_KERNELS", 50))))
+def test_a_random_kernel_leaves_the_same_memory_on_any_cores(shared_out, monkeypatch, seed):
+    chance, states = random.Random(seed), []
+    source, check = random_program(chance), chance.choice([False, False, None])
+    take, run = sharing.Crew.take, on_cpu.Reference.run
+
+    def leaving_some(crew, from_front):
+        return take(crew, from_front) if from_front or chance.random() < 0.7 else range(0)
+
+    def recording(self, image, launch):
+        outcome, machine = run(self, image, launch), image.loaded.machine
+        memory = {
+            (each.name, each.pointer): machine.read(each.pointer, each.size)
+            for each in machine.allocations()
+        }
+        states.append((memory, list(map(str, outcome.findings)), outcome.steps))
+        return outcome
+
+    monkeypatch.setattr(sharing.Crew, "take", leaving_some)
+    monkeypatch.setattr(on_cpu.Reference, "run", recording)
+    monkeypatch.setattr(compiling, "BLOCKWISE_THREADS", chance.choice([1, 1 << 30]))
+    monkeypatch.setattr(reference, "DEFAULT_CHECK_STEPS", chance.choice([30, 500]))
+    monkeypatch.setattr(race_proofs, "_LEAST_WORK", 100_000)
+    monkeypatch.setattr(Processor, "meanwhile", Processor.call_back)
+    module = bgc.compile(source, backend="reference", check=check)
+    for count in "13":
+        monkeypatch.setenv("BGC_CORES", count)
+        run_program(module.ir, module.options, ["a.out"], Streams(len, len))
+    assert states[0] == states[1], source
