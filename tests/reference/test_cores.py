@@ -128,6 +128,22 @@ def test_a_launch_that_was_long_needs_no_second_sample(monkeypatch):
     assert len(sampled) == 1
 
 
+@pytest.mark.parametrize("check", [None, False])
+def test_repeats_add_up_to_a_long_launch(monkeypatch, check):
+    steps = launch("i")[0].steps
+    monkeypatch.setattr(reference, "DEFAULT_CHECK_STEPS", 1000)
+    monkeypatch.setattr(on_cpu, "LONG_STEPS", 5 * steps)
+    run, are_long = reference.launch, []
+    monkeypatch.setattr(
+        reference, "launch", lambda *a, **k: are_long.append(a[1].is_long) or run(*a, **k)
+    )
+    main = """int main() { int *a; cudaMallocManaged(&a, 4096); a[1023] = 1;
+        for (int i = 0; i < 5; i++) k<<<32, 32>>>(a, a, 100);
+        cudaDeviceSynchronize(); printf("%u", a[1023]); }"""
+    assert run_cuda(SOURCE % "i" + main, check=check) == str(4950**5 % 2**32)
+    assert are_long == [False] * 3 + [True] * 2
+
+
 def test_blocks_that_collide_stay_on_one_core(shared_out):
     _, out = launch("threadIdx.x")
     assert shared_out == []
@@ -243,7 +259,7 @@ def short_check(monkeypatch, shared_out):
             out[i] += sum + own + 1;
         }"""
         out, total = np.zeros(size, np.int32), np.int32([0])
-        monkeypatch.setattr(on_cpu.Reference, "_remember", lambda *_: None)
+        monkeypatch.setattr(on_cpu.Reference, "_remember", Mock())
         kernel = bgc.compile(source % turns, backend="reference")["k"]
         record = kernel.launch(64, 32, (out, total))
         found = [(str(each), each.count) for each in record.findings]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import partial
 
 from bgc import reference
@@ -25,7 +26,8 @@ class Reference:
     """Remembers the launches that proved too long for the default check, to spare their repeats."""
 
     def __init__(self) -> None:
-        self._too_long: dict[object, int] = {}  # The steps that each took.
+        self._too_long: set[object] = set()
+        self._unchecked_steps: Counter[object] = Counter()  # Of all launches that are alike.
         self.races = RaceProofs()
         self._verdicts = Verdicts()
 
@@ -50,8 +52,8 @@ class Reference:
             outcome = self._verdicts.run(image.loaded, launch.call, run, spare)
         else:
             outcome = run()
-        if check and not outcome.checked and not outcome.stopped:
-            self._remember(launch, outcome.steps)
+        if not outcome.checked and not outcome.stopped:
+            self._remember(launch, outcome.steps, was_too_long=check)
         return outcome
 
     def rehearse(self, image: Image, launch: Launch) -> Outcome:
@@ -60,7 +62,7 @@ class Reference:
             return self.run(image, launch, for_result=False)
         outcome = self._launch(image, launch, Budget(reference.DEFAULT_CHECK_STEPS), True, False)
         if outcome.stopped and outcome.stopped.code == STEP_LIMIT.name:
-            self._remember(launch, outcome.steps)
+            self._remember(launch, outcome.steps, was_too_long=True)
             outcome.findings.remove(outcome.stopped)
             outcome.stopped, outcome.checked = None, False
         return outcome
@@ -78,7 +80,8 @@ class Reference:
         race_free = self.races.spared(call) if check else frozenset()
         job = job_of(call)._replace(race_free=race_free, is_repeat=is_repeat)
         is_free = not is_repeat and launch.options.max_steps is None  # To choose how it runs.
-        if is_free and not check and self._too_long.get(likeness(call), 0) >= LONG_STEPS:
+        # As many steps are taken to be yet to come as there have been.
+        if is_free and not check and 2 * self._unchecked_steps[likeness(call)] >= LONG_STEPS:
             job = job._replace(is_long=True)
         try:
             with deep_recursion():
@@ -97,10 +100,14 @@ class Reference:
             message = f"there is not enough memory to run `{call.kernel.name}` on the reference"
             raise KernelError(codes.OUT_OF_MEMORY.error(NOWHERE, message)) from None
 
-    def _remember(self, launch: Launch, steps: int) -> None:
-        if len(self._too_long) >= _REMEMBERED:
+    def _remember(self, launch: Launch, steps: int, was_too_long: bool) -> None:
+        if len(self._unchecked_steps) >= _REMEMBERED:
+            self._unchecked_steps.clear()
             self._too_long.clear()
-        self._too_long[likeness(launch.call)] = steps
+        key = likeness(launch.call)
+        self._unchecked_steps[key] += steps
+        if was_too_long:
+            self._too_long.add(key)
 
 
 def could_finish_check(launch: Launch) -> bool:
