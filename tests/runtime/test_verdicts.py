@@ -170,6 +170,17 @@ def test_a_spared_launch_leaves_unset_bytes_unset(compare):
     assert codes == {"uninitialized"} and spared
 
 
+def test_marks_are_not_copied_for_a_launch_that_is_not_repeated(monkeypatch):
+    monkeypatch.setattr(verdicts, "_WORTH_COMPILING", 1)
+    monkeypatch.setattr(verdicts, "_BYTES_PER_STEP", 100)
+    monkeypatch.setattr(verdicts, "_marks", None)
+    source = """__global__ void k(int *part) { part[threadIdx.x] = threadIdx.x; }
+    int main() { int *a, last; cudaMalloc(&a, 512);
+        for (int i = 0; i < 4; i++) k<<<1, 32>>>(a + 32 * i);
+        cudaMemcpy(&last, a + 127, 4, cudaMemcpyDeviceToHost); printf("%d", last); }"""
+    assert run(source)[0] == "31"
+
+
 def test_a_member_that_a_copy_unsets_and_data_leaves_so_is_found(compare):
     body = "Pair p, *o = (Pair *)fresh + i; p.x = 1; *o = p; if (x < 3) o->y = 2; a[i] = o->y;"
     assert compare(f"if (i < 32) {{ {body} }}")[0] == {"uninitialized"}

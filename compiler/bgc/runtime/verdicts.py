@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -66,6 +66,7 @@ class Verdicts:
         self._latest_steps: dict[ir.Function, int] = {}
         self._courses: dict[ir.Function, Course | None] = {}
         self._clean: dict[object, _Verdict] = {}
+        self._seen: set[object] = set()
         self._bytes = 0
 
     def run(
@@ -75,19 +76,23 @@ class Verdicts:
         course, machine = self._course(call.kernel), loaded.machine
         used = reachable(loaded, job_of(call)) if course else []
         live = list(filter(holds_device_data, used))
-        if not course or not self._repays(call.kernel, course, machine, live):
+        maps = [machine.set_map(each.pointer) for each in live]
+        if not course or not self._repays(call.kernel, course, live, maps):
             return self._count(call.kernel, check())
         given = zip(call.kernel.parameters, call.arguments, strict=True)
         steering = tuple(data for parameter, data in given if parameter in course.steering)
-        key, marks = (call.kernel, call.geometry, steering, *used), _marks(machine, live)
-        verdict = self._clean.get(key)
+        key = (call.kernel, call.geometry, steering, *used)
+        if any(maps) and self._is_new(key):  # Marks are dear to copy, and it may never come again.
+            return self._count(call.kernel, check())
+        verdict, marks = self._clean.get(key), _marks(maps)
         if verdict and verdict.marks == marks:
             if verdict.is_final and (outcome := _spared(machine, live, verdict, spare)):
                 return outcome
             verdict.repeats += 1
             return self._count(call.kernel, check())
         outcome = self._count(call.kernel, check())
-        if outcome.checked and not outcome.findings and _marks(machine, live) == marks:
+        after = (machine.set_map(each.pointer) for each in live)
+        if outcome.checked and not outcome.findings and _marks(after) == marks:
             self._remember(key, _Verdict(call, course, marks, outcome.steps))
         return outcome
 
@@ -102,10 +107,17 @@ class Verdicts:
         return self._courses[kernel]
 
     def _repays(
-        self, kernel: ir.Function, course: Course, machine: Machine, live: list[Allocation]
+        self, kernel: ir.Function, course: Course, live: list[Allocation], maps: list[memoryview]
     ) -> bool:
-        handled = (each for each in live if not course.is_fixed or machine.set_map(each.pointer))
-        return sum(each.size for each in handled) <= _BYTES_PER_STEP * self._latest_steps[kernel]
+        handled = sum(map(len, maps)) if course.is_fixed else sum(each.size for each in live)
+        return handled <= _BYTES_PER_STEP * self._latest_steps[kernel]
+
+    def _is_new(self, key: object) -> bool:
+        if len(self._seen) >= _MOST_VERDICTS:
+            self._seen.clear()
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
 
     def _count(self, kernel: ir.Function, outcome: Outcome) -> Outcome:
         if len(self._latest_steps) >= _MOST_VERDICTS:
@@ -123,9 +135,8 @@ class Verdicts:
         self._bytes += sum(map(len, verdict.marks))
 
 
-def _marks(machine: Machine, live: list[Allocation]) -> _Marks:
-    maps = (bytes(machine.set_map(each.pointer)) for each in live)
-    return tuple(each if b"\0" in each else b"" for each in maps)
+def _marks(maps: Iterable[memoryview]) -> _Marks:
+    return tuple(each if b"\0" in each else b"" for each in map(bytes, maps))
 
 
 def _spared(
