@@ -181,6 +181,19 @@ def test_marks_are_not_copied_for_a_launch_that_is_not_repeated(monkeypatch):
     assert run(source)[0] == "31"
 
 
+def test_checked_steps_add_up_through_edits_of_main(monkeypatch):
+    source = """__global__ void counted(int *a) { a[threadIdx.x] += %d; }
+    int main() { int *a; cudaMallocManaged(&a, 128);
+        for (int i = 0; i < %d; i++) counted<<<1, 32>>>(a); }"""
+
+    def launches(*edits):
+        return run(source % edits)[1].launches
+
+    monkeypatch.setattr(verdicts, "_WORTH_COMPILING", sum(each.steps for each in launches(1, 5)))
+    assert [each.outcome.was_spared for each in launches(1, 4)] == [False, False, True, True]
+    assert not any(each.outcome.was_spared for each in launches(2, 4))
+
+
 def test_a_member_that_a_copy_unsets_and_data_leaves_so_is_found(compare):
     body = "Pair p, *o = (Pair *)fresh + i; p.x = 1; *o = p; if (x < 3) o->y = 2; a[i] = o->y;"
     assert compare(f"if (i < 32) {{ {body} }}")[0] == {"uninitialized"}

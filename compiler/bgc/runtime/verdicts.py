@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +10,14 @@ from typing import TYPE_CHECKING
 from bgc import ir
 from bgc.overhead import as_overhead
 from bgc.plan.call import Call
+from bgc.recursion import deep_recursion
 from bgc.reference import Outcome
 from bgc.reference.reach import reachable
 from bgc.reference.snapshot import holds_device_data
 from bgc.runtime.image import job_of
 from bgc.runtime.race_proofs import prove_for_any
 from bgc.wasm import Allocation, Loaded, Machine
+from bgc.wasm.reuse import across_edits
 
 if TYPE_CHECKING:
     from bgc.proof import Course
@@ -60,9 +61,16 @@ class _Verdict:
         return is_worth_it and not any(self.marks) and self.cannot_race and self.tests_all_bounds
 
 
+@dataclass
+class _Checked:
+    """Of one kernel. It is kept for as long as its code would be, through edits and runs."""
+
+    steps: int = 0
+
+
 class Verdicts:
     def __init__(self) -> None:
-        self._checked_steps: Counter[ir.Function] = Counter()
+        self._checked: dict[ir.Function, _Checked] = {}
         self._latest_steps: dict[ir.Function, int] = {}
         self._courses: dict[ir.Function, Course | None] = {}
         self._clean: dict[object, _Verdict] = {}
@@ -97,7 +105,7 @@ class Verdicts:
         return outcome
 
     def _course(self, kernel: ir.Function) -> Course | None:
-        if self._checked_steps[kernel] < _WORTH_COMPILING:
+        if kernel not in self._checked or self._checked[kernel].steps < _WORTH_COMPILING:
             return None
         if kernel not in self._courses:
             from bgc.proof import course_of
@@ -121,10 +129,13 @@ class Verdicts:
 
     def _count(self, kernel: ir.Function, outcome: Outcome) -> Outcome:
         if len(self._latest_steps) >= _MOST_VERDICTS:
-            self._checked_steps.clear()
+            self._checked.clear()
             self._latest_steps.clear()
             self._courses.clear()
-        self._checked_steps[kernel] += outcome.steps * outcome.checked
+        if kernel not in self._checked:
+            with deep_recursion():
+                self._checked[kernel] = across_edits(kernel, _Checked, _Checked, lambda it, _: it)
+        self._checked[kernel].steps += outcome.steps * outcome.checked
         self._latest_steps[kernel] = outcome.steps
         return outcome
 
