@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple, Protocol
 
 from bgc import ir
@@ -40,6 +40,11 @@ RUNAWAY_STEPS = 1 << 32
 _RUNAWAY_LOOKS = 16
 # After each such share of a check's budget, its pace says whether the launch will outlast it.
 _FORECAST_SHARE = 16
+
+
+@lru_cache(maxsize=64)
+def _in_slots(*arguments: bytes) -> bytes:
+    return b"".join(each.ljust(align_up(len(each), 8), b"\0") for each in arguments)
 
 
 class Budget(NamedTuple):
@@ -90,7 +95,7 @@ class Execution(KernelSupervisor):
     @contextmanager
     def started(self) -> Iterator[None]:
         """Around the passes."""
-        data = b"".join(each.ljust(align_up(len(each), 8), b"\0") for each in self.job.arguments)
+        data = _in_slots(*self.job.arguments)
         with self.fresh_registers():
             self.machine.processor.bytes[PARAMETERS : PARAMETERS + len(data)] = data
             self.state.on_device, self.state.steps = 1, self.outcome.steps
@@ -135,9 +140,9 @@ class Execution(KernelSupervisor):
     ) -> range:
         """Gives the blocks that are left, if checking ended or `closing_steps` was passed."""
         job, check = self.job, self.outcome.checked
-        mode = (Mode.CHECK if check else Mode.PLAIN) | (
-            instrument.mode if instrument else Mode.PLAIN
-        )
+        mode = Mode.CHECK if check else Mode.PLAIN
+        if instrument:
+            mode |= instrument.mode
         kernel = compile_job(self.loaded.module, job, mode)
         instances, storage = self.loaded.instances, Storage(self.machine, self._budget.max_memory)
         self._pass = kernel, storage
@@ -145,10 +150,10 @@ class Execution(KernelSupervisor):
         self.handlers[Request.SHADOW] = lambda entry, size, *_: self._shadow(storage, entry, size)
         self.handlers[Request.BLOCK_STORAGE] = lambda *_: storage.block(kernel, job, check)
         self.handlers[Request.STALLED] = DeadlockWatch(self, storage).look
-        self._closing_steps, self._last_progress = closing_steps, (0, self.steps)
+        self._closing_steps = closing_steps
+        self._last_progress = self._last_forecast = 0, self.steps
         limit = self._budget.check_steps if mode is Mode.CHECK else None
         self._forecast_steps = limit and self.steps + limit // _FORECAST_SHARE
-        self._last_forecast = 0, self.steps
         try:
             self._describe(kernel, storage, blocks)
             if instrument:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from bgc import ir
@@ -40,8 +41,7 @@ class Job(NamedTuple):
     @property
     def arrays_are_apart(self) -> bool:
         """Whether no two of the arguments' words could point into one allocation."""
-        numbers = [split_pointer(word)[0] for each in self.arguments for word in words(each)]
-        return len(set(filter(None, numbers))) == sum(map(bool, numbers))
+        return _are_apart(*self.arguments)
 
     def pointers(self) -> Iterator[tuple[str, int, ir.Type]]:
         """The name, value and pointee of each pointer among the arguments, or in their members."""
@@ -63,6 +63,13 @@ class Queued(NamedTuple):
     span: Span
 
 
+@lru_cache(maxsize=64)
+def _are_apart(*arguments: bytes) -> bool:
+    numbers = [split_pointer(word)[0] for each in arguments for word in words(each)]
+    return len(set(filter(None, numbers))) == sum(map(bool, numbers))
+
+
+@lru_cache(maxsize=256)
 def words(argument: bytes) -> tuple[int, ...]:
     """Any of which may be a pointer."""
     return struct.unpack_from(f"<{len(argument) // 8}Q", argument)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from bgc.diagnostics.codes import execution as codes
@@ -15,6 +16,23 @@ from bgc.wasm.pages import wipe
 
 # More than the device that programs see can hold, so that any valid cooperative launch fits.
 MAX_RESIDENT_THREADS = 1 << 19
+
+
+@lru_cache(maxsize=64)
+def _block_layout(
+    threads: int, stack_size: int, shared_size: int, check: bool
+) -> tuple[dict[str, int], int]:
+    """Where each part starts, and the size of all."""
+    parts = {
+        "threads": threads * Thread.SIZE,
+        "warps": -(-threads // WARP_SIZE) * Warp.SIZE,
+        "meetings": threads * 4 * WARP_SIZE,
+        "stacks": threads * stack_size,
+        "shared": shared_size,
+        "set_map": shared_size * check,
+    }
+    *starts, total = accumulate(align_up(part, 64) for part in (Block.SIZE, *parts.values()))
+    return dict(zip(parts, starts, strict=True)), total
 
 
 class Storage:
@@ -75,19 +93,11 @@ class Storage:
                 raise MemoryError("a block's threads have too many locals whose address is taken")
             return 0
         shared_size = kernel.static_shared_size + dynamic_shared
-        parts = {
-            "threads": threads * Thread.SIZE,
-            "warps": -(-threads // WARP_SIZE) * Warp.SIZE,
-            "meetings": threads * 4 * WARP_SIZE,
-            "stacks": threads * kernel.stack_size,
-            "shared": shared_size,
-            "set_map": shared_size * check,
-        }
-        sizes = [align_up(part, 64) for part in (Block.SIZE, *parts.values())]
-        if not self._has_room(sum(sizes), job):
+        offsets, total = _block_layout(threads, kernel.stack_size, shared_size, check)
+        if not self._has_room(total, job):
             return 0
-        block = Block(self.take(sum(sizes)), self._words)
-        for name, offset in zip(parts, accumulate(sizes), strict=False):
+        block = Block(self.take(total), self._words)
+        for name, offset in offsets.items():
             setattr(block, name, block.address + offset)
         self._blocks.append(block)
         block.shared_size, block.set_map_size = shared_size, shared_size * check

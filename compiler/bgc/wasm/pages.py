@@ -38,7 +38,7 @@ def wipe(address: int, size: int, page: int = mmap.PAGESIZE) -> None:
     ):
         ctypes.memset(address, 0, start - address)
         ctypes.memset(end, 0, address + size - end)
-    else:
+    elif size:
         ctypes.memset(address, 0, size)
 
 

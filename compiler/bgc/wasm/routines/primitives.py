@@ -11,13 +11,13 @@ WORD = 8
 
 class _Field:
     def __init__(self, offset: int) -> None:
-        self.offset = offset
+        self.index = offset // WORD
 
     def __get__(self, record: Record, owner: type) -> int:
-        return record.words[(record.address + self.offset) // WORD]
+        return record.words[record.first_word + self.index]
 
     def __set__(self, record: Record, value: int) -> None:
-        record.words[(record.address + self.offset) // WORD] = value
+        record.words[record.first_word + self.index] = value
 
 
 class Record:
@@ -36,7 +36,7 @@ class Record:
             setattr(cls, name, _Field(offset))
 
     def __init__(self, address: int, words: memoryview | None = None) -> None:
-        self.address = address
+        self.address, self.first_word = address, address // WORD
         if words is not None:
             self.words = words
 
