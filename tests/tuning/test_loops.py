@@ -164,6 +164,24 @@ def test_a_quotient_of_a_multiple_is_aligned(launch_as, index):
     np.testing.assert_array_equal(out, numbers(32))
 
 
+@pytest.mark.parametrize("index", ["t * 4 + 8", "40 - t * 4", "(t & 1) * 32 + t / 2 * 4 + 12"])
+def test_vectors_at_a_distance_from_an_index(agrees, index):
+    source = f"""__global__ void k(const int *in, int4 *out) {{
+        int t = threadIdx.x;
+        out[t] = *(const int4 *)&in[{index}];
+    }}"""
+    agrees(source, 1, 8, numbers(64), np.zeros(32, np.int32))
+
+
+def test_a_loop_of_several_reads_takes_turns_together(agrees):
+    source = """__global__ void k(int *p, int n) {
+        int sum = 0;
+        for (int j = 0; j < n; j++) sum += p[4 * j] * p[4 * j + 1] - p[4 * j + 2];
+        p[4 * threadIdx.x + 3] = sum;
+    }"""
+    assert agrees(source, 1, 8, numbers(4 * 203), 203).count("sum +=") > 2
+
+
 def test_a_quotient_that_is_not_aligned_stops_the_launch(launch_as):
     source = """__global__ void k(const int *in, int4 *out) {
         out[threadIdx.x] = *(const int4 *)&in[threadIdx.x * 8 / 4];

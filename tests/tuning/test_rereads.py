@@ -50,3 +50,36 @@ def test_what_has_changed_is_read_again(agrees, seed):
 def test_a_test_of_many_parts_is_not_nested(agrees):
     test = " && ".join(f"s[i + {k % 2}] != {k + 100}" for k in range(130))
     agrees(kernel(test, "sum += s[i];", ""), 1, 32, numbers(), 40)
+
+
+RANK = """__global__ void k(const int *data, int *rank, int n) {
+    __shared__ int s[64];
+    int t = threadIdx.x, own = s[t] = data[t], below = 0;
+    __syncthreads();
+    for (int j = 0; j < n; j++) COUNT;
+    rank[t] = below;
+}"""
+
+
+@pytest.mark.parametrize("array", ["s", "data"])
+@pytest.mark.parametrize("form", ["below += TEST", "if (TEST) below++"])
+def test_a_test_reads_an_element_once_and_does_not_branch(launch_as, array, form):
+    test = f"{array}[j] < own || ({array}[j] == own && j < t)"
+    source, rank = RANK.replace("COUNT", form.replace("TEST", test)), np.zeros(64, np.int32)
+    wgsl = launch_as(source, 1, 64, numbers(), rank, 64, hardware=True, math_unit=True)
+    assert "||" not in wgsl and "&&" not in wgsl
+    np.testing.assert_array_equal(rank[np.argsort(numbers(), kind="stable")], np.arange(64))
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "j + t < n && data[j + t] > own",
+        "j + t >= n || (data[j + t] > 20 && data[j + t] < own)",
+        "s[j] > 50 && s[(j + 1) % n] > s[j]",
+        "own % 4 && j / (own % 4) > 9",
+    ],
+)
+def test_a_part_that_is_skipped_has_no_effect(agrees, test):
+    source = RANK.replace("COUNT", f"below += {test}")
+    agrees(source, 1, 64, numbers(), np.zeros(64, np.int32), 64, math_unit=True)

@@ -16,15 +16,21 @@ def tested_first(loop: ir.Loop, state: Evaluator, addressed: set[ir.Variable]) -
     part = "step" if loop.step else "body"
     *before, last = getattr(loop, part) or [None]
     match loop.condition, last:
-        case ir.Const(value=1), ir.If(span, is_done, (ir.Break(label=loop.label),), ()):
+        case ir.Const(value=1), ir.If(_, is_done, (ir.Break(label=loop.label),), ()):
             declared = set(map(declared_variable, statements(loop.body + loop.step)))
             is_skipped = not loop.step and jumps_to(loop.label, ir.Continue, loop.body)
             if is_skipped or mentioned(is_done, declared):
                 return loop
             if _reads_only_registers(is_done, addressed) and state.truth(is_done).if_true is None:
-                goes_on = ir.Unary(ir.BOOL, span, "!", is_done)
-                return replace(loop, condition=goes_on, **{part: tuple(before)})
+                return replace(loop, condition=_opposite(is_done), **{part: tuple(before)})
     return loop
+
+
+def _opposite(test: ir.Expr) -> ir.Expr:
+    """With `!=` in the open, where it is one."""
+    if isinstance(test, ir.Binary) and test.op == "==":
+        return replace(test, op="!=")
+    return test.operand if isinstance(test, ir.Unary) else ir.Unary(ir.BOOL, test.span, "!", test)
 
 
 def with_ordered_test(loop: ir.Loop, state: Evaluator, addressed: set[ir.Variable]) -> ir.Loop:

@@ -205,12 +205,12 @@ class _Walk:
     def loop(self, written: ir.Loop) -> None:
         state, assigned = self.state, assigned_variables((written,))
         seen, state.seen = state.seen, Seen()  # What is seen under a hypothesis is not a fact.
-        loop = with_ordered_test(written, state, self.addressed)
-        if loop is not written and written not in self.ends:
+        plain = tested_first(written, state, self.addressed)
+        loop = with_ordered_test(plain, state, self.addressed)
+        if plain is written and loop is not written and written not in self.ends:
             self.ordered[written] = loop.condition
         else:
             self.ordered.pop(written, None)  # A loop that stands in two places may differ in each.
-        loop = tested_first(loop, state, self.addressed)
         if state.truth(loop.condition).if_true is None:
             state.seen = seen
             state.truth(loop.condition)

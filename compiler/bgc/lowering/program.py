@@ -46,7 +46,7 @@ from bgc.lowering.tuning.lane_stores import join_lanes
 from bgc.lowering.tuning.latency import hide_latency
 from bgc.lowering.tuning.launch import Tuned, tune_for_launch
 from bgc.lowering.tuning.math_unit import use_math_unit
-from bgc.lowering.tuning.rereads import keep_tested_reads
+from bgc.lowering.tuning.rereads import keep_tested_reads, keep_within_tests
 from bgc.lowering.tuning.sums import combine_sums
 from bgc.lowering.tuning.swaps import join_swapped_arrays
 from bgc.lowering.tuning.tile_reads import join_tile_reads
@@ -198,7 +198,7 @@ def _tune(
     tuned = tune_for_launch(kernel, known, buffers, target)
     known = tuned.launch(known)
     kernel, surveyors = count_by_adding(tuned.kernel, known, buffers)
-    kernel = hide_latency(kernel, known, buffers, target)
+    kernel = hide_latency(keep_within_tests(kernel, known, buffers), known, buffers, target)
     kernel = keep_tested_reads(narrow_indices(kernel, known, buffers), known, buffers)
     kernel = specialize(kernel, known)
     kernel = hold_as_halves(kernel, buffers, target, layout_of)

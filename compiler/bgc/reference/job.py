@@ -25,9 +25,7 @@ class Job(NamedTuple):
     span: Span = NOWHERE
     # What is proved to need no watching for races: allocations by number, and shared arrays.
     race_free: frozenset[int | ir.Variable | ir.Space] = frozenset()
-    is_long: bool = (
-        False  # Its first blocks, or its earlier runs, show that it will take many steps.
-    )
+    is_long: bool = False  # Its first blocks or earlier runs show that it will take many steps.
     is_repeat: bool = False  # It is made often, and is known to set no bytes that are not set.
 
     @property

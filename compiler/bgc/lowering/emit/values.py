@@ -149,7 +149,9 @@ class Values:
         with scope.capture() as needed:
             right = self.emit(node.right)
         if not needed:
-            return w.binary(left, node.op, right)
+            # NVIDIA's driver keeps the branch of a short circuit, and then unrolls no loop.
+            is_eager = self._context.target.math_unit and _is_harmless(node.right)
+            return w.binary(left, node.op[0] if is_eager else node.op, right)
         name = self._context.names.local("t")
         scope.line(f"var {name} = {left};")
         test = name if node.op == "&&" else f"!{name}"

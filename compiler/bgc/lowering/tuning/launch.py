@@ -68,6 +68,7 @@ def tune_for_launch(
 ) -> Tuned:
     """The kernel must be specialised already, and its blocks free to run in any order."""
     assert known.grid
+    kernel = count_in_elements(kernel, known, buffers.addresses)
     if not may_be_copied(kernel):
         body = ask_to_unroll(kernel.body or (), buffers, analyze_ranges(kernel, known), target)
         if body is not kernel.body:
@@ -75,7 +76,6 @@ def tune_for_launch(
         return Tuned(kernel)
     sizes = {f"grid_dim_{axis}": build.u32(n) for axis, n in zip("xyz", known.grid, strict=True)}
     kernel = with_body(kernel, fix_coordinates(kernel.body or (), sizes))
-    kernel = count_in_elements(kernel, known, buffers.addresses)
     kernel = hoist_loads(promote_locals(own_parameters(kernel), buffers.addresses), known, buffers)
     kernel = hold_totals(kernel, known, buffers)
     facts = analyze_ranges(kernel, known)

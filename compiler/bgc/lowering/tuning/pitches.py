@@ -9,6 +9,7 @@ from bgc.lowering.addresses import Addresses, DirectView
 from bgc.lowering.census import accesses_in
 from bgc.lowering.editing import replace_elements
 from bgc.passes.building import with_body
+from bgc.passes.fold import fold
 
 
 def count_in_elements(kernel: ir.Function, known: Assumptions, addresses: Addresses) -> ir.Function:
@@ -31,7 +32,10 @@ def count_in_elements(kernel: ir.Function, known: Assumptions, addresses: Addres
         units = size // view.unit
         if not (form.is_multiple_of(units) and facts.range(place.index).within(0, ir.I32.max)):
             return None
-        index = build.binary(build.convert(index, ir.U32), "/", units)
+        # With its constant outside the quotient, a driver shares the rest between neighbours.
+        constant = form.constant if 0 < form.constant <= facts.range(place.index).low else 0
+        rest = fold(build.binary(build.convert(index, ir.U32), "-", constant))
+        index = fold(build.binary(build.binary(rest, "/", units), "+", constant // units))
         return addresses.element(view._replace(unit=size), place.type, index, place.span)
 
     return with_body(kernel, replace_elements(body, change))

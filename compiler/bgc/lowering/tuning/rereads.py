@@ -1,4 +1,4 @@
-"""Keeps what a test read from shared memory, for the code under the test. A driver reads it again.
+"""Keeps what a test read, for its later parts and the code under it. A driver reads it again.
 
 This is the compare-and-swap of a sort, and each step of a search for the largest.
 """
@@ -9,14 +9,15 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from bgc import ir
-from bgc.analysis.effects import certain_loads
+from bgc.analysis.effects import certain_loads, own_nodes
 from bgc.analysis.ranges import Assumptions, RangeFacts, analyze_ranges
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.addresses import DirectView
 from bgc.lowering.census import accesses_in
+from bgc.lowering.editing import expand
 from bgc.lowering.tuning.buffers import Buffers
-from bgc.passes.building import read, with_body
+from bgc.passes.building import read, reads_memory, with_body
 
 # Each part of a test becomes an `if` of its own.
 _MOST_PARTS = 4
@@ -29,6 +30,49 @@ def keep_tested_reads(kernel: ir.Function, known: Assumptions, buffers: Buffers)
     if all(buffers.holding(place) for place, _ in accesses_in(*tests)):
         return kernel
     return with_body(kernel, _Keeper(buffers, analyze_ranges(kernel, known)).body(body, {}))
+
+
+def keep_within_tests(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir.Function:
+    """As in `a[j] < x || (a[j] == x && j < i)`, which then needs no branch."""
+    body = kernel.body or ()
+    if not any(map(_may_read_later, walk.descendants(*body))):
+        return kernel
+    facts = analyze_ranges(kernel, known)
+
+    def key(node: ir.Node) -> Hashable:
+        return _element_read(node, buffers, facts)
+
+    def change(statement: ir.Stmt) -> list[ir.Stmt]:
+        if isinstance(statement, ir.Loop):
+            return [statement]
+        tests = filter(_may_read_later, own_nodes(statement))
+        later = {key(node) for test in tests for node in walk.descendants(walk.operands(test)[1])}
+        out: list[ir.Stmt] = []
+        kept: dict[Hashable, ir.Expr] = {}
+        for load in (each for part in walk.operands(statement) for each in certain_loads(part)):
+            if (found := key(load)) and found in later and found not in kept:
+                kept[found] = build.hold("tested", load, out)
+
+        def using(node: Any) -> Any:
+            return kept.get(key(node)) or walk.map_operands(node, using)
+
+        return [*out, walk.map_operands(statement, using)] if kept else [statement]
+
+    return with_body(kernel, expand(body, change))
+
+
+def _may_read_later(node: ir.Node) -> bool:
+    return isinstance(node, ir.Binary) and node.op in ("&&", "||") and reads_memory(node.right)
+
+
+def _element_read(node: ir.Node, buffers: Buffers, facts: RangeFacts) -> Hashable:
+    """The same for two plain reads of one element that is proved to exist. Otherwise None."""
+    if not isinstance(node, ir.Load) or node.volatile or ir.is_aggregate(node.type):
+        return None
+    if not isinstance(place := node.place, ir.Element) or not buffers.is_proved(place, facts):
+        return None
+    form = facts.form(place.index)
+    return form and (buffers.addresses.view_of(place), place.type, form)
 
 
 def _conjuncts(test: ir.Expr) -> list[ir.Expr]:
@@ -84,14 +128,12 @@ class _Keeper:
                     break
 
     def _key(self, node: ir.Node) -> Hashable:
-        if not isinstance(node, ir.Load) or node.volatile or ir.is_aggregate(node.type):
-            return None
-        if not isinstance(place := node.place, ir.Element) or self._buffers.holding(place):
-            return None
-        view, form = self._buffers.addresses.view_of(place), self._facts.form(place.index)
-        is_shared = isinstance(view, DirectView) and view.variable.space is ir.Space.SHARED
-        is_known = is_shared and form is not None and self._buffers.is_proved(place, self._facts)
-        return (view, place.type, form) if is_known else None
+        match node:
+            case ir.Load(place=ir.Element() as place):
+                view = self._buffers.addresses.view_of(place)
+                if isinstance(view, DirectView) and view.variable.space is ir.Space.SHARED:
+                    return _element_read(node, self._buffers, self._facts)
+        return None
 
     def _may_change(self, statement: ir.Stmt) -> bool:
         inside = walk.statements([statement])

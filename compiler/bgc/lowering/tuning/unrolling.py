@@ -36,6 +36,7 @@ _MOST_NODES_IN_SHORT_LOOP = 64
 _MOST_NODES_IN_CYCLE = 200
 _MOST_NODES_OVERLAPPED = 300
 _MOST_TURNS_OVERLAPPED = 8
+_LEAST_READS_LEFT_ROLLED = 3  # A driver unrolls shorter loops itself.
 _MOST_STAGES, _MOST_NODES_IN_STAGE = 16, 400
 _MOST_PASSES, _MOST_TURNS_IN_PASS, _MOST_NODES_IN_PASS = 4, 32, 128
 
@@ -100,7 +101,8 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Bod
         sizes = [place.type.size for place, buffer in held if buffer and buffer not in stored]
         turns = min(_MOST_TURNS_OVERLAPPED, MOST_WORDS_AT_ONCE // len(sizes)) if sizes else 0
         # The turns of a loop over shorts share the work of finding them.
-        if turns < 2 or not (2 in sizes or holds_reads_back(loop, buffers)):
+        is_long = len(sizes) >= _LEAST_READS_LEFT_ROLLED
+        if turns < 2 or not (2 in sizes or is_long or holds_reads_back(loop, buffers)):
             return [loop]
         if min(sizes) > 1:  # Bytes fill words only by fours.
             turns = _with_fewest_waits(turns, most_turns[loop.label])
