@@ -79,6 +79,10 @@ FILLED = "int *d; cudaMalloc(&d, 4096); fill<<<1, 32>>>(d);"
 FETCH = "cudaMemcpyAsync(a + 8, d, 64, cudaMemcpyDeviceToHost);"
 SEND = "cudaMemcpyAsync(d, a + 8, 64, cudaMemcpyHostToDevice);"
 FETCH_ROWS = "cudaMemcpy2DAsync(a, 40, d, 16, 16, 3, cudaMemcpyDeviceToHost);"
+POLL = "float ms; while (cudaEventElapsedTime(&ms, e, e) == cudaErrorNotReady) {}"
+TO_ARRAY = """cudaArray_t t; auto format = cudaCreateChannelDesc<int>();
+    cudaMallocArray(&t, &format, 4, 4);
+    cudaMemcpy2DToArray(t, 0, 0, a, 16, 16, 4, cudaMemcpyHostToDevice);"""
 CAPTURE = """cudaStream_t s; cudaGraph_t g; cudaStreamCreate(&s);
     cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
     cudaMemcpyAsync(d, a, 64, cudaMemcpyHostToDevice, s); cudaStreamEndCapture(s, &g);"""
@@ -104,6 +108,8 @@ CORRECT_COPIES = {
         14,
     ),
     "within the host": ("cudaMemcpyAsync(a, a + 8, 4, cudaMemcpyHostToHost); sum = a[0];", 1),
+    "asking for the time": (f"{FETCH} {RECORD} {POLL} sum = a[8];", 7),
+    "a copy to an array": (f"{TO_ARRAY} sum = a[0] = 3;", 3),
     "beside it": (f"{FETCH} sum = a[7] + a[24];", 2),
     "between rows": (f"{FETCH_ROWS} sum = a[4] + a[9] + a[24] + a[30];", 4),
     "reading the source": (f"{SEND} sum = a[9];", 1),

@@ -145,6 +145,19 @@ def test_passes_over_a_short_row_are_unrolled(agrees, width, loops):
     assert wgsl.count("for (") == loops
 
 
+def test_passes_that_call_long_functions_stay_loops(launch_as):
+    source = """__global__ void k(const float *in, float *out) {
+        float most = 0, sum = 0;
+        for (int i = threadIdx.x; i < 256; i += 8) most = fmaxf(most, tgammaf(in[i]));
+        for (int i = threadIdx.x; i < 256; i += 8) sum += tgammaf(in[i]) / most;
+        out[threadIdx.x] = sum;
+    }"""
+    out = np.zeros(8, np.float32)
+    wgsl = launch_as(source, 1, 8, np.full(256, 3, np.float32), out, hardware=True)
+    assert wgsl.count("tgamma") < 32
+    np.testing.assert_allclose(out, 32, rtol=1e-5)
+
+
 def test_an_int_that_steps_by_the_block_takes_turns_together(agrees):
     source = """__global__ void k(const int *in, int *out, int n) {
         for (int i = threadIdx.x; i < n; i += blockDim.x) out[i] = in[i] * 3;

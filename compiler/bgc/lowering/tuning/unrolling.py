@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TypeGuard
 
 from bgc import ir
-from bgc.analysis.effects import assigned_variables
+from bgc.analysis.effects import assigned_variables, call_graph
 from bgc.analysis.ranges import RangeFacts
 from bgc.ir import walk
 from bgc.lowering.census import accesses_in
@@ -23,7 +23,7 @@ from bgc.lowering.tuning.early_reads import (
     lets_reads_pass,
 )
 from bgc.lowering.weights import operation_name
-from bgc.passes.building import reads_memory, variable_read
+from bgc.passes.building import reads_memory, size, variable_read
 from bgc.passes.unroll import ASKED, as_tested_copies, in_rounds
 
 _DOUBLES_AT_A_TIME = 4
@@ -116,7 +116,7 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Bod
 def unroll_passes(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body | None:
     """Loops that each go over the same row, which a driver then reads once and keeps in registers.
 
-    None if there are none.
+    None if there are none, or their copies would be slow to build.
     """
     stored = buffers.count_stores(body)
     passes: dict[ir.Variable, list[ir.Loop]] = defaultdict(list)
@@ -128,7 +128,10 @@ def unroll_passes(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body
     repeated = (
         loop for loops in passes.values() if 1 < len(loops) <= _MOST_PASSES for loop in loops
     )
-    turns = {loop.label: int(facts.most_turns(loop)) for loop in repeated}
+    chosen = dict.fromkeys(repeated)
+    turns = {loop.label: int(facts.most_turns(loop)) for loop in chosen}
+    if sum(turns[loop.label] * _inlined_size(loop.body) for loop in chosen) > ASKED.size:
+        return None
 
     def unroll(loop: ir.Stmt) -> ir.Body:
         if isinstance(loop, ir.Loop) and loop.label in turns:
@@ -136,6 +139,11 @@ def unroll_passes(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body
         return (loop,)
 
     return expand(body, unroll) if turns else None
+
+
+def _inlined_size(body: ir.Body) -> int:
+    callees = (each.function for each in walk.statements(body) if isinstance(each, ir.Call))
+    return size(body) + sum(size(f.body or ()) for callee in callees for f in call_graph(callee))
 
 
 def _may_be_pass(loop: ir.Loop, facts: RangeFacts) -> bool:

@@ -95,4 +95,5 @@ def elapsed_time(process: Process, result: int, start: int, end: int) -> None:
     if first is None or last is None:
         reason = "an event has not been recorded, or was created with `cudaEventDisableTiming`"
         raise CudaError(Status.cudaErrorInvalidResourceHandle, reason)
+    process.gpu.unawaited.forget()  # A program may wait by asking until this succeeds.
     give(process, "f", result, (last - first) * 1000)

@@ -92,7 +92,8 @@ __host__ inline cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t byte
 }
 __host__ inline cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t byte, size_t row, const void *from, size_t pitch,
                                                 size_t width, size_t height, cudaMemcpyKind kind) {
-    return cudaMemcpy2DToArrayAsync(to, byte, row, from, pitch, width, height, kind);
+    if (byte + width > to->pitch()) return __bgc_cuda_error(cudaErrorInvalidValue);
+    return cudaMemcpy2D(to->at(byte, row), to->pitch(), from, pitch, width, height, kind);
 }
 __host__ inline cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t byte, size_t row,
                                                   size_t width, size_t height, cudaMemcpyKind kind) {
