@@ -101,7 +101,9 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Bod
         sizes = [place.type.size for place, buffer in held if buffer and buffer not in stored]
         turns = min(_MOST_TURNS_OVERLAPPED, MOST_WORDS_AT_ONCE // len(sizes)) if sizes else 0
         # The turns of a loop over shorts share the work of finding them.
-        is_long = len(sizes) >= _LEAST_READS_LEFT_ROLLED
+        is_long = len(sizes) >= _LEAST_READS_LEFT_ROLLED and all(
+            buffers.is_proved(place, facts) for place, _ in accesses_in(loop)
+        )
         if turns < 2 or not (2 in sizes or is_long or holds_reads_back(loop, buffers)):
             return [loop]
         if min(sizes) > 1:  # Bytes fill words only by fours.
