@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
 import importlib
 
 import wasmtime
 from wasmtime import _ffi
+from wasmtime._managed import Managed
 
 from bgc.cache import Cache
 from bgc.wasm import stored
@@ -19,6 +21,9 @@ WASM_STACK_SIZE = 32 * MIB
 
 _COMPILED: Cache[str, MachineCode] = Cache("wasm", 64)
 _routines: dict[str, wasmtime.Module] = {}
+
+# An object that outlasts wasmtime's own modules would print a traceback as it is finalised.
+atexit.register(setattr, Managed, "__del__", lambda _: None)
 
 
 @functools.cache
