@@ -253,8 +253,8 @@ class Evaluator:
             return
         self.knowledge.learn(rest, Range(0, high))
         if op == "&":  # With the mask, it makes `whole | mask`.
-            either = binary_range("|", whole.range, other.range, ir.U64)
-            self.knowledge.learn(rest.plus(other.form), either)
+            joined = binary_range("|", whole.range, other.range, ir.U64)
+            self.knowledge.learn(rest.plus(other.form), joined)
 
     def _applied(self, op: str, left: Integer, right: Integer, type_: ir.IntType) -> Integer:
         possible = binary_range(op, left.range, right.range, type_)

@@ -127,10 +127,7 @@ def unroll_passes(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body
             places = (place for place, _ in accesses_in(loop) if place.type.size == WORD)
             for buffer in set(filter(None, map(buffers.holding, places))) - stored.keys():
                 passes[buffer].append(loop)
-    repeated = (
-        loop for loops in passes.values() if 1 < len(loops) <= _MOST_PASSES for loop in loops
-    )
-    chosen = dict.fromkeys(repeated)
+    chosen = {loop for loops in passes.values() if 1 < len(loops) <= _MOST_PASSES for loop in loops}
     turns = {loop.label: int(facts.most_turns(loop)) for loop in chosen}
     if sum(turns[loop.label] * _inlined_size(loop.body) for loop in chosen) > ASKED.size:
         return None
