@@ -10,6 +10,7 @@ from typing import Any
 
 from bgc import ir
 from bgc.analysis.effects import addressed_variables, assigned_variables
+from bgc.analysis.places import root_of
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.passes import simplify
@@ -58,11 +59,9 @@ def _origin(pointer: ir.Expr) -> ir.Variable | None:
         case ir.Offset(pointer=start) | ir.Convert(operand=start):
             return variable_read(start) or _origin(start)
         case ir.Address(place=place):
-            while isinstance(place, ir.Member | ir.Element):
-                place = place.base
-            if isinstance(place, ir.Deref):
-                return variable_read(place.pointer) or _origin(place.pointer)
-            return place.variable if isinstance(place, ir.Var) else None
+            if isinstance(root := root_of(place), ir.Var):
+                return root.variable
+            return variable_read(root.pointer) or _origin(root.pointer)
     return None
 
 

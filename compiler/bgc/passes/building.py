@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 
 from bgc import ir
+from bgc.analysis.effects import call_graph
 from bgc.diagnostics import NOWHERE, Span
 from bgc.ir.walk import descendants
 
@@ -41,3 +42,7 @@ def reads_memory(value: ir.Expr) -> bool:
 def size(body: ir.Body) -> int:
     """The number of nodes, which is the unit of every limit on code size."""
     return sum(1 for _ in descendants(*body))
+
+
+def size_with_callees(*functions: ir.Function) -> int:
+    return sum(size(each.body or ()) for each in call_graph(*functions))

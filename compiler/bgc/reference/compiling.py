@@ -13,7 +13,7 @@ from bgc.analysis.effects import call_graph, only_computes
 from bgc.analysis.fingerprint import Move
 from bgc.diagnostics import CompileError
 from bgc.ir import walk
-from bgc.passes.building import size
+from bgc.passes.building import size_with_callees
 from bgc.recursion import deep_recursion
 from bgc.reference.fusing import rounding_for
 from bgc.reference.job import Job
@@ -51,7 +51,7 @@ def compile_checked_early(module: ir.Module, kernels: Sequence[ir.Function]) -> 
     """For kernels that are likely to be launched, so that Cranelift works while the host runs."""
     for kernel in kernels[:_EARLY_KERNELS]:
         with suppress(CompileError), deep_recursion():  # A launch will report it, if one comes.
-            if _size_with_callees(kernel) <= _EARLY_NODES:
+            if size_with_callees(kernel) <= _EARLY_NODES:
                 _for_threads(module, kernel, Mode.CHECK)
 
 
@@ -94,11 +94,7 @@ def _size_of_math(kernel: ir.Function) -> int:
     if any(isinstance(s, ir.Loop) for each in own for s in walk.statements(each.body or ())):
         return 0
     called = {callee for each in own for callee in functions[each] if callee.span.file.library}
-    return _size_with_callees(*filter(only_computes, called))
-
-
-def _size_with_callees(*functions: ir.Function) -> int:
-    return sum(size(each.body or ()) for each in call_graph(*functions))
+    return size_with_callees(*filter(only_computes, called))
 
 
 def _moved(kernel: CompiledKernel | None, move: Move) -> CompiledKernel | None:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import TypeGuard
 
 from bgc import ir
-from bgc.analysis.effects import assigned_variables, call_graph
+from bgc.analysis.effects import assigned_variables
 from bgc.analysis.ranges import RangeFacts
 from bgc.ir import walk
 from bgc.lowering.census import accesses_in
@@ -23,7 +22,7 @@ from bgc.lowering.tuning.early_reads import (
     lets_reads_pass,
 )
 from bgc.lowering.weights import operation_name
-from bgc.passes.building import reads_memory, size, variable_read
+from bgc.passes.building import reads_memory, size, size_with_callees, variable_read
 from bgc.passes.unroll import ASKED, as_tested_copies, in_rounds
 
 _DOUBLES_AT_A_TIME = 4
@@ -69,15 +68,14 @@ def ask_to_unroll(body: ir.Body, buffers: Buffers, facts: RangeFacts, target: Ta
         elif len(nodes) <= _MOST_NODES_IN_SHORT_LOOP and loop in facts.ordered:
             counts[loop.label] = _UNCOUNTED_AT_A_TIME
 
-    def ask(statement: ir.Stmt) -> Sequence[ir.Stmt]:
-        if isinstance(statement, ir.Loop) and statement.label in whole:
-            return as_tested_copies(statement, whole[statement.label])
+    def ask(statement: ir.Stmt) -> list[ir.Stmt]:
         if isinstance(statement, ir.Loop) and statement.label in counts:
             test = tests.get(statement.label, statement.condition)
             return [walk.replace(statement, condition=test, unroll=counts[statement.label])]
         return [statement]
 
-    return expand(body, ask) if counts or whole else body
+    body = expand(body, ask) if counts else body
+    return _as_copies(body, whole) if whole else body
 
 
 def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body | None:
@@ -100,10 +98,10 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Bod
         held = ((place, buffers.holding(place)) for place, _ in accesses_in(loop))
         sizes = [place.type.size for place, buffer in held if buffer and buffer not in stored]
         turns = min(_MOST_TURNS_OVERLAPPED, MOST_WORDS_AT_ONCE // len(sizes)) if sizes else 0
-        # The turns of a loop over shorts share the work of finding them.
         is_long = len(sizes) >= _LEAST_READS_LEFT_ROLLED and all(
             buffers.is_proved(place, facts) for place, _ in accesses_in(loop)
         )
+        # The turns of a loop over shorts share the work of finding them.
         if turns < 2 or not (2 in sizes or is_long or holds_reads_back(loop, buffers)):
             return [loop]
         if min(sizes) > 1:  # Bytes fill words only by fours.
@@ -131,18 +129,23 @@ def unroll_passes(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Body
     turns = {loop.label: int(facts.most_turns(loop)) for loop in chosen}
     if sum(turns[loop.label] * _inlined_size(loop.body) for loop in chosen) > ASKED.size:
         return None
+    return _as_copies(body, turns) if turns else None
+
+
+def _as_copies(body: ir.Body, turns: dict[ir.Label, int]) -> ir.Body:
+    """Unrolls each of these loops whole, given the most turns that it takes."""
 
     def unroll(loop: ir.Stmt) -> ir.Body:
         if isinstance(loop, ir.Loop) and loop.label in turns:
             return as_tested_copies(loop, turns[loop.label])
         return (loop,)
 
-    return expand(body, unroll) if turns else None
+    return expand(body, unroll)
 
 
 def _inlined_size(body: ir.Body) -> int:
     callees = (each.function for each in walk.statements(body) if isinstance(each, ir.Call))
-    return size(body) + sum(size(f.body or ()) for callee in callees for f in call_graph(callee))
+    return size(body) + sum(map(size_with_callees, callees))
 
 
 def _may_be_pass(loop: ir.Loop, facts: RangeFacts) -> bool:
