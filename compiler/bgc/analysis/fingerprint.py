@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import fields, replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from bgc import ir
+from bgc.cache import Cache
 from bgc.diagnostics import Span
 from bgc.ir import walk
 
 N = TypeVar("N", bound=ir.Node)
+T = TypeVar("T")
 _Item = ir.Function | ir.Variable
 
 
@@ -69,6 +71,22 @@ class Move:
                 node, span=self.span(node.span), variable=self.variable(node.variable)
             )
         return walk.replace(walk.map_operands(node, self.node), span=self.span(node.span))
+
+
+def kept_across_edits(
+    cache: Cache[Hashable, Any],
+    function: ir.Function,
+    key: Hashable,
+    build: Callable[[], T],
+    moved: Callable[[T, Move], T],
+) -> T:
+    """`key` has all else that `build` depends on. `moved` adapts what an earlier compile built."""
+    new = fingerprint(function)
+    if new is None:
+        return build()
+    old, built = cache.get((new.key, key), lambda: (new, build()))
+    result: T = built if old is new else moved(built, Move(old, new))
+    return result
 
 
 class _Description:

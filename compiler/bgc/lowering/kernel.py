@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from bgc import ir
+from bgc.analysis.fingerprint import Move
 from bgc.lowering.arguments import Arguments, Shape
 from bgc.lowering.emit.context import Context
 from bgc.lowering.emit.module import write_module
-from bgc.lowering.features import Use
 from bgc.lowering.program import finish, prepare
 from bgc.lowering.shader import Shader
 from bgc.lowering.signature import Signature
@@ -54,7 +54,7 @@ class GpuKernel:
             workgroup_size=program.workgroup_size,
             workgroup_bytes=program.layout.workgroup_bytes,
             bindings=tuple(bindings),
-            uses=_by_line([*program.uses, *context.uses]),
+            every_use=(*program.uses, *context.uses),
             warnings=tuple(prepared.warnings),
             target=target,
             span=self._signature.kernel.span,
@@ -66,9 +66,15 @@ class GpuKernel:
             log_sites=tuple(prepared.log_sites),
         )
 
-
-def _by_line(uses: Iterable[Use]) -> tuple[Use, ...]:
-    """One row for each feature and line. A feature that has a line needs no row without one."""
-    rows = {(each.line or 0, each.feature.name): each for each in uses}
-    placed = {name for line, name in rows if line}
-    return tuple(rows[line, name] for line, name in sorted(rows) if line or name not in placed)
+    def adopt(self, shader: Shader, move: Move) -> Shader:
+        """One that was lowered before an edit which left the kernel alone."""
+        return replace(
+            shader,
+            spans=tuple(span and move.span(span) for span in shader.spans),
+            every_use=tuple(replace(u, span=move.span(u.span)) for u in shader.every_use),
+            warnings=tuple(replace(w, span=move.span(w.span)) for w in shader.warnings),
+            span=self._signature.kernel.span,
+            buffers_of=self._signature.buffers,
+            fault_sites=tuple(s._replace(span=move.span(s.span)) for s in shader.fault_sites),
+            log_sites=tuple(replace(s, span=move.span(s.span)) for s in shader.log_sites),
+        )

@@ -109,7 +109,7 @@ class Schedule:
 
 @dataclass(frozen=True, eq=False)
 class Shader:
-    """`spans` has the source of each line, where there is one. `uses` is the lowering plan."""
+    """`spans` has the source of each line, where there is one."""
 
     source: str
     spans: tuple[Span | None, ...]
@@ -117,7 +117,7 @@ class Shader:
     workgroup_size: Dim3
     workgroup_bytes: int
     bindings: tuple[Binding, ...]
-    uses: tuple[Use, ...]
+    every_use: tuple[Use, ...]
     warnings: tuple[Diagnostic, ...]
     target: Target
     span: Span
@@ -127,6 +127,13 @@ class Shader:
     schedule: Schedule
     fault_sites: tuple[FaultSite, ...]
     log_sites: tuple[LogSite, ...]
+
+    @property
+    def uses(self) -> tuple[Use, ...]:
+        """The lowering plan: a row for each feature and line, or with no line if it has none."""
+        rows = {(each.line or 0, each.feature.name): each for each in self.every_use}
+        placed = {name for line, name in rows if line}
+        return tuple(rows[line, name] for line, name in sorted(rows) if line or name not in placed)
 
     @property
     def logs(self) -> bool:

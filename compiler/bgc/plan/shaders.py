@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
+from typing import Any
 
 from bgc import ir
+from bgc.analysis.fingerprint import kept_across_edits
 from bgc.cache import Cache
 from bgc.diagnostics import CompileError, Diagnostic, KernelError
 from bgc.lowering import Arguments, Bound, Facts, GpuKernel, Shader, Shape, Target
@@ -57,9 +60,7 @@ class BoundShader:
 
 
 _KERNELS: Cache[ir.Function, _Kernel] = Cache("kernels", 64)
-_SHADERS: Cache[tuple[ir.Function, Target, Shape], Shader | list[Diagnostic]] = Cache(
-    "shaders", 256
-)
+_SHADERS: Cache[Hashable, Any] = Cache("shaders", 256)
 
 
 def lower(module: ir.Module, kernel: ir.Function, target: Target, shape: Shape) -> Shader:
@@ -68,11 +69,13 @@ def lower(module: ir.Module, kernel: ir.Function, target: Target, shape: Shape) 
     def build() -> Shader | list[Diagnostic]:
         try:
             with deep_recursion():
-                return _kernel(module, kernel).lowering.lower(target, shape)
+                own = _kernel(module, kernel).lowering
+                afresh = partial(own.lower, target, shape)
+                return kept_across_edits(_SHADERS, kernel, (target, shape), afresh, own.adopt)
         except CompileError as error:
             return error.diagnostics
 
-    shader = _SHADERS.get((kernel, target, shape), build)
+    shader: Shader | list[Diagnostic] = _SHADERS.get((kernel, target, shape), build)
     if isinstance(shader, list):
         raise KernelError(*shader)
     return shader

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from bgc import ir
-from bgc.analysis.fingerprint import Move, fingerprint
+from bgc.analysis.fingerprint import Move, kept_across_edits
 from bgc.wasm.allocation import Site
 from bgc.wasm.writer.unit import UNITS, Compiled
 
@@ -17,13 +17,7 @@ T = TypeVar("T")
 def across_edits(
     function: ir.Function, key: Hashable, build: Callable[[], T], moved: Callable[[T, Move], T]
 ) -> T:
-    """`key` has all else that `build` depends on. `moved` adapts what an earlier compile built."""
-    new = fingerprint(function)
-    if new is None:
-        return build()
-    old, built = UNITS.get((new.key, key), lambda: (new, build()))
-    result: T = built if old is new else moved(built, Move(old, new))
-    return result
+    return kept_across_edits(UNITS, function, key, build, moved)
 
 
 def moved_code(code: Compiled, move: Move) -> Compiled:

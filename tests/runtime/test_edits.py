@@ -1,10 +1,14 @@
 """What is kept from before an edit must change nothing that a run gives."""
 
+from contextlib import contextmanager
+
 import pytest
 
 import bgc
 from bgc import proof
 from bgc.diagnostics import render
+from bgc.lowering import GpuKernel
+from bgc.plan.shaders import _SHADERS
 from bgc.program import Streams, run_program
 from bgc.wasm.writer.unit import UNITS, Unit
 
@@ -70,19 +74,40 @@ def edited(old, new):
     return PROGRAM.replace(old, new)
 
 
+def execute(source, **options):
+    module, printed = bgc.compile(source, **options), bytearray()
+    streams = Streams(printed.extend, printed.extend)
+    return printed, run_program(module.ir, module.options, ["a"], streams)
+
+
 def run(source, check):
-    module, printed = bgc.compile(source, backend="reference", check=check), bytearray()
-    result = run_program(module.ir, module.options, ["a"], Streams(printed.extend, printed.extend))
+    printed, result = execute(source, backend="reference", check=check)
     return printed, list(map(render, result.findings)), [each.steps for each in result.launches]
 
 
-def run_afresh(source, check):
-    size = UNITS.size
-    UNITS.resize(0)
+def run_on_gpu(source, **options):
+    printed, result = execute(source, backend="wgpu", check=False, **options)
+    shown = [each.inspect().to_json() for each in result.launches]
+    return printed, [(each.code, each.line, each.column) for each in result.findings], shown
+
+
+@contextmanager
+def nothing_kept(cache):
+    size = cache.size
+    cache.resize(0)
     try:
-        return run(source, check)
+        yield
     finally:
-        UNITS.resize(size)
+        cache.resize(size)
+
+
+def run_afresh(source, check):
+    with nothing_kept(UNITS):
+        return run(source, check)
+
+
+def shifted(source):
+    return "\n\n" + source.replace("    ", "  /* */ ").replace("__global__", "\n__global__")
 
 
 @pytest.mark.parametrize("check", [True, False])
@@ -98,7 +123,7 @@ def test_a_change_is_noticed(edit, check):
 @pytest.mark.parametrize("bug", BUGS)
 def test_findings_follow_a_kernel_that_moves(bug, check):
     source = edited(*BUGS[bug])
-    moved = "\n\n" + source.replace("    ", "  /* */ ").replace("__global__", "\n__global__")
+    moved = shifted(source)
     expected, before = run_afresh(moved, check), run(source, check)
     assert run(moved, check) == expected
     assert expected[1] != before[1] or not check
@@ -113,6 +138,27 @@ def test_an_edit_to_main_compiles_and_proves_no_kernel(monkeypatch, check):
     printed, *_ = run(f"// {check}\n" + edited('"%d %d"', '"%d, %d"'), check)
     assert printed.endswith(b", 5")
     assert [unit.on_device for unit in compiled] == [False]
+
+
+@pytest.mark.parametrize("edit", [each for each in EDITS if each not in ("barrier", "aliasing")])
+def test_a_change_gets_a_shader_of_its_own(adapter, edit):
+    source = edited(*EDITS[edit])
+    with nothing_kept(_SHADERS):
+        expected = run_on_gpu(source)
+    run_on_gpu(PROGRAM)
+    assert run_on_gpu(source)[1:] == expected[1:]
+
+
+@pytest.mark.parametrize("bug", ["overrun", "member", "assert", "double"])
+def test_a_shader_follows_a_kernel_that_moves(adapter, monkeypatch, bug):
+    source = edited(*BUGS.get(bug, ("0.0f", "0.5")))
+    moved = shifted(source).replace("; if (", ";\n if (").replace(") {", ")\n{")
+    with nothing_kept(_SHADERS):
+        expected = run_on_gpu(moved, f64="f32")
+    before = run_on_gpu(source, f64="f32")
+    monkeypatch.setattr(GpuKernel, "lower", lambda *_: pytest.fail("it was lowered again"))
+    assert run_on_gpu(moved, f64="f32") == expected
+    assert expected[1] != before[1]
 
 
 def test_a_pointer_to_a_function_means_the_new_function():
