@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import field
+from functools import partial
 
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Span
 from bgc.frontend.sema.entities import Function, Object
-from bgc.frontend.sema.jumps import Jumps
+from bgc.frontend.sema.jumps import Jumps, marked, marker
 from bgc.ir import walk
 from bgc.records import record
 
 _LEAVING = (ir.Return, ir.Break, ir.Continue)
+# Set while an exception is on its way to a handler.
+FLYING = ir.Variable("exception_flying", ir.BOOL, space=ir.Space.HOST)
 
 
 @record(eq=False, slots=True)
 class Cleanup:
-    """What ends an object's life. That of a temporary runs at the end of its full expression."""
+    """What ends an object's life. That of a temporary runs at the end of its full expression.
+
+    Operands are not emitted in the order that they are analysed. So a temporary's `birth` labels
+    a marker among the statements, which says afterwards where its life began.
+    """
 
     statement: ir.Stmt
     variable: ir.Variable
-    temporary: bool = False
+    birth: ir.Label | None = None
 
 
 @record(eq=False, slots=True)
@@ -51,6 +58,8 @@ class Builder:
     breaks: list[Exit] = field(default_factory=list)
     continues: list[Exit] = field(default_factory=list)
     handlers: list[Exit] = field(default_factory=list)
+    # The first statement of each way out to a handler.
+    throws: dict[ir.Stmt, Exit] = field(default_factory=dict)
     jumps: Jumps = field(default_factory=Jumps)
     # A `__host__ __device__` function may be wrong for one side, unless it is used there.
     side_errors: list[Diagnostic] = field(default_factory=list)
@@ -75,6 +84,7 @@ class Builder:
         depth = len(self.cleanups)
         try:
             yield
+            self.destroy_temporaries(depth)
             if not self.statements or not isinstance(self.statements[-1], _LEAVING):
                 self.unwind(depth)
         finally:
@@ -83,10 +93,54 @@ class Builder:
     def unwind(self, depth: int) -> None:
         self.emit(*(cleanup.statement for cleanup in reversed(self.cleanups[depth:])))
 
+    def leave_for_handler(self, span: Span) -> None:
+        """The temporaries that are alive here are added when they are taken."""
+        handler = self.handlers[-1]
+        named = [each.statement for each in self.cleanups[handler.depth :] if not each.birth]
+        leaving = [*_while_unwinding(named[::-1], span), ir.Break(span, handler.label)]
+        self.throws[leaving[0]] = handler
+        self.emit(*leaving)
+
+    def add_temporary(self, destruction: ir.Stmt, variable: ir.Variable) -> None:
+        birth = ir.Label("temporary")
+        self.emit(marker(birth, destruction.span))
+        self.cleanups.append(Cleanup(destruction, variable, birth))
+
+    def take_temporaries(self, depth: int, only: Container[object] | None = None) -> list[Cleanup]:
+        """Gives them up, the oldest first. Each exception since one's birth now destroys it."""
+        unborn = {
+            each.birth: each
+            for each in self.cleanups[depth:]
+            if each.birth and (only is None or each.variable in only)
+        }
+        if not unborn:
+            return []
+        self.cleanups[depth:] = [each for each in self.cleanups[depth:] if each.birth not in unborn]
+        taken: list[Cleanup] = []
+        statements, index = self.statements, len(self.statements)
+        while unborn and (index := index - 1) >= 0:
+            if (birth := marked(statements[index])) and (cleanup := unborn.pop(birth, None)):
+                statements[index:] = self._destroying(cleanup.statement, statements[index + 1 :])
+                taken.append(Cleanup(cleanup.statement, cleanup.variable))
+        return taken[::-1]
+
+    def _destroying(self, destruction: ir.Stmt, body: Sequence[ir.Stmt]) -> ir.Body:
+        if not self.throws:
+            return tuple(body)
+        result: list[ir.Stmt] = []
+        for statement in body:
+            if self.throws.get(statement) is self.handlers[-1]:
+                result += _while_unwinding([destruction], statement.span)
+            result.append(walk.map_bodies(statement, partial(self._destroying, destruction)))
+        return tuple(result)
+
     def destroy_temporaries(self, depth: int) -> None:
-        inner = self.cleanups[depth:]
-        self.emit(*(cleanup.statement for cleanup in reversed(inner) if cleanup.temporary))
-        self.cleanups[depth:] = [cleanup for cleanup in inner if not cleanup.temporary]
+        self.emit(*(cleanup.statement for cleanup in reversed(self.take_temporaries(depth))))
+
+    def keep_temporaries(self, depth: int, only: Container[object] | None = None) -> None:
+        """They last to the end of the scope."""
+        kept = self.take_temporaries(depth, only)
+        self.cleanups += kept
 
     def declare(self, type_: ir.Type, span: Span, value: ir.Expr | None = None) -> ir.Var:
         variable = ir.Variable("", type_, span)
@@ -130,6 +184,16 @@ class Builder:
             self.emit(*effects)
             results.append(self.spill(value) if index < last else value)
         return results
+
+
+def _while_unwinding(destructions: list[ir.Stmt], span: Span) -> list[ir.Stmt]:
+    """Destructors run with the flag down."""
+    if not destructions:
+        return []
+    down, up = (
+        ir.Store(span, ir.Var(ir.BOOL, span, FLYING), ir.Const(ir.BOOL, span, n)) for n in (0, 1)
+    )
+    return [down, *destructions, up]
 
 
 @record(eq=False, slots=True)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bgc import ir
 from bgc.diagnostics import Span
@@ -34,6 +34,7 @@ class Arm:
 
     argument: Argument
     cleanups: list[Cleanup]
+    body: list[ir.Stmt] = field(default_factory=list)
 
 
 def arm(cx: Context, node: tree.Expr) -> Arm:
@@ -45,20 +46,37 @@ def arm(cx: Context, node: tree.Expr) -> Arm:
 
 
 @contextmanager
-def _taking(cx: Context, taken: Arm) -> Iterator[list[ir.Stmt]]:
-    with cx.builder.capture() as body, cx.builder.lifetime():
-        cx.builder.cleanups += taken.cleanups
-        yield body
-
-
-def _scalar(cx: Context, taken: Arm, type_: cpp.Type) -> tuple[list[ir.Stmt], ir.Expr]:
+def _taking(cx: Context, taken: Arm) -> Iterator[None]:
+    """What is emitted inside becomes the arm's body."""
     depth = len(cx.builder.cleanups)
-    with _taking(cx, taken) as body:
+    cx.builder.cleanups += taken.cleanups
+    with cx.builder.capture() as taken.body:
+        yield
+        taken.cleanups = cx.builder.take_temporaries(depth)
+
+
+def _branch(cx: Context, test: ir.Expr, arms: Sequence[Arm], hoist: bool = False) -> None:
+    """An arm's temporaries outlive it, and a flag says whether they are there to destroy."""
+    builder, span = cx.builder, test.span
+    declarations: list[ir.Stmt] = []
+    bodies = [jumps.hoist(a.body, declarations) if hoist or a.cleanups else a.body for a in arms]
+    flags = []
+    for each, body in zip(arms, bodies, strict=True):
+        if each.cleanups:
+            flag = builder.declare(ir.BOOL, span, values.const(ir.BOOL, False, span))
+            body.append(ir.Store(span, flag, values.const(ir.BOOL, True, span)))
+            flags.append((flag, [cleanup.statement for cleanup in reversed(each.cleanups)]))
+    builder.emit(*declarations, values.branch(test, *bodies))
+    for flag, destructions in flags:
+        builder.add_temporary(values.branch(values.load(flag), destructions), flag.variable)
+
+
+def _scalar(cx: Context, taken: Arm, type_: cpp.Type) -> ir.Expr:
+    with _taking(cx, taken):
         value = expressions.evaluated(cx, taken.argument)
-        if isinstance(value.type, cpp.Void) and not falls_through(body):
-            return body, values.const(cpp.lower(type_), 0, value.span)
-        result = conversions.scalar(cx, value, type_, explicit=True)
-        return body, cx.builder.spill(result) if len(cx.builder.cleanups) > depth else result
+        if isinstance(value.type, cpp.Void) and not falls_through(taken.body):
+            return values.const(cpp.lower(type_), 0, value.span)
+        return conversions.scalar(cx, value, type_, explicit=True)
 
 
 def logical(cx: Context, op: str, left: Argument, right: Arm, span: Span) -> Value:
@@ -66,12 +84,13 @@ def logical(cx: Context, op: str, left: Argument, right: Arm, span: Span) -> Val
         cx.builder.cleanups += right.cleanups
         return overloaded
     first = conversions.condition(cx, expressions.evaluated(cx, left))
-    effects, second = _scalar(cx, right, cpp.BOOL)
-    if not effects:
+    second = _scalar(cx, right, cpp.BOOL)
+    if not right.body:
         return Value(cpp.BOOL, span, Category.PRVALUE, known=values.binary(op, first, second, span))
     result = cx.builder.declare(ir.BOOL, span, first)
     undecided = values.load(result) if op == "&&" else values.unary("!", values.load(result), span)
-    cx.builder.emit(values.branch(undecided, [*effects, ir.Store(span, result, second)]))
+    right.body.append(ir.Store(span, result, second))
+    _branch(cx, undecided, [right])
     return values.scalar(cpp.BOOL, values.load(result))
 
 
@@ -84,8 +103,7 @@ def conditional(cx: Context, node: tree.Conditional) -> Value:
     arms = arm(cx, node.then) if node.then else Arm(Argument(tested), []), arm(cx, node.otherwise)
     first, second = (expressions.as_value(cx, each.argument.operand) for each in arms)
     same = cpp.unqualified(first.type) == cpp.unqualified(second.type)
-    plain = not (first.bits or second.bits or arms[0].cleanups or arms[1].cleanups)
-    if same and first.is_lvalue and second.is_lvalue and plain:
+    if same and first.is_lvalue and second.is_lvalue and not (first.bits or second.bits):
         return _either_object(cx, test, arms, first, second, span)
     if not same:
         first, second = (conversions.as_builtin(cx, v) if v.bits else v for v in (first, second))
@@ -93,15 +111,13 @@ def conditional(cx: Context, node: tree.Conditional) -> Value:
     if cpp.is_scalar(type_):
         return _either_scalar(cx, test, arms, type_, span)
     result = None if isinstance(type_, cpp.Void) else cx.builder.declare(cpp.lower(type_), span)
-    bodies = []
     for taken in arms:
-        with _taking(cx, taken) as body:
+        with _taking(cx, taken):
             if result is None or taken.argument.type == cpp.VOID:
                 cx.builder.emit(*taken.argument.effects)
             else:
                 initialization.initialize(cx, result, type_, [taken.argument], span, explicit=False)
-        bodies.append(body)
-    cx.builder.emit(values.branch(test, *bodies))
+    _branch(cx, test, arms)
     if result is None:
         return values.nothing(span)
     lifetimes.register(cx, type_, result, temporary=True)
@@ -114,9 +130,10 @@ def _either_object(
     """Stays an lvalue, but reading it takes no address."""
     if any(each.argument.effects for each in arms):
         test = cx.builder.spill(test)
-        declarations: list[ir.Stmt] = []
-        bodies = [jumps.hoist(each.argument.effects, declarations) for each in arms]
-        cx.builder.emit(*declarations, values.branch(test, *bodies))
+        for taken in arms:
+            with _taking(cx, taken):
+                cx.builder.emit(*taken.argument.effects)
+        _branch(cx, test, arms, hoist=True)
     type_ = cpp.qualified(first.type, second.type.cv)
     addresses = (values.address(each.location, span) for each in (first, second))
     place = values.deref(values.select(test, next(addresses), next(addresses), span), span)
@@ -129,14 +146,14 @@ def _either_object(
 def _either_scalar(
     cx: Context, test: ir.Expr, arms: tuple[Arm, Arm], type_: cpp.Type, span: Span
 ) -> Value:
-    (then, first), (otherwise, second) = (_scalar(cx, each, type_) for each in arms)
-    if isinstance(test, ir.Const):
-        cx.builder.emit(*(then if test.value else otherwise))
-    elif then or otherwise:
+    first, second = (_scalar(cx, each, type_) for each in arms)
+    if isinstance(test, ir.Const) and not (taken := arms[not test.value]).cleanups:
+        cx.builder.emit(*taken.body)
+    elif any(each.body for each in arms):
         result = cx.builder.declare(first.type, span)
-        then.append(ir.Store(span, result, first))
-        otherwise.append(ir.Store(span, result, second))
-        cx.builder.emit(values.branch(test, then, otherwise))
+        for each, value in zip(arms, (first, second), strict=True):
+            each.body.append(ir.Store(span, result, value))
+        _branch(cx, test, arms)
         return values.scalar(type_, values.load(result))
     return Value(type_, span, Category.PRVALUE, known=values.select(test, first, second, span))
 

@@ -68,8 +68,7 @@ class Thrown(NamedTuple):
         return cls(*(ir.Variable(f"{prefix}_{n}", t, space=ir.Space.HOST) for n, t in parts))
 
 
-# The globals behind `throw`. Every compile has the same, as the library's kept code does.
-FLYING = ir.Variable("exception_flying", ir.BOOL, space=ir.Space.HOST)
+# Every compile has the same ones, as the library's kept code does.
 IN_FLIGHT, HANDLED = Thrown.in_globals("exception"), Thrown.in_globals("handled")
 
 

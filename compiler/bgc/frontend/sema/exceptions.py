@@ -25,8 +25,8 @@ from bgc.frontend.sema import (
     values,
     variables,
 )
-from bgc.frontend.sema.builder import Cleanup, Exit
-from bgc.frontend.sema.context import FLYING, HANDLED, IN_FLIGHT, Context, Unit
+from bgc.frontend.sema.builder import FLYING, Cleanup, Exit
+from bgc.frontend.sema.context import HANDLED, IN_FLIGHT, Context, Unit
 from bgc.frontend.sema.entities import ClassInfo, Overloads, TypeName
 from bgc.frontend.sema.values import Argument, FunctionSet, Value
 from bgc.frontend.syntax import tree
@@ -63,16 +63,6 @@ def _on_device(cx: Context, span: Span, what: str) -> None:
         cx.builder.side_errors.append(codes.HOST_ONLY.error(span, message, hint))
 
 
-def _leave(cx: Context, span: Span) -> None:
-    """Goes to the nearest handler. Destructors run with the flag down."""
-    handler = cx.builder.handlers[-1]
-    if len(cx.builder.cleanups) > handler.depth:
-        _set(cx, FLYING, False, span)
-        cx.builder.unwind(handler.depth)
-        _set(cx, FLYING, True, span)
-    cx.builder.emit(ir.Break(span, handler.label))
-
-
 def _unwinds(cx: Context) -> bool:
     builder = cx.builder
     if not (cx.unit.unwinds and builder.on_host and builder.handlers):
@@ -84,7 +74,7 @@ def propagate(cx: Context, span: Span) -> None:
     """Follows a call."""
     if _unwinds(cx):
         with cx.builder.capture() as body:
-            _leave(cx, span)
+            cx.builder.leave_for_handler(span)
         cx.builder.emit(values.branch(values.read(FLYING, span), body))
 
 
@@ -106,7 +96,7 @@ def _rethrow(cx: Context, span: Span) -> None:
     with cx.builder.capture() as body:
         cx.builder.emit(*_copies(IN_FLIGHT, HANDLED, span))
         _set(cx, FLYING, True, span)
-        _leave(cx, span)
+        cx.builder.leave_for_handler(span)
     is_handling = values.convert(values.read(HANDLED.value, span), ir.BOOL)
     cx.builder.emit(
         values.branch(is_handling, body), ir.Perform(span, None, ir.BUILTINS["trap"], ())
@@ -142,7 +132,7 @@ def _raise(cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span) 
     _set(cx, IN_FLIGHT.name, conversions.read(cx, name), span)
     _set(cx, IN_FLIGHT.what, conversions.scalar(cx, what, _TEXT), span)
     _set(cx, FLYING, True, span)
-    _leave(cx, span)
+    cx.builder.leave_for_handler(span)
 
 
 def _kind(unit: Unit, type_: cpp.Type, span: Span) -> int:
@@ -195,7 +185,7 @@ def try_statement(cx: Context, node: tree.Try) -> None:
         builder.emit(ir.Block(span, landing, (*attempt, ir.Break(span, done))))
         for handler in node.handlers:
             _handler(cx.nested(), handler, done, passing)
-        _leave(cx, span)
+        cx.builder.leave_for_handler(span)
     builder.emit(*jumps.block(done, whole, span))
 
 

@@ -229,7 +229,7 @@ def _elide(cx: Context, place: ir.Place, source: Argument) -> bool:
                 )
 
             cx.builder.emit(*source.effects[:index])
-            cx.builder.emit(*(walk.rewrite(each, redirect) for each in source.effects[index + 1 :]))
-            lifetimes.forget(cx, built.variable)
+            building = lifetimes.forget(cx, built.variable, source.effects[index + 1 :])
+            cx.builder.emit(*(walk.rewrite(each, redirect) for each in building))
             return True
     return False

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from bgc import ir
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import bodies
-from bgc.frontend.sema.context import FLYING, Unit, error
+from bgc.frontend.sema.builder import FLYING
+from bgc.frontend.sema.context import Unit, error
 from bgc.ir import evaluate as operators
 from bgc.ir.evaluate import Number
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from bgc import ir
 from bgc.analysis.places import root_variable
 from bgc.diagnostics import Span
-from bgc.frontend.sema import calls, classes, cpp, functions, values
+from bgc.frontend.sema import calls, classes, cpp, functions, jumps, values
 from bgc.frontend.sema.builder import Cleanup
 from bgc.frontend.sema.context import Context
 from bgc.frontend.sema.entities import Special
@@ -62,19 +62,23 @@ def destroy(cx: Context, value: Value) -> None:
 
 def register(cx: Context, type_: cpp.Type, place: ir.Var, temporary: bool = False) -> None:
     if statement := destruction(cx, type_, place):
-        cx.builder.cleanups.append(Cleanup(statement, place.variable, temporary))
+        if temporary:
+            cx.builder.add_temporary(statement, place.variable)
+        else:
+            cx.builder.cleanups.append(Cleanup(statement, place.variable))
 
 
 def extend(cx: Context, place: ir.Place) -> None:
     """Keeps the temporary that holds `place` to the end of the scope."""
-    variable = root_variable(place)
-    for cleanup in cx.builder.cleanups:
-        if cleanup.variable is variable:
-            cleanup.temporary = False
+    cx.builder.keep_temporaries(0, {root_variable(place)})
 
 
-def forget(cx: Context, variable: ir.Variable) -> None:
-    cx.builder.cleanups[:] = [each for each in cx.builder.cleanups if each.variable is not variable]
+def forget(cx: Context, variable: ir.Variable, effects: list[ir.Stmt]) -> list[ir.Stmt]:
+    """The effects that build a temporary, now that something else is to destroy it."""
+    cleanups = cx.builder.cleanups
+    births = {each.birth for each in cleanups if each.birth and each.variable is variable}
+    cleanups[:] = [each for each in cleanups if each.variable is not variable]
+    return [each for each in effects if jumps.marked(each) not in births]
 
 
 @contextmanager

@@ -107,8 +107,7 @@ def range_for(cx: Context, node: tree.RangeFor) -> None:
         depth = len(builder.cleanups)
         whole = _range(cx, node.range)
         position, end = _bounds(cx, whole)
-        for cleanup in builder.cleanups[depth:]:
-            cleanup.temporary = False
+        builder.keep_temporaries(depth)
         with _inside(cx, label), builder.capture() as body, builder.lifetime():
             different = "<" if position.type == cpp.INT else "!="
             test = conversions.condition(

@@ -51,9 +51,9 @@ def return_statement(cx: Context, node: tree.Return) -> None:
     lints.returned(cx, result, span)
     if result is not None and builder.cleanups:
         result = builder.spill(result)
+    builder.destroy_temporaries(depth)
     builder.unwind(0)
     builder.emit(ir.Return(span, result))
-    del builder.cleanups[depth:]
 
 
 def _result_type(

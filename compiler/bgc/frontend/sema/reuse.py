@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from bgc import ir
 from bgc.frontend.sema import cpp, functions, linking, templates
-from bgc.frontend.sema.context import FLYING, IN_FLIGHT, Unit
+from bgc.frontend.sema.builder import FLYING
+from bgc.frontend.sema.context import IN_FLIGHT, Unit
 from bgc.frontend.sema.entities import Constant, Entity, Function, Scope, Template, TypeName
 from bgc.frontend.syntax import tree
 

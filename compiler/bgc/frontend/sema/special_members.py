@@ -160,7 +160,8 @@ def initialize_members(cx: Context, written: list[tree.MemberInitializer], span:
         for member in inner:
             run(storage(whole, member), given[member])
         if not inner and field.initializer is not None:
-            default_member(cx, whole, field, span)
+            with statements.full_expression(cx):
+                default_member(cx, whole, field, span)
         elif not inner and not info.is_union:
             run(storage(whole, field), None)
 
@@ -186,10 +187,9 @@ def default_member(cx: Context, whole: Value, field: Field, span: Span) -> None:
     )
     inner = cx.within(field.owner.scope)
     try:
-        with statements.full_expression(inner):
-            arguments = initialization.arguments_of(inner, field.initializer)
-            direct = initialization.is_direct(field.initializer)
-            aggregates.set_subobject(inner, storage(whole, field), arguments, span, direct)
+        arguments = initialization.arguments_of(inner, field.initializer)
+        direct = initialization.is_direct(field.initializer)
+        aggregates.set_subobject(inner, storage(whole, field), arguments, span, direct)
     finally:
         cx.builder.this = outer
 
@@ -207,7 +207,8 @@ def finish_inherited(cx: Context, whole: Value, constructor: Function, span: Spa
     virtuals.install_table(cx, whole)
     for field in whole.type.info.fields:
         if field.initializer is not None:
-            default_member(cx, whole, field, span)
+            with statements.full_expression(cx):
+                default_member(cx, whole, field, span)
         else:
             aggregates.set_subobject(cx, storage(whole, field), None, span, True)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bgc import ir
+from bgc.analysis.places import root_variable
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
@@ -97,6 +98,14 @@ def full_expression(cx: Context) -> Iterator[None]:
     cx.builder.destroy_temporaries(depth)
 
 
+def outliving(cx: Context, value: ir.Expr, depth: int) -> ir.Expr:
+    """Ends a full expression whose value is still needed."""
+    if any(cleanup.birth for cleanup in cx.builder.cleanups[depth:]):
+        value = cx.builder.spill(value)
+        cx.builder.destroy_temporaries(depth)
+    return value
+
+
 def compound(cx: Context, node: tree.Compound) -> None:
     inner = cx.nested()
     with cx.builder.lifetime():
@@ -130,11 +139,7 @@ def condition(cx: Context, deferred: tree.Deferred[tree.Expr | tree.Declaration]
     """After an error in it, the statements that it controls are still checked."""
     depth = len(cx.builder.cleanups)
     with cx.unit.recovering(deferred.span):
-        test = conversions.condition(cx, controlling_value(cx, deferred))
-        if any(cleanup.temporary for cleanup in cx.builder.cleanups[depth:]):
-            test = cx.builder.spill(test)
-            cx.builder.destroy_temporaries(depth)
-        return test
+        return outliving(cx, conversions.condition(cx, controlling_value(cx, deferred)), depth)
     declarations.poison(cx, deferred.identifiers)
     cx.builder.failed = True
     return values.const(ir.BOOL, False, deferred.span)
@@ -192,20 +197,27 @@ def _label(cx: Context, node: tree.Label) -> None:
 
 
 def statement_expression(cx: Context, node: tree.StatementExpr) -> Value:
-    inner, result = cx.nested(), values.nothing(node.span)
-    depth = len(cx.builder.cleanups)
-    for each in node.body.statements:
-        if each is node.body.statements[-1] and isinstance(
-            last := inner.parse(each), tree.ExprStatement
-        ):
-            held = expressions.argument(inner, last.expression)
-            type_ = cpp.decayed(expressions.as_value(inner, held.operand).type)
-            if isinstance(type_, cpp.Void):
-                cx.builder.emit(*held.effects)
+    builder, inner, result = cx.builder, cx.nested(), values.nothing(node.span)
+    depth = len(builder.cleanups)
+    with builder.lifetime():
+        for each in node.body.statements:
+            is_last = each is node.body.statements[-1]
+            if is_last and isinstance(last := inner.parse(each), tree.ExprStatement):
+                result = _last_value(inner, last.expression, node.span)
             else:
-                result = initialization.temporary(inner, type_, [held], node.span)
-        else:
-            run(inner, each)
-    for cleanup in cx.builder.cleanups[depth:]:
-        cleanup.temporary = True
+                run(inner, each)
+        if result.known is not None and builder.cleanups[depth:]:
+            result.known = builder.spill(result.known)
+        own = builder.take_temporaries(depth, {result.place and root_variable(result.place)})
+    for cleanup in own:
+        builder.add_temporary(cleanup.statement, cleanup.variable)
     return result
+
+
+def _last_value(cx: Context, node: tree.Expr, span: Span) -> Value:
+    held = expressions.argument(cx, node)
+    type_ = cpp.decayed(expressions.as_value(cx, held.operand).type)
+    if not isinstance(type_, cpp.Void):
+        return initialization.temporary(cx, type_, [held], span)
+    cx.builder.emit(*held.effects)
+    return values.nothing(span)

@@ -25,10 +25,12 @@ def switch(cx: Context, node: tree.Switch) -> None:
     with builder.lifetime():
         if node.init is not None:
             statements.run(cx, node.init)
+        depth = len(builder.cleanups)
         tested = conversions.as_builtin(cx, statements.controlling_value(cx, node.condition))
         if isinstance(tested.type, cpp.Enum):
             tested = values.scalar(tested.type.info.underlying, conversions.read(cx, tested))
         value = conversions.integer(cx, tested, "what 'switch' tests")
+        value = statements.outliving(cx, value, depth)
         cases = jumps.Cases(cpp.promoted(tested.type))
         builder.jumps.switches.append(cases)
         builder.breaks.append(Exit(done, len(builder.cleanups)))

@@ -102,8 +102,7 @@ def declare_with(
         "constexpr" in node.specifiers,
     )
     if ranking.list_element(type_) is not None:
-        for cleanup in cx.builder.cleanups[depth:]:
-            cleanup.temporary = False
+        cx.builder.keep_temporaries(depth)
     cx.builder.destroy_temporaries(depth)
     if declarator.bindings is not None:
         bindings.declare(cx, entity, declarator.bindings, declarator.span)
