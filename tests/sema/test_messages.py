@@ -19,6 +19,7 @@ IN_A_KERNEL = {
     "for (int i = 0; i < n; i++) {} a[§i] = 1;": ("undeclared-name", "encloses"),
     "a = §blockIdx.x;": ("type-mismatch", "`a[i] = ...`"),
     "return §1;": ("invalid-jump", "through pointers"),
+    "thread_local int §count;": ("host-only", "own locals"),
     "§__syncthreads;": ("suspicious-code", "`__syncthreads()`"),
     "if (§n = 0) a[0] = 1;": ("suspicious-code", "`==`"),
     "if (n < 3)§; a[n] = 1;": ("suspicious-code", "always runs"),

@@ -103,7 +103,9 @@ class Unit:
         self.user_startup: list[ir.Stmt] = []
         self.unchecked: list[Function] = []
         self.kernel_templates: list[str] = []
-        self.shutdown: list[ir.Stmt] = []
+        self.library_shutdown: list[ir.Stmt] = []
+        self.user_shutdown: list[ir.Stmt] = []
+        self.statics_alive = ir.Variable("static objects alive", ir.I32, space=ir.Space.HOST)
         self.files = Files()
         self.may_extend = True  # The program may change what the library's code means.
         self.kept: dict[Hashable, Any] | None = None  # From earlier compiles.

@@ -12,7 +12,6 @@ from bgc.frontend.sema import (
     expressions,
     functions,
     initialization,
-    lifetimes,
     overloads,
     ranking,
     values,
@@ -110,8 +109,8 @@ def change_type(cx: Context, value: Value, target: cpp.Type) -> ir.Expr:
     return values.convert(result, cpp.lower(target))
 
 
-def bind(cx: Context, source: Argument, target: cpp.Reference, extend: bool = False) -> ir.Place:
-    """The object that a reference binds to. `extend` keeps a temporary alive for the scope."""
+def bind(cx: Context, source: Argument, target: cpp.Reference) -> ir.Place:
+    """The object that a reference binds to."""
     operand, referred = source.operand, target.target
     if isinstance(operand, FunctionSet):
         function = overloads.function_for(cx, operand, referred)
@@ -132,8 +131,6 @@ def bind(cx: Context, source: Argument, target: cpp.Reference, extend: bool = Fa
         result = initialization.temporary(cx, cpp.unqualified(referred), [source], source.span)
     if result.place is None:
         return cx.builder.declare(cpp.lower(referred), source.span, read(cx, result))
-    if extend:
-        lifetimes.extend(cx, result.place)
     return result.place
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from bgc import ir
@@ -68,9 +68,23 @@ def register(cx: Context, type_: cpp.Type, place: ir.Var, temporary: bool = Fals
             cx.builder.cleanups.append(Cleanup(statement, place.variable))
 
 
-def extend(cx: Context, place: ir.Place) -> None:
-    """Keeps the temporary that holds `place` to the end of the scope."""
-    cx.builder.keep_temporaries(0, {root_variable(place)})
+def held_by(holder: ir.Variable | None, effects: Sequence[ir.Stmt]) -> set[ir.Variable | None]:
+    """An object, and those that its first value refers to: they live as long as it does."""
+    held = {holder}
+    for each in reversed(effects):
+        if isinstance(each, ir.Store) and (root := root_variable(each.place)) and root in held:
+            value = each.value
+            while isinstance(value, ir.Convert):
+                value = value.operand
+            if isinstance(value, ir.Address):
+                held.add(root_variable(value.place))
+    return held
+
+
+def extend(cx: Context, holder: ir.Variable | None, effects: Sequence[ir.Stmt]) -> None:
+    """Keeps what an object holds to the end of the scope. Its `effects` have been emitted."""
+    if any(each.birth for each in cx.builder.cleanups):
+        cx.builder.keep_temporaries(0, held_by(holder, effects))
 
 
 def forget(cx: Context, variable: ir.Variable, effects: list[ir.Stmt]) -> list[ir.Stmt]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import bodies, cpp, exceptions, functions, jumps, values
+from bgc.frontend.sema import bodies, cpp, exceptions, functions, jumps, statics, values
 from bgc.frontend.sema.context import Context, Unit
 from bgc.frontend.sema.entities import Overloads
 from bgc.ir import walk
@@ -152,12 +152,13 @@ def entry(linker: Linker) -> ir.Function | None:
         if unit.unwinds:
             exceptions.uncaught(cx, span)
     result = ir.Return(span, values.read(status, span) if status else values.const(ir.I32, 0, span))
-    body: list[ir.Stmt] = []
-    # Compiling a function may declare more globals that need constructing.
-    while len(body) < len(
-        latest := [*unit.library_startup, *unit.user_startup, *call, *unit.shutdown, result]
-    ):
-        body = latest
+    # Compiling a function may declare more globals that need constructing or destroying.
+    parts = unit.library_startup, unit.user_startup, unit.user_shutdown, unit.library_shutdown
+    known = -1
+    while known < (count := sum(map(len, parts))):
+        known = count
+        ending = statics.shutdown(unit, span)
+        body = [*unit.library_startup, *unit.user_startup, *call, *ending, result]
         linker.require_statements([*body, *uncaught])
     for diagnostic in builder.side_errors:
         unit.report(diagnostic)

@@ -11,6 +11,7 @@ from bgc.frontend.sema import (
     cpp,
     initialization,
     interpreter,
+    jumps,
     lifetimes,
     lookup,
     reuse,
@@ -18,11 +19,13 @@ from bgc.frontend.sema import (
     values,
     variables,
 )
-from bgc.frontend.sema.context import Context, error, unsupported
+from bgc.frontend.sema.builder import Cleanup
+from bgc.frontend.sema.context import Context, Unit, error, unsupported
 from bgc.frontend.sema.entities import Object, Scope, Special
 from bgc.frontend.syntax import tree
 
 _SHARED = (ir.Space.SHARED, ir.Space.DYNAMIC_SHARED)
+_STATIC_WORDS = ("static", "extern", "thread_local", "constexpr")
 
 
 def _space(cx: Context, specifiers: frozenset[str]) -> ir.Space:
@@ -50,7 +53,10 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
     if space is ir.Space.HOST and _is_texture_reference(type_):
         space = ir.Space.MANAGED
         cx = cx.unit.context(cx.scope, ir.Side.DEVICE)
-    entity, variable = _declare(cx, scope, declarator.name.parts[-1].identifier, type_, space, span)
+    identifier = declarator.name.parts[-1].identifier
+    entity, variable = _declare(cx, scope, identifier, type_, space, span)
+    if cx.builder.function is not None:  # An `extern` one hides the locals further out.
+        cx.scope.names[identifier] = entity
     variable.align = max(variable.align, typenames.alignment(cx, node.attributes))
     entity.constexpr = "constexpr" in node.specifiers
     in_class = (
@@ -65,7 +71,7 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
     if variable not in cx.unit.undefined:
         if initializer is None and scope.owner is not None:
             return
-        message = f"redefinition of '{declarator.name.parts[-1].identifier}'"
+        message = f"redefinition of '{identifier}'"
         raise error(
             codes.REDEFINITION,
             span,
@@ -83,8 +89,29 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
             initialization.initialize(
                 cx, place, type_, arguments, span, initialization.is_direct(initializer)
             )
+            held = (
+                lifetimes.held_by(variable, effects)
+                if space is ir.Space.HOST and not cpp.is_scalar(type_)
+                else set()
+            )
+            extended = cx.builder.take_temporaries(depth, held)
             cx.builder.destroy_temporaries(depth)
-        _initialize(cx, entity, variable, effects, is_plain="__" not in "".join(node.specifiers))
+        effects = _made_static(effects, held - {variable}, variable.name)
+        is_plain = "__" not in "".join(node.specifiers)
+        _initialize(cx, entity, variable, effects, is_plain, extended)
+
+
+def _made_static(effects: list[ir.Stmt], held: set[ir.Variable | None], name: str) -> list[ir.Stmt]:
+    """The temporaries that a static variable holds become static too."""
+    if not any(each and each.space is ir.Space.LOCAL for each in held):
+        return effects
+    declarations: list[ir.Stmt] = []
+    body = jumps.hoist(effects, declarations)
+    for each in list(declarations):
+        if isinstance(each, ir.Declare) and each.variable in held:
+            each.variable.name, each.variable.space = f"value of {name}", ir.Space.HOST
+            declarations.remove(each)
+    return declarations + body
 
 
 def _is_texture_reference(type_: cpp.Type) -> bool:
@@ -109,7 +136,10 @@ def _check(
         message = "a __shared__ variable can be declared only in device code"
         hint = "mark this function `__global__` or `__device__`"
         cx.builder.side_errors.append(codes.DEVICE_VARIABLE_IN_HOST.error(span, message, hint))
-    elif space not in _SHARED and node.specifiers.isdisjoint(("static", "extern", "constexpr")):
+    elif "thread_local" in node.specifiers and not cx.builder.on_host:
+        message, hint = "device code cannot use 'thread_local'", "each thread has its own locals"
+        cx.builder.side_errors.append(codes.HOST_ONLY.error(span, message, hint))
+    elif space not in _SHARED and node.specifiers.isdisjoint(_STATIC_WORDS):
         message = f"a __{space.value}__ variable cannot be declared inside a function"
         raise error(codes.INVALID_DECLARATION, span, message, "move it outside")
 
@@ -170,7 +200,12 @@ def _constant_address(pointer: ir.Variable, span: Span) -> ir.Expr | None:
 
 
 def _initialize(
-    cx: Context, entity: Object, variable: ir.Variable, effects: list[ir.Stmt], is_plain: bool
+    cx: Context,
+    entity: Object,
+    variable: ir.Variable,
+    effects: list[ir.Stmt],
+    is_plain: bool,
+    extended: list[Cleanup],
 ) -> None:
     """At compile time if it can be, else when the program starts or first passes here."""
     type_, span = entity.type, entity.span
@@ -202,17 +237,52 @@ def _initialize(
     if not cx.builder.on_host:
         return
     startup = [] if is_constant else effects
-    destruction = lifetimes.destruction(cx, type_, place)
-    if not (startup or destruction):
-        reuse.offer_variable(cx.unit, variable, cx.scope)
-    elif cx.builder.function is not None:
-        done = values.var(
-            ir.Variable(f"{variable.name} is initialised", ir.BOOL, span, ir.Space.HOST), span
-        )
-        once = [ir.Store(span, done, values.const(ir.BOOL, True, span)), *startup]
-        cx.builder.emit(values.branch(values.unary("!", values.load(done), span), once))
-        destruction = destruction and values.branch(values.load(done), [destruction])
+    destructions = [each.statement for each in reversed(extended)]
+    if own := lifetimes.destruction(cx, type_, place):
+        destructions.insert(0, own)
+    if startup or destructions:
+        _schedule(cx, variable.name, startup, destructions, span)
     else:
-        (cx.unit.library_startup if span.file.library else cx.unit.user_startup).extend(startup)
-    if destruction is not None:
-        cx.unit.shutdown.insert(len(cx.unit.shutdown) if span.file.library else 0, destruction)
+        reuse.offer_variable(cx.unit, variable, cx.scope)
+
+
+def _schedule(
+    cx: Context, name: str, startup: list[ir.Stmt], destructions: list[ir.Stmt], span: Span
+) -> None:
+    unit = cx.unit
+    if destructions and not span.file.library:
+        startup, destructions = [*startup, *_take_turn(unit, name, destructions, span)], []
+    if cx.builder.function is None:
+        (unit.library_startup if span.file.library else unit.user_startup).extend(startup)
+        unit.library_shutdown += destructions
+        return
+    done = values.var(ir.Variable(f"{name} is initialised", ir.BOOL, span, ir.Space.HOST), span)
+    once = [*startup, ir.Store(span, done, values.const(ir.BOOL, True, span))]
+    cx.builder.emit(values.branch(values.unary("!", values.load(done), span), once))
+    if destructions:
+        unit.library_shutdown.append(values.branch(values.load(done), destructions))
+
+
+def _take_turn(unit: Unit, name: str, destructions: list[ir.Stmt], span: Span) -> list[ir.Stmt]:
+    """Numbers an object as it is built, since only the run decides the order of local ones."""
+    turn = values.var(ir.Variable(f"turn of {name}", ir.I32, span, ir.Space.HOST), span)
+    alive = values.var(unit.statics_alive, span)
+    is_last = values.binary("==", values.load(turn), values.load(alive), span)
+    ending = [_added(alive, -1), ir.Store(span, turn, values.const(ir.I32, 0, span))]
+    is_due = values.binary("&&", values.convert(values.load(turn), ir.BOOL), is_last, span)
+    unit.user_shutdown.append(values.branch(is_due, [*ending, *destructions]))
+    return [_added(alive, 1), ir.Store(span, turn, values.load(alive))]
+
+
+def _added(counter: ir.Var, amount: int) -> ir.Stmt:
+    span = counter.span
+    total = values.binary("+", values.load(counter), values.const(ir.I32, amount, span), span)
+    return ir.Store(span, counter, total)
+
+
+def shutdown(unit: Unit, span: Span) -> list[ir.Stmt]:
+    """Destroys the user's static objects, the last built first, and then the library's."""
+    if not unit.user_shutdown:
+        return unit.library_shutdown
+    remain = values.convert(values.read(unit.statics_alive, span), ir.BOOL)
+    return [ir.Loop(span, ir.Label(), remain, tuple(unit.user_shutdown)), *unit.library_shutdown]

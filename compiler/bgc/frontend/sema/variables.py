@@ -17,7 +17,6 @@ from bgc.frontend.sema import (
     initialization,
     lifetimes,
     lookup,
-    ranking,
     statics,
     typenames,
     values,
@@ -28,7 +27,15 @@ from bgc.frontend.sema.values import Argument, Arguments, BracedList
 from bgc.frontend.syntax import tree
 from bgc.ir import walk
 
-_STATIC = {"static", "extern", "__shared__", "__device__", "__constant__", "__managed__"}
+_STATIC = {
+    "static",
+    "extern",
+    "thread_local",
+    "__shared__",
+    "__device__",
+    "__constant__",
+    "__managed__",
+}
 
 
 def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) -> None:
@@ -101,8 +108,6 @@ def declare_with(
         align,
         "constexpr" in node.specifiers,
     )
-    if ranking.list_element(type_) is not None:
-        cx.builder.keep_temporaries(depth)
     cx.builder.destroy_temporaries(depth)
     if declarator.bindings is not None:
         bindings.declare(cx, entity, declarator.bindings, declarator.span)
@@ -166,6 +171,8 @@ def _local(
         if cpp.is_scalar(type_) and type_.cv == cpp.CONST:
             entity.known = _known(cx, type_, effects, constexpr)
         builder.emit(*_declaration(variable, effects, entity.known))
+        if not cpp.is_scalar(type_):
+            lifetimes.extend(cx, variable, effects)
         lifetimes.register(cx, type_, values.var(variable, span))
     return entity
 
@@ -216,7 +223,10 @@ def _bind(
     cx: Context, entity: Object, variable: ir.Variable, type_: cpp.Reference, source: Argument
 ) -> None:
     """A reference to a variable, or to a fixed part of one, is only another name for it."""
-    target = conversions.bind(cx, source, type_, extend=True)
+    with cx.builder.capture() as effects:
+        target = conversions.bind(cx, source, type_)
+    cx.builder.emit(*effects)
+    lifetimes.extend(cx, root_variable(target), effects)
     if root_variable(target) is not None:
         entity.place = cx.builder.pin(target)
     else:
