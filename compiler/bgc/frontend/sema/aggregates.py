@@ -73,7 +73,10 @@ def _parts(cx: Context, whole: Value, items: deque[Argument]) -> Iterator[_Part]
     assert isinstance(type_, cpp.Class)
     for base in type_.info.bases:
         yield from _part(cx, classes.as_base(whole, cpp.Class(base.info)), items)
-    for field in type_.info.fields[:1] if type_.info.is_union else type_.info.fields:
+    fields = type_.info.fields
+    if type_.info.is_union:
+        fields = [each for each in fields if each.initializer and not items] or fields[:1]
+    for field in fields:
         target = special_members.storage(whole, field)
         yield from _part(cx, target, items) if items else [_Part(target, None, 0, field, whole)]
 
@@ -108,7 +111,8 @@ def _designated(cx: Context, whole: Value, source: BracedList) -> Iterator[_Part
         index = names.index(name) if name else index + 1
         given[index] = item
     for index, field in enumerate(info.fields):
-        yield _Part(special_members.storage(whole, field), given.get(index), 0, field, whole)
+        if index in given or not info.is_union:
+            yield _Part(special_members.storage(whole, field), given.get(index), 0, field, whole)
 
 
 def _all_parts(cx: Context, whole: Value, source: BracedList) -> list[_Part]:

@@ -188,5 +188,9 @@ def variable_length_array(
     cx.builder.settled.add(variable)
     release = ir.Perform(span, None, ir.BUILTINS["free"], (memory,))
     cx.builder.cleanups.append(Cleanup(release, variable))
-    _initialize_run(cx, element, values.read(variable, span), count, arguments, span)
-    return values.deref(values.read(variable, span), span)
+    first = values.read(variable, span)
+    _initialize_run(cx, element, first, count, arguments, span)
+    if not classes.is_trivial(element, Special.DESTROY):
+        destruction = lifetimes.run_destruction(cx, element, first, count)
+        cx.builder.cleanups.append(Cleanup(destruction, variable))
+    return values.deref(first, span)

@@ -30,6 +30,7 @@ class Cleanup:
     statement: ir.Stmt
     variable: ir.Variable
     birth: ir.Label | None = None
+    only_if_thrown: bool = False  # For a part of the object that a constructor is building.
 
 
 @record(eq=False, slots=True)
@@ -91,7 +92,8 @@ class Builder:
             del self.cleanups[depth:]
 
     def unwind(self, depth: int) -> None:
-        self.emit(*(cleanup.statement for cleanup in reversed(self.cleanups[depth:])))
+        due = reversed(self.cleanups[depth:])
+        self.emit(*(each.statement for each in due if not each.only_if_thrown))
 
     def leave_for_handler(self, span: Span) -> None:
         """The temporaries that are alive here are added when they are taken."""

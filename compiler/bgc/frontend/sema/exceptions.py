@@ -63,7 +63,7 @@ def _on_device(cx: Context, span: Span, what: str) -> None:
         cx.builder.side_errors.append(codes.HOST_ONLY.error(span, message, hint))
 
 
-def _unwinds(cx: Context) -> bool:
+def unwinds(cx: Context) -> bool:
     builder = cx.builder
     if not (cx.unit.unwinds and builder.on_host and builder.handlers):
         return False
@@ -72,7 +72,7 @@ def _unwinds(cx: Context) -> bool:
 
 def propagate(cx: Context, span: Span) -> None:
     """Follows a call."""
-    if _unwinds(cx):
+    if unwinds(cx):
         with cx.builder.capture() as body:
             cx.builder.leave_for_handler(span)
         cx.builder.emit(values.branch(values.read(FLYING, span), body))
@@ -85,7 +85,7 @@ def throw(cx: Context, node: tree.Throw) -> Value:
     elif node.operand is not None:
         thrown = expressions.argument(cx, node.operand)
         _raise(cx, cpp.decayed(expressions.as_value(cx, thrown.operand).type), [thrown], node.span)
-    elif _unwinds(cx):
+    elif unwinds(cx):
         _rethrow(cx, node.span)
     else:
         cx.builder.emit(ir.Perform(node.span, None, ir.BUILTINS["trap"], ()))
@@ -105,7 +105,7 @@ def _rethrow(cx: Context, span: Span) -> None:
 
 def out_of_memory(cx: Context, span: Span) -> None:
     bad_alloc = lookup.library_entity(cx.unit, "std", "bad_alloc")
-    if _unwinds(cx) and isinstance(bad_alloc, TypeName):
+    if unwinds(cx) and isinstance(bad_alloc, TypeName):
         _raise(cx, bad_alloc.type, [], span)
     else:
         name = literals.string(cx, b"std::bad_alloc", span)
@@ -124,7 +124,7 @@ def _raise(cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span) 
     initialization.initialize(cx, place, type_, arguments, span)
     name = literals.string(cx, cpp.spell(type_).encode(), span)
     what = _message(cx, values.lvalue(type_, place))
-    if not _unwinds(cx):
+    if not unwinds(cx):
         _terminate(cx, name, what, span)
         return
     _set(cx, IN_FLIGHT.kind, _kind(cx.unit, type_, span), span)

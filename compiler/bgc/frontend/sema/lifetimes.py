@@ -21,27 +21,26 @@ def destruction(cx: Context, type_: cpp.Type, place: ir.Place) -> ir.Stmt | None
         return None
     span = place.span
     if isinstance(type_, cpp.Array):
-        function = _array_destructor(cx, cpp.unqualified(type_), span)
-    else:
-        assert isinstance(type_, cpp.Class) and type_.info.destructor is not None
-        function = functions.callee(cx, type_.info.destructor, span)
+        assert isinstance(type_.count, int)
+        first = values.element(place, values.const(ir.I32, 0, span), span)
+        count = values.const(ir.U64, type_.count, span)
+        return run_destruction(cx, type_.element, values.address(first, span), count)
+    assert isinstance(type_, cpp.Class) and type_.info.destructor is not None
+    function = functions.callee(cx, type_.info.destructor, span)
     return ir.Call(span, None, function, (values.address(place, span),))
 
 
-def _array_destructor(cx: Context, type_: cpp.Type, span: Span) -> ir.Function:
-    assert isinstance(type_, cpp.Array) and isinstance(type_.count, int)
-    key = type_, cx.builder.side
+def run_destruction(cx: Context, element: cpp.Type, first: ir.Expr, count: ir.Expr) -> ir.Stmt:
+    """`destroy_run` as one call, which may stand at every way out of a scope."""
+    span, key = first.span, (cpp.unqualified(element), cx.builder.side)
     if key not in cx.unit.array_destructors:
         inner = cx.unit.context(cx.scope, cx.builder.side)
-        array = ir.Variable("array", ir.PointerType(cpp.lower(type_)), span)
-        first = values.element(
-            values.deref(values.read(array, span), span), values.const(ir.I32, 0, span), span
-        )
-        count = values.const(ir.U64, type_.count, span)
-        destroy_run(inner, type_.element, values.address(first, span), count, span)
-        name, body = f"destroy {cpp.spell(type_)}", tuple(inner.builder.statements)
-        cx.unit.array_destructors[key] = ir.Function(name, key[1], (array,), ir.VOID, span, body)
-    return cx.unit.array_destructors[key]
+        array, length = ir.Variable("array", first.type, span), ir.Variable("count", ir.U64, span)
+        destroy_run(inner, element, values.read(array, span), values.read(length, span), span)
+        name, body = f"destroy {cpp.spell(cpp.Array(key[0], None))}", inner.builder.statements
+        function = ir.Function(name, key[1], (array, length), ir.VOID, span, tuple(body))
+        cx.unit.array_destructors[key] = function
+    return ir.Call(span, None, cx.unit.array_destructors[key], (first, count))
 
 
 def destroy_run(cx: Context, type_: cpp.Type, first: ir.Expr, count: ir.Expr, span: Span) -> None:

@@ -10,6 +10,7 @@ from bgc.frontend.sema import (
     assignment,
     classes,
     cpp,
+    exceptions,
     functions,
     initialization,
     lifetimes,
@@ -148,6 +149,7 @@ def initialize_members(cx: Context, written: list[tree.MemberInitializer], span:
             aggregates.set_subobject(
                 cx, target, arguments, initializer.span if initializer else span, True
             )
+        _undo_if_thrown(cx, target)
 
     if info in given:
         run(whole, given[info])
@@ -157,13 +159,31 @@ def initialize_members(cx: Context, written: list[tree.MemberInitializer], span:
     virtuals.install_table(cx, whole)
     for field in info.fields:
         inner = [f for f in given if isinstance(f, Field) and f.path[0] is field.path[0]]
+        if inner and _is_anonymous_struct(field):
+            run(storage(whole, field), None)  # For the defaults of its other members.
         for member in inner:
             run(storage(whole, member), given[member])
-        if not inner and field.initializer is not None:
+        if inner or (info.is_union and given):
+            continue
+        if field.initializer is not None:
             with statements.full_expression(cx):
                 default_member(cx, whole, field, span)
-        elif not inner and not info.is_union:
+            _undo_if_thrown(cx, storage(whole, field))
+        elif not info.is_union:
             run(storage(whole, field), None)
+
+
+def _is_anonymous_struct(field: Field) -> bool:
+    return not field.name and isinstance(field.type, cpp.Class) and not field.type.info.is_union
+
+
+def _undo_if_thrown(cx: Context, part: Value) -> None:
+    """A constructor that throws destroys the parts that it has built."""
+    if not exceptions.unwinds(cx) or part.span.file.library:
+        return
+    if statement := lifetimes.destruction(cx, part.type, part.location):
+        variable = ir.Variable("", part.location.type)
+        cx.builder.cleanups.append(Cleanup(statement, variable, only_if_thrown=True))
 
 
 def _initialized(cx: Context, info: ClassInfo, name: tree.Name) -> Field | ClassInfo:
@@ -238,13 +258,19 @@ def write(cx: Context, function: Function, source: Object | None) -> None:
 
 def _copy_members(cx: Context, other: Value, assign: bool) -> None:
     whole, info = _this(cx, other.span)
+
+    def copy(target: Value, source: Value) -> None:
+        copy_into(cx, target, source, assign)
+        if not assign:
+            _undo_if_thrown(cx, target)
+
     for base in info.bases:
         type_ = cpp.Class(base.info)
-        copy_into(cx, classes.as_base(whole, type_), classes.as_base(other, type_), assign)
+        copy(classes.as_base(whole, type_), classes.as_base(other, type_))
     if not assign:
         virtuals.install_table(cx, whole)
     for field in info.fields:
-        copy_into(cx, storage(whole, field), storage(other, field), assign)
+        copy(storage(whole, field), storage(other, field))
     if assign:
         cx.builder.emit(ir.Return(other.span, values.address(whole.location, other.span)))
 
