@@ -45,6 +45,10 @@ CASES = {
         "unsupported-feature",
         "stringstream",
     ),
+    "struct A { long a; }; struct B { int b; }; struct C : A, B {};\n"
+    "struct F { virtual B *f(); }; struct G : F { C *§f(); };": ("unsupported-feature", "'B *'"),
+    "struct A { long a; }; struct B { int b; }; struct C : A, B {};\n"
+    "int main() { try { throw new C; } §catch (B *) {} }": ("unsupported-feature", "first base"),
     "§wchar_t letter;": ("unsupported-feature", "UTF-8"),
     "int main(int n, char **) { int a[n][n]; [§&a] { a[1][1] = 0; }(); }": (
         "unsupported-feature",

@@ -7,6 +7,7 @@ from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
     calls,
+    classes,
     cpp,
     expressions,
     lookup,
@@ -57,6 +58,9 @@ def _parts(cx: Context, whole: Value, span: Span) -> list[Value]:
     if type_.info.name.startswith("std::tuple<"):
         count = len(templates.flattened(type_.info.arguments))
         return [_get(cx, whole, index, span) for index in range(count)]
+    if not type_.info.fields:
+        bases = (classes.as_base(whole, cpp.Class(base.info)) for base in type_.info.bases)
+        return [part for base in bases for part in _parts(cx, base, span)]
     parts = [expressions.field_of(cx, whole, field, span) for field in type_.info.fields]
     return _parts(cx, parts[0], span) if type_.info.name.startswith("std::array<") else parts
 

@@ -10,6 +10,7 @@ from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
+    classes,
     conversions,
     cpp,
     expressions,
@@ -102,6 +103,8 @@ def conditional(cx: Context, node: tree.Conditional) -> Value:
     test = conversions.condition(cx, tested)
     arms = arm(cx, node.then) if node.then else Arm(Argument(tested), []), arm(cx, node.otherwise)
     first, second = (expressions.as_value(cx, each.argument.operand) for each in arms)
+    if first.is_lvalue and second.is_lvalue:
+        first, second = classes.as_base(first, second.type), classes.as_base(second, first.type)
     same = cpp.unqualified(first.type) == cpp.unqualified(second.type)
     if same and first.is_lvalue and second.is_lvalue and not (first.bits or second.bits):
         return _either_object(cx, test, arms, first, second, span)

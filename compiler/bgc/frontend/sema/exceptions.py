@@ -19,6 +19,7 @@ from bgc.frontend.sema import (
     jumps,
     literals,
     lookup,
+    ranking,
     reuse,
     statements,
     typenames,
@@ -26,7 +27,7 @@ from bgc.frontend.sema import (
     variables,
 )
 from bgc.frontend.sema.builder import FLYING, Cleanup, Exit
-from bgc.frontend.sema.context import HANDLED, IN_FLIGHT, Context, Unit
+from bgc.frontend.sema.context import HANDLED, IN_FLIGHT, Context, Unit, unsupported
 from bgc.frontend.sema.entities import ClassInfo, Overloads, TypeName
 from bgc.frontend.sema.values import Argument, FunctionSet, Value
 from bgc.frontend.syntax import tree
@@ -245,7 +246,21 @@ def _caught_as(unit: Unit, caught: cpp.Type) -> Iterator[tuple[int, int]]:
     for thrown, number in unit.thrown.items():
         if (path := [] if thrown == caught else classes.base_path(thrown, caught)) is not None:
             yield number, classes.offset_along(path)
+        elif isinstance(caught, cpp.Pointer) and _takes_pointer(unit, caught, thrown):
+            yield number, 0
     if isinstance(caught, cpp.Class) and caught.info.span.file.library:
         for number, offsets in list(_thrown_by_library.values()):
             if caught.info.name in offsets:
                 yield number, offsets[caught.info.name]
+
+
+def _takes_pointer(unit: Unit, caught: cpp.Pointer, thrown: cpp.Type) -> bool:
+    if not isinstance(thrown, cpp.Pointer):
+        return thrown == cpp.NULL_POINTER
+    if ranking.pointer_rank(thrown.target, caught.target) is None:
+        return False
+    if classes.offset_along(classes.base_path(thrown.target, caught.target) or []):
+        what = f"catching {cpp.quote(thrown)} as {cpp.quote(caught)}, which is not its first base"
+        refusal = unsupported(unit.matchers[caught].span, what, "throw the object itself")
+        unit.report(*refusal.diagnostics)
+    return True

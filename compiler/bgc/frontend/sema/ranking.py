@@ -101,13 +101,14 @@ def _standard(value: Value, target: cpp.Type) -> Rank | None:
         if target == cpp.Pointer(cpp.CHAR) and literals.string_bytes(value) is not None:
             return Rank(Level.CONVERSION)  # Deprecated, but nvcc allows it.
         if isinstance(source, cpp.Pointer) and isinstance(target, cpp.Pointer):
-            return _pointer(source.target, target.target)
+            return pointer_rank(source.target, target.target)
     elif path := classes.base_path(source, target):
         return Rank(Level.CONVERSION, len(path))
     return None
 
 
-def _pointer(source: cpp.Type, target: cpp.Type) -> Rank | None:
+def pointer_rank(source: cpp.Type, target: cpp.Type) -> Rank | None:
+    """Of the conversion between pointers to these types."""
     if source.cv & ~target.cv:
         return None
     added = (target.cv ^ source.cv).bit_count()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bgc import ir
 from bgc.diagnostics import Span
-from bgc.frontend.sema import cpp, functions, layout, values
+from bgc.frontend.sema import classes, cpp, functions, layout, values
 from bgc.frontend.sema.context import Context, unsupported
 from bgc.frontend.sema.entities import ClassInfo, Function, Special
 from bgc.frontend.sema.values import Value
@@ -23,6 +23,7 @@ def inherit(cx: Context, info: ClassInfo, methods: list[Function]) -> None:
     for method in methods:
         overridden = (i for i, old in enumerate(info.virtuals) if _overrides(cx, method, old))
         if (index := next(overridden, None)) is not None:
+            _require_same_address(cx, method, info.virtuals[index])
             info.virtuals[index] = method
         elif "virtual" in method.specifiers:
             info.virtuals.append(method)
@@ -32,6 +33,17 @@ def _overrides(cx: Context, method: Function, old: Function) -> bool:
     if _is_destructor(method) or _is_destructor(old):
         return _is_destructor(method) and _is_destructor(old)
     return method.identifier == old.identifier and functions.same_signature(cx.unit, method, old)
+
+
+def _require_same_address(cx: Context, method: Function, old: Function) -> None:
+    """A call through the base takes the override's result as it is."""
+    derived, base = (functions.signature(cx.unit, each).result for each in (method, old))
+    indirect = cpp.Pointer | cpp.Reference
+    if isinstance(derived, indirect) and isinstance(base, indirect):
+        path = classes.base_path(derived.target, base.target)
+        if classes.offset_along(path or []):
+            what = "an override that returns a class whose first base is not the overridden result"
+            raise unsupported(method.span, what, f"return {cpp.quote(base)}")
 
 
 def override_destructor(info: ClassInfo) -> None:
