@@ -248,7 +248,8 @@ def for_specialization(
         own = templates.complete_arguments(
             cx, candidate.parameters, given, candidate.scope, NOWHERE
         )
-        return own if _substituted(unit, template, candidate, own) == arguments else None
+        found = _substituted(unit, template, candidate, own)
+        return own if templates.identity(found) == templates.identity(arguments) else None
     except Rejected:
         return None
 

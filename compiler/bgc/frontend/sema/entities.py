@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
@@ -244,7 +244,7 @@ class Function:
     explicit: bool = False  # Whether it is an explicit specialisation of its `template`.
     signature: Signature | None = None
     template_parameters: list[tree.TemplateParameter] | None = None
-    specializations: dict[tuple[Entity, ...], Function] = field(default_factory=dict)
+    specializations: dict[Hashable, Function] = field(default_factory=dict)
     template: Function | None = None
     arguments: tuple[Entity, ...] = ()
     captures: list[Field] | None = None  # Set for a lambda.
@@ -310,7 +310,7 @@ class Template:
     scope: Scope
     span: Span = NOWHERE
     specializations: list[Specialization] = field(default_factory=list)
-    instances: dict[tuple[Entity, ...], Entity] = field(default_factory=dict)
+    instances: dict[Hashable, Entity] = field(default_factory=dict)
     outside: list[Outside] = field(default_factory=list)
     guides: list[Function] = field(default_factory=list)  # Each returns the class that it deduces.
 

@@ -36,7 +36,7 @@ _RESULT = "return value"
 
 def specialization(unit: Unit, template: Function, arguments: tuple[Entity, ...]) -> Function:
     """Raises if the arguments make its signature invalid."""
-    if arguments not in template.specializations:
+    if (key := templates.identity(arguments)) not in template.specializations:
         function = replace(
             template,
             name=template.name + templates.spell(arguments),
@@ -51,8 +51,8 @@ def specialization(unit: Unit, template: Function, arguments: tuple[Entity, ...]
         )
         with unit.instantiating(template.span):
             signature(unit, function)
-        template.specializations[arguments] = function
-    return template.specializations[arguments]
+        template.specializations[key] = function
+    return template.specializations[key]
 
 
 def signature(unit: Unit, function: Function) -> Signature:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from bgc.diagnostics import Span
@@ -311,10 +311,15 @@ def applied(cx: Context, entity: Entity, part: tree.NamePart, span: Span) -> Ent
 
 def instance(cx: Context, template: Template, given: Sequence[Entity | None], span: Span) -> Entity:
     arguments = complete_arguments(cx, template.parameters, given, template.scope, span)
-    if arguments not in template.instances:
+    if (key := identity(arguments)) not in template.instances:
         with cx.unit.instantiating(span):
-            template.instances[arguments] = _instantiate(cx.unit, template, arguments, span)
-    return template.instances[arguments]
+            template.instances[key] = _instantiate(cx.unit, template, arguments, span)
+    return template.instances[key]
+
+
+def identity(arguments: tuple[Entity, ...]) -> Hashable:
+    """Of complete arguments. For an `auto` parameter, `1` and `1L` are different ones."""
+    return arguments, *(each.type for each in flattened(arguments) if isinstance(each, Constant))
 
 
 def _instantiate(
