@@ -156,7 +156,9 @@ def _declaration(cx: Context, node: tree.Declaration) -> None:
         typenames.resolve(cx, base)  # It declares nothing, but must be a type.
     for declarator in node.declarators:
         if is_typedef and declarator.name is not None:
-            alias = TypeName(typenames.resolve(cx, declarator.type))
+            type_ = typenames.resolve(cx, declarator.type)
+            alias = TypeName(type_, typenames.declared_alignment(cx, node, declarator))
+            cx.unit.aligns_aliases |= alias.align > 0
             lookup.add(
                 cx, cx.scope, declarator.name.parts[-1].identifier, alias, declarator.name.span
             )

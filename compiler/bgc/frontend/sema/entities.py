@@ -64,6 +64,7 @@ class Namespace:
 @record(frozen=True, slots=True)
 class TypeName:
     type: cpp.Type
+    align: int = field(default=0, compare=False)  # What a `typedef` asks for.
 
 
 @record(frozen=True, slots=True)

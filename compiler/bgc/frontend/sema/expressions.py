@@ -236,11 +236,12 @@ def _keyword(cx: Context, node: tree.Keyword) -> Value:
 def _size_of(cx: Context, node: tree.SizeOf) -> Value:
     if isinstance(node.operand, tree.TypeExpr):
         type_ = cpp.without_reference(typenames.resolve(cx, node.operand))
+        asked = typenames.alias_alignment(cx, node.operand)
     else:
-        type_ = value(cx.unevaluated(), node.operand).type
+        type_, asked = value(cx.unevaluated(), node.operand).type, 0
     size = typenames.size_of(type_, node.span)
     if node.keyword == "alignof":
-        return values.number(cpp.SIZE, cpp.lower(type_).align, node.span)
+        return values.number(cpp.SIZE, max(asked, cpp.lower(type_).align), node.span)
     return values.scalar(cpp.SIZE, size)
 
 

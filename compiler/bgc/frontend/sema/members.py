@@ -171,7 +171,7 @@ def _field(cx: Context, body: _Body, node: tree.Declaration, declarator: tree.De
     name = declarator.name.parts[-1].identifier if declarator.name else ""
     member = Field(name, type_, info, span, initializer=declarator.initializer)
     member.mutable, member.private = "mutable" in node.specifiers, body.access == "private"
-    if any(attribute.name == "packed" for attribute in node.attributes):
+    if any(attribute.name == "packed" for attribute in (*node.attributes, *declarator.attributes)):
         raise unsupported(span, "`packed` on one field", "put it on the whole struct")
     width = None
     if declarator.bit_width is not None:
@@ -187,7 +187,7 @@ def _field(cx: Context, body: _Body, node: tree.Declaration, declarator: tree.De
     if name or width is None:
         info.fields.append(member)
     info.aggregate &= body.access == "public"
-    body.slots.append((member, width, typenames.alignment(cx, node.attributes)))
+    body.slots.append((member, width, typenames.declared_alignment(cx, node, declarator)))
     if not name and isinstance(type_, cpp.Class):
         _expose(info, member)
     return member

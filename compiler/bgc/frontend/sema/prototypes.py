@@ -52,7 +52,7 @@ def new_function(
         cx.scope,
         type_,
         node.specifiers,
-        node.attributes,
+        [*node.attributes, *declarator.attributes],
         owner,
     )
     function.template_parameters = template_parameters or None

@@ -57,7 +57,7 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
     entity, variable = _declare(cx, scope, identifier, type_, space, span)
     if cx.builder.function is not None:  # An `extern` one hides the locals further out.
         cx.scope.names[identifier] = entity
-    variable.align = max(variable.align, typenames.alignment(cx, node.attributes))
+    variable.align = max(variable.align, typenames.declared_alignment(cx, node, declarator))
     entity.constexpr = "constexpr" in node.specifiers
     in_class = (
         scope.owner is not None

@@ -208,6 +208,8 @@ def resolve_argument(cx: Context, node: packs.Pattern) -> Entity:
     if isinstance(node, tree.NamedType | tree.NameExpr):
         # Inside a template, the parser may not have known whether this is a type.
         entity = applied(cx, lookup.resolve(cx, node.name), node.name.parts[-1], node.span)
+        if isinstance(entity, TypeName) and entity.align:
+            return TypeName(entity.type)  # As g++ has it, a template does not see the attribute.
         if isinstance(entity, TypeName | Template | Constant):
             return entity
         node = tree.NameExpr(node.span, node.name)

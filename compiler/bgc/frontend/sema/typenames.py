@@ -201,6 +201,21 @@ def run_length(type_: cpp.Type, span: Span) -> ir.Expr | None:
     return count if inner is None else values.binary("*", count, inner, span)
 
 
+def declared_alignment(cx: Context, node: tree.Declaration, declarator: tree.Declarator) -> int:
+    """What is asked for beyond the type's own, or 0."""
+    asked = alignment(cx, [*node.attributes, *declarator.attributes])
+    return max(asked, alias_alignment(cx, declarator.type))
+
+
+def alias_alignment(cx: Context, node: tree.TypeExpr) -> int:
+    while isinstance(node, tree.Qualified | tree.ArrayOf):
+        node = node.inner
+    if not (cx.unit.aligns_aliases and isinstance(node, tree.NamedType)):
+        return 0
+    entity = lookup.maybe(cx, node.name)
+    return entity.align if isinstance(entity, TypeName) else 0
+
+
 def alignment(cx: Context, attributes: list[tree.Attribute]) -> int:
     """The alignment that attributes ask for, or 0."""
     result = 0

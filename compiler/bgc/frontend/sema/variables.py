@@ -96,7 +96,7 @@ def declare_with(
     if "constexpr" in node.specifiers and declarator.name and _is_read_from_memory(type_):
         statics.declare(cx, node, declarator)
         return
-    align = typenames.alignment(cx, node.attributes)
+    align = typenames.declared_alignment(cx, node, declarator)
     direct = initialization.is_direct(declarator.initializer)
     entity = _local(
         cx,

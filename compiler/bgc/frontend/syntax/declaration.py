@@ -104,7 +104,9 @@ def _using(p: Cursor) -> tree.Decl:
     type_ = declarator.parse_shape(p, words, Site.TYPE).around(base)
     p.expect(";", "after the alias")
     alias = tree.Declarator(target.span, target, type_)
-    return tree.Declaration(p.span_from(start), frozenset({"typedef"}), [], base, [alias])
+    return tree.Declaration(
+        p.span_from(start), frozenset({"typedef"}), words.attributes, base, [alias]
+    )
 
 
 def _static_assert(p: Cursor) -> tree.Decl:
@@ -185,7 +187,12 @@ def single(p: Cursor) -> tree.Declaration:
 
 
 def _init_declarator(p: Cursor, words: specifiers.Specifiers, site: Site) -> tree.Declarator:
+    shared = len(words.attributes)
     result = _bindings(p, words) or _declarator(p, words, site)
+    result.attributes, words.attributes = (
+        tuple(words.attributes[shared:]),
+        words.attributes[:shared],
+    )
     if isinstance(result.type, tree.FunctionOf):
         _function_tail(p, result, site)
         return result

@@ -7,6 +7,7 @@ parser's questions from its own symbol table. Declarators are already folded int
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import Protocol, TypeVar, dataclass_transform
 
@@ -534,6 +535,7 @@ class Declarator:
     body: Deferred[FunctionBody] | None = None
     special: str = ""  # `default`, `delete` or `0`, after a function's `=`.
     bindings: list[str] | None = None  # `auto [a, b]`.
+    attributes: Sequence[Attribute] = ()  # Its own, besides those of its declaration.
 
 
 @_node
