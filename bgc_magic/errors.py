@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from IPython.core.error import UsageError
 
-from bgc.cli.terminal import internal_error, wants_traceback
 from bgc.diagnostics import Diagnostic
 from bgc.diagnostics.diagnostic import DiagnosticError
+from bgc.diagnostics.internal import internal_error, wants_traceback
 
 
 class ProgramError(DiagnosticError):

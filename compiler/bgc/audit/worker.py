@@ -19,6 +19,7 @@ from bgc.audit.settings import Settings
 from bgc.diagnostics import NOWHERE, Diagnostic
 from bgc.diagnostics.codes import audit as codes
 from bgc.diagnostics.codes.notebook import INTERNAL_ERROR
+from bgc.diagnostics.internal import internal_error, wants_traceback
 
 _EXIT_SECONDS = 5
 
@@ -130,8 +131,8 @@ def _serve(connection: Connection, settings: Settings) -> None:
                         connection.send((stage, result))
                     connection.send((None, result))
             except Exception as error:
-                if os.environ.get("BGC_TRACEBACK"):
+                if wants_traceback():
                     raise
-                connection.send(f"bgc failed with {type(error).__name__}: {error}")
+                connection.send(internal_error(error).message)
                 return
             connection.send(None)

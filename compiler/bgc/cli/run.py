@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, TextIO, get_args
 
 from bgc import reference
 from bgc.cli.sources import add_source_arguments, compile_sources
-from bgc.cli.terminal import UsageError, internal_error, positive_integer, show, writing
+from bgc.cli.terminal import UsageError, positive_integer, show, writing
 from bgc.diagnostics import NOWHERE, CompileError, KernelError
 from bgc.diagnostics.codes.notebook import NO_MAIN
+from bgc.diagnostics.internal import internal_error
 from bgc.program import ProgramResult, Streams, compile_error_report, run_program
 from bgc.runtime import Options, start_early
 from bgc.runtime.options import Backend

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bgc.cache import BadSetting
-from bgc.diagnostics import NOWHERE, CompileError, Diagnostic, KernelError, render
-from bgc.diagnostics.codes.notebook import INTERNAL_ERROR
+from bgc.diagnostics import CompileError, Diagnostic, KernelError, render
+from bgc.diagnostics.internal import internal_error, wants_traceback
 
 FAILED = 1
 NOT_COMPILED = 2
@@ -49,18 +49,6 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
     color = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
     for diagnostic in diagnostics:
         print(render(diagnostic, color), file=sys.stderr)
-
-
-def internal_error(error: Exception) -> Diagnostic:
-    return INTERNAL_ERROR.error(
-        NOWHERE,
-        f"bgc failed with {type(error).__name__}: {error}",
-        "this is a bug in bgc; set BGC_TRACEBACK=1 to see where, and report it with the source",
-    )
-
-
-def wants_traceback() -> bool:
-    return bool(os.environ.get("BGC_TRACEBACK"))
 
 
 def exit_status(command: Callable[[], int]) -> int:
