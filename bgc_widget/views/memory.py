@@ -45,8 +45,7 @@ def arrays(scene: Scene) -> list[Json]:
 
 def _uses_shared_memory(kernel: ir.Function) -> bool:
     return any(
-        isinstance(node, ir.Var)
-        and node.variable.space in (ir.Space.SHARED, ir.Space.DYNAMIC_SHARED)
+        isinstance(node, ir.Var) and node.variable.space in ir.SHARED_SPACES
         for function in walk.reachable_functions(kernel)
         for node in walk.descendants(*function.body or ())
     )

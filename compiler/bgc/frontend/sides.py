@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from bgc import ir
-from bgc.frontend.sema.linking import Item, reached, uses_of
+from bgc.frontend.sema.linking import Item, by_kind, reached, uses_of
 from bgc.ir import walk
 
 
@@ -44,12 +44,12 @@ def join_sides(host: ir.Module, device: ir.Module) -> ir.Module:
         variable.relocations = tuple(
             replace(each, target=twin(each.target)) for each in variable.relocations
         )
-    used = reached([*twins.values(), *filter(None, [host.entry])], uses_of)
+    functions, variables = by_kind(reached([*twins.values(), *filter(None, [host.entry])], uses_of))
     warnings = {(each.code, each.span[:3]): each for each in host.warnings + device.warnings}
     return replace(
         device,
-        functions=[item for item in used if isinstance(item, ir.Function)],
-        globals=[item for item in used if isinstance(item, ir.Variable)],
+        functions=functions,
+        globals=variables,
         entry=host.entry,
         warnings=list(warnings.values()),
         kept=host.kept | device.kept,

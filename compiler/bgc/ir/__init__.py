@@ -2,6 +2,7 @@
 
 from bgc.ir.builtins import BUILTINS, Builtin, Dim3, Effect
 from bgc.ir.nodes import (
+    SHARED_SPACES,
     Address,
     Binary,
     BinaryOp,
@@ -79,6 +80,7 @@ __all__ = [
     "I16",
     "I32",
     "I64",
+    "SHARED_SPACES",
     "U8",
     "U16",
     "U32",

@@ -32,6 +32,9 @@ class Space(Enum):
     LITERAL = "literal"  # A string literal or constant table, readable by host and device alike.
 
 
+SHARED_SPACES = (Space.SHARED, Space.DYNAMIC_SHARED)
+
+
 @record(slots=True, eq=False)
 class Relocation:
     """A pointer in a variable's initial bytes: `addend` bytes past `target`, stored at `offset`."""
@@ -417,8 +420,8 @@ class Module:
 
     `globals` holds every variable outside `Space.LOCAL`. `entry`, `i32(i32 argc, **i8 argv)`, runs
     static constructors, `main` and static destructors. `library` compiles, by name, a device
-    function of `include/bgc/polyfills.h`, for a backend that lacks an operation; those use no
-    globals but literals.
+    function of bgc's headers, for a backend that lacks an operation; those use no globals but
+    literals.
     """
 
     functions: list[Function]

@@ -100,7 +100,7 @@ def _verify_global(variable: ir.Variable, members: Collection[object]) -> None:
     name = f"the global {variable.name!r}"
     _require(variable.space is not ir.Space.LOCAL, f"{name} is local")
     _require(len(variable.initial) <= variable.type.size, f"{name} has too many initial bytes")
-    if variable.space in (ir.Space.SHARED, ir.Space.DYNAMIC_SHARED):
+    if variable.space in ir.SHARED_SPACES:
         _require(not variable.initial and not variable.relocations, f"{name} cannot be initialised")
     for relocation in variable.relocations:
         _require(0 <= relocation.offset <= variable.type.size - 8, f"a relocation is past {name}")

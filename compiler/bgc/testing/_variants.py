@@ -17,7 +17,6 @@ from bgc.testing._candidate import Candidate
 from bgc.testing._source import own_functions
 
 _ORDERINGS = ("<", "<=", ">", ">=")
-_SHARED = (ir.Space.SHARED, ir.Space.DYNAMIC_SHARED)
 
 
 class _Bug(NamedTuple):
@@ -94,7 +93,9 @@ def _zeroes_shared_memory(store: ir.Store) -> bool:
     if not _is_zero(store.value):
         return False
     return any(
-        isinstance(node, ir.Place) and (root := root_variable(node)) and root.space in _SHARED
+        isinstance(node, ir.Place)
+        and (root := root_variable(node))
+        and root.space in ir.SHARED_SPACES
         for node in walk.descendants(store.place)
     )
 

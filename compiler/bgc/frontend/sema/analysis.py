@@ -62,8 +62,7 @@ def analyse(
     if unit.errors:
         raise CompileError(*unit.errors)
     return ir.Module(
-        [item for item in items if isinstance(item, ir.Function)],
-        [item for item in items if isinstance(item, ir.Variable)],
+        *linking.by_kind(items),
         entry,
         library,
         unit.reported,

@@ -206,7 +206,7 @@ def _check_side(cx: Context, entity: Object, identifier: str, span: Span) -> Non
     space = variable.space if variable else ir.Space.HOST
     is_host_table = space is ir.Space.LITERAL and not (entity.constexpr or entity.span.file.library)
     declared = [Label(entity.span, "declared here")]
-    if cx.builder.on_host and space in (ir.Space.SHARED, ir.Space.DYNAMIC_SHARED):
+    if cx.builder.on_host and space in ir.SHARED_SPACES:
         message = f"the __shared__ variable '{identifier}' exists only in device code"
         hint = "have a kernel copy it to global memory"
         found = codes.DEVICE_VARIABLE_IN_HOST.error(span, message, hint, declared)

@@ -91,6 +91,13 @@ def reached(roots: Iterable[Item], uses: Callable[[Item], Iterable[Item]]) -> li
     return found
 
 
+def by_kind(items: list[Item]) -> tuple[list[ir.Function], list[ir.Variable]]:
+    return (
+        [item for item in items if isinstance(item, ir.Function)],
+        [item for item in items if isinstance(item, ir.Variable)],
+    )
+
+
 def referenced(body: Iterable[ir.Stmt]) -> dict[Item, Span]:
     found: dict[Item, Span] = {}
     for node in walk.descendants(*body):

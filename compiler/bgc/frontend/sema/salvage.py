@@ -122,8 +122,7 @@ class Salvage:
             return None
         items, errors = self._link(kernel)
         module = ir.Module(
-            [item for item in items if isinstance(item, ir.Function)],
-            [item for item in items if isinstance(item, ir.Variable)],
+            *linking.by_kind(items),
             None,
             self._library,
             requested=[kernel],

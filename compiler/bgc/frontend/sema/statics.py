@@ -24,7 +24,6 @@ from bgc.frontend.sema.context import Context, Unit, error, unsupported
 from bgc.frontend.sema.entities import Object, Scope, Special
 from bgc.frontend.syntax import tree
 
-_SHARED = (ir.Space.SHARED, ir.Space.DYNAMIC_SHARED)
 _STATIC_WORDS = ("static", "extern", "thread_local", "constexpr")
 
 
@@ -82,7 +81,7 @@ def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) ->
     cx.unit.undefined.discard(variable)
     if not isinstance(type_, cpp.Reference):
         typenames.require_complete(type_, span)
-    if space not in _SHARED and not reuse.find_variable(cx.unit, variable, scope):
+    if space not in ir.SHARED_SPACES and not reuse.find_variable(cx.unit, variable, scope):
         with cx.builder.capture() as effects:
             arguments = arguments if early else initialization.arguments_of(cx, initializer)
             place = values.var(variable, span)
@@ -126,20 +125,20 @@ def _is_texture_reference(type_: cpp.Type) -> bool:
 def _check(
     cx: Context, node: tree.Declaration, space: ir.Space, declarator: tree.Declarator, span: Span
 ) -> None:
-    if space in _SHARED and declarator.initializer is not None:
+    if space in ir.SHARED_SPACES and declarator.initializer is not None:
         message = "a __shared__ variable cannot have an initialiser"
         hint = "have the threads set it, then call `__syncthreads()`"
         raise error(codes.INVALID_DECLARATION, declarator.initializer.span, message, hint)
     if cx.builder.function is None:
         return
-    if space in _SHARED and cx.builder.on_host:
+    if space in ir.SHARED_SPACES and cx.builder.on_host:
         message = "a __shared__ variable can be declared only in device code"
         hint = "mark this function `__global__` or `__device__`"
         cx.builder.side_errors.append(codes.DEVICE_VARIABLE_IN_HOST.error(span, message, hint))
     elif "thread_local" in node.specifiers and not cx.builder.on_host:
         message, hint = "device code cannot use 'thread_local'", "each thread has its own locals"
         cx.builder.side_errors.append(codes.HOST_ONLY.error(span, message, hint))
-    elif space not in _SHARED and node.specifiers.isdisjoint(_STATIC_WORDS):
+    elif space not in ir.SHARED_SPACES and node.specifiers.isdisjoint(_STATIC_WORDS):
         message = f"a __{space.value}__ variable cannot be declared inside a function"
         raise error(codes.INVALID_DECLARATION, span, message, "move it outside")
 
