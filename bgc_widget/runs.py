@@ -12,7 +12,7 @@ from bgc.api.build import build_of
 from bgc.diagnostics import Diagnostic, SourceFile, source_file
 from bgc.diagnostics.codes.execution import STEP_LIMIT
 from bgc.ir import Dim3
-from bgc.plan.geometry import Geometry, validate_geometry
+from bgc.plan.geometry import Geometry, validate_geometry, validate_sizes
 from bgc.reference import DEFAULT_CHECK_STEPS, Outcome, Profile
 from bgc.reference.replay import Replay
 from bgc.runtime import Launch
@@ -76,6 +76,7 @@ class Run:
 
     def varied(self, subject: Subject, block: Dim3) -> Run:
         """Its grid covers the same threads. Raises KernelError or ValueError."""
+        validate_sizes(1, block)
         grid, old_block, shared_bytes = self.geometry
         covering = [-(-n * old // new) for n, old, new in zip(grid, old_block, block, strict=True)]
         shared_bytes = -(-shared_bytes * math.prod(block) // math.prod(old_block))

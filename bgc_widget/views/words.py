@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,7 +32,9 @@ def _units(text: str) -> int:
 
 
 def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
+    """A name such as `blockDim` keeps its case."""
+    first = text[:1] if re.match("[a-z]+[A-Z]", text) else text[:1].upper()
+    return f"{first}{text[1:].removesuffix('.')}."
 
 
 def explain(error: Exception) -> str:

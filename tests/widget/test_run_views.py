@@ -126,6 +126,8 @@ def test_it_opens_on_the_first_wrong_element(inspect):
     assert probe.ask("origin", query=query("y"), index=64)["note"] == "No thread wrote it."
     inspector.block = 35
     assert "the result is as expected" in inspector.verdict
+    inspector.block = 0
+    assert inspector.verdict.startswith("blockDim.x is 0")
 
 
 def test_what_a_child_launch_writes_is_not_called_unwritten(inspect):
