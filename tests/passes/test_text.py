@@ -1,5 +1,8 @@
+from bgc import ir
+from bgc.diagnostics import NOWHERE
 from bgc.frontend import compile_source
-from bgc.ir.text import format_function, format_module, function_lines
+from bgc.ir.builtins import LOWERED
+from bgc.ir.text import format_expr, format_function, format_module, function_lines
 from passes.helpers import body_text, kernel
 
 SAXPY = """\
@@ -20,6 +23,11 @@ def test_a_kernel_reads_like_its_source():
         "  }\n"
         "}\n"
     )
+
+
+def test_only_a_thread_variable_is_written_with_a_dot():
+    index = ir.Intrinsic(ir.U32, NOWHERE, LOWERED["invocation_index"], ())
+    assert format_expr(index) == "invocation_index()"
 
 
 def test_each_line_knows_its_source_line():

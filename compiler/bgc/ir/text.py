@@ -277,7 +277,7 @@ class _Printer:
             case ir.Select():
                 condition, then = self.expr(node.condition, 1), self.expr(node.then, 1)
                 return f"{condition} ? {then} : {self.expr(node.otherwise)}", _SELECT
-            case ir.Intrinsic(arguments=()):
+            case ir.Intrinsic(arguments=()) if node.builtin.name in ir.BUILTINS:
                 stem, _, axis = node.builtin.name.rpartition("_")
                 first, _, second = stem.partition("_")
                 return f"{first}{second.title()}.{axis}", _POSTFIX
