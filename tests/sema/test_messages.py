@@ -19,6 +19,7 @@ IN_A_KERNEL = {
     "for (int i = 0; i < n; i++) {} a[§i] = 1;": ("undeclared-name", "encloses"),
     "a = §blockIdx.x;": ("type-mismatch", "`a[i] = ...`"),
     "return §1;": ("invalid-jump", "through pointers"),
+    "thread_local int §count;": ("host-only", "own locals"),
     "§__syncthreads;": ("suspicious-code", "`__syncthreads()`"),
     "if (§n = 0) a[0] = 1;": ("suspicious-code", "`==`"),
     "if (n < 3)§; a[n] = 1;": ("suspicious-code", "always runs"),
@@ -44,6 +45,10 @@ CASES = {
         "unsupported-feature",
         "stringstream",
     ),
+    "struct A { long a; }; struct B { int b; }; struct C : A, B {};\n"
+    "struct F { virtual B *f(); }; struct G : F { C *§f(); };": ("unsupported-feature", "'B *'"),
+    "struct A { long a; }; struct B { int b; }; struct C : A, B {};\n"
+    "int main() { try { throw new C; } §catch (B *) {} }": ("unsupported-feature", "first base"),
     "§wchar_t letter;": ("unsupported-feature", "UTF-8"),
     "int main(int n, char **) { int a[n][n]; [§&a] { a[1][1] = 0; }(); }": (
         "unsupported-feature",

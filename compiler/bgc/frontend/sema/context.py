@@ -68,8 +68,7 @@ class Thrown(NamedTuple):
         return cls(*(ir.Variable(f"{prefix}_{n}", t, space=ir.Space.HOST) for n, t in parts))
 
 
-# The globals behind `throw`. Every compile has the same, as the library's kept code does.
-FLYING = ir.Variable("exception_flying", ir.BOOL, space=ir.Space.HOST)
+# Every compile has the same ones, as the library's kept code does.
 IN_FLIGHT, HANDLED = Thrown.in_globals("exception"), Thrown.in_globals("handled")
 
 
@@ -104,12 +103,14 @@ class Unit:
         self.user_startup: list[ir.Stmt] = []
         self.unchecked: list[Function] = []
         self.kernel_templates: list[str] = []
-        self.shutdown: list[ir.Stmt] = []
+        self.library_shutdown: list[ir.Stmt] = []
+        self.user_shutdown: list[ir.Stmt] = []
+        self.statics_alive = ir.Variable("static objects alive", ir.I32, space=ir.Space.HOST)
         self.files = Files()
         self.may_extend = True  # The program may change what the library's code means.
         self.kept: dict[Hashable, Any] | None = None  # From earlier compiles.
         self.keepable: dict[ir.Variable, Hashable] = {}
-        self.overloads_comma = False
+        self.overloads_comma = self.aligns_aliases = False
         self.member_templates: set[str] = set()
         self.opaque_types: list[cpp.Type] = []
         self.origin = NOWHERE  # The user's code that the analysis of library code is for.

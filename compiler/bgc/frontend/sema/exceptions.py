@@ -19,14 +19,15 @@ from bgc.frontend.sema import (
     jumps,
     literals,
     lookup,
+    ranking,
     reuse,
     statements,
     typenames,
     values,
     variables,
 )
-from bgc.frontend.sema.builder import Cleanup, Exit
-from bgc.frontend.sema.context import FLYING, HANDLED, IN_FLIGHT, Context, Unit
+from bgc.frontend.sema.builder import FLYING, Cleanup, Exit
+from bgc.frontend.sema.context import HANDLED, IN_FLIGHT, Context, Unit, unsupported
 from bgc.frontend.sema.entities import ClassInfo, Overloads, TypeName
 from bgc.frontend.sema.values import Argument, FunctionSet, Value
 from bgc.frontend.syntax import tree
@@ -63,17 +64,7 @@ def _on_device(cx: Context, span: Span, what: str) -> None:
         cx.builder.side_errors.append(codes.HOST_ONLY.error(span, message, hint))
 
 
-def _leave(cx: Context, span: Span) -> None:
-    """Goes to the nearest handler. Destructors run with the flag down."""
-    handler = cx.builder.handlers[-1]
-    if len(cx.builder.cleanups) > handler.depth:
-        _set(cx, FLYING, False, span)
-        cx.builder.unwind(handler.depth)
-        _set(cx, FLYING, True, span)
-    cx.builder.emit(ir.Break(span, handler.label))
-
-
-def _unwinds(cx: Context) -> bool:
+def unwinds(cx: Context) -> bool:
     builder = cx.builder
     if not (cx.unit.unwinds and builder.on_host and builder.handlers):
         return False
@@ -82,9 +73,9 @@ def _unwinds(cx: Context) -> bool:
 
 def propagate(cx: Context, span: Span) -> None:
     """Follows a call."""
-    if _unwinds(cx):
+    if unwinds(cx):
         with cx.builder.capture() as body:
-            _leave(cx, span)
+            cx.builder.leave_for_handler(span)
         cx.builder.emit(values.branch(values.read(FLYING, span), body))
 
 
@@ -95,7 +86,7 @@ def throw(cx: Context, node: tree.Throw) -> Value:
     elif node.operand is not None:
         thrown = expressions.argument(cx, node.operand)
         _raise(cx, cpp.decayed(expressions.as_value(cx, thrown.operand).type), [thrown], node.span)
-    elif _unwinds(cx):
+    elif unwinds(cx):
         _rethrow(cx, node.span)
     else:
         cx.builder.emit(ir.Perform(node.span, None, ir.BUILTINS["trap"], ()))
@@ -106,7 +97,7 @@ def _rethrow(cx: Context, span: Span) -> None:
     with cx.builder.capture() as body:
         cx.builder.emit(*_copies(IN_FLIGHT, HANDLED, span))
         _set(cx, FLYING, True, span)
-        _leave(cx, span)
+        cx.builder.leave_for_handler(span)
     is_handling = values.convert(values.read(HANDLED.value, span), ir.BOOL)
     cx.builder.emit(
         values.branch(is_handling, body), ir.Perform(span, None, ir.BUILTINS["trap"], ())
@@ -115,7 +106,7 @@ def _rethrow(cx: Context, span: Span) -> None:
 
 def out_of_memory(cx: Context, span: Span) -> None:
     bad_alloc = lookup.library_entity(cx.unit, "std", "bad_alloc")
-    if _unwinds(cx) and isinstance(bad_alloc, TypeName):
+    if unwinds(cx) and isinstance(bad_alloc, TypeName):
         _raise(cx, bad_alloc.type, [], span)
     else:
         name = literals.string(cx, b"std::bad_alloc", span)
@@ -134,7 +125,7 @@ def _raise(cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span) 
     initialization.initialize(cx, place, type_, arguments, span)
     name = literals.string(cx, cpp.spell(type_).encode(), span)
     what = _message(cx, values.lvalue(type_, place))
-    if not _unwinds(cx):
+    if not unwinds(cx):
         _terminate(cx, name, what, span)
         return
     _set(cx, IN_FLIGHT.kind, _kind(cx.unit, type_, span), span)
@@ -142,7 +133,7 @@ def _raise(cx: Context, type_: cpp.Type, arguments: list[Argument], span: Span) 
     _set(cx, IN_FLIGHT.name, conversions.read(cx, name), span)
     _set(cx, IN_FLIGHT.what, conversions.scalar(cx, what, _TEXT), span)
     _set(cx, FLYING, True, span)
-    _leave(cx, span)
+    cx.builder.leave_for_handler(span)
 
 
 def _kind(unit: Unit, type_: cpp.Type, span: Span) -> int:
@@ -195,7 +186,7 @@ def try_statement(cx: Context, node: tree.Try) -> None:
         builder.emit(ir.Block(span, landing, (*attempt, ir.Break(span, done))))
         for handler in node.handlers:
             _handler(cx.nested(), handler, done, passing)
-        _leave(cx, span)
+        cx.builder.leave_for_handler(span)
     builder.emit(*jumps.block(done, whole, span))
 
 
@@ -255,7 +246,21 @@ def _caught_as(unit: Unit, caught: cpp.Type) -> Iterator[tuple[int, int]]:
     for thrown, number in unit.thrown.items():
         if (path := [] if thrown == caught else classes.base_path(thrown, caught)) is not None:
             yield number, classes.offset_along(path)
+        elif isinstance(caught, cpp.Pointer) and _takes_pointer(unit, caught, thrown):
+            yield number, 0
     if isinstance(caught, cpp.Class) and caught.info.span.file.library:
         for number, offsets in list(_thrown_by_library.values()):
             if caught.info.name in offsets:
                 yield number, offsets[caught.info.name]
+
+
+def _takes_pointer(unit: Unit, caught: cpp.Pointer, thrown: cpp.Type) -> bool:
+    if not isinstance(thrown, cpp.Pointer):
+        return thrown == cpp.NULL_POINTER
+    if ranking.pointer_rank(thrown.target, caught.target) is None:
+        return False
+    if classes.offset_along(classes.base_path(thrown.target, caught.target) or []):
+        what = f"catching {cpp.quote(thrown)} as {cpp.quote(caught)}, which is not its first base"
+        refusal = unsupported(unit.matchers[caught].span, what, "throw the object itself")
+        unit.report(*refusal.diagnostics)
+    return True

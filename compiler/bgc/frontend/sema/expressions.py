@@ -206,7 +206,7 @@ def _check_side(cx: Context, entity: Object, identifier: str, span: Span) -> Non
     space = variable.space if variable else ir.Space.HOST
     is_host_table = space is ir.Space.LITERAL and not (entity.constexpr or entity.span.file.library)
     declared = [Label(entity.span, "declared here")]
-    if cx.builder.on_host and space in (ir.Space.SHARED, ir.Space.DYNAMIC_SHARED):
+    if cx.builder.on_host and space in ir.SHARED_SPACES:
         message = f"the __shared__ variable '{identifier}' exists only in device code"
         hint = "have a kernel copy it to global memory"
         found = codes.DEVICE_VARIABLE_IN_HOST.error(span, message, hint, declared)
@@ -236,11 +236,12 @@ def _keyword(cx: Context, node: tree.Keyword) -> Value:
 def _size_of(cx: Context, node: tree.SizeOf) -> Value:
     if isinstance(node.operand, tree.TypeExpr):
         type_ = cpp.without_reference(typenames.resolve(cx, node.operand))
+        asked = typenames.alias_alignment(cx, node.operand)
     else:
-        type_ = value(cx.unevaluated(), node.operand).type
+        type_, asked = value(cx.unevaluated(), node.operand).type, 0
     size = typenames.size_of(type_, node.span)
     if node.keyword == "alignof":
-        return values.number(cpp.SIZE, cpp.lower(type_).align, node.span)
+        return values.number(cpp.SIZE, max(asked, cpp.lower(type_).align), node.span)
     return values.scalar(cpp.SIZE, size)
 
 
