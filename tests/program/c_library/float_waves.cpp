@@ -5,7 +5,7 @@
 #include <string.h>
 
 int main() {
-    for (float range = 0x1p-20f; range < 100; range *= 3) {
+    for (float range = 0x1p-20f; range < 1e30f; range *= range < 1e9f ? 3 : 1000) {
         unsigned long digest = 0;
         for (int i = 0; i < 20000; i++) {
             float x = (rand() / (float)RAND_MAX * 2 - 1) * range, both[2] = {sinf(x), cosf(x)};

@@ -18,6 +18,24 @@ template <class T> T exp_tail(T r) {
                                   1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5);
 }
 
+// The host works these floats out in double, to about twelve digits, and so nearly always has glibc's last bit.
+template <class T> constexpr bool is_host_float = !__bgc_on_device && sizeof(T) == 4;
+
+inline double short_exp(double x) {
+    double within = x < -200 ? -200 : x > 200 ? 200 : x, shifted = within * 1.4426950408889634 + 0x1.8p52;
+    double r = within - (shifted - 0x1.8p52) * 0.6931471805599453;
+    double series = polynomial(r, 1.0 / 3628800, 1.0 / 362880, 1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1);
+    return series * from_bits((bits(shifted) + 1023) << 52);
+}
+
+// Of a finite float above zero.
+inline double short_log(double x) {
+    long long exponent = (long long)(bits(x) - bits(0.7071067811865476)) >> 52;
+    double near_one = from_bits(bits(x) - (u64(exponent) << 52)), s = (near_one - 1) / (near_one + 1);
+    double series = polynomial(s * s, 2.0 / 15, 2.0 / 13, 2.0 / 11, 2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2);
+    return int(exponent) * 0.6931471805599453 + s * series;
+}
+
 // e^x beyond the limit, or for a NaN.
 template <class T> T exp_extreme(T x) { return is_nan(x) ? x : is_negative(x) ? T(0) : infinity<T>(); }
 
@@ -30,7 +48,8 @@ template <class T> T exp_wide(wide<T> x) {
 }
 
 template <class T> T exp(T x) {
-    if constexpr (!__bgc_on_device) return exp_wide<T>({x, 0});
+    if constexpr (is_host_float<T>) return short_exp(x);
+    else if constexpr (!__bgc_on_device) return exp_wide<T>({x, 0});
     if (magnitude(x) > bits(exp_limit<T>())) return exp_extreme(x);
     T k = __bgc_rint(x * T(1.4426950408889634)), r = keep(x - k * ln2_head<T>()) - k * ln2_tail<T>();
     return scale(1 + keep(r + exp_tail(r)), int(k));
@@ -74,6 +93,7 @@ template <class T> T log_extreme(T x) { return is_zero(x) ? negate_if(true, infi
 
 template <class T> T log(T x) {
     if (!has_finite_log(x)) return log_extreme(x);
+    if constexpr (is_host_float<T>) return short_log(x);
     near_one<T> parts = split_near_one(x);
     T f = parts.fraction, s = f / (2 + f), z = s * s, half_square = f * f / 2;
     T rest = s * (half_square + z * (T(2.0 / 3) + z * atanh_tail(z))) + parts.exponent * ln2_tail<T>();
@@ -129,7 +149,9 @@ template <class T> T pow_of_distance(T x, T y) {
 
 template <class T> T pow(T x, T y) {
     if (bits(y) == bits(T(2))) return x * x;
-    if (is_of_distance(x, y)) return pow_of_distance(x, y);
+    if constexpr (!is_host_float<T>) {
+        if (is_of_distance(x, y)) return pow_of_distance(x, y);
+    }
     if (is_zero(y) || bits(x) == bits(T(1))) return 1;
     if (is_nan(x) || is_nan(y)) return not_a_number<T>();
     bool huge = magnitude(y) >= bits(T(0x1p64)), whole = huge || bits(__bgc_trunc(y)) == bits(y);
@@ -138,7 +160,8 @@ template <class T> T pow(T x, T y) {
     if (magnitude(x) == bits(T(1))) return negate_if(negative, T(1));
     if (huge || is_zero(x) || is_infinite(x))
         return negate_if(negative, (magnitude(x) > bits(T(1))) == is_negative(y) ? T(0) : infinity<T>());
-    return negate_if(negative, exp_wide(times<T>(log_wide(__bgc_fabs(x)), {y, 0})));
+    if constexpr (is_host_float<T>) return negate_if(negative, T(short_exp(y * short_log(__bgc_fabs(x)))));
+    else return negate_if(negative, exp_wide(times<T>(log_wide(__bgc_fabs(x)), {y, 0})));
 }
 
 template <class T> T exp10(T x) { return pow(T(10), x); }
@@ -221,11 +244,11 @@ template <class T> T atanh(T x) {
 
 __BGC_ROUNDED(__BGC_UNARY, cbrt)
 __BGC_ROUNDED(__BGC_UNARY, rcbrt)
-__BGC_ROUNDED(__BGC_UNARY, exp)
+__BGC_UNARY(exp, __bgc_math::exp<float>, __bgc_math::exp)
 __BGC_ROUNDED(__BGC_UNARY, exp2)
 __BGC_ROUNDED(__BGC_UNARY, exp10)
 __BGC_ROUNDED(__BGC_UNARY, expm1)
-__BGC_ROUNDED(__BGC_UNARY, log)
+__BGC_UNARY(log, __bgc_math::log<float>, __bgc_math::log)
 __BGC_ROUNDED(__BGC_UNARY, log2)
 __BGC_ROUNDED(__BGC_UNARY, log10)
 __BGC_ROUNDED(__BGC_UNARY, log1p)
@@ -235,7 +258,7 @@ __BGC_ROUNDED(__BGC_UNARY, tanh)
 __BGC_ROUNDED(__BGC_UNARY, asinh)
 __BGC_ROUNDED(__BGC_UNARY, acosh)
 __BGC_ROUNDED(__BGC_UNARY, atanh)
-__BGC_ROUNDED(__BGC_BINARY, pow)
+__BGC_BINARY(pow, __bgc_math::pow<float>, __bgc_math::pow)
 __BGC_ROUNDED(__BGC_BINARY, hypot)
 __BGC_ROUNDED(__BGC_BINARY, rhypot)
 

@@ -82,18 +82,24 @@ template <class T> T sin_turned(reduced<T> angle, int more) {
 template <class T> T sin(T x) { return sin_turned(reduce(x), 0); }
 template <class T> T cos(T x) { return sin_turned(reduce(x), 1); }
 
-// Of `x` plus so many quarter turns. glibc's sinf and cosf miss the nearest float one time in fifty,
-// and lessons make their data with them, so the host uses polynomials with glibc's coefficients.
+// glibc's sinf and cosf miss the nearest float one time in fifty, and lessons make their data with
+// them, so the host uses polynomials with glibc's coefficients.
+inline float host_sine(reduced<double> angle, int more) {
+    double r = angle.rest, s = r * r;
+    double even = 1 + s * (-0x1.ffffffd0c621cp-2 + s * (0x1.55553e1068f19p-5 + s * (-0x1.6c087e89a359dp-10 + s * 0x1.99343027bf8c3p-16)));
+    double odd = r * (1 + s * (-0x1.555545995a603p-3 + s * (0x1.1107605230bc4p-7 + s * -0x1.994eb3774cf24p-13)));
+    int quarters = angle.quarters + more;
+    return negate_if(quarters & 2, float(quarters & 1 ? even : odd));
+}
+
+// Of `x` plus so many quarter turns.
 template <int quarters> float float_sine(float x) {
     if constexpr (__bgc_on_device) return sin_turned(reduce(x), quarters);
     else {
-        if (!(__bgc_fabs(x) < 120) || is_zero(x)) return sin_turned(reduce((double)x), quarters);
-        double nearest = __bgc_rint(x * 0.6366197723675814), r = x - nearest * 1.5707963267948966, s = r * r;
-        int turned = (int)nearest + quarters;
-        double value = turned & 1
-            ? 1 + s * (-0x1.ffffffd0c621cp-2 + s * (0x1.55553e1068f19p-5 + s * (-0x1.6c087e89a359dp-10 + s * 0x1.99343027bf8c3p-16)))
-            : r + r * s * (-0x1.555545995a603p-3 + s * (0x1.1107605230bc4p-7 + s * -0x1.994eb3774cf24p-13));
-        return turned & 2 ? -value : value;
+        if (!(__bgc_fabs(x) < 0x1p28f)) return is_finite(x) ? host_sine(reduce_large((double)x), quarters) : x - x;
+        double k = __bgc_rint(x * 0.6366197723675814) + 0.0;  // Never -0, so that the rest keeps the sign of a zero.
+        float last = __bgc_fabs(x) < 120 ? 0 : 0x1.1a6264p-54f;  // Below 120, glibc takes pi to be a double.
+        return host_sine({x - k * 0x1.921fb5p+0 - k * 0x1.110b46p-26 - k * last, int(k)}, quarters);
     }
 }
 
