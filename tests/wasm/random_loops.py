@@ -25,6 +25,7 @@ __host__ __device__ int pick(const int *p, int at, int n) {
 
 # Some leave the arrays, and some meet what other turns store.
 _INDICES = [*["i"] * 12, "n", "i / 2", "95 - i", "i * 5 % 96", "i + 1", "i - 2", "i * 2", "i ^ 1"]
+_INDICES += ["(i + 91) % 96", "(i - 20) % (n + 41) + 20", "(i - 3) / (n * 11)", "(i - 5) & 63"]
 _ANY = [
     *("({0} + {1})", "({0} - {1})", "({0} * {1})", "-({0})", "({2} ? {0} : {1})", "(int)({2})"),
     *("(float)({0})", "(double)({0})", "fminf({0}, {1})", "fmax((double){0}, (double){1})"),

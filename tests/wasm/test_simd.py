@@ -18,7 +18,7 @@ from bgc.wasm.simd import effort, group
 from wasm.programs import only_finding, run
 from wasm.random_loops import COUNT, PARAMETERS, program, random_turn
 
-SEEDS = range(int(os.environ.get("BGC_RANDOM_KERNELS", 12)))
+SEEDS = range(int(os.environ.get("BGC_RANDOM_KERNELS", 20)))
 WAYS = "alone", "grouped", "spoiled"
 
 
@@ -119,6 +119,8 @@ INDEPENDENT = {
     "math in double": "p[i] = 1e6 * sin(i * 0.01) * exp(q[i] * -0.1);",
     "calls on both sides of a branch": "float x = q[i]; p[i] = 99 * (x > 40 ? sinf(x) : logf(x));",
     "nested maxima of longs": f"p[i] = {'max(' * 30}0L{''.join(f', (long)q[i + {k}])' for k in range(30))};",
+    "a ring": "p[i] = q[(i + 20) % (n * 9)] + q[(i - 30) & 31];",
+    "rows and columns": "p[i] = q[i / (n * 7)] * 100 + (i - 9) % 40 + (i - 9L) / 40;",
     "stores to one place": "p[q[i] % 4] = i;",
 }  # fmt: skip
 DEPENDENT = {
@@ -142,6 +144,23 @@ def test_independent_turns_run_in_groups(has_groups, name):
 @pytest.mark.parametrize("name", DEPENDENT)
 def test_dependent_turns_run_alone(has_groups, name):
     assert not has_groups(host_loop(DEPENDENT[name]))
+
+
+@pytest.mark.parametrize("type_", ["int", "unsigned", "long", "size_t"])
+def test_rows_and_columns_at_the_edges_of_a_type(has_groups, type_):
+    assert has_groups(f"""#include <limits>
+    typedef {type_} T;
+    T out[3][64], top = std::numeric_limits<T>::max();
+    void loop(T start, T row) {{
+        for (T i = 0; i < 64; i++)
+            out[0][i] = (i + start) % row, out[1][i] = (i + start) / row, out[2][i] = (i + start) & 63;
+        for (auto &each : out) for (T value : each) printf("%ld ", (long)value);
+    }}
+    int main() {{
+        for (T start : {{T(0), T(5), T(-29), T(top - 35), T(top / 2 - 3)}})
+            for (T row : {{T(1), T(7), T(8), T(37), T(-37), T(-1), T(top), T(top / 2), T(top / 2 + 99)}})
+                loop(start, row);
+    }}""")
 
 
 def test_a_loop_that_stores_into_a_vector_of_bytes_runs_in_groups(has_groups):

@@ -285,6 +285,7 @@ class _GroupWriter(MemoryWriter):
                 self._body(body)
         except Unsuited:
             self.saving, self._spare_nodes, self.touches, self.deferred = before
+            self._spare_nodes += size(body)
             return [f"br {GIVE_UP}"]
         return code
 
@@ -318,9 +319,9 @@ class _GroupWriter(MemoryWriter):
         if not all(map(self.frame.in_register, passed)):
             raise Unsuited
         written = self.writer.unit.body(callee)
-        self._spare_nodes -= size(written)
-        if self._spare_nodes < 0:
+        if size(written) > _MOST_NODES:
             raise Unsuited
+        self._spare_nodes -= size(written)
         if any(each.space is ir.Space.LOCAL for each in addressed_variables(written)):
             raise Unsuited
         body, _ = split = split_structs(written)
@@ -343,6 +344,8 @@ class _GroupWriter(MemoryWriter):
         with self.having(scope=inner, _mask=None, _callers=[*self._callers, callee]):
             self._body(body)
         self.code.append("end")
+        if self._spare_nodes < 0:
+            raise Unsuited
 
 
 def _zero(type_: str) -> str:

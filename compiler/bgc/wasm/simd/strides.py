@@ -18,6 +18,7 @@ from bgc.wasm.writer.places import BETWEEN
 Stride = int | None
 
 _LARGEST = 1 << 16
+_SHORTEST_ROW = 4 * LANES  # In a shorter one, too many groups would meet its end.
 
 
 class Strides:
@@ -92,10 +93,8 @@ class Strides:
                 ir.IntType(), _, "*", ir.Const(value=factor), other
             ):
                 return _sum(0, self.of(other), int(factor))
-            case ir.Binary(ir.U32, _, "/" | "%" as op, left, ir.Const(value=row)) if (
-                self.is_counter(left) and row and row % LANES == 0
-            ):
-                return int(op == "%")
+            case ir.Binary() if self._fills_rows(node) or self.needs_one_row(node):
+                return int(node.op != "/")
             case ir.Convert(ir.IntType() | ir.PointerType() as type_, _, operand) if (
                 type_.size >= 4
             ):
@@ -108,6 +107,24 @@ class Strides:
         # A read that a test guards is left to the vectors' choice, which keeps the guard.
         guarded = operands[len(certain_operands(node)) :]
         return None if any(isinstance(g, ir.Expr) and reads_memory(g) for g in guarded) else 0
+
+    def needs_one_row(self, value: ir.Binary) -> bool:
+        """Whether it is an index's row or column, which has a stride if the lanes share a row."""
+        op, length = value.op, value.right
+        if op not in ("/", "%", "&") or not isinstance(value.type, ir.IntType):
+            return False
+        if self.of(value.left) != 1 or self.of(length) != 0 or self._fills_rows(value):
+            return False
+        if not isinstance(length, ir.Const):
+            return op != "&"
+        row = int(length.value) + (op == "&")
+        return row >= _SHORTEST_ROW and (op != "&" or row.bit_count() == 1)
+
+    def _fills_rows(self, value: ir.Binary) -> bool:
+        match value:
+            case ir.Binary(ir.U32, _, "/" | "%", left, ir.Const(value=row)):
+                return self.is_counter(left) and row > 0 and row % LANES == 0
+        return False
 
     def is_counter(self, value: ir.Expr) -> bool:
         match value:

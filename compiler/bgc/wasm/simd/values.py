@@ -143,7 +143,26 @@ class ValueWriter(ABC):
             case ir.Binary():
                 self.save(1)
                 self._require_divisor(first)
+                if self.scope.strides.needs_one_row(node):
+                    return self._in_one_row(first)
         return first
+
+    def _in_one_row(self, first: ir.Binary) -> ir.Expr:
+        """A negative index or length gives up too."""
+        type_, value = first.type, self.writer.value
+        assert isinstance(type_, ir.IntType)
+        index, length = (self.temporary(each, value(each)) for each in (first.left, first.right))
+        kept = walk.replace(first, left=index, right=length)
+        column = self.temporary(first, value(walk.replace(kept, op=first.op.replace("/", "%"))))
+        if first.op == "&":
+            t, mask = value_type(type_), value(length)
+            self.give_up_if(f"{value(column)} {mask} {t}.const {LANES - 1} {t}.sub {t}.gt_u")
+            return column
+        most = constant(type_, type_.max - (LANES - 1))
+        self.give_up_if(f"{value(index)} {most} {value_type(type_)}.gt_u")
+        last = f"{value(column)} {constant(type_, LANES - 1)} {operators.binary('+', type_)}"
+        self.give_up_if(f"{last} {value(length)} {operators.binary('>=', type_)}")
+        return kept if first.op == "/" else column
 
     def _require_no_wrap(self, value: ir.Expr, first: ir.Expr) -> None:
         strides, type_ = self.scope.strides, value.type
