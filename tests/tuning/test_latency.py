@@ -153,6 +153,28 @@ def test_turns_with_shuffles_overlap_only_if_all_lanes_count_alike(agrees, first
     assert ("early" in wgsl) is overlaps
 
 
+@pytest.mark.parametrize(
+    ("pragma", "term"),
+    [
+        ("#pragma unroll 4", "in[i]"),
+        ("", " + ".join(f"in[i] % (i + {k})" for k in range(1, 13))),
+    ],
+    ids=["asked for", "dividing by its counter"],
+)
+def test_lanes_with_a_turn_fewer_still_shuffle_with_the_others(launch_as, pragma, term):
+    source = f"""__global__ void k(const int *in, int *out, int n, int stride) {{
+        int t = threadIdx.x;
+        {pragma}
+        for (int i = t; i < n; i += stride) {{
+            out[n + i] = {term};
+            out[i] = __shfl_xor_sync(~0u, i, 4);
+        }}
+    }}"""
+    out = np.zeros(2 * 124, np.int32)
+    launch_as(source, 1, 8, np.ones(124, np.int32), out, 124, 8, hardware=True, subgroup_size=32)
+    np.testing.assert_array_equal(out[:120], np.arange(120) ^ 4)
+
+
 @pytest.mark.parametrize("length", [68, 69, 70, 71, 72])
 def test_a_window_of_bytes_that_reaches_the_end_is_read_in_words(agrees, length):
     source = """__global__ void k(const unsigned char *in, int *out, int n) {

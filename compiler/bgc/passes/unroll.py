@@ -23,6 +23,7 @@ from bgc.analysis.jumps import has_break
 from bgc.analysis.loops import counters, mentioned, steering
 from bgc.analysis.places import root_variable
 from bgc.analysis.ranges import Assumptions, analyze_ranges
+from bgc.ir.builtins import LOWERED
 from bgc.ir.verify import verified
 from bgc.ir.walk import descendants, map_bodies, operands, replace, rewrite, statements
 from bgc.passes.branches import block, retarget
@@ -182,6 +183,18 @@ def _limit(loop: ir.Loop, counters: set[ir.Variable]) -> Limit:
     return AROUND_LOOPS if nests else ASKED
 
 
+def _would_part_lanes(loop: ir.Loop, constants: _Values) -> bool:
+    """Whether lanes that must meet in it could come to the iterations left over at different times.
+
+    A subgroup operation joins only the lanes that are at the same copy of it.
+    """
+    performed = (each.builtin for each in statements((loop,)) if isinstance(each, ir.Perform))
+    if not any(each.effect is ir.Effect.WARP and each.name in LOWERED for each in performed):
+        return False
+    inputs = (n for n in descendants(loop.condition) if isinstance(n, ir.Load | ir.Intrinsic))
+    return not set(map(variable_read, inputs)).issubset(constants)
+
+
 def _repeated(loop: ir.Loop, count: int) -> ir.Body:
     """So many copies of the body and the step. Propagation then gives each its counters' values."""
     label = ir.Label("iteration")
@@ -225,7 +238,12 @@ class _Unroller:
         start = {variable: constants[variable] for variable in steered if variable in constants}
         if (count := _count_iterations(loop, course, start, most)) is not None:
             result = block(loop.span, loop.label, _repeated(loop, count))
-        elif loop.unroll and most > 1 and (enough := self.enough_left(loop, stores, most)):
+        elif (
+            loop.unroll
+            and most > 1
+            and not _would_part_lanes(loop, constants)
+            and (enough := self.enough_left(loop, stores, most))
+        ):
             count = most
             main = ir.Loop(loop.span, ir.Label(), enough, _repeated(loop, count), unroll=1)
             result = (main, replace(loop, unroll=1))
