@@ -74,6 +74,16 @@ def test_both_members_of_a_double2_are_stored_as_one_vector(agrees, also):
     assert "vec2<f64>" in agrees(source, 4, 8, numbers(64) / 8, numbers(32))
 
 
+@pytest.mark.parametrize("pair", ["float2", "int2", "short4"])
+def test_neighbours_that_are_vectors_already_are_stored_one_by_one(agrees, pair):
+    source = f"""__global__ void k(const int *in, int *out) {{
+        {INDEX} {pair} *a = ({pair} *)in, *b = ({pair} *)out;
+        b[2 * i] = a[2 * i + 1];
+        b[2 * i + 1] = a[2 * i];
+    }}"""
+    agrees(source, 4, 8, numbers(128), numbers(128, 1))
+
+
 @pytest.mark.parametrize("lane_stores", [False, True])
 def test_threads_store_single_lanes_beside_whole_vectors(agrees, lane_stores):
     source = f"""__global__ void k(const int *in, int *out) {{

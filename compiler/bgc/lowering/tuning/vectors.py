@@ -74,7 +74,8 @@ def _vectors(
             continue
         by_vector: dict[tuple[int, ir.Type], list[Write]] = defaultdict(list)
         for write in group:
-            by_vector[write.spot.offset // size, write.spot.place.type].append(write)
+            if not ir.is_aggregate(lane := write.spot.place.type):  # A `float2` is no lane.
+                by_vector[write.spot.offset // size, lane].append(write)
         yield from (writes for writes in by_vector.values() if len(writes) == shape.lanes)
 
 
