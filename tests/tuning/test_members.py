@@ -131,3 +131,19 @@ def test_whole_vectors_of_a_tile_are_read_as_one(agrees, reads, is_joined):
         }}
     }}"""
     assert ("array<vec4<i32>" in agrees(source, 1, 18, numbers(18), lane_stores=True)) is is_joined
+
+
+def test_a_vector_that_would_pass_the_end_of_a_tile_is_not_read(agrees):
+    source = """__global__ void k(int *a, int turns) {
+        __shared__ int tile[18];
+        int t = threadIdx.x, first = t / 4 * 4, sum = 0;
+        tile[t] = a[t];
+        __syncthreads();
+        for (int turn = 0; turn < turns; turn++) {
+            sum += tile[first] + tile[first + 1];
+            if (first + 3 >= 18) break;
+            sum += tile[first + 2] + tile[first + 3];
+        }
+        a[t] = sum;
+    }"""
+    agrees(source, 1, 18, numbers(18), 100, lane_stores=True)

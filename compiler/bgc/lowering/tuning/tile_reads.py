@@ -62,6 +62,10 @@ class _Vectors(ReadJoiner):
     def read(self, first: Spot, spots: list[Spot], out: list[ir.Stmt]) -> list[ir.Expr]:
         if len({spot.offset for spot in spots}) < _LANES or not first.line.is_aligned_to(_VECTOR):
             return []
+        # A jump between the reads may be all that keeps the later ones inside the tile.
+        start = first.offset - first.offset % _VECTOR
+        if not self.buffers.holds_words(first, start, start + _VECTOR - 1):
+            return []
         lane, span, element = first.place.type, first.place.span, self.buffers.addresses.element
         type_ = ir.ArrayType(lane, _LANES)
         vector = ir.Variable("four", type_, span)
