@@ -10,7 +10,6 @@ from bgc import ir
 from bgc.analysis.effects import call_graph
 from bgc.analysis.pointers import Elsewhere
 from bgc.analysis.ranges import Assumptions, RangeFacts, analyze_ranges
-from bgc.analysis.uniformity import WARP_SIZE
 from bgc.diagnostics import Diagnostic
 from bgc.ir import Dim3
 from bgc.lowering.addresses import Addresses, lower_addresses
@@ -185,7 +184,7 @@ def _tune(
     layout_of: Callable[[ir.Function], Layout],
 ) -> Tuned:
     target, threads = prepared.target, prepared.threads
-    if target.subgroup_size == WARP_SIZE:
+    if target.has_warps:
         kernel = sum_in_warps(kernel, buffers.addresses)
     if target.hardware:
         kernel = combine_sums(kernel, buffers.addresses, target)
@@ -202,7 +201,7 @@ def _tune(
     kernel = keep_tested_reads(narrow_indices(kernel, known, buffers), known, buffers)
     kernel = specialize(kernel, known)
     kernel = hold_as_halves(kernel, buffers, target, layout_of)
-    if target.subgroup_size == WARP_SIZE:
+    if target.has_warps:
         kernel = join_lanes(kernel, known, buffers)
     if target.lane_stores:
         kernel = join_tile_reads(kernel, known, buffers)

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Literal
 
+from bgc.analysis.uniformity import WARP_SIZE
+
 # Sizes and offsets within one binding stay well inside 32 bits.
 _LARGEST_PAGE = 1 << 30
 
@@ -85,6 +87,11 @@ class Target:
     def native_f64(self) -> bool:
         # Without 64-bit integers there is no way to a double's bits.
         return self.native_int64 and "shader-f64" in self.features
+
+    @property
+    def has_warps(self) -> bool:
+        """Whether each subgroup is one of CUDA's warps."""
+        return self.subgroup_size == WARP_SIZE
 
     @property
     def page_size(self) -> int:

@@ -47,7 +47,7 @@ class Accesses:
 
     def store(self, place: ir.Element, value: ir.Expr, volatile: bool = False) -> None:
         self._note_vector(place)
-        if volatile and self._context.target.subgroup_size == 32:
+        if volatile and self._context.target.has_warps:
             self._hidden.add(place)
         if not self._takes_statement_guard(place):
             self._store(place, value)

@@ -206,7 +206,7 @@ class Arrays:
     def _joins_stores(self, storage: Storage, type_: ir.Type) -> bool:
         """Whether a warp's narrow stores are joined into words, which need no atomic operation."""
         own_words = storage.home is Home.BUFFER and storage.pages == 1 and storage.cell == ir.U32
-        return own_words and type_.size < 4 and self._context.target.subgroup_size == 32
+        return own_words and type_.size < 4 and self._context.target.has_warps
 
     def _give_up(self, type_: ir.Type, operation: str) -> str:
         return "return;" if operation == "store" else f"return {self._context.types.zero(type_)};"

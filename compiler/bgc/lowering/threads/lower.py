@@ -95,7 +95,7 @@ class _Lowering:
             self._note_meetings(body, "resumable barrier", "resumable warp operation")
             options = {"persistent": persistent, "stands_aside": stands_aside}
             return run_resumably(body, crew, self.library, **options), crew
-        if self.target.subgroup_size == 32:
+        if self.target.has_warps:
             has_barrier = "subgroup-barrier" in self.target.features
             body, native = use_subgroups(body, uniformity, crew.present is not None, has_barrier)
             self.uses += native

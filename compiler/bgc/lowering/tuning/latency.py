@@ -48,7 +48,7 @@ def _overlap_turns(
     body = kernel.body or ()
     if all(place.type.size >= WORD for place, _ in accesses_in(*body)):
         return kernel
-    body = join_stores(body, buffers, analyze_ranges(kernel, known), target.subgroup_size == 32)
+    body = join_stores(body, buffers, analyze_ranges(kernel, known), target.has_warps)
     body = join_loads(body, buffers, analyze_ranges(with_body(kernel, body), known))
     kernel = with_body(kernel, body)
     halves = fit_for_halves(kernel, buffers, target)

@@ -103,7 +103,7 @@ class _Tuner:
         self._kernel = kernel
         self._known = known
         self._buffers = buffers
-        self._has_warps = target.subgroup_size == 32
+        self._has_warps = target.has_warps
         self._interior = Interior(whole_grid(self._grid), tests_saved=0)
         if math.prod(self._grid) >= _LEAST_BLOCKS_FOR_INTERIOR:
             self._interior = find_interior(kernel, known, self._grid)
