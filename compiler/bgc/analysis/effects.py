@@ -122,6 +122,17 @@ def is_register(variable: ir.Variable, addressed: set[ir.Variable]) -> bool:
     )
 
 
+def reads_only_registers(value: ir.Expr, addressed: set[ir.Variable]) -> bool:
+    """Whether it keeps its value for as long as no variable in it is assigned by name."""
+    loads = (node for node in descendants(value) if type(node) is ir.Load)
+    return all(
+        type(each.place) is ir.Var
+        and not each.volatile
+        and is_register(each.place.variable, addressed)
+        for each in loads
+    )
+
+
 def reads_volatile(*roots: ir.Expr | ir.Place) -> bool:
     return any(type(node) is ir.Load and node.volatile for node in descendants(*roots))
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from bgc import ir
-from bgc.analysis.effects import assigned_variables, declared_variable, is_register
+from bgc.analysis.effects import assigned_variables, declared_variable, reads_only_registers
 from bgc.analysis.intervals import type_range
 from bgc.analysis.jumps import jumps_to
 from bgc.analysis.loops import counters, mentioned
 from bgc.analysis.values import Evaluator
-from bgc.ir.walk import descendants, replace, statements
+from bgc.ir.walk import replace, statements
 
 
 def tested_first(loop: ir.Loop, state: Evaluator, addressed: set[ir.Variable]) -> ir.Loop:
@@ -21,7 +21,7 @@ def tested_first(loop: ir.Loop, state: Evaluator, addressed: set[ir.Variable]) -
             is_skipped = not loop.step and jumps_to(loop.label, ir.Continue, loop.body)
             if is_skipped or mentioned(is_done, declared):
                 return loop
-            if _reads_only_registers(is_done, addressed) and state.truth(is_done).if_true is None:
+            if reads_only_registers(is_done, addressed) and state.truth(is_done).if_true is None:
                 return replace(loop, condition=_opposite(is_done), **{part: tuple(before)})
     return loop
 
@@ -40,7 +40,7 @@ def with_ordered_test(loop: ir.Loop, state: Evaluator, addressed: set[ir.Variabl
         return loop
     stores, changed = counters(loop, addressed), assigned_variables((loop,))
     counter = next(iter(mentioned(test.left, stores)), None)
-    is_fixed = _reads_only_registers(test, addressed) and not mentioned(test.right, changed)
+    is_fixed = reads_only_registers(test, addressed) and not mentioned(test.right, changed)
     if counter is None or not is_fixed:
         return loop
     gap = state.exact(test.right).form.minus(state.exact(test.left).form)
@@ -52,11 +52,6 @@ def with_ordered_test(loop: ir.Loop, state: Evaluator, addressed: set[ir.Variabl
     if state.knowledge.bounds(gap.times(stride)).low < 0:
         return loop
     return replace(loop, condition=replace(test, op="<" if stride > 0 else ">"))
-
-
-def _reads_only_registers(value: ir.Expr, addressed: set[ir.Variable]) -> bool:
-    places = (node.place for node in descendants(value) if isinstance(node, ir.Load))
-    return all(type(each) is ir.Var and is_register(each.variable, addressed) for each in places)
 
 
 def stride_of(counter: ir.Variable, stores: list[ir.Store], state: Evaluator) -> int:

@@ -16,7 +16,7 @@ from bgc import ir
 from bgc.analysis.effects import (
     addressed_variables,
     assigned_variables,
-    is_register,
+    reads_only_registers,
     written_variable,
 )
 from bgc.analysis.jumps import has_break
@@ -285,8 +285,4 @@ class _Unroller:
 
     def holds_still(self, value: ir.Expr, loop: ir.Loop) -> bool:
         assigned = assigned_variables((loop,))
-        reads = [variable_read(node) for node in descendants(value) if isinstance(node, ir.Load)]
-        return all(
-            each is not None and is_register(each, self.addressed) and each not in assigned
-            for each in reads
-        )
+        return reads_only_registers(value, self.addressed) and not mentioned(value, assigned)

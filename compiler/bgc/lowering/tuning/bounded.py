@@ -9,14 +9,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from bgc import ir
-from bgc.analysis.effects import addressed_variables, assigned_variables, is_register
+from bgc.analysis.effects import addressed_variables, assigned_variables, reads_only_registers
 from bgc.analysis.loops import counters, mentioned
 from bgc.analysis.ranges import Assumptions, RangeFacts, analyze_ranges
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.census import accesses_in
 from bgc.lowering.tuning.buffers import Buffers
-from bgc.passes.building import variable_read, with_body
+from bgc.passes.building import with_body
 from bgc.passes.copying import Copier
 
 _MOST_NODES = 300
@@ -80,8 +80,7 @@ def _ends(loop: ir.Loop, addressed: set[ir.Variable]) -> _Ends | None:
     nodes = list(walk.descendants(*loop.body))
     if len(nodes) > _MOST_NODES or any(map(_is_loop_or_meeting, nodes)):
         return None
-    reads = (variable_read(node) for node in walk.descendants(test) if isinstance(node, ir.Load))
-    if not all(each and is_register(each, addressed) for each in reads):
+    if not reads_only_registers(test, addressed):
         return None
     stores, moving = counters(loop, addressed), mentioned(test, assigned_variables((loop,)))
     if len(moving) != 1 or not moving <= stores.keys():
