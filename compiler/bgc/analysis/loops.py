@@ -59,6 +59,10 @@ def steering(loop: ir.Loop, addressed: set[ir.Variable]) -> ir.Body:
     return course + last
 
 
+def has_loop(body: ir.Body) -> bool:
+    return any(isinstance(each, ir.Loop) for each in statements(body))
+
+
 def outermost_loops(body: ir.Body) -> Iterator[ir.Loop]:
     for statement in body:
         if isinstance(statement, ir.Loop):

@@ -46,6 +46,15 @@ def accesses_in(*nodes: ir.Node) -> Iterator[tuple[ir.Element, Access]]:
                 yield place, Access(node.builtin.name, place.type)
 
 
+def own_accesses(statement: ir.Stmt) -> Iterator[tuple[ir.Element, Access]]:
+    """Leaving out those of the bodies inside it."""
+    return accesses_in(walk.map_bodies(statement, lambda _: ()))
+
+
+def stores_to_memory(statement: ir.Stmt) -> bool:
+    return isinstance(statement, ir.Store) and isinstance(statement.place, ir.Element)
+
+
 class Census:
     """`accesses` has each distinct access with the first place that makes it."""
 

@@ -20,7 +20,7 @@ from bgc.analysis.effects import (
     written_variable,
 )
 from bgc.analysis.jumps import has_break
-from bgc.analysis.loops import counters, mentioned, steering
+from bgc.analysis.loops import counters, has_loop, mentioned, steering
 from bgc.analysis.places import root_variable
 from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.ir.builtins import LOWERED
@@ -57,7 +57,7 @@ def unroll_loops(
 ) -> ir.Function:
     """Works from the inside out. Gives `function` itself if no loop is unrolled."""
     body = function.body or ()
-    if not any(isinstance(each, ir.Loop) for each in statements(body)):
+    if not has_loop(body):
         return function
     unroller = _Unroller(addressed_variables(body), max_growth, cost)
     body = unroller.body(body)
@@ -179,8 +179,7 @@ def _limit(loop: ir.Loop, counters: set[ir.Variable]) -> Limit:
         return ASKED
     if not _indexes_local(loop, counters):
         return UNASKED
-    nests = any(isinstance(each, ir.Loop) for each in statements(loop.body))
-    return AROUND_LOOPS if nests else ASKED
+    return AROUND_LOOPS if has_loop(loop.body) else ASKED
 
 
 def _would_part_lanes(loop: ir.Loop, constants: _Values) -> bool:

@@ -20,7 +20,7 @@ from bgc.analysis.values import Evaluator
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
-from bgc.lowering.census import Holder, accesses_in, holders_of
+from bgc.lowering.census import Holder, holders_of, own_accesses
 from bgc.lowering.editing import expand, map_functions, performs, spelling
 from bgc.lowering.tuning.buffers import WORD, Buffers
 from bgc.passes.building import variable_read, with_body
@@ -126,7 +126,7 @@ def _find_counters(
     writes: dict[Holder, list[tuple[str, ir.Expr]]] = defaultdict(list)
     unfit: set[Holder] = set()
     for statement in walk.statements(kernel.body or ()):
-        for place, access in accesses_in(walk.map_bodies(statement, lambda _: ())):
+        for place, access in own_accesses(statement):
             holders = holders_of(buffers.addresses.view_of(place))
             if not _is_word(place, buffers.addresses):
                 unfit.update(holders)

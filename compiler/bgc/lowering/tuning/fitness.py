@@ -5,6 +5,7 @@ from __future__ import annotations
 from bgc import ir
 from bgc.analysis.affine import Form
 from bgc.analysis.effects import call_graph
+from bgc.analysis.loops import has_loop
 from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.ir import walk
 from bgc.lowering.census import accesses_in, holders_of
@@ -63,7 +64,7 @@ def is_short(kernel: ir.Function, buffers: Buffers) -> bool:
     return (
         size(code) <= _MOST_SHORT_NODES
         and len(in_buffers) <= _MOST_SHORT_ACCESSES
-        and not any(isinstance(each, ir.Loop) for each in walk.statements(code))
+        and not has_loop(code)
     )
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from bgc import ir
 from bgc.analysis.effects import written_variable
 from bgc.analysis.jumps import escaping_jumps
+from bgc.analysis.loops import has_loop
 from bgc.analysis.pointers import Elsewhere
 from bgc.analysis.ranges import Assumptions, analyze_ranges
 from bgc.ir import walk
@@ -31,7 +32,7 @@ _Mover = Callable[[ir.Element], ir.Element | None]
 def hoist_loads(kernel: ir.Function, known: Assumptions, buffers: Buffers) -> ir.Function:
     def hoist(move: _Mover, statement: ir.Stmt) -> list[ir.Stmt]:
         before: list[ir.Stmt] = []
-        if isinstance(statement, ir.Loop) and _is_innermost(statement):
+        if isinstance(statement, ir.Loop) and not has_loop(statement.body + statement.step):
             held: dict[ir.Place, ir.Expr] = {}
             for place in _invariant_places(statement, buffers):
                 if moved := move(place):
@@ -91,10 +92,6 @@ def _after_trial(
             return changed
         unsafe |= refused
     return kernel
-
-
-def _is_innermost(loop: ir.Loop) -> bool:
-    return not any(isinstance(each, ir.Loop) for each in walk.statements(loop.body + loop.step))
 
 
 def _read_held(held: dict[ir.Place, ir.Expr], node: Any) -> Any:

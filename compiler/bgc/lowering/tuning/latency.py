@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from bgc import ir
+from bgc.analysis.loops import has_loop
 from bgc.analysis.ranges import Assumptions, analyze_ranges
-from bgc.ir import walk
 from bgc.lowering.census import accesses_in
 from bgc.lowering.target import Target
 from bgc.lowering.tuning.buffers import WORD, Buffers
@@ -27,7 +27,7 @@ def hide_latency(
     if not may_be_copied(kernel):
         return kernel
     body = kernel.body or ()
-    if any(isinstance(each, ir.Loop) for each in walk.statements(body)):
+    if has_loop(body):
         facts = analyze_ranges(kernel, known)
         if cycled := unroll_cycles(body, facts):
             kernel = with_body(kernel, cycled)

@@ -12,6 +12,7 @@ from bgc.analysis.effects import certain_loads
 from bgc.analysis.pointers import Elsewhere
 from bgc.analysis.ranges import RangeFacts
 from bgc.ir import walk
+from bgc.lowering.census import stores_to_memory
 from bgc.lowering.tuning.buffers import Buffers, Line, Spot
 
 Read = tuple[int, Spot]  # With the position of its statement.
@@ -85,5 +86,4 @@ class ReadJoiner(ABC):
 
 
 def _may_change_memory(statement: ir.Stmt) -> bool:
-    is_write = isinstance(statement, ir.Store) and isinstance(statement.place, ir.Element)
-    return is_write or isinstance(statement, ir.Perform)
+    return stores_to_memory(statement) or isinstance(statement, ir.Perform)

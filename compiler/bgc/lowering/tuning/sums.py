@@ -10,7 +10,7 @@ from bgc import ir
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
-from bgc.lowering.census import Holder, accesses_in, holders_of
+from bgc.lowering.census import Holder, holders_of, own_accesses
 from bgc.lowering.editing import expand
 from bgc.lowering.target import Target
 from bgc.passes.building import with_body
@@ -24,8 +24,7 @@ def combine_sums(kernel: ir.Function, addresses: Addresses, target: Target) -> i
     sums: dict[ir.Stmt, Holder] = {}
     observed: set[Holder] = set()
     for statement in walk.statements(body):
-        own = accesses_in(walk.map_bodies(statement, lambda _: ()))
-        for place, access in own:
+        for place, access in own_accesses(statement):
             view = addresses.view_of(place)
             adds = access.operation == "atomic_add" and place.type in types
             if adds and isinstance(view, DirectView) and _is_unseen(statement, view):

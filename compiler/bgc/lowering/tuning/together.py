@@ -13,9 +13,10 @@ from typing import Any
 from bgc import ir
 from bgc.analysis.effects import own_nodes, written_variable
 from bgc.analysis.jumps import escaping_jumps, has_break, target_of
+from bgc.analysis.loops import has_loop
 from bgc.ir import walk
 from bgc.lowering import build
-from bgc.lowering.census import accesses_in
+from bgc.lowering.census import accesses_in, stores_to_memory
 from bgc.lowering.editing import fix_coordinates, performs, unshare
 from bgc.lowering.tuning.buffers import WORD
 from bgc.passes.building import reads_memory
@@ -77,7 +78,7 @@ def _together(kernel: ir.Function, coordinate: str, first: ir.Expr, count: int) 
                 out.append(walk.map_bodies(walk.map_operands(statement, asked_of_each), together))
                 continue
             copies = copied(statement)
-            if isinstance(statement, ir.Store) and _writes_memory(statement):
+            if stores_to_memory(statement):
                 # A driver moves no read above a store that may be to the same place.
                 copies = [_with_value_held(copy, out) for copy in copies]
             out += copies
@@ -89,7 +90,7 @@ def _together(kernel: ir.Function, coordinate: str, first: ir.Expr, count: int) 
 
 def _keep_in_step(body: ir.Body, coordinate: str) -> ir.Body:
     """Puts before each loop of narrow stores a copy that runs for as long as all threads go on."""
-    if not any(isinstance(each, ir.Loop) for each in walk.statements(body)):
+    if not has_loop(body):
         return body
     own = _own_statements(body, coordinate) or set()
 
@@ -133,7 +134,7 @@ def _own_statements(body: ir.Body, coordinate: str) -> set[ir.Stmt] | None:
     def is_own(statement: ir.Stmt) -> bool:
         if performs(statement, "barrier") or any(map(_asked_of_all, walk.operands(statement))):
             return False
-        if _writes_memory(statement) or isinstance(statement, ir.Perform):
+        if stores_to_memory(statement) or isinstance(statement, ir.Perform):
             return True
         variable = written_variable(statement)
         return (variable is not None and variable in varying) or any(
@@ -151,14 +152,10 @@ def _own_statements(body: ir.Body, coordinate: str) -> set[ir.Stmt] | None:
                 continue
             inside = list(walk.statements([statement]))
             own.update(inside)
-            varying.update(written_variable(each) for each in inside if not _writes_memory(each))
+            varying.update(written_variable(each) for each in inside if not stores_to_memory(each))
             for jump in escaping_jumps(statement):
                 if (label := target_of(jump).label) is None:
                     return None
                 forced.add(by_label[label])
                 pending.append(by_label[label])
     return own
-
-
-def _writes_memory(statement: ir.Stmt) -> bool:
-    return isinstance(statement, ir.Store) and isinstance(statement.place, ir.Element)

@@ -7,7 +7,8 @@ from collections import defaultdict
 from typing import TypeGuard
 
 from bgc import ir
-from bgc.analysis.effects import assigned_variables
+from bgc.analysis.effects import assigned_variables, callees
+from bgc.analysis.loops import has_loop
 from bgc.analysis.ranges import RangeFacts
 from bgc.ir import walk
 from bgc.lowering.census import accesses_in
@@ -144,8 +145,7 @@ def _as_copies(body: ir.Body, turns: dict[ir.Label, int]) -> ir.Body:
 
 
 def _inlined_size(body: ir.Body) -> int:
-    callees = (each.function for each in walk.statements(body) if isinstance(each, ir.Call))
-    return size(body) + sum(map(size_with_callees, callees))
+    return size(body) + sum(map(size_with_callees, callees(body)))
 
 
 def _may_be_pass(loop: ir.Loop, facts: RangeFacts) -> bool:
@@ -203,8 +203,7 @@ def _counts_by_threes(loop: ir.Loop) -> bool:
 def _is_short_and_innermost(loop: ir.Stmt, most_nodes: int) -> TypeGuard[ir.Loop]:
     if not isinstance(loop, ir.Loop) or loop.unroll is not None:
         return False
-    nodes = list(walk.descendants(*loop.body))
-    return len(nodes) <= most_nodes and not any(isinstance(node, ir.Loop) for node in nodes)
+    return size(loop.body) <= most_nodes and not has_loop(loop.body)
 
 
 def _divides_by_its_turn(loop: ir.Loop, nodes: list[ir.Node], facts: RangeFacts) -> bool:
