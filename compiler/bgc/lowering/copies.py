@@ -15,7 +15,7 @@ from bgc.diagnostics import CompileError
 from bgc.lowering import build
 from bgc.lowering.editing import expand
 from bgc.lowering.features import Use, refusal, use
-from bgc.passes.building import zero
+from bgc.passes.building import unsigned, zero
 
 _MOST_UNROLLED = 16
 
@@ -50,10 +50,6 @@ def _scalars(type_: ir.Type) -> Iterator[ir.Type]:
         yield type_
 
 
-def _unsigned(size: int) -> ir.IntType:
-    return ir.IntType(8 * size, False)
-
-
 def _piece(type_: ir.Type) -> ir.Type | None:
     """The type in which to copy a struct, if not member by member."""
     if not isinstance(type_, ir.StructType) or not type_.fields:
@@ -66,7 +62,7 @@ def _piece(type_: ir.Type) -> ir.Type | None:
         lane = scalars.pop() if len(scalars) == 1 and sizes == {4} else ir.U32
         return ir.ArrayType(lane, type_.size // 4)
     if type_.overlapping or min(sizes, default=4) < min(type_.align, 4):
-        return _unsigned(min(type_.align, 4))
+        return unsigned(min(type_.align, 4))
     return None
 
 
@@ -157,7 +153,7 @@ def _divisor(size: ir.Expr) -> int:
 
 def _pieces(size: ir.Expr, out: list[ir.Stmt], *pointers: ir.Expr) -> tuple[ir.IntType, ir.Expr]:
     """The widest piece that suits the size and the pointers, and how many there are."""
-    piece = _unsigned(min(4, _divisor(size), *map(_alignment, pointers)))
+    piece = unsigned(min(4, _divisor(size), *map(_alignment, pointers)))
     if isinstance(size, ir.Const):
         return piece, build.u32(min(int(size.value) // piece.size, ir.U32.max), size.span)
     count = build.binary(size, ">>", piece.size.bit_length() - 1)

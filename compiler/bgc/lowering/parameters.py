@@ -14,7 +14,7 @@ from bgc.lowering import build
 from bgc.lowering.arguments import round_up
 from bgc.lowering.editing import rename
 from bgc.passes import inline_calls
-from bgc.passes.building import read
+from bgc.passes.building import read, unsigned
 
 # A larger struct is read in place, or else copied by a loop with only its pointers as parameters.
 _MOST_MEMBER_BYTES = 256
@@ -108,7 +108,7 @@ def _members(place: ir.Place, name: str, offset: int) -> Iterator[tuple[ir.Place
 
 def _copy_words(whole: ir.Place, offset: int) -> list[ir.Stmt]:
     span = whole.span
-    piece = ir.IntType(8 * min(whole.type.align, 4), False)
+    piece = unsigned(min(whole.type.align, 4))
 
     def copy(index: ir.Expr) -> list[ir.Stmt]:
         at = build.binary(build.binary(index, "*", piece.size), "+", offset)

@@ -18,6 +18,11 @@ def read(variable: ir.Variable, span: Span) -> ir.Load:
     return ir.Load(variable.type, span, ir.Var(variable.type, span, variable))
 
 
+def unsigned(size: int) -> ir.IntType:
+    """The type of so many bytes."""
+    return ir.IntType(8 * size, False)
+
+
 def zero(type_: ir.Type, span: Span = NOWHERE) -> ir.Const:
     return ir.Const(type_, span, 0.0 if isinstance(type_, ir.FloatType) else 0)
 

@@ -22,6 +22,7 @@ from bgc.ir.evaluate import (
     fit,
 )
 from bgc.ir.walk import replace
+from bgc.passes.building import unsigned
 
 _OPPOSITES: dict[str, ir.BinaryOp] = {
     "==": "!=",
@@ -62,7 +63,7 @@ def reinterpret(value: ir.Expr, to: ir.Type) -> ir.Expr:
     """The value of type `to` that has the same bits."""
     if value.type == to:
         return value
-    bits = ir.IntType(8 * to.size, False)
+    bits = unsigned(to.size)
     if isinstance(value.type, ir.FloatType):
         builtin = ir.BUILTINS[f"{value.type}_bits"]
         value = _intrinsic(ir.Intrinsic(bits, value.span, builtin, (value,)))
@@ -70,6 +71,11 @@ def reinterpret(value: ir.Expr, to: ir.Type) -> ir.Expr:
         builtin = ir.BUILTINS[f"{to}_from_bits"]
         return _intrinsic(ir.Intrinsic(to, value.span, builtin, (convert(value, bits),)))
     return convert(value, to)
+
+
+def bits_of(value: ir.Expr) -> ir.Expr:
+    """A number as the unsigned integer of its size."""
+    return reinterpret(value, unsigned(value.type.size))
 
 
 def _constant(node: ir.Expr, value: Number) -> ir.Const:

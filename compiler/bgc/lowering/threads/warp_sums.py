@@ -12,7 +12,7 @@ from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
 from bgc.lowering.editing import expand
 from bgc.passes.building import with_body
-from bgc.passes.fold import reinterpret
+from bgc.passes.fold import bits_of, reinterpret
 
 
 def sum_in_warps(kernel: ir.Function, addresses: Addresses) -> ir.Function:
@@ -52,7 +52,7 @@ def _summing(addition: ir.Perform, sum_: ir.Element) -> list[ir.Stmt]:
 
 
 def _from_lane(value: ir.Expr, lane: ir.Expr, out: list[ir.Stmt]) -> ir.Expr:
-    bits = reinterpret(value, ir.IntType(8 * value.type.size, False))
+    bits = bits_of(value)
 
     def word(shift: int) -> ir.Expr:
         own = build.convert(build.binary(bits, ">>", shift), ir.U32)

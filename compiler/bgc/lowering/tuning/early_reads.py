@@ -21,7 +21,7 @@ from bgc.lowering.editing import performs, unshare
 from bgc.lowering.tuning.buffers import WORD, Buffers
 from bgc.passes.building import with_body, zero
 from bgc.passes.copying import Copier
-from bgc.passes.fold import reinterpret
+from bgc.passes.fold import bits_of, reinterpret
 
 # More would take so many registers that fewer threads could run.
 MOST_WORDS_AT_ONCE = 16
@@ -98,19 +98,16 @@ def _tie_together(held: list[ir.Variable], halves: Container[ir.Variable]) -> ir
         return ()
     first, *others = held
 
-    def bits(value: ir.Expr) -> ir.Expr:
-        return reinterpret(value, ir.IntType(8 * value.type.size, False))
-
-    nothing = bits(build.intrinsic("opaque", first.span, zero(ir.F32, first.span)))
+    nothing = bits_of(build.intrinsic("opaque", first.span, zero(ir.F32, first.span)))
     for each in others:
         value = build.value(each)
         if each in halves:
             value = build.intrinsic("from_half", each.span, build.convert(value, ir.U32))
-        nothing = build.binary(nothing, "&", build.convert(bits(value), ir.U32))
+        nothing = build.binary(nothing, "&", build.convert(bits_of(value), ir.U32))
     if first in halves:
         same = build.select(build.binary(nothing, "==", 0), first, zero(first.type, first.span))
         return (build.store(first, same, first.span),)
-    own = bits(build.value(first))
+    own = bits_of(build.value(first))
     wide = ir.U64 if first.type.size == 8 else ir.U32
     tied = build.binary(build.convert(own, wide), "|", build.convert(nothing, wide))
     return (build.store(first, reinterpret(build.convert(tied, own.type), first.type), first.span),)

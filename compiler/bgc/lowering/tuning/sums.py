@@ -13,7 +13,7 @@ from bgc.lowering.addresses import Addresses, DirectView
 from bgc.lowering.census import Holder, holders_of, own_accesses
 from bgc.lowering.editing import expand
 from bgc.lowering.target import Target
-from bgc.passes.building import with_body
+from bgc.passes.building import unsigned, with_body
 from bgc.passes.fold import reinterpret
 
 
@@ -46,7 +46,7 @@ def _carry(addition: ir.Stmt) -> list[ir.Stmt]:
     address, operand = walk.operands(addition)
     assert isinstance(address, ir.Address) and isinstance(address.place, ir.Element)
     span, type_, out = addition.span, operand.type, list[ir.Stmt]()
-    bits = ir.IntType(8 * type_.size, False)
+    bits = unsigned(type_.size)
     index = build.hold("at", address.place.index, out)
     cell = build.address(walk.replace(address.place, type=bits, index=index))
     carried = build.hold("carried", build.value(operand), out)

@@ -10,12 +10,13 @@ from bgc import ir
 from bgc.analysis.uniformity import WARP_SIZE
 from bgc.lowering import build
 from bgc.lowering.tuning.buffers import WORD, Buffers, Spot, bit_in_word, straddling
+from bgc.passes.building import unsigned
 
 
 def placed(value: ir.Expr, byte: int) -> ir.Expr:
     """A narrow value's bits, from a byte of a word on."""
-    unsigned = build.convert(value, ir.IntType(8 * value.type.size, False))
-    return build.binary(build.convert(unsigned, ir.U32), "<<", 8 * byte)
+    bits = build.convert(value, unsigned(value.type.size))
+    return build.binary(build.convert(bits, ir.U32), "<<", 8 * byte)
 
 
 @dataclass(frozen=True)
