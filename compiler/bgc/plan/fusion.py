@@ -10,6 +10,7 @@ from bgc import ir
 from bgc.analysis.effects import addressed_variables, assigned_variables
 from bgc.ir import walk
 from bgc.ir.pointers import split_pointer
+from bgc.passes.building import read
 from bgc.plan.call import Call
 from bgc.reference.reach import holds_pointer
 
@@ -52,7 +53,7 @@ def _fused_kernel(kernels: tuple[ir.Function, ...]) -> ir.Function:
     body = []
     for kernel in kernels:
         own, span = [replace(parameter) for parameter in kernel.parameters], kernel.span
-        arguments = tuple(ir.Load(p.type, span, ir.Var(p.type, span, p)) for p in own)
+        arguments = tuple(read(each, span) for each in own)
         body.append(ir.Call(span, None, replace(kernel, side=ir.Side.DEVICE), arguments))
         parameters += own
     name = "_".join(kernel.name for kernel in kernels)

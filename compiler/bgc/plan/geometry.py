@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from bgc import ir
+from bgc.analysis.effects import call_graph, mentions
 from bgc.diagnostics import NOWHERE, Code, KernelError, Span
 from bgc.diagnostics.codes import runtime as codes
-from bgc.ir import Dim3, walk
+from bgc.ir import Dim3
 
 MAX_GRID = (2**31 - 1, 65535, 65535)
 MAX_BLOCK = (1024, 1024, 64)
@@ -127,11 +128,5 @@ def _shared_bytes(kernel: ir.Function, size: object, span: Span) -> int:
 @lru_cache(maxsize=64)
 def static_shared_bytes(kernel: ir.Function) -> int:
     """Of the kernel and the functions it calls, but not of kernels that it launches."""
-    functions, shared = [kernel], set()
-    for function in functions:
-        for node in walk.descendants(*(function.body or ())):
-            if isinstance(node, ir.Var) and node.variable.space is ir.Space.SHARED:
-                shared.add(node.variable)
-            elif isinstance(node, ir.Call) and node.function not in functions:
-                functions.append(node.function)
-    return sum(variable.type.size for variable in shared)
+    named = set(mentions(each for function in call_graph(kernel) for each in function.body or ()))
+    return sum(each.type.size for each in named if each.space is ir.Space.SHARED)

@@ -12,6 +12,7 @@ from bgc.analysis.effects import joins_threads
 from bgc.diagnostics import KernelError, Span
 from bgc.diagnostics.codes import runtime as codes
 from bgc.ir import Dim3, walk
+from bgc.passes.building import read
 from bgc.reference.layout import WARP_SIZE
 
 _VARIABLES = {
@@ -33,16 +34,12 @@ def as_kernel(function: ir.Function, indices: Mapping[str, Dim3], uniform: bool)
     parameters = [replace(parameter) for parameter in function.parameters]
     result = None if function.result == ir.VOID else ir.Variable("result", function.result)
     callee = _StandIns(indices, uniform).apply(function)
-    body: list[ir.Stmt] = [ir.Call(span, result, callee, tuple(_load(p, span) for p in parameters))]
+    body: list[ir.Stmt] = [ir.Call(span, result, callee, tuple(read(p, span) for p in parameters))]
     if result:
         parameters.append(ir.Variable("result", ir.PointerType(result.type), span))
-        place = ir.Deref(result.type, span, _load(parameters[-1], span))
-        body.append(ir.Store(span, place, _load(result, span)))
+        place = ir.Deref(result.type, span, read(parameters[-1], span))
+        body.append(ir.Store(span, place, read(result, span)))
     return ir.Function(function.name, ir.Side.KERNEL, tuple(parameters), ir.VOID, span, tuple(body))
-
-
-def _load(variable: ir.Variable, span: Span) -> ir.Expr:
-    return ir.Load(variable.type, span, ir.Var(variable.type, span, variable))
 
 
 @dataclass
@@ -53,16 +50,9 @@ class _StandIns:
     def apply(self, root: ir.Function) -> ir.Function:
         self._root = root
         self._copies = {function: replace(function) for function in walk.reachable_functions(root)}
-        self._indirect = any(
-            isinstance(statement, ir.CallIndirect)
-            for function in self._copies
-            for statement in walk.statements(function.body or ())
-        )
-        self._meets = any(
-            joins_threads(statement)
-            for function in self._copies
-            for statement in walk.statements(function.body or ())
-        )
+        code = list(walk.statements(each for source in self._copies for each in source.body or ()))
+        self._indirect = any(isinstance(each, ir.CallIndirect) for each in code)
+        self._meets = any(map(joins_threads, code))
         for copy in self._copies.values():
             copy.body = self._body(
                 tuple(walk.rewrite(s, self._expression) for s in copy.body or ())
