@@ -54,11 +54,6 @@ class RangeFacts:
         """Within one turn of the loops around them, a symbol has one value in all forms."""
         return self._seen.forms.get(integer)
 
-    def verdict(self, condition: ir.Expr) -> bool | None:
-        """The value of a bool that always has the same."""
-        low, high = self._seen.range(condition)
-        return bool(low) if low == high else None
-
     def ends(self, loop: ir.Loop) -> bool:
         return self._ends.get(loop, False)
 

@@ -116,10 +116,10 @@ _family(
     ("volatile", "atomic loads and stores", "bypasses the first-level cache"),
     ("device fence", "blocks run one at a time, in order", "a dispatch a block"),
 )
-_family("threads", Support.NATIVE, ("barrier", "a workgroup barrier", "none"))
 _family(
     "threads",
     Support.NATIVE,
+    ("barrier", "a workgroup barrier", "none"),
     ("warp operation", "a subgroup operation, where subgroups have 32 lanes", "none"),
 )
 _family(

@@ -76,7 +76,6 @@ class Bound:
     written: frozenset[int]
     arena: Arena | None
     status_size: int
-    scratch_size: int
 
 
 @dataclass(frozen=True)
@@ -164,7 +163,6 @@ class Shader:
             frozenset(arguments.sizes if self.memory.writes_anywhere else written),
             arena,
             status_size,
-            scratch_size,
         )
 
     def log_bytes(self, header: bytes) -> int:
