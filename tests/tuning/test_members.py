@@ -74,6 +74,16 @@ def test_both_members_of_a_double2_are_stored_as_one_vector(agrees, also):
     assert "vec2<f64>" in agrees(source, 4, 8, numbers(64) / 8, numbers(32))
 
 
+@pytest.mark.parametrize("pair", ["float2", "int2", "short4"])
+def test_neighbours_that_are_vectors_already_are_stored_one_by_one(agrees, pair):
+    source = f"""__global__ void k(const int *in, int *out) {{
+        {INDEX} {pair} *a = ({pair} *)in, *b = ({pair} *)out;
+        b[2 * i] = a[2 * i + 1];
+        b[2 * i + 1] = a[2 * i];
+    }}"""
+    agrees(source, 4, 8, numbers(128), numbers(128, 1))
+
+
 @pytest.mark.parametrize("lane_stores", [False, True])
 def test_threads_store_single_lanes_beside_whole_vectors(agrees, lane_stores):
     source = f"""__global__ void k(const int *in, int *out) {{
@@ -121,3 +131,19 @@ def test_whole_vectors_of_a_tile_are_read_as_one(agrees, reads, is_joined):
         }}
     }}"""
     assert ("array<vec4<i32>" in agrees(source, 1, 18, numbers(18), lane_stores=True)) is is_joined
+
+
+def test_a_vector_that_would_pass_the_end_of_a_tile_is_not_read(agrees):
+    source = """__global__ void k(int *a, int turns) {
+        __shared__ int tile[18];
+        int t = threadIdx.x, first = t / 4 * 4, sum = 0;
+        tile[t] = a[t];
+        __syncthreads();
+        for (int turn = 0; turn < turns; turn++) {
+            sum += tile[first] + tile[first + 1];
+            if (first + 3 >= 18) break;
+            sum += tile[first + 2] + tile[first + 3];
+        }
+        a[t] = sum;
+    }"""
+    agrees(source, 1, 18, numbers(18), 100, lane_stores=True)

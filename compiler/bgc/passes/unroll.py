@@ -16,13 +16,14 @@ from bgc import ir
 from bgc.analysis.effects import (
     addressed_variables,
     assigned_variables,
-    is_register,
+    reads_only_registers,
     written_variable,
 )
 from bgc.analysis.jumps import has_break
-from bgc.analysis.loops import counters, mentioned, steering
+from bgc.analysis.loops import counters, has_loop, mentioned, steering
 from bgc.analysis.places import root_variable
 from bgc.analysis.ranges import Assumptions, analyze_ranges
+from bgc.ir.builtins import LOWERED
 from bgc.ir.verify import verified
 from bgc.ir.walk import descendants, map_bodies, operands, replace, rewrite, statements
 from bgc.passes.branches import block, retarget
@@ -56,7 +57,7 @@ def unroll_loops(
 ) -> ir.Function:
     """Works from the inside out. Gives `function` itself if no loop is unrolled."""
     body = function.body or ()
-    if not any(isinstance(each, ir.Loop) for each in statements(body)):
+    if not has_loop(body):
         return function
     unroller = _Unroller(addressed_variables(body), max_growth, cost)
     body = unroller.body(body)
@@ -178,8 +179,19 @@ def _limit(loop: ir.Loop, counters: set[ir.Variable]) -> Limit:
         return ASKED
     if not _indexes_local(loop, counters):
         return UNASKED
-    nests = any(isinstance(each, ir.Loop) for each in statements(loop.body))
-    return AROUND_LOOPS if nests else ASKED
+    return AROUND_LOOPS if has_loop(loop.body) else ASKED
+
+
+def _would_part_lanes(loop: ir.Loop, constants: _Values) -> bool:
+    """Whether lanes that must meet in it could come to the iterations left over at different times.
+
+    A subgroup operation joins only the lanes that are at the same copy of it.
+    """
+    performed = (each.builtin for each in statements((loop,)) if isinstance(each, ir.Perform))
+    if not any(each.effect is ir.Effect.WARP and each.name in LOWERED for each in performed):
+        return False
+    inputs = (n for n in descendants(loop.condition) if isinstance(n, ir.Load | ir.Intrinsic))
+    return not set(map(variable_read, inputs)).issubset(constants)
 
 
 def _repeated(loop: ir.Loop, count: int) -> ir.Body:
@@ -225,7 +237,12 @@ class _Unroller:
         start = {variable: constants[variable] for variable in steered if variable in constants}
         if (count := _count_iterations(loop, course, start, most)) is not None:
             result = block(loop.span, loop.label, _repeated(loop, count))
-        elif loop.unroll and most > 1 and (enough := self.enough_left(loop, stores, most)):
+        elif (
+            loop.unroll
+            and most > 1
+            and not _would_part_lanes(loop, constants)
+            and (enough := self.enough_left(loop, stores, most))
+        ):
             count = most
             main = ir.Loop(loop.span, ir.Label(), enough, _repeated(loop, count), unroll=1)
             result = (main, replace(loop, unroll=1))
@@ -267,8 +284,4 @@ class _Unroller:
 
     def holds_still(self, value: ir.Expr, loop: ir.Loop) -> bool:
         assigned = assigned_variables((loop,))
-        reads = [variable_read(node) for node in descendants(value) if isinstance(node, ir.Load)]
-        return all(
-            each is not None and is_register(each, self.addressed) and each not in assigned
-            for each in reads
-        )
+        return reads_only_registers(value, self.addressed) and not mentioned(value, assigned)

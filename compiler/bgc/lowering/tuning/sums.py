@@ -10,10 +10,10 @@ from bgc import ir
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
-from bgc.lowering.census import Holder, accesses_in, holders_of
+from bgc.lowering.census import Holder, holders_of, own_accesses
 from bgc.lowering.editing import expand
 from bgc.lowering.target import Target
-from bgc.passes.building import with_body
+from bgc.passes.building import unsigned, with_body
 from bgc.passes.fold import reinterpret
 
 
@@ -24,8 +24,7 @@ def combine_sums(kernel: ir.Function, addresses: Addresses, target: Target) -> i
     sums: dict[ir.Stmt, Holder] = {}
     observed: set[Holder] = set()
     for statement in walk.statements(body):
-        own = accesses_in(walk.map_bodies(statement, lambda _: ()))
-        for place, access in own:
+        for place, access in own_accesses(statement):
             view = addresses.view_of(place)
             adds = access.operation == "atomic_add" and place.type in types
             if adds and isinstance(view, DirectView) and _is_unseen(statement, view):
@@ -47,7 +46,7 @@ def _carry(addition: ir.Stmt) -> list[ir.Stmt]:
     address, operand = walk.operands(addition)
     assert isinstance(address, ir.Address) and isinstance(address.place, ir.Element)
     span, type_, out = addition.span, operand.type, list[ir.Stmt]()
-    bits = ir.IntType(8 * type_.size, False)
+    bits = unsigned(type_.size)
     index = build.hold("at", address.place.index, out)
     cell = build.address(walk.replace(address.place, type=bits, index=index))
     carried = build.hold("carried", build.value(operand), out)
