@@ -1,6 +1,8 @@
 """Times whole programs from source to output, against the time that nvcc needs to build them.
 
-python benchmarks/lessons.py [--repeats N] [FILE ...]
+python benchmarks/lessons.py [--repeats N] [--backend NAME] [FILE ...]
+
+A new process always runs on the reference.
 """
 
 from __future__ import annotations
@@ -24,9 +26,9 @@ LIMITS = {"main edited": 0.1, "kernels too": 0.1, "new process": 0.5}
 edits = itertools.count()
 
 
-def run_edited(path: Path, functions: str) -> None:
+def run_edited(path: Path, functions: str, backend: str) -> None:
     edit = rf"\g<0> volatile int edit = {next(edits)}; (void)edit;"
-    output = run_as_cell(re.sub(functions, edit, path.read_text()))
+    output = run_as_cell(re.sub(functions, edit, path.read_text()), backend)
     require(bool(output), f"{path.name} printed nothing")
 
 
@@ -39,10 +41,10 @@ def seconds(run: Callable[[], object], repeats: int) -> float:
     return median(sample(run, repeats))
 
 
-def ratios(path: Path, repeats: int) -> list[float]:
+def ratios(path: Path, repeats: int, backend: str) -> list[float]:
     libraries = [f"-l{name}" for name in ("cublas", "curand") if name in path.read_text()]
     building = seconds(partial(cuda.nvcc, path, *libraries), repeats)
-    runs = (partial(run_edited, path, each) for each in (MAIN, f"{MAIN}|{KERNEL}"))
+    runs = (partial(run_edited, path, each, backend) for each in (MAIN, f"{MAIN}|{KERNEL}"))
     return [seconds(run, repeats) / building for run in (*runs, partial(run_anew, path))]
 
 
@@ -50,12 +52,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=sorted(LESSONS.glob("*.cu")))
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--backend", default="reference")
     arguments = parser.parse_args()
     print(f"{'':32}", *(f"{name:>12}" for name in LIMITS))
     rows = []
     for path in arguments.files:
         try:
-            rows.append(ratios(path, arguments.repeats))
+            rows.append(ratios(path, arguments.repeats, arguments.backend))
         except Unavailable:
             print(f"{path.stem:32} nvcc cannot build it here")
             continue

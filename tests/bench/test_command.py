@@ -97,6 +97,8 @@ def test_bad_arguments(known_times, capsys, words, complaint):
 def test_each_case_gets_the_right_answer(name, request, monkeypatch):
     monkeypatch.setattr("bgc.bench.cuda.has_nvcc", lambda: False)
     suite = name.partition("/")[0]
+    if name.endswith("on-gpu"):
+        request.getfixturevalue("adapter")
     needed = {
         "browser": "chromium",
         "kernels": "adapter",

@@ -12,7 +12,7 @@ from pathlib import Path
 import bgc
 from bgc import cache
 from bgc.bench import cuda
-from bgc.bench.measuring import Case, Measurement, Settings, require, sample
+from bgc.bench.measuring import Case, Measurement, Settings, require, sample, wgpu_adapter
 from bgc.program import Streams, run_program
 
 _PLAIN = Path(__file__).with_name("lesson.cu")
@@ -37,9 +37,9 @@ def _check(output: str, seed: int) -> None:
     require(output == f"seed {seed}: 0 wrong\n", f"the lesson printed {output!r}")
 
 
-def run_as_cell(source: str) -> str:
-    """As `%%cuda` does on a machine with no GPU, with its default checks. Gives all it prints."""
-    module, output = bgc.compile(source, backend="reference"), io.BytesIO()
+def run_as_cell(source: str, backend: str = "reference") -> str:
+    """As `%%cuda` does, with its default checks. Gives all it prints."""
+    module, output = bgc.compile(source, backend=backend), io.BytesIO()
     run_program(module.ir, module.options, ["lesson"], Streams(output.write, output.write))
     return output.getvalue().decode()
 
@@ -49,14 +49,19 @@ def run_in_new_process(lesson: Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
-def _run_cell(lesson: Path, seed: int) -> None:
-    _check(run_as_cell(lesson.read_text().replace("SEED 1", f"SEED {seed}")), seed)
+def _run_cell(lesson: Path, seed: int, backend: str = "reference") -> None:
+    _check(run_as_cell(lesson.read_text().replace("SEED 1", f"SEED {seed}"), backend), seed)
 
 
-def _edited_cell(lesson: Path, settings: Settings) -> Measurement:
-    _run_cell(lesson, next(_edits))
-    seconds = sample(lambda: _run_cell(lesson, next(_edits)), settings.repeats)
+def _edited_cell(lesson: Path, settings: Settings, backend: str = "reference") -> Measurement:
+    _run_cell(lesson, next(_edits), backend)
+    seconds = sample(lambda: _run_cell(lesson, next(_edits), backend), settings.repeats)
     return _beside_nvcc(lesson, seconds, settings)
+
+
+def _edited_cell_on_gpu(lesson: Path, settings: Settings) -> Measurement:
+    wgpu_adapter()
+    return _edited_cell(lesson, settings, "wgpu")
 
 
 def _unchanged_cell(lesson: Path, settings: Settings) -> Measurement:
@@ -105,5 +110,8 @@ CASES: dict[str, Case] = {
     "cold-run-with-libraries": partial(_cold_run, _WITH_LIBRARIES),
     "edited-cell-with-million-threads": partial(_edited_cell, _MILLION_THREADS),
     "cold-run-with-million-threads": partial(_cold_run, _MILLION_THREADS),
+    "edited-cell-on-gpu": partial(_edited_cell_on_gpu, _PLAIN),
+    "edited-cell-with-libraries-on-gpu": partial(_edited_cell_on_gpu, _WITH_LIBRARIES),
+    "edited-cell-with-million-threads-on-gpu": partial(_edited_cell_on_gpu, _MILLION_THREADS),
     "10000-lines": _long_kernel,
 }
