@@ -18,6 +18,7 @@ from statistics import geometric_mean, median
 from bgc.bench import cuda
 from bgc.bench.compiling import run_as_cell, run_in_new_process
 from bgc.bench.measuring import Unavailable, require, sample
+from bgc.runtime.options import Backend
 
 LESSONS = Path(__file__).parents[1] / "tests/conformance/lessons"
 MAIN = r"\bmain\s*\([^)]*\)\s*\{"
@@ -26,7 +27,7 @@ LIMITS = {"main edited": 0.1, "kernels too": 0.1, "new process": 0.5}
 edits = itertools.count()
 
 
-def run_edited(path: Path, functions: str, backend: str) -> None:
+def run_edited(path: Path, functions: str, backend: Backend) -> None:
     edit = rf"\g<0> volatile int edit = {next(edits)}; (void)edit;"
     output = run_as_cell(re.sub(functions, edit, path.read_text()), backend)
     require(bool(output), f"{path.name} printed nothing")
@@ -41,7 +42,7 @@ def seconds(run: Callable[[], object], repeats: int) -> float:
     return median(sample(run, repeats))
 
 
-def ratios(path: Path, repeats: int, backend: str) -> list[float]:
+def ratios(path: Path, repeats: int, backend: Backend) -> list[float]:
     libraries = [f"-l{name}" for name in ("cublas", "curand") if name in path.read_text()]
     building = seconds(partial(cuda.nvcc, path, *libraries), repeats)
     runs = (partial(run_edited, path, each, backend) for each in (MAIN, f"{MAIN}|{KERNEL}"))

@@ -10,6 +10,7 @@ import random
 import pytest
 
 import bgc
+from bgc.program import Streams, run_program
 from bgc.proof import course_of
 from bgc.runtime import on_cpu, verdicts
 from wasm.programs import run
@@ -163,6 +164,29 @@ def test_clean_repeats_are_spared(compare, body):
 )
 def test_what_only_a_later_launch_does_wrong_is_found(compare, body, code):
     assert code in compare(body)[0]
+
+
+@pytest.mark.parametrize(
+    ("body", "codes", "is_spared"),
+    [
+        ("a[i] += x * scale + m;", set(), True),
+        ("a[i + n] = a[i];", {"race", "out-of-bounds"}, True),
+        ("a[i] = b[i];", {"uninitialized"}, True),
+        ("if (t < 9) fresh[i] = x;", {"uninitialized"}, True),
+        ("if (x > 3) a[0] = t;", {"race"}, False),
+        ("a[i] = in[x];", set(), False),
+    ],
+)
+def test_beside_a_gpu_only_repeats_on_a_fixed_course_go_unrehearsed(
+    adapter, body, codes, is_spared
+):
+    main = MAIN.replace("FRESH", "fresh" if "fresh" in body else "nullptr")
+    last = LAST if "fresh" in body else "__global__ void last(int *, int *) {}"
+    module = bgc.compile(KERNEL.format(body) + last + main, backend="wgpu")
+    result = run_program(module.ir, module.options, ["a"], Streams(len, len))
+    assert {each.code for each in result.findings} == codes
+    assert all(each.checked for each in result.launches)
+    assert any(each.outcome.was_spared for each in result.launches) == is_spared
 
 
 def test_a_spared_launch_leaves_unset_bytes_unset(compare):

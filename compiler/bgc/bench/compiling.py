@@ -14,6 +14,7 @@ from bgc import cache
 from bgc.bench import cuda
 from bgc.bench.measuring import Case, Measurement, Settings, require, sample, wgpu_adapter
 from bgc.program import Streams, run_program
+from bgc.runtime.options import Backend
 
 _PLAIN = Path(__file__).with_name("lesson.cu")
 _WITH_LIBRARIES = Path(__file__).with_name("lesson_with_libraries.cu")
@@ -37,7 +38,7 @@ def _check(output: str, seed: int) -> None:
     require(output == f"seed {seed}: 0 wrong\n", f"the lesson printed {output!r}")
 
 
-def run_as_cell(source: str, backend: str = "reference") -> str:
+def run_as_cell(source: str, backend: Backend = "reference") -> str:
     """As `%%cuda` does, with its default checks. Gives all it prints."""
     module, output = bgc.compile(source, backend=backend), io.BytesIO()
     run_program(module.ir, module.options, ["lesson"], Streams(output.write, output.write))
@@ -49,11 +50,11 @@ def run_in_new_process(lesson: Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
-def _run_cell(lesson: Path, seed: int, backend: str = "reference") -> None:
+def _run_cell(lesson: Path, seed: int, backend: Backend = "reference") -> None:
     _check(run_as_cell(lesson.read_text().replace("SEED 1", f"SEED {seed}"), backend), seed)
 
 
-def _edited_cell(lesson: Path, settings: Settings, backend: str = "reference") -> Measurement:
+def _edited_cell(lesson: Path, settings: Settings, backend: Backend = "reference") -> Measurement:
     _run_cell(lesson, next(_edits), backend)
     seconds = sample(lambda: _run_cell(lesson, next(_edits), backend), settings.repeats)
     return _beside_nvcc(lesson, seconds, settings)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from bgc import ir
@@ -11,7 +12,6 @@ from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.reference.job import Job, words
 from bgc.reference.writes import Targets
 from bgc.wasm import Allocation, Loaded
-from bgc.wasm.writer.unit import UNITS
 
 _GLOBAL_SPACES = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
 
@@ -23,8 +23,7 @@ class _Reach(NamedTuple):
 
 def reachable(loaded: Loaded, job: Job) -> list[Allocation]:
     """With those of the arguments first, even if they are freed or the host's."""
-    machine = loaded.machine
-    reach: _Reach = UNITS.get((job.kernel, "reach"), lambda: _find_reach(job.kernel))
+    machine, reach = loaded.machine, _find_reach(job.kernel)
     pointers = [word for argument in job.arguments for word in words(argument)]
     pointers += map(loaded.address, reach.globals)
     found = [allocation for allocation in map(machine.allocation, pointers) if allocation]
@@ -52,6 +51,7 @@ def proved_race_free(loaded: Loaded, job: Job) -> list[int]:
     return [number for number, each in allocations if each and not each.freed]
 
 
+@lru_cache(maxsize=64)
 def _find_reach(kernel: ir.Function) -> _Reach:
     functions = walk.reachable_functions(kernel)
     nodes = [node for function in functions for node in walk.descendants(*function.body or ())]

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from bgc import ir
 from bgc.diagnostics.codes.execution import RACE
+from bgc.overhead import as_overhead
 from bgc.plan import plan as plans
 from bgc.plan.geometry import Geometry
 from bgc.reference import Outcome
@@ -15,11 +18,13 @@ from bgc.runtime import on_cpu
 from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
 from bgc.runtime.memory import Memory
+from bgc.runtime.verdicts import Verdicts
 
 if TYPE_CHECKING:
     from bgc.runtime.job import Job
 
 MAX_BYTES_FETCHED = 32 << 20  # From the GPU, for what nobody has asked for.
+_BYTES_FETCHED_WITH_A_WAIT = 1 << 15  # A wait counts as the time of the launches before it.
 _SHAPES_PROVED = 4  # For each kernel.
 # By default, repeats of one launch are rehearsed for about half a second in all.
 _REHEARSED_STEPS = 25_000_000
@@ -27,9 +32,18 @@ _STEPS_TO_REHEARSE = 250_000  # What the round trip and the setting up of one ar
 
 
 class Checks:
-    def __init__(self, memory: Memory, reference: on_cpu.Reference) -> None:
+    """`synchronize` waits for the GPU, and fetches some allocations in the same round trip."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        reference: on_cpu.Reference,
+        synchronize: Callable[[Iterable[int]], None],
+    ) -> None:
         self._memory = memory
         self._reference = reference
+        self._synchronize = synchronize
+        self._verdicts = Verdicts(beside_gpu=True)
         self._spent: Counter[object] = Counter()
         self._proved: WeakKeyDictionary[ir.Function, set[Geometry]] = WeakKeyDictionary()
 
@@ -47,18 +61,30 @@ class Checks:
         )
 
     def rehearse(self, image: Image, launch: Launch, job: Job) -> Outcome:
-        """The GPU is given its inputs first, so the reference may spoil the CPU's copies."""
-        memory, used, written = self._memory, job.work.used, job.work.written
-        job.load()
-        if {plans.HOST_DYNAMIC_LAUNCH, plans.HOST_COPY} & {*plans.kinds_in_source(launch.function)}:
-            used = written = used | {*image.reach(launch.call)}
-            memory.to_gpu(job.gpu, used)
-        fetched = memory.bytes_only_on_gpu(used)
-        memory.to_cpu(used)
-        with memory.spoiling(written):
-            outcome = self._reference.rehearse(image, launch)
+        """By default, a repeat of a clean launch on a fixed course is known to be clean."""
+        fetched = self._memory.bytes_only_on_gpu(job.work.used)
+        run = partial(self._run, image, launch, job)
+        if launch.options.check or launch.options.profile:
+            outcome = run()
+        else:
+            outcome = self._verdicts.run(image.loaded, launch.call, run, lambda: Outcome(False))
         self._spent[on_cpu.likeness(launch.call)] += outcome.steps + fetched + _STEPS_TO_REHEARSE
         return outcome
+
+    def _run(self, image: Image, launch: Launch, job: Job) -> Outcome:
+        """The GPU is given its inputs first, so the reference may spoil the CPU's copies."""
+        memory, used, written = self._memory, job.work.used, job.work.written
+        is_small = memory.bytes_only_on_gpu(used) <= _BYTES_FETCHED_WITH_A_WAIT
+        self._synchronize(used if is_small else ())
+        with as_overhead():
+            job.load()
+            kinds = plans.kinds_in_source(launch.function)
+            if plans.HOST_DYNAMIC_LAUNCH in kinds or plans.HOST_COPY in kinds:
+                used = written = used | {*image.reach(launch.call)}
+                memory.to_gpu(job.gpu, used)
+            memory.to_cpu(used)
+            with memory.spoiling(written):
+                return self._reference.rehearse(image, launch)
 
     def takes_proof(self, launch: Launch) -> bool:
         """For a launch too long to check. Its repeats are spared the work, whatever they pass."""

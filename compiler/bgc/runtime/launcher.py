@@ -54,7 +54,7 @@ class Launcher:
         self._on_output = on_output
         self._on_finding = on_finding
         self._reference = on_cpu.Reference()
-        self.checks = Checks(self.memory, self._reference)
+        self.checks = Checks(self.memory, self._reference, self.synchronize)
         self.offload = Offload(self.memory)
         self._runner: GpuRunner | None = None
 
@@ -115,9 +115,7 @@ class Launcher:
         shader = job.launch.shader
         self.heard(launch, shader.warnings, b"")
         if self.checks.wants_rehearsal(launch, job):
-            self.synchronize()
-            with as_overhead():
-                outcome = self.checks.rehearse(image, launch, job)
+            outcome = self.checks.rehearse(image, launch, job)
             self._conclude(launch, outcome, prints=outcome.stopped is not None)
         launch.gpu_time = self.runner.run(job, launch, timed)
         return self._hear_requests(launch, job) if shader.logs else None

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # Checked steps: of a kernel, to repay compiling it again; and of one course, to repay a proof.
 _WORTH_COMPILING, _WORTH_PROVING = 8_000_000, 1_000_000
 _BYTES_PER_STEP = 4  # That may be compared or copied to spare a check.
+_BYTES_BESIDE_GPU = 1 << 18  # More would show in the time of the launch.
 _MOST_VERDICTS, _MOST_BYTES = 1024, 32 << 20
 
 # For each allocation, a byte for each of its own that is 1 if that is set. Empty if all are.
@@ -69,7 +70,10 @@ class _Checked:
 
 
 class Verdicts:
-    def __init__(self) -> None:
+    """`beside_gpu` is for rehearsals, where a repeat that is spared does not run at all."""
+
+    def __init__(self, beside_gpu: bool = False) -> None:
+        self._beside_gpu = beside_gpu
         self._checked: dict[ir.Function, _Checked] = {}
         self._latest_steps: dict[ir.Function, int] = {}
         self._courses: dict[ir.Function, Course | None] = {}
@@ -105,20 +109,23 @@ class Verdicts:
         return outcome
 
     def _course(self, kernel: ir.Function) -> Course | None:
-        if kernel not in self._checked or self._checked[kernel].steps < _WORTH_COMPILING:
+        least_steps = 0 if self._beside_gpu else _WORTH_COMPILING
+        if kernel not in self._checked or self._checked[kernel].steps < least_steps:
             return None
         if kernel not in self._courses:
             from bgc.proof import course_of
 
             with as_overhead():
                 self._courses[kernel] = course_of(kernel)
-        return self._courses[kernel]
+        course = self._courses[kernel]
+        return None if course and self._beside_gpu and not course.is_fixed else course
 
     def _repays(
         self, kernel: ir.Function, course: Course, live: list[Allocation], maps: list[memoryview]
     ) -> bool:
         handled = sum(map(len, maps)) if course.is_fixed else sum(each.size for each in live)
-        return handled <= _BYTES_PER_STEP * self._latest_steps[kernel]
+        most = _BYTES_PER_STEP * self._latest_steps[kernel]
+        return handled <= (_BYTES_BESIDE_GPU if self._beside_gpu else most)
 
     def _is_new(self, key: object) -> bool:
         if len(self._seen) >= _MOST_VERDICTS:
