@@ -11,8 +11,6 @@ from bgc.wasm.values import constant, slot_offsets
 from bgc.wasm.writer.function import FunctionWriter
 from bgc.wasm.writer.places import Address
 
-_SHARED_SPACES = (ir.Space.SHARED, ir.Space.DYNAMIC_SHARED)
-
 
 class ThreadWriter(FunctionWriter):
     unit: DeviceUnit
@@ -50,19 +48,19 @@ class ThreadWriter(FunctionWriter):
         return f"{grid.load('shared')} local.set {self._shared}"
 
     def variable_pointer(self, variable: ir.Variable) -> str:
-        if variable.space not in _SHARED_SPACES:
+        if variable.space not in ir.SHARED_SPACES:
             return super().variable_pointer(variable)
         number = f"{grid.load('shared_ids')} i64.const {self.unit.shared(variable).number} i64.add"
         return f"{number} i64.const {OFFSET_BITS} i64.shl"
 
     def variable_address(self, variable: ir.Variable) -> Address | None:
-        if variable.space not in _SHARED_SPACES:
+        if variable.space not in ir.SHARED_SPACES:
             return super().variable_address(variable)
         offset = self.unit.shared(variable).offset
         return None if offset is None else Address(f"local.get {self._shared}", offset)
 
     def size_of(self, variable: ir.Variable) -> int:
-        is_shared = variable.space in _SHARED_SPACES
+        is_shared = variable.space in ir.SHARED_SPACES
         return self.unit.shared(variable).size if is_shared else super().size_of(variable)
 
     def intrinsic(self, expression: ir.Intrinsic) -> str:

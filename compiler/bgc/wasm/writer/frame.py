@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from bgc import ir
+from bgc.analysis.effects import is_register
 from bgc.ir.pointers import OFFSET_BITS
 from bgc.wasm.allocation import Site
 from bgc.wasm.layout import FREED, TABLE, UNWATCHED, Entry, Kind, align_up, state
@@ -39,8 +40,7 @@ class Frame:
         return name
 
     def in_register(self, variable: ir.Variable) -> bool:
-        in_memory = variable in self._addressed or ir.is_aggregate(variable.type)
-        return variable.space is ir.Space.LOCAL and not in_memory
+        return is_register(variable, self._addressed)
 
     def register(self, variable: ir.Variable) -> str:
         if variable not in self._registers:

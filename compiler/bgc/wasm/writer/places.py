@@ -7,8 +7,8 @@ from math import gcd, inf
 from typing import NamedTuple
 
 from bgc import ir
+from bgc.analysis.effects import addressed_variables
 from bgc.diagnostics import Span
-from bgc.ir import walk
 from bgc.wasm.allocation import KINDS, Site
 from bgc.wasm.layout import ALIGN_SHIFT, SCRATCH_SIZE, SITE_SHIFT, SIZE_SHIFT, Kind, state
 from bgc.wasm.routines import core
@@ -62,7 +62,7 @@ class PlaceWriter(ABC):
         self.unit = unit
         self.function = function
         self.body = unit.body(function)
-        self.frame = Frame(unit, _addressed(self.body))
+        self.frame = Frame(unit, addressed_variables(self.body))
         self.hoisted: list[Hoisted] = []
         self.limit_field = "device_limit" if unit.on_device else "host_limit"
         # The user's statement that is being written. None in the library, which blames its caller.
@@ -218,11 +218,3 @@ def _alignment(place: ir.Place) -> int:
     if isinstance(place, ir.Member | ir.Element):
         return min(place.type.align, _alignment(place.base))
     return place.type.align
-
-
-def _addressed(body: ir.Body) -> set[ir.Variable]:
-    return {
-        node.place.variable
-        for node in walk.descendants(*body)
-        if isinstance(node, ir.Address) and isinstance(node.place, ir.Var)
-    }
