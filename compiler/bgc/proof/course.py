@@ -24,6 +24,7 @@ from bgc.passes.building import with_body
 from bgc.passes.inline import inline_calls
 from bgc.proof.races import signals
 from bgc.recursion import deep_recursion
+from bgc.reference.intent import copies_byte, copies_struct, is_users
 
 
 class Course(NamedTuple):
@@ -45,7 +46,7 @@ class _LedByData(Exception):
 @deep_recursion()
 def course_of(kernel: ir.Function) -> Course | None:
     try:
-        body = inline_calls(kernel, lambda each: not is_library_math(each)).body or ()
+        body = _inlined(kernel).body or ()
         return (
             None if any(map(signals, walk.descendants(*body))) else _Follower(body).follow(kernel)
         )
@@ -67,11 +68,15 @@ def keeps_loads(kernel: ir.Function, block: Dim3, places: frozenset[Span]) -> bo
         return Counter(n.span for n in nodes if isinstance(n, ir.Load) and n.place.span in places)
 
     try:
-        inlined = inline_calls(kernel, lambda each: not is_library_math(each))
+        inlined = _inlined(kernel)
         pinned = tuple(walk.rewrite(each, pin) for each in inlined.body or ())
         return loads(inlined) == loads(with_body(inlined, pinned))
     except CompileError:
         return False
+
+
+def _inlined(kernel: ir.Function) -> ir.Function:
+    return inline_calls(kernel, lambda each: not is_library_math(each))
 
 
 class _Follower:
@@ -114,10 +119,8 @@ class _Follower:
     def _may_unset(self, statement: ir.Stmt) -> bool:
         """Whether it may copy unset bytes of a local or of shared memory to global memory."""
         match statement:
-            case ir.Store(_, place, ir.Load(type_, _, source)):
-                is_copy = ir.is_aggregate(type_) or (
-                    type_.size == 1 and not isinstance(source, ir.Var)
-                )
+            case ir.Store(_, place, ir.Load(_, _, source) as value):
+                is_copy = copies_struct(value) or copies_byte(value)
                 root = root_variable(place)
                 stays = root is not None and root.space in PRIVATE_SPACES
                 return is_copy and not stays and self._is_private(source)
@@ -212,7 +215,7 @@ class _Follower:
 
     def _is_checked(self, node: ir.Node) -> bool:
         if isinstance(node, ir.Var):
-            is_followed = node.variable in self._unset and bool(node.variable.name)
+            is_followed = node.variable in self._unset and is_users(node.variable)
             return is_followed or not is_register(node.variable, self._addressed)
         return isinstance(node, ir.Place)
 

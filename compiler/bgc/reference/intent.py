@@ -105,6 +105,21 @@ def _exits(statement: ir.Stmt) -> bool:
     return any(isinstance(inner, ir.Break | ir.Return) for inner in walk.statements((statement,)))
 
 
+def is_users(variable: ir.Variable) -> bool:
+    """Only of such locals do the checks follow whether they are set."""
+    return bool(variable.name) and not variable.span.file.library
+
+
+def copies_struct(value: ir.Expr) -> bool:
+    """Storing it passes on which bytes are unset, as does storing one that `copies_byte`."""
+    return isinstance(value, ir.Load) and isinstance(value.type, ir.StructType)
+
+
+def copies_byte(value: ir.Expr) -> bool:
+    is_byte = value.type in (ir.I8, ir.U8)
+    return is_byte and isinstance(value, ir.Load) and isinstance(value.place, ir.Deref | ir.Element)
+
+
 def unused_loads(body: ir.Body, mentioned: set[ir.Variable]) -> set[ir.Node]:
     """Those whose values may be unset, since they are only moved or are never looked at."""
     statements = list(walk.statements(body))

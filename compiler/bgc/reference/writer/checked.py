@@ -8,7 +8,7 @@ from functools import cached_property
 
 from bgc import ir
 from bgc.analysis.places import has_inner_index, inner_elements
-from bgc.reference.intent import signal_loads, unused_loads
+from bgc.reference.intent import copies_byte, copies_struct, is_users, signal_loads, unused_loads
 from bgc.reference.layout import STAGED, STAGED_SIZE, grid
 from bgc.reference.pauses import is_volatile
 from bgc.reference.routines import checker
@@ -205,9 +205,8 @@ class CheckedWriter(ThreadWriter):
 
     def declare(self, statement: ir.Declare) -> str:
         variable = statement.variable
-        is_users = variable.name and not variable.span.file.library
-        copies = statement.value and _copies_struct(statement.value)
-        if not self.unit.check or (statement.value and not copies) or not is_users:
+        copies = statement.value and copies_struct(statement.value)
+        if not self.unit.check or (statement.value and not copies) or not is_users(variable):
             return super().declare(statement)
         if self.frame.in_register(variable):
             flag = self._set_flags[variable] = self.frame.local("i32")
@@ -235,10 +234,10 @@ class CheckedWriter(ThreadWriter):
             return super().assign(place, value) + (f" i32.const 1 local.set {flag}" if flag else "")
         if not self.unit.check or place.type.size > STAGED_SIZE:
             return super().assign(place, value, flags)
-        moves_byte = _copies_byte(value)
+        moves_byte = copies_byte(value)
         self._copied_byte = value if moves_byte else None
         stage = self.put_value(Address(f"i64.const {STAGED}"), value)
-        if _copies_struct(value) or moves_byte:
+        if copies_struct(value) or moves_byte:
             stage, flags = f"{_FORGET_COPY} {stage}", flags | Access.COPY
         target = self.address(place, flags | Access.WRITE)
         return f"{stage} {self.put(target, value.type, self.fetch(STAGED, value.type))}"
@@ -309,12 +308,3 @@ def _mark(marks: Address, size: int, is_set: bool) -> str:
         f"{store(piece, marks.offset + at)}"
         for at, piece in _pieces(size)
     )
-
-
-def _copies_struct(value: ir.Expr) -> bool:
-    return isinstance(value, ir.Load) and isinstance(value.type, ir.StructType)
-
-
-def _copies_byte(value: ir.Expr) -> bool:
-    is_byte = value.type in (ir.I8, ir.U8)
-    return is_byte and isinstance(value, ir.Load) and isinstance(value.place, ir.Deref | ir.Element)
