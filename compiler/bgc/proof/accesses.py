@@ -13,6 +13,7 @@ from bgc.analysis.loops import counters
 from bgc.diagnostics import Span
 from bgc.ir import walk
 from bgc.ir.flow import falls_through
+from bgc.passes.inline import inline_calls, is_small
 from bgc.proof import formulas
 from bgc.proof.formulas import FALSE, TRUE, Formula, both, conjuncts, either, negation
 from bgc.proof.omega import Budget
@@ -52,6 +53,11 @@ class _State(NamedTuple):
 class _Limit(NamedTuple):
     last_turn: int
     is_exact: bool  # Every thread takes just that many turns.
+
+
+def walkable(kernel: ir.Function) -> ir.Function:
+    """Inlines all but the large functions that only compute, which `Walker` passes over."""
+    return inline_calls(kernel, lambda each: is_small(each) or not only_computes(each))
 
 
 class Walker:

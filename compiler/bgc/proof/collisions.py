@@ -9,13 +9,11 @@ from typing import Literal
 
 from bgc import ir
 from bgc.analysis.affine import Form
-from bgc.analysis.effects import only_computes
 from bgc.diagnostics import CompileError, Diagnostic, Span
 from bgc.ir import walk
-from bgc.passes.inline import inline_calls, is_small
 from bgc.passes.pipeline import simplify
 from bgc.plan.call import Call
-from bgc.proof.accesses import Access, Walker
+from bgc.proof.accesses import Access, Walker, walkable
 from bgc.proof.formulas import at_least, both, either, negation, satisfy
 from bgc.proof.omega import Budget, Model, TooHard, value_of
 from bgc.proof.pairs import Pairs
@@ -69,7 +67,7 @@ def separate_blocks(call: Call, work: int = _WORK) -> dict[int, int] | None:
 
 @lru_cache(maxsize=16)
 def _flattened(kernel: ir.Function) -> ir.Function:
-    return simplify(inline_calls(kernel, lambda each: is_small(each) or not only_computes(each)))
+    return simplify(walkable(kernel))
 
 
 def _orders_in_other_ways(kernel: ir.Function) -> bool:

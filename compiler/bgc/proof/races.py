@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 from bgc import ir
 from bgc.analysis.affine import Form
-from bgc.analysis.effects import only_computes
 from bgc.diagnostics import NOWHERE, CompileError
 from bgc.ir import walk
-from bgc.passes.inline import inline_calls, is_small
 from bgc.plan.call import Call
-from bgc.proof.accesses import Access, Walker
+from bgc.proof.accesses import Access, Walker, walkable
 from bgc.proof.formulas import both, conjuncts, satisfy
 from bgc.proof.omega import Budget, TooHard
 from bgc.proof.pairs import Pairs
@@ -47,7 +45,7 @@ def race_free(call: Call, unknown: Collection[ir.Variable] = ()) -> RaceFree:
 @lru_cache(maxsize=16)
 def _inlined(kernel: ir.Function) -> ir.Function | None:
     """It is not simplified, since even a load that nothing uses can race."""
-    inlined = inline_calls(kernel, lambda each: is_small(each) or not only_computes(each))
+    inlined = walkable(kernel)
     return None if any(map(signals, walk.descendants(*inlined.body or ()))) else inlined
 
 
