@@ -131,3 +131,46 @@ def test_correct_copies_get_no_warning(name):
     body, expected = CORRECT_COPIES[name]
     stdout, result = run(program(f"{FILLED} {body}", "cudaMallocHost"))
     assert (stdout, result.findings) == (str(expected), [])
+
+
+STREAMS = f"""{FILLED} cudaStream_t s, t; cudaStreamCreate(&s); cudaStreamCreate(&t);
+    cudaEvent_t e; cudaEventCreate(&e);"""
+WORK_IN_STREAM = {
+    "a launch": "fill<<<1, 32, 0, s>>>(a);",
+    "a copy": "cudaMemcpyAsync(a, d, 128, cudaMemcpyDeviceToHost, s);",
+}
+OTHER_WORK = "fill<<<1, 32, 0, t>>>(a + 64);"
+WRONG_WAITS = {
+    "an idle stream": "cudaStreamSynchronize(t);",
+    "a busy stream": f"{OTHER_WORK} cudaStreamSynchronize(t); sum = a[64];",
+    "twice": "cudaStreamSynchronize(t); cudaStreamQuery(t);",
+}
+RIGHT_WAITS = {
+    "its stream": f"{OTHER_WORK} cudaStreamSynchronize(s);",
+    "both": "cudaStreamSynchronize(t); cudaStreamSynchronize(s);",
+    "the device": "cudaStreamSynchronize(t); cudaDeviceSynchronize();",
+    "the default stream": "cudaStreamSynchronize(0);",
+    "through an event": "cudaEventRecord(e, s); cudaStreamWaitEvent(t, e);",
+    "through a launch in the default stream": "fill<<<1, 32>>>(d);",
+    "through a copy in the default stream": "cudaMemcpyAsync(d, d + 8, 4, cudaMemcpyDefault);",
+    "through an event in the default stream": "cudaEventRecord(e);",
+}
+
+
+@pytest.mark.parametrize("work", WORK_IN_STREAM)
+@pytest.mark.parametrize("wait", WRONG_WAITS)
+def test_waiting_for_another_stream_is_a_warning(work, wait):
+    body = f"{STREAMS} {WORK_IN_STREAM[work]} {WRONG_WAITS[wait]}\nsum = a[5]; // <--"
+    source = program(body, "cudaMallocHost")
+    stdout, result = run(source)
+    only_finding(source, result, "unsynchronized-access", "warning")
+    assert stdout == "7"
+
+
+@pytest.mark.parametrize("work", WORK_IN_STREAM)
+@pytest.mark.parametrize("wait", RIGHT_WAITS)
+def test_a_wait_that_reaches_the_stream_is_enough(work, wait):
+    then = f"{OTHER_WORK} cudaStreamSynchronize(t);" if wait.startswith("through") else ""
+    body = f"{STREAMS} {WORK_IN_STREAM[work]} {RIGHT_WAITS[wait]} {then} sum = a[5];"
+    stdout, result = run(program(body, "cudaMallocHost"))
+    assert (stdout, result.findings) == ("7", [])

@@ -15,6 +15,7 @@ from bgc import ir
 from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import program as codes
 from bgc.overhead import as_overhead
+from bgc.program.handles import BUILT_IN_STREAMS
 from bgc.program.rows import Rows
 from bgc.reference import Job
 from bgc.reference.reach import reachable
@@ -95,13 +96,16 @@ class UnawaitedWork:
         self._loaded, self._machine, self._report = loaded, loaded.machine, report
         self.possible = _shares_memory(loaded.module)
         self._calls: Counter[Span] = Counter()
-        self._changes: list[_Change | _Transfer] = []
+        # Each with the one stream in which a wait ends it, or None if a wait in any may.
+        self._changes: list[tuple[_Change | _Transfer, int | None]] = []
+        self._awaited: int | None = None
         self._copies: list[int] = []  # In the machine, whose large pages are quick to fill.
         self._accesses = 0
 
     @contextmanager
     def watching(self, launch: LaunchRequest) -> Iterator[None]:
         """Around a launch that the host does not wait for."""
+        self.note_work(launch.stream)
         with as_overhead():
             watched = [
                 (each, self._copy(self._start_of(each))) for each in self._worth_watching(launch)
@@ -110,34 +114,56 @@ class UnawaitedWork:
         with as_overhead():
             for allocation, before in watched:
                 if _differ(before, now := self._start_of(allocation)):
-                    self._guard(_Change(allocation, before, self._copy(now), launch))
+                    self._guard(_Change(allocation, before, self._copy(now), launch), launch.stream)
 
-    def watch_copy(self, to: Rows, source: Rows, span: Span) -> None:
+    def watch_copy(self, to: Rows, source: Rows, stream: int, span: Span) -> None:
         """After a copy that the host does not wait for."""
+        self.note_work(stream)
         for rows in (to, source):
             allocation = self._machine.allocation(rows.pointer)
             if allocation and allocation.kind is Kind.PINNED and self._is_among_first(span):
-                self._guard(_Transfer(allocation, rows, rows is to, span))
+                self._guard(_Transfer(allocation, rows, rows is to, span), stream)
+
+    def note_work(self, stream: int) -> None:
+        """Work in a built-in stream may come between that of any two others."""
+        if self._changes and stream in BUILT_IN_STREAMS:
+            self.join_streams()
+
+    def join_streams(self) -> None:
+        """From now on, a wait in any stream may also be one for the work so far."""
+        self._changes = [(change, None) for change, _ in self._changes]
+
+    @contextmanager
+    def waiting_for(self, stream: int) -> Iterator[None]:
+        """Around a wait that lets the work of other streams go on."""
+        self._awaited = _own(stream)
+        try:
+            yield
+        finally:
+            self._awaited = None
 
     def forget(self) -> None:
         """For anything that may wait."""
-        for change in self._changes:
+        changes, self._changes, self._accesses = self._changes, [], 0
+        for change, _ in changes:
             self._machine.guard(change.allocation.pointer, False)
-        for address in self._copies:
-            self._machine.pages.release(address)
-        self._changes, self._copies, self._accesses = [], [], 0
+        for change, stream in changes:
+            if self._awaited and stream and stream != self._awaited:
+                self._guard(change, stream)
+        while self._copies and not self._changes:
+            self._machine.pages.release(self._copies.pop())
 
     def on_access(self, attempt: Attempt) -> None:
         """A volatile read may be how the program waits."""
         self._accesses += 1
-        change = next((each for each in reversed(self._changes) if each.is_hit(attempt)), None)
+        change = next((each for each, _ in reversed(self._changes) if each.is_hit(attempt)), None)
         if change and not attempt.volatile:
             self._report(change.explain(attempt))
         if change or attempt.volatile or self._accesses > _MOST_ACCESSES:
             self.forget()
 
-    def _guard(self, change: _Change | _Transfer) -> None:
-        self._changes.append(change)
+    def _guard(self, change: _Change | _Transfer, stream: int) -> None:
+        self._changes.append((change, _own(stream)))
         self._machine.guard(change.allocation.pointer, True)
 
     def _is_among_first(self, call: Span) -> bool:
@@ -162,6 +188,11 @@ class UnawaitedWork:
         copy = self._machine.processor.bytes[start : start + len(data)]
         copy[:] = data
         return copy
+
+
+def _own(stream: int) -> int | None:
+    """A stream that the program made. The others may wait for, or hold up, every stream."""
+    return None if stream in BUILT_IN_STREAMS else stream
 
 
 def _differ(one: memoryview, other: memoryview) -> bool:

@@ -125,7 +125,7 @@ def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | Non
         goes_on = stream is not None and _returns_at_once(process, to, source)
         captured = gpu.enqueue(stream or 0, NodeType.MEMCPY, work, may_wait=not goes_on)
         if goes_on and not captured:
-            gpu.unawaited.watch_copy(to, source, process.machine.caller)
+            gpu.unawaited.watch_copy(to, source, stream or 0, process.machine.caller)
     if stream is None and direction is not Direction.DeviceToDevice:
         gpu.synchronize()
 

@@ -27,7 +27,8 @@ def synchronize(process: Process, stream: int = 0) -> None:
         graph.spoilt = True
         reason = "a stream cannot be waited for while it is being captured"
         raise CudaError(Status.cudaErrorStreamCaptureUnsupported, reason)
-    process.gpu.synchronize()
+    with process.gpu.unawaited.waiting_for(stream):
+        process.gpu.synchronize()
 
 
 @cuda_call("cudaStreamCreateWithPriority")
@@ -58,6 +59,7 @@ def destroy_stream(process: Process, stream: int) -> None:
 def wait_for_event(process: Process, stream: int, event: int, flags: int) -> None:
     """The event has passed already. If it was captured, the stream joins that capture."""
     waiting, awaited = process.gpu.stream(stream), _event(process, event)
+    process.gpu.unawaited.join_streams()
     if awaited.capture:
         waiting.capture = awaited.capture
         waiting.last = list(dict.fromkeys(waiting.last + awaited.last))
@@ -78,6 +80,7 @@ def destroy_event(process: Process, event: int) -> None:
 def record_event(process: Process, handle: int, stream: int) -> None:
     gpu, event = process.gpu, _event(process, handle)
     event.capture, event.last = gpu.stream(stream).capture, gpu.stream(stream).last
+    gpu.unawaited.note_work(stream)
     if event.timed and not event.capture:
         gpu.perform(gpu.device.synchronize, may_wait=False)
         event.seconds = time.perf_counter() - gpu.overhead
