@@ -9,7 +9,8 @@ struct option { const char *name; int has_arg, *flag, val; };
 
 // A long option must be spelt out in full.
 __host__ inline int getopt_long(int count, char *const *arguments, const char *letters, const option *options, int *index) {
-    if (optind >= count || strncmp(arguments[optind], "--", 2) || !arguments[optind][2]) return getopt(count, arguments, letters);
+    if (!__bgc_find_option(count, arguments, letters)) return -1;
+    if (strncmp(arguments[optind], "--", 2)) return __bgc_short_option(count, arguments, letters);
     char *name = arguments[optind++] + 2;
     size_t length = strcspn(name, "=");
     const option *known = options;
