@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from bgc.ir import Dim3
+from bgc.ir.limits import WARP_SIZE
 from bgc.reference.job import linear_index
-from bgc.reference.layout import WARP_SIZE
 from bgc.reference.replay import Idle, Replay, Step, StepAccess, Trace
 from bgc_widget.scene import Scene
 from bgc_widget.views import words

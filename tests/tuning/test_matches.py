@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bgc.analysis.uniformity import WARP_SIZE
+from bgc.ir.limits import WARP_SIZE
 
 BY_KEY = """#include <cooperative_groups/reduce.h>
 namespace cg = cooperative_groups;

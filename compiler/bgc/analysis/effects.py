@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeGuard
 
 from bgc import ir
 from bgc.analysis.places import root_variable
@@ -87,10 +88,12 @@ def _is_contained(node: ir.Node) -> bool:
     return not isinstance(node, ir.Perform | ir.Launch | ir.CallIndirect | ir.FunctionAddress)
 
 
+def has_effect(node: object, *effects: ir.Effect) -> TypeGuard[ir.Perform]:
+    return isinstance(node, ir.Perform) and node.builtin.effect in effects
+
+
 def joins_threads(statement: ir.Stmt) -> bool:
-    """Whether it is a barrier or a warp operation."""
-    effects = ir.Effect.BARRIER, ir.Effect.WARP
-    return isinstance(statement, ir.Perform) and statement.builtin.effect in effects
+    return has_effect(statement, ir.Effect.BARRIER, ir.Effect.WARP)
 
 
 def declared_variable(statement: ir.Stmt) -> ir.Variable | None:

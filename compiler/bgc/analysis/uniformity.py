@@ -16,8 +16,7 @@ from bgc import ir
 from bgc.analysis.effects import addressed_variables, written_variable
 from bgc.analysis.jumps import EXIT, Jump, Landing, target_of
 from bgc.ir import walk
-
-WARP_SIZE = 32
+from bgc.ir.limits import WARP_SIZE
 
 
 class Level(IntEnum):

@@ -12,10 +12,9 @@ from bgc import ir
 from bgc.analysis.affine import Form, Knowledge, Range, Symbol, Terms
 from bgc.analysis.intervals import binary_range, float_range, type_range
 from bgc.analysis.journal import Journal
+from bgc.ir.limits import MAX_BLOCK, MAX_GRID, MAX_THREADS
 from bgc.ir.walk import operands
 
-_LARGEST_BLOCK = (1024, 1024, 64)
-_LARGEST_GRID = (2**31 - 1, 65535, 65535)
 _MAX_TERMS = 12
 _FACTS_KEPT = 32
 # The products that `scaled_index` is sure to leave as they are.
@@ -301,14 +300,14 @@ class Evaluator:
     def _coordinate_range(self, name: str) -> Range | None:
         block, grid = self.assumptions.block, self.assumptions.grid
         if name == "invocation_index":
-            return Range(0, (prod(block) if block else _LARGEST_BLOCK[0]) - 1)
+            return Range(0, (prod(block) if block else MAX_THREADS) - 1)
         kind, _, axis = name.rpartition("_")
         if kind == "block_idx" and self.assumptions.blocks:
             return self.assumptions.blocks["xyz".index(axis)]
         if kind in ("thread_idx", "block_dim"):
-            known, largest = block, _LARGEST_BLOCK
+            known, largest = block, MAX_BLOCK
         elif kind in ("block_idx", "grid_dim"):
-            known, largest = grid, _LARGEST_GRID
+            known, largest = grid, MAX_GRID
         else:
             return None
         extent = (known or largest)["xyz".index(axis)]

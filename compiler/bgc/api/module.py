@@ -15,7 +15,7 @@ from bgc.api.build import Build
 from bgc.api.precision import FLOATS_AS_DOUBLES, Precision, is_f64
 from bgc.api.session import forget_shown_findings, session
 from bgc.diagnostics import CompileError, Diagnostic, SourceFile, did_you_mean
-from bgc.runtime.image import DEVICE_SPACES, Image
+from bgc.runtime.image import Image
 from bgc.runtime.options import OptionChanges, Options
 
 if TYPE_CHECKING:
@@ -176,7 +176,7 @@ def _shared_variables(code: Code, first: Image) -> dict[ir.Variable, int]:
     return {
         variable: known[identity(variable)]
         for variable in code.globals
-        if variable.space in DEVICE_SPACES
+        if variable.space in ir.DEVICE_SPACES
         and identity(variable) in known
         and not any(isinstance(each.target, ir.Function) for each in variable.relocations)
     }

@@ -17,7 +17,6 @@ from bgc.diagnostics import KernelError
 from bgc.diagnostics.codes import runtime as codes
 from bgc.plan.arguments import Resident, validate_value
 from bgc.plan.dtypes import dtype_of
-from bgc.runtime.image import DEVICE_SPACES
 
 if TYPE_CHECKING:
     from bgc.api.module import Module
@@ -31,7 +30,7 @@ class Variables(Mapping[str, Any]):
         self._variables = {
             variable.name: variable
             for variable in module.ir.globals
-            if variable.space in DEVICE_SPACES
+            if variable.space in ir.DEVICE_SPACES
             and (not variable.span.file.library or is_pool(variable.type))
         }
         self._pointed_to: dict[str, list[Resident]] = {}

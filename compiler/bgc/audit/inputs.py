@@ -13,7 +13,6 @@ from bgc.api.texture import Texture
 from bgc.audit.numbers import Buffer, Column, has_pointers
 from bgc.audit.results import Trial
 from bgc.plan import dtypes
-from bgc.runtime.image import DEVICE_SPACES
 
 _ELEMENTS = 1 << 17
 _LARGEST_BUFFER = 2 << 20
@@ -38,7 +37,7 @@ def device_variables(module: ir.Module) -> list[ir.Variable]:
     return [
         each
         for each in module.globals
-        if each.space in DEVICE_SPACES
+        if each.space in ir.DEVICE_SPACES
         and not each.span.file.library
         and not has_pointers(each.type)
     ]

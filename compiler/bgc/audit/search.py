@@ -21,7 +21,8 @@ from bgc.diagnostics import Diagnostic, KernelError
 from bgc.diagnostics.codes import audit as codes
 from bgc.diagnostics.codes.execution import STEP_LIMIT
 from bgc.frontend.sema.scouting import Configuration
-from bgc.plan.geometry import MAX_SHARED_BYTES, MAX_THREADS, static_shared_bytes
+from bgc.ir.limits import MAX_SHARED_BYTES, MAX_THREADS
+from bgc.plan.geometry import static_shared_bytes
 
 _MOST_TRIALS = 80
 _MOST_STEPS = 30_000_000

@@ -2,6 +2,7 @@
 
 from bgc.ir.builtins import BUILTINS, Builtin, Dim3, Effect
 from bgc.ir.nodes import (
+    DEVICE_SPACES,
     SHARED_SPACES,
     Address,
     Binary,
@@ -74,6 +75,7 @@ from bgc.ir.types import (
 __all__ = [
     "BOOL",
     "BUILTINS",
+    "DEVICE_SPACES",
     "F32",
     "F64",
     "I8",

@@ -32,6 +32,7 @@ class Space(Enum):
     LITERAL = "literal"  # A string literal or constant table, readable by host and device alike.
 
 
+DEVICE_SPACES = (Space.DEVICE, Space.CONSTANT, Space.MANAGED)  # Each variable is an allocation.
 SHARED_SPACES = (Space.SHARED, Space.DYNAMIC_SHARED)
 
 

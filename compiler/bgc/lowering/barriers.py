@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, product
 
 from bgc import ir
+from bgc.analysis.effects import has_effect
 from bgc.analysis.ranges import RangeFacts
 from bgc.ir import Dim3, walk
 from bgc.lowering.addresses import Addresses, DirectView
@@ -45,7 +46,7 @@ def storage_barriers(
 
 
 def _is_barrier(statement: ir.Stmt) -> bool:
-    return isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.BARRIER
+    return has_effect(statement, ir.Effect.BARRIER)
 
 
 def _stay_apart(

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from bgc import ir
-from bgc.analysis.uniformity import WARP_SIZE
 from bgc.diagnostics import Span
+from bgc.ir.limits import WARP_SIZE
 
 HEADER_WORDS = 4
 LOG_WORDS = 1 << 22

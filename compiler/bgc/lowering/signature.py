@@ -14,8 +14,6 @@ from bgc.lowering.parameters import split_parameters
 from bgc.lowering.subnormals import SMALLEST_NORMAL
 from bgc.lowering.target import Target
 
-_ALLOCATED = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
-
 
 class Signature:
     def __init__(self, kernel: ir.Function, module: ir.Module) -> None:
@@ -67,7 +65,7 @@ def _named_globals(kernel: ir.Function, module: ir.Module) -> tuple[ir.Variable,
         on_device = (each for each in module.functions if each.side is ir.Side.DEVICE)
         functions = walk.reachable_functions(kernel, *on_device)
     named = (node.variable for node in _nodes(functions) if isinstance(node, ir.Var))
-    variables = dict.fromkeys(variable for variable in named if variable.space in _ALLOCATED)
+    variables = dict.fromkeys(variable for variable in named if variable.space in ir.DEVICE_SPACES)
     return (*variables, *allocated_literals(functions))
 
 

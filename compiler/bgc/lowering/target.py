@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Literal
 
-from bgc.analysis.uniformity import WARP_SIZE
+from bgc.ir.limits import WARP_SIZE
 
 # Sizes and offsets within one binding stay well inside 32 bits.
 _LARGEST_PAGE = 1 << 30

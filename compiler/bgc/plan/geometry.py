@@ -12,11 +12,8 @@ from bgc.analysis.effects import call_graph, mentions
 from bgc.diagnostics import NOWHERE, Code, KernelError, Span
 from bgc.diagnostics.codes import runtime as codes
 from bgc.ir import Dim3
+from bgc.ir.limits import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
 
-MAX_GRID = (2**31 - 1, 65535, 65535)
-MAX_BLOCK = (1024, 1024, 64)
-MAX_THREADS = 1024
-MAX_SHARED_BYTES = 48 * 1024
 _USUAL_THREADS = 256
 _SMALLER_BLOCKS = "use smaller blocks, such as 256 threads, and more of them"
 

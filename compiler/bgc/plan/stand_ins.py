@@ -12,8 +12,8 @@ from bgc.analysis.effects import joins_threads
 from bgc.diagnostics import KernelError, Span
 from bgc.diagnostics.codes import runtime as codes
 from bgc.ir import Dim3, walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.passes.building import read
-from bgc.reference.layout import WARP_SIZE
 
 _VARIABLES = {
     "thread_idx": "threadIdx",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bgc import ir
+from bgc.analysis.effects import has_effect
 from bgc.analysis.jumps import Landing, escaping_jumps, target_of
 from bgc.ir import walk
 
@@ -18,19 +19,15 @@ def can_leave(loop: ir.Loop) -> bool:
     """Whether anything but its condition can end the loop."""
     turn, next_turn = loop.body + loop.step, Landing(loop.label, continues=True)
     return any(target_of(jump) != next_turn for jump in escaping_jumps(*turn)) or any(
-        _has_effect(each, ir.Effect.STOP) for each in walk.statements(turn)
+        has_effect(each, ir.Effect.STOP) for each in walk.statements(turn)
     )
 
 
 def barriers_in(body: ir.Body) -> int | None:
     """None if some are in branches or loops."""
-    always = sum(_has_effect(each, ir.Effect.BARRIER) for each in body)
-    in_all = sum(_has_effect(each, ir.Effect.BARRIER) for each in walk.statements(body))
+    always = sum(has_effect(each, ir.Effect.BARRIER) for each in body)
+    in_all = sum(has_effect(each, ir.Effect.BARRIER) for each in walk.statements(body))
     return always if always == in_all else None
-
-
-def _has_effect(statement: ir.Stmt, effect: ir.Effect) -> bool:
-    return isinstance(statement, ir.Perform) and statement.builtin.effect is effect
 
 
 def stays_in_thread(node: ir.Node) -> bool:

@@ -7,8 +7,8 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 
 from bgc.diagnostics import Span
+from bgc.ir.limits import WARP_SIZE
 from bgc.reference.job import Job
-from bgc.reference.layout import WARP_SIZE
 from bgc.reference.profile import AccessCost, Advice, Request
 
 _WORTH_SAYING = 1.5  # Times the ideal cost.

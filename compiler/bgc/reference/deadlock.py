@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from bgc.ir.limits import WARP_SIZE
 from bgc.reference.explain import explain_deadlock
-from bgc.reference.layout import WARP_SIZE, Block, Thread, Warp
+from bgc.reference.layout import Block, Thread, Warp
 from bgc.reference.reach import reachable
 from bgc.reference.requests import KernelSupervisor
 from bgc.reference.storage import Storage

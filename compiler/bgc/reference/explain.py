@@ -7,7 +7,8 @@ from typing import NamedTuple
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import execution as codes
-from bgc.reference.layout import WARP_SIZE, Divergence
+from bgc.ir.limits import WARP_SIZE
+from bgc.reference.layout import Divergence
 from bgc.wasm import Allocation, Kind
 from bgc.wasm.explain import Attempt, name_element, origin_labels, quote
 from bgc.wasm.findings import Finding, Who, Witness, witnessed

@@ -15,7 +15,7 @@ from bgc.wasm import Fault, Loaded
 MAX_LAUNCH_DEPTH = 2048
 MAX_CHILD_LAUNCHES = 65_536
 _MAX_WAITING_GRIDS = 24
-_TAIL_STREAM = 3  # cudaStreamTailLaunch
+TAIL_STREAM = 3  # cudaStreamTailLaunch
 
 # Runs the blocks of a grid, which is the launch's own or a child's.
 Schedule = Callable[[Execution], None]
@@ -70,4 +70,4 @@ class Family:
 
 
 def _is_tail(queued: Queued) -> bool:
-    return queued.stream == _TAIL_STREAM
+    return queued.stream == TAIL_STREAM

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from bgc import ir
-from bgc.analysis.effects import own_nodes
+from bgc.analysis.effects import has_effect, own_nodes
 from bgc.ir import walk
 from bgc.reference.pauses import is_volatile
 
@@ -55,7 +55,7 @@ def signal_loads(body: ir.Body, has_atomics: Callable[[ir.Function], bool]) -> s
     def is_atomic(statement: ir.Stmt) -> bool:
         if isinstance(statement, ir.Call):
             return has_atomics(statement.function)
-        return isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.ATOMIC
+        return has_effect(statement, ir.Effect.ATOMIC)
 
     found: set[ir.Node] = set()
     for statement in statements:

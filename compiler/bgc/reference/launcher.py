@@ -1,4 +1,4 @@
-"""A launch, and the work that its threads queue."""
+"""The way in: runs one launch, with its check, its profile or several cores."""
 
 from __future__ import annotations
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from enum import Flag, IntEnum, auto
 
+from bgc.ir.limits import WARP_SIZE
 from bgc.wasm.layout import GRID, GRID_SCRATCH, UNWATCHED
 from bgc.wasm.routines.primitives import Record
 
-WARP_SIZE = 32
 # A thread's number in its launch is its block's number, then this many bits for itself.
 THREAD_BITS = 10
 LANE_BITS = 5

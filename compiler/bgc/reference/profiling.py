@@ -7,6 +7,7 @@ import re
 
 from bgc import ir
 from bgc.diagnostics import Span
+from bgc.ir.limits import WARP_SIZE
 from bgc.ir.pointers import split_pointer
 from bgc.reference.advice import advise
 from bgc.reference.execution import Execution
@@ -16,7 +17,6 @@ from bgc.reference.layout import (
     SAMPLE_OFFSET,
     THREAD_BITS,
     TOTALS_SIZE,
-    WARP_SIZE,
     Counter,
     Mode,
     Sample,

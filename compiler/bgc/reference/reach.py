@@ -13,8 +13,6 @@ from bgc.reference.job import Job, words
 from bgc.reference.writes import Targets
 from bgc.wasm import Allocation, Loaded
 
-_GLOBAL_SPACES = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
-
 
 class _Reach(NamedTuple):
     globals: list[ir.Variable]
@@ -37,7 +35,7 @@ def read_only(loaded: Loaded, job: Job, written: Targets) -> list[int]:
     if None in written:
         return []
     given = dict(zip(job.kernel.parameters, map(words, job.arguments), strict=True))
-    changed = [loaded.address(each) for each in written if each and each.space in _GLOBAL_SPACES]
+    changed = [loaded.address(each) for each in written if each and each.space in ir.DEVICE_SPACES]
     changed += (word for parameter in given if parameter in written for word in given[parameter])
     allocations = (loaded.machine.allocation(word) for each in given.values() for word in each)
     numbers = {split_pointer(each.pointer)[0] for each in allocations if each and not each.freed}
@@ -57,7 +55,7 @@ def _find_reach(kernel: ir.Function) -> _Reach:
     nodes = [node for function in functions for node in walk.descendants(*function.body or ())]
     variables = dict.fromkeys(node.variable for node in nodes if isinstance(node, ir.Var))
     return _Reach(
-        [variable for variable in variables if variable.space in _GLOBAL_SPACES],
+        [variable for variable in variables if variable.space in ir.DEVICE_SPACES],
         any(map(_finds_pointer, nodes)),
     )
 

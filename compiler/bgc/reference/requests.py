@@ -11,6 +11,7 @@ from functools import partial
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Span
 from bgc.diagnostics.codes import execution as codes
+from bgc.ir.limits import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
 from bgc.ir.pointers import split_pointer
 from bgc.printf import format_c
 from bgc.reference import explain, races
@@ -27,8 +28,6 @@ from bgc.wasm.values import slot_format
 
 MAX_PRINTED = 1 << 18
 _WAITING_STREAM = 5  # A copy on it is made at once, after all that the grid has queued.
-_MAX_BLOCK_SIZE, _MAX_SHARED_BYTES = 1024, 48 * 1024
-_MAX_BLOCK_DEPTH, _MAX_ROWS = 64, 65_535
 
 
 class KernelSupervisor(Supervisor):
@@ -123,8 +122,8 @@ class KernelSupervisor(Supervisor):
     def _queue_launch(self, site: int, *_: int) -> None:
         kernel, blocks, block, shared_bytes, stream, arguments = self.read_launch(site)
         span = self.span(self.state.caller)
-        fits = 0 < math.prod(block) <= _MAX_BLOCK_SIZE and shared_bytes <= _MAX_SHARED_BYTES
-        if fits and all(blocks) and block[2] <= _MAX_BLOCK_DEPTH and max(blocks[1:]) <= _MAX_ROWS:
+        fits = 0 < math.prod(block) <= MAX_THREADS and shared_bytes <= MAX_SHARED_BYTES
+        if fits and all(blocks) and block[2] <= MAX_BLOCK[2] and max(blocks[1:]) <= MAX_GRID[1]:
             self._queue(Job(kernel, blocks, block, shared_bytes, arguments, span), stream)
             return
         message = (

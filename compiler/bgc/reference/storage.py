@@ -7,8 +7,9 @@ from functools import lru_cache
 from itertools import accumulate
 
 from bgc.diagnostics.codes import execution as codes
+from bgc.ir.limits import WARP_SIZE
 from bgc.reference.job import Job
-from bgc.reference.layout import RACE_FREE, WARP_SIZE, Block, Thread, Warp
+from bgc.reference.layout import RACE_FREE, Block, Thread, Warp
 from bgc.reference.writer.unit import CompiledKernel
 from bgc.wasm import Fault, Kind, Machine
 from bgc.wasm.layout import FIRST_HEAP_ID, TABLE, Entry, align_up

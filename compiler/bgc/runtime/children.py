@@ -10,7 +10,7 @@ from bgc.diagnostics import KernelError, Span
 from bgc.diagnostics.codes import execution as codes
 from bgc.lowering.log import ChildLaunch, Copy, Fill, Request
 from bgc.plan.geometry import validate_geometry
-from bgc.reference import MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH
+from bgc.reference.family import MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH, TAIL_STREAM
 from bgc.reference.fills import FILLED_BYTE, fill_warnings
 from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
@@ -19,7 +19,6 @@ from bgc.wasm import Fault
 if TYPE_CHECKING:
     from bgc.runtime.launcher import Launcher, Parent
 
-_TAIL_STREAM = 3
 _PLANS_KEPT = 64
 
 
@@ -110,8 +109,8 @@ class Family:
 
 def _stacked(parent: Parent, depth: int) -> list[tuple[Request | _Resumption, int]]:
     """Its work, last first. A tail launch takes the parent's place, and so its depth."""
-    tail = [request for request in parent.requests if request.stream == _TAIL_STREAM]
-    children = [(each, depth + 1) for each in parent.requests if each.stream != _TAIL_STREAM]
+    tail = [request for request in parent.requests if request.stream == TAIL_STREAM]
+    children = [(each, depth + 1) for each in parent.requests if each.stream != TAIL_STREAM]
     last = [_Resumption(parent, tail)] if parent.waiting else tail
     return [*children, *((each, depth) for each in last)][::-1]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Mapping, Sequence
 
 from bgc import ir
@@ -15,15 +14,13 @@ from bgc.reference import Job
 from bgc.reference.reach import reachable
 from bgc.wasm import Loaded
 
-DEVICE_SPACES = (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED)
-
 
 class Image:
     """`addresses` and `sizes` cover the globals that device code can reach."""
 
     def __init__(self, loaded: Loaded) -> None:
         self.loaded = loaded
-        variables = [each for each in loaded.module.globals if each.space in DEVICE_SPACES]
+        variables = [each for each in loaded.module.globals if each.space in ir.DEVICE_SPACES]
         on_device = (each for each in loaded.module.functions if each.side is not ir.Side.HOST)
         variables += allocated_literals(on_device)
         for variable in variables:
@@ -48,12 +45,7 @@ class Image:
         """How an allocation began, if it is one of bgc's own variables, such as the heap."""
         for variable, pointer in self.addresses.items():
             if variable.span.file.library and split_pointer(pointer)[0] == number:
-                data = bytearray(variable.initial.ljust(variable.type.size, b"\0"))
-                for each in variable.relocations:
-                    assert isinstance(each.target, ir.Variable)
-                    target = self.addresses[each.target] + each.addend
-                    struct.pack_into("<Q", data, each.offset, target)
-                return bytes(data)
+                return self.loaded.initial_bytes(variable).ljust(variable.type.size, b"\0")
         return None
 
     def call(

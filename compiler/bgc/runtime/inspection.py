@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from bgc import ir
+from bgc.analysis.effects import has_effect
 from bgc.diagnostics import Diagnostic, KernelError, SourceFile, Span, to_json
 from bgc.ir import Dim3, walk
 from bgc.ir.text import Line, function_lines
@@ -116,7 +117,7 @@ def _describe(kernel: ir.Function, block: Dim3, target: Target) -> Inspection:
     with deep_recursion():
         listing = _ir_listing(function_lines(*functions), file)
     barriers = sum(
-        isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.BARRIER
+        has_effect(statement, ir.Effect.BARRIER)
         for function in functions
         for statement in walk.statements(function.body or ())
     )

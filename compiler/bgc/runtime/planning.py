@@ -1,4 +1,4 @@
-"""The plan of a launch that is not run."""
+"""Plans that no GPU runs: the reference's, and those that are only looked at."""
 
 from __future__ import annotations
 

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from bgc import ir
+from bgc.analysis.effects import has_effect
 from bgc.analysis.places import root_variable
 from bgc.api.build import Build
 from bgc.diagnostics import Span
@@ -83,7 +84,7 @@ def _is_barrier(function: ir.Function) -> bool:
     if not function.span.file.library or function.result != ir.VOID:
         return False
     return any(
-        isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.BARRIER
+        has_effect(statement, ir.Effect.BARRIER)
         for each in walk.reachable_functions(function)
         for statement in walk.statements(each.body or ())
     )

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterable
 
 from bgc import ir
-from bgc.analysis.uniformity import WARP_SIZE
 from bgc.diagnostics import NOWHERE
 from bgc.ir import Dim3, walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.lowering import build
 from bgc.lowering.arguments import round_up
 from bgc.lowering.editing import array_of, index_variables

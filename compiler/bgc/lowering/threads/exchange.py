@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from bgc import ir
-from bgc.analysis.uniformity import WARP_SIZE
 from bgc.diagnostics import NOWHERE, Span
 from bgc.ir import walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.lowering import build
 from bgc.lowering.editing import performs, rewrite_functions
 from bgc.lowering.threads.crew import INVOCATION, THREAD, WARP, Crew

@@ -14,6 +14,7 @@ from bgc import ir
 from bgc.analysis.effects import (
     addressed_variables,
     declared_variable,
+    has_effect,
     mentioned_variables,
     own_nodes,
     written_variable,
@@ -112,7 +113,7 @@ def order_memory(body: ir.Body, device_fences: bool) -> Ordered:
 
 
 def _is_atomic(statement: ir.Stmt) -> bool:
-    return isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.ATOMIC
+    return has_effect(statement, ir.Effect.ATOMIC)
 
 
 class _Watched:

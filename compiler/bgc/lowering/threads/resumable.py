@@ -11,9 +11,9 @@ import math
 from enum import IntEnum
 
 from bgc import ir
-from bgc.analysis.uniformity import WARP_SIZE
 from bgc.diagnostics import NOWHERE
 from bgc.ir import walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.lowering import build
 from bgc.lowering.editing import expand, performs, unshare
 from bgc.lowering.segments import Code, Segments

@@ -9,9 +9,10 @@ from typing import Any
 
 from bgc import ir
 from bgc.analysis.jumps import EXIT, Landing, escaping_jumps
-from bgc.analysis.uniformity import WARP_SIZE, Level, Subject, Uniformity
+from bgc.analysis.uniformity import Level, Subject, Uniformity
 from bgc.diagnostics import Span
 from bgc.ir import walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.lowering import build
 from bgc.lowering.editing import expand, performs
 from bgc.lowering.features import Use, use

@@ -6,8 +6,8 @@ WGSL adds a double, or a float in shared memory, by a loop that lets one lane th
 from __future__ import annotations
 
 from bgc import ir
-from bgc.analysis.uniformity import WARP_SIZE
 from bgc.ir import walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
 from bgc.lowering.editing import expand

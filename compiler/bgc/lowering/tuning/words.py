@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from bgc import ir
-from bgc.analysis.uniformity import WARP_SIZE
+from bgc.ir.limits import WARP_SIZE
 from bgc.lowering import build
 from bgc.lowering.tuning.buffers import WORD, Buffers, Spot, bit_in_word, straddling
 from bgc.passes.building import unsigned

@@ -6,7 +6,7 @@ import struct
 from contextlib import suppress
 
 from bgc import ir
-from bgc.plan.geometry import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
+from bgc.ir.limits import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
 from bgc.program.cuda.calls import FieldValue, cuda_call, give, give_struct, invalid_value
 from bgc.program.process import Process
 from bgc.program.status import CudaError, Status

@@ -6,7 +6,8 @@ import math
 import struct
 
 from bgc import ir
-from bgc.plan.geometry import MAX_SHARED_BYTES, MAX_THREADS, static_shared_bytes
+from bgc.ir.limits import MAX_SHARED_BYTES, MAX_THREADS
+from bgc.plan.geometry import static_shared_bytes
 from bgc.program.cuda.calls import cuda_call, give, give_struct, invalid_value
 from bgc.program.cuda.device import PROPERTIES
 from bgc.program.process import Process

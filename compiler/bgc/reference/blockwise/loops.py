@@ -16,10 +16,10 @@ from bgc.analysis.effects import (
 )
 from bgc.diagnostics import Span
 from bgc.ir import walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.passes.building import assign, read, with_body
 from bgc.reference.blockwise.ranks import is_rank, picks_first_thread, ranks_that_pass
 from bgc.reference.blockwise.stages import RANK, EachThread, EachWarp, Staged, is_common
-from bgc.reference.layout import WARP_SIZE
 
 # Makes the thread of a given rank the running one.
 ENTER_THREAD = ir.Builtin("enter_thread", ("u32",), "void", ir.Effect.OUTPUT)

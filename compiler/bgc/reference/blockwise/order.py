@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bgc import ir
+from bgc.analysis.effects import has_effect
 from bgc.ir import walk
 from bgc.reference.blockwise.ranks import picks_first_thread
 from bgc.reference.blockwise.stages import EachThread, EachWarp
@@ -79,7 +80,7 @@ class _Follower:
             targets: Targets = set()
             if isinstance(node, ir.Load | ir.Store):
                 targets = self._pointers.holding(node.place)
-            elif isinstance(node, ir.Perform) and node.builtin.effect is ir.Effect.ATOMIC:
+            elif has_effect(node, ir.Effect.ATOMIC):
                 targets = self._pointers.targets(node.arguments[0])
             elif isinstance(node, ir.Launch) or (
                 isinstance(node, ir.Perform) and node.builtin.effect in WRITING_EFFECTS

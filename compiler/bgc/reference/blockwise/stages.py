@@ -22,8 +22,9 @@ from bgc.analysis.effects import (
 from bgc.analysis.jumps import EXIT, escaping_jumps
 from bgc.analysis.uniformity import Level, Uniformity
 from bgc.ir import Dim3, walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.passes.building import assign, read, variable_read, with_body, zero
-from bgc.reference.layout import WARP_SIZE, Mode
+from bgc.reference.layout import Mode
 from bgc.reference.pauses import REJOIN, Pauses
 
 RANK = ir.Builtin("rank", (), "u32", ir.Effect.PURE)  # The running thread's, in its block.

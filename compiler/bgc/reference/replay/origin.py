@@ -14,8 +14,9 @@ import numpy as np
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.ir import Dim3, walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.reference.job import coordinates
-from bgc.reference.layout import WARP_SIZE, Logged
+from bgc.reference.layout import Logged
 from bgc.reference.replay.buffers import locate
 from bgc.reference.replay.log import Event, Log, plain
 

@@ -12,12 +12,13 @@ import numpy as np
 from bgc import ir
 from bgc.diagnostics.codes import execution as codes
 from bgc.ir import Dim3
+from bgc.ir.limits import WARP_SIZE
 from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.reference.execution import Budget
 from bgc.reference.family import Schedule
 from bgc.reference.job import Job, linear_index
 from bgc.reference.launcher import launch, run_every_block, run_schedule
-from bgc.reference.layout import THREAD_BITS, WARP_SIZE
+from bgc.reference.layout import THREAD_BITS
 from bgc.reference.outcome import Outcome
 from bgc.reference.profile import Profile
 from bgc.reference.reach import reachable

@@ -12,11 +12,13 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from bgc import ir
+from bgc.analysis.effects import has_effect
 from bgc.diagnostics import Span
 from bgc.ir import walk
+from bgc.ir.limits import WARP_SIZE
 from bgc.ir.pointers import OFFSET_BITS, split_pointer
 from bgc.reference.job import coordinates
-from bgc.reference.layout import THREAD_BITS, WARP_SIZE, Logged
+from bgc.reference.layout import THREAD_BITS, Logged
 from bgc.reference.replay.buffers import Buffer, owner
 from bgc.reference.replay.log import Event, Log, plain
 from bgc.reference.replay.origin import Flow, Origin
@@ -324,7 +326,7 @@ def _note_branch(warp: _Warp, step: Step, branch: object, tests: Any) -> None:
 
 
 def _is_barrier(statement: object) -> bool:
-    return isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.BARRIER
+    return has_effect(statement, ir.Effect.BARRIER)
 
 
 def _store(memory: bytearray, event: Event) -> None:

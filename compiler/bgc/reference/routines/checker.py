@@ -10,6 +10,7 @@ last of the old kind takes the write's place.
 
 from __future__ import annotations
 
+from bgc.ir.limits import WARP_SIZE
 from bgc.ir.pointers import OFFSET_BITS
 from bgc.reference.layout import (
     FENCE_ROW,
@@ -21,7 +22,6 @@ from bgc.reference.layout import (
     STAGED,
     STAGED_SIZE,
     THREAD_BITS,
-    WARP_SIZE,
     Block,
     Thread,
     grid,

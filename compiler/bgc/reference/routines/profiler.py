@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from bgc.ir.limits import WARP_SIZE
 from bgc.reference.layout import (
     PROBE_SIZE,
     SAMPLE_OFFSET,
     TOTALS_SIZE,
-    WARP_SIZE,
     WORKSPACE,
     Counter,
     Event,

@@ -7,9 +7,9 @@ ends. Only threads that seem to wait for others make room: for other lanes, warp
 
 from __future__ import annotations
 
+from bgc.ir.limits import WARP_SIZE
 from bgc.reference.layout import (
     THREAD_BITS,
-    WARP_SIZE,
     WORKSPACE,
     Block,
     Divergence,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from bgc.reference.layout import WARP_SIZE, Mode, Thread, grid
+from bgc.ir.limits import WARP_SIZE
+from bgc.reference.layout import Mode, Thread, grid
 from bgc.reference.writer.resumable import ResumableWriter
 from bgc.wasm.routines import core
 from bgc.wasm.writer.operators import UNLIKELY

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bgc import ir
+from bgc.analysis.effects import has_effect
 from bgc.analysis.jumps import jumps_to
 from bgc.reference.layout import Pause, Thread, grid
 from bgc.reference.writer.resumable import ResumableWriter
@@ -85,8 +86,5 @@ class SweepingWriter(ResumableWriter):
 
 
 def _always_pauses(loop: ir.Loop) -> bool:
-    has_barrier = any(
-        isinstance(each, ir.Perform) and each.builtin.effect is ir.Effect.BARRIER
-        for each in loop.body
-    )
+    has_barrier = any(has_effect(each, ir.Effect.BARRIER) for each in loop.body)
     return has_barrier and not jumps_to(loop.label, ir.Continue, loop.body)

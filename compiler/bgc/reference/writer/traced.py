@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from bgc import ir
-from bgc.analysis.effects import declared_variable
+from bgc.analysis.effects import declared_variable, has_effect
 from bgc.reference.layout import Logged, Mode
 from bgc.reference.pauses import is_inserted
 from bgc.reference.routines import tracer
@@ -68,9 +68,7 @@ class TracedWriter(ProfiledWriter):
             case ir.Store(_, ir.Var(_, _, variable)) if self.frame.in_register(variable):
                 return self._log_variable(variable)
         code = []
-        is_atomic = (
-            isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.ATOMIC
-        )
+        is_atomic = has_effect(statement, ir.Effect.ATOMIC)
         if isinstance(statement, ir.Store) or is_atomic:
             code.append(f"{self.unit.call(tracer.log_store)} drop")
         if declared := declared_variable(statement):
