@@ -118,22 +118,25 @@ class Builder:
         if not unborn:
             return []
         self.cleanups[depth:] = [each for each in self.cleanups[depth:] if each.birth not in unborn]
+        statements, start, missing = self.statements, len(self.statements), len(unborn)
+        while missing and start:
+            start -= 1
+            missing -= marked(statements[start]) in unborn
+        rest, statements[start:] = statements[start:], []
         taken: list[Cleanup] = []
-        statements, index = self.statements, len(self.statements)
-        while unborn and (index := index - 1) >= 0:
-            if (birth := marked(statements[index])) and (cleanup := unborn.pop(birth, None)):
-                statements[index:] = self._destroying(cleanup.statement, statements[index + 1 :])
+        for statement in rest:
+            if (birth := marked(statement)) and (cleanup := unborn.get(birth)):
                 taken.append(Cleanup(cleanup.statement, cleanup.variable))
-        return taken[::-1]
+            else:
+                statements += self._destroying(taken, [statement]) if self.throws else [statement]
+        return taken
 
-    def _destroying(self, destruction: ir.Stmt, body: Sequence[ir.Stmt]) -> ir.Body:
-        if not self.throws:
-            return tuple(body)
+    def _destroying(self, alive: list[Cleanup], body: Sequence[ir.Stmt]) -> ir.Body:
         result: list[ir.Stmt] = []
         for statement in body:
             if self.throws.get(statement) is self.handlers[-1]:
-                result += _while_unwinding([destruction], statement.span)
-            result.append(walk.map_bodies(statement, partial(self._destroying, destruction)))
+                result += _while_unwinding([each.statement for each in alive[::-1]], statement.span)
+            result.append(walk.map_bodies(statement, partial(self._destroying, alive)))
         return tuple(result)
 
     def destroy_temporaries(self, depth: int) -> None:
