@@ -31,6 +31,7 @@ class Cleanup:
     variable: ir.Variable
     birth: ir.Label | None = None
     only_if_thrown: bool = False  # For a part of the object that a constructor is building.
+    unless_returned: bool = False  # For the local that is built in the caller's object.
 
 
 @record(eq=False, slots=True)
@@ -91,9 +92,10 @@ class Builder:
         finally:
             del self.cleanups[depth:]
 
-    def unwind(self, depth: int) -> None:
-        due = reversed(self.cleanups[depth:])
-        self.emit(*(each.statement for each in due if not each.only_if_thrown))
+    def unwind(self, depth: int, returning: bool = False) -> None:
+        for each in reversed(self.cleanups[depth:]):
+            if not (each.only_if_thrown or (returning and each.unless_returned)):
+                self.emit(each.statement)
 
     def leave_for_handler(self, span: Span) -> None:
         """The temporaries that are alive here are added when they are taken."""

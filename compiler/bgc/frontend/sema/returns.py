@@ -52,7 +52,7 @@ def return_statement(cx: Context, node: tree.Return) -> None:
     if result is not None and builder.cleanups:
         result = builder.spill(result)
     builder.destroy_temporaries(depth)
-    builder.unwind(0)
+    builder.unwind(0, returning=True)
     builder.emit(ir.Return(span, result))
 
 
@@ -84,7 +84,7 @@ def settle(cx: Context, function: Function) -> None:
     """Gives the compiled function its result, once that is known."""
     compiled = cx.builder.compiled
     assert compiled is not None
-    if functions.fit_result(cx.unit, function, compiled):
+    if functions.fit_result(cx.unit, function, compiled) and cx.builder.result_place is None:
         cx.builder.settled.add(compiled.parameters[0])
         cx.builder.result_place = values.deref(
             values.read(compiled.parameters[0], compiled.span), compiled.span

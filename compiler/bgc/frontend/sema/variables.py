@@ -21,6 +21,7 @@ from bgc.frontend.sema import (
     typenames,
     values,
 )
+from bgc.frontend.sema.builder import Cleanup
 from bgc.frontend.sema.context import Context, error
 from bgc.frontend.sema.entities import Object
 from bgc.frontend.sema.values import Argument, Arguments, BracedList
@@ -158,6 +159,8 @@ def _local(
         entity.place = allocation.variable_length_array(cx, name, type_, arguments, span)
     elif entity.place is builder.result_place:
         initialization.initialize(cx, entity.place, type_, arguments, span, direct)
+        if destruction := lifetimes.destruction(cx, type_, entity.place):
+            builder.cleanups.append(Cleanup(destruction, variable, unless_returned=True))
     else:
         if arguments is None and cpp.is_scalar(type_) and type_.cv & cpp.CONST:
             raise error(
