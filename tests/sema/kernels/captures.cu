@@ -33,4 +33,12 @@ __global__ void test() {
     }();
     int a1 = a(), b1 = b();
     printf("%d %d %d %d %d %d %d %d %d %d\n", a1, b1, x, d(), arr[0], p(3), r1, r2, n.n, q);
+
+    // A constant has one address, and stays a constant where it is captured.
+    const int M = 3;
+    auto where = [&] { int row[M]; return [&] { return &M; }() + (sizeof row - 12); };
+    auto copied = [=] { const int *own = &(M); return *own + (x & M); };
+    auto named = [M] { static_assert(M == 3, ""); return M; };
+    auto hidden = [M = M + 1]() mutable { return ++M; };
+    printf("%d %d %d %d\n", where() == &M, copied(), named(), hidden());
 }

@@ -128,6 +128,7 @@ class Field:
     mutable: bool = False
     packed: bool = False  # It may lie at an address that its type does not allow.
     private: bool = False
+    known: ir.Expr | None = None  # The value of a constant that a lambda captures.
 
 
 @record(eq=False, repr=False, slots=True)

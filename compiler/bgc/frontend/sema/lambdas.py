@@ -44,7 +44,12 @@ def closure(cx: Context, node: tree.Lambda) -> Value:
     name = f"{outer.name if outer else ''}::lambda at line {span.line}".removeprefix("::")
     info = classes.new_class(cx, name, "lambda", span)
     info.fields = [Field(name, type_, info, span) for name, (_, type_) in captured.items()]
+    initialised = {capture.name for capture in node.captures if capture.value is not None}
     for field in info.fields:
+        if field.name not in initialised and isinstance(
+            outside := lookup.find(cx, field.name), Object
+        ):
+            field.known = outside.known
         if not isinstance(field.type, cpp.Reference):
             typenames.require_complete(field.type, span)
     info.scope.names["operator()"] = Overloads([_call_operator(cx, node, info)])
@@ -124,7 +129,9 @@ def _captures(cx: Context, node: tree.Lambda) -> _Captured:
             if identifier in captured or identifier in parameters
             else lookup.find(cx, identifier)
         )
-        if isinstance(entity, Object) and entity.builder is cx.builder and entity.known is None:
+        if isinstance(entity, Object) and entity.builder is cx.builder:
+            if entity.known is not None and identifier not in node.body.addressed:
+                continue
             source = Argument(expressions.object_value(cx, entity, identifier, span))
             captured[identifier] = _capture(cx, source, node.default_capture == "&")
         elif this and "this" not in captured and (identifier == "this" or _is_member(entity)):
@@ -161,6 +168,7 @@ def enter_body(cx: Context, captures: list[Field], span: Span) -> None:
         whole = values.lvalue(closure_object.type, closure_object.place)
         value = expressions.field_of(cx, whole, field, span)
         entity = Object(value.type, value.location, span, builder=cx.builder)
+        entity.known = field.known
         if field.name == "this":
             cx.builder.this = entity
         else:

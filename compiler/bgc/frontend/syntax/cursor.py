@@ -174,6 +174,17 @@ class Lazy(Generic[T]):
             if self._stream.is_identifier(index) and texts[index - 1] not in (".", "->", "::")
         ]
 
+    @property
+    def addressed(self) -> set[str]:
+        stream, found = self._stream, set()
+        for index in range(self._start + 1, self._end):
+            before = index - 1
+            while stream.texts[before] == "(":
+                before -= 1
+            if stream.texts[before] == "&" and not stream.is_identifier(before - 1):
+                found.add(stream.texts[index])
+        return found
+
     def cursor(self, names: tree.Names) -> Cursor:
         return Cursor(self._stream, self._start, self._end, names)
 

@@ -49,6 +49,10 @@ class Deferred(Protocol[T_co]):
     def identifiers(self) -> list[str]:
         """Its identifiers, in order, but for those after `.`, `->` or `::`."""
 
+    @property
+    def addressed(self) -> set[str]:
+        """The identifiers after an `&` that may be unary."""
+
     def parse(self, names: Names) -> T_co:
         """Parses on the first call and remembers the tree. Raises `CompileError`."""
 
