@@ -29,6 +29,14 @@ int flaky() { if (!tries++) throw 0; return 5; }
 int retried() { static int value = flaky(); return value; }
 int counted() { thread_local int count = 0; return ++count; }
 int shadowed = 40;
+int sized[3] = {1, 2, 3};
+extern int sized[];
+
+template <class T> struct Sized { static int n; static const char *name; };
+template <class T> int Sized<T>::n = sizeof(T);
+template <class T> const char *Sized<T>::name = "any";
+template <> int Sized<char>::n = 5;
+template <> const char *Sized<int>::name = "int";
 
 int main() {
   second(), first(), second();
@@ -40,6 +48,8 @@ int main() {
   printf("%d\n", counted());
   int shadowed = 41;
   { extern int shadowed; printf("%d\n", shadowed); }
+  { extern int sized[]; printf("%d\n", sized[2]); }
+  printf("%d %d %s %s\n", Sized<char>::n, Sized<int>::n, Sized<char>::name, Sized<int>::name);
   { Holder local{Loud(11), Loud(12).id}; printf("[%d] ", local.held.id); }
   { const Holder &outer = Holder{Loud(13), 0}; printf("[%d] ", outer.held.id); }
   { std::initializer_list<Loud> both = {Loud(Loud(14).id + 1), 16}; printf("[listed] "); }

@@ -173,6 +173,7 @@ class ClassInfo:
     nontrivial: set[Special] = field(default_factory=set)
     virtuals: list[Function] = field(default_factory=list)
     flaws: list[Diagnostic] = field(default_factory=list)  # They make its layout unreliable.
+    specialized: set[str] = field(default_factory=set)  # Static members with a `template <>`.
 
 
 @record(eq=False, repr=False, slots=True)

@@ -150,7 +150,7 @@ def _static(
         with cx.unit.recovering(declarator.span):
             try:
                 variables.declare(cx, node, declarator)
-                if declarator.initializer is None:
+                if declarator.initializer is None and identifier not in info.specialized:
                     templates.define_static_member(cx.unit, info, identifier)
             except Rejected:
                 declarations.poison(cx, [identifier])

@@ -173,6 +173,8 @@ def _declare(
         ):
             earlier.type, variable.type = type_, cpp.lower(type_)
             earlier.place = values.var(variable, span)
+        if isinstance(type_, cpp.Array) and isinstance(earlier.type, cpp.Array):
+            type_ = cpp.Array(type_.element, type_.count or earlier.type.count)
         if cpp.lower(earlier.type) == cpp.lower(type_):
             return earlier, variable
     name = identifier if cx.builder.function else scope.qualify(identifier)

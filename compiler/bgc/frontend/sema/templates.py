@@ -95,6 +95,8 @@ def declare(cx: Context, node: tree.Template) -> None:
     elif declarator and prototypes.declares_function(declaration):
         prototypes.declare(cx, declaration, declarator, headers[-1])
     elif declarator and len(name.parts) > 1 and name.parts[-1].arguments is None:
+        if (scope := lookup.qualifier(cx, name)) and scope.owner:
+            scope.owner.specialized.add(name.parts[-1].identifier)
         variables.declare(cx, declaration, declarator)
     elif (pattern := name.parts[-1].arguments) is not None:
         primary = lookup.resolve(cx, name)
