@@ -21,6 +21,10 @@ int main() {
   std::vector<int> squares = [] { std::vector<int> all(3, 4); return all; }();
   printf("%zu %s %d\n", deduced().size(), appended('z').c_str(), squares[2]);
   printf("%s %s %s\n", twice(true).c_str(), twice(false).c_str(), local_class().name.c_str());
+  std::string word = [&] { std::string made(squares[0], 'e'); return made; }();
+  auto again = [word]() mutable -> std::string { return word; };
+  again();
+  printf("%s %s\n", word.c_str(), again().c_str());
   try { thrown_past(); } catch (int) { printf("%d\n", alive); }
   { Counted kept = third(); printf("%d %d\n", kept.id, alive); }
   printf("%d\n", alive);

@@ -101,7 +101,8 @@ def _returned_local(cx: Context, node: tree.Expr | None) -> Object | None:
         and isinstance(entity.type, cpp.Class)
     ):
         captures = cx.builder.function and cx.builder.function.captures
-        return None if captures and isinstance(entity.place, ir.Member | ir.Deref) else entity
+        is_own = isinstance(entity.place, ir.Var) or entity.place is cx.builder.result_place
+        return entity if is_own or not captures else None
     return None
 
 
