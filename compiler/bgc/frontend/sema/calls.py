@@ -147,6 +147,7 @@ def invoke(
     span: Span,
     right_to_left: bool = False,
     virtual: bool = True,
+    infix: bool = False,
 ) -> Value:
     """Calls a chosen function. A member function's object is the first argument."""
     if function.deleted:
@@ -168,8 +169,7 @@ def invoke(
     steps += [pass_argument(cx, *pair) for pair in zip(arguments, types, strict=False)]
     if signature.variadic:
         steps.append(_pack_variadic(cx, arguments[len(types) :], span))
-    is_assignment = function.identifier.startswith("operator") and function.identifier[-1] == "="
-    operands = _in_order(cx, steps, function.has_this and not is_assignment, right_to_left)
+    operands = _in_order(cx, steps, function.has_this and not infix, right_to_left)
     result = functions.result_type(cx.unit, function, span, cx.builder.side)
     if virtual and (slot := virtuals.slot(function)) is not None:
         operands[0] = cx.builder.spill(operands[0])

@@ -22,6 +22,7 @@ from bgc.frontend.sema.entities import ClassInfo, Entity, Function, Overloads, S
 from bgc.frontend.sema.ranking import Level, Rank
 from bgc.frontend.sema.values import Argument, BracedList, FunctionSet, Value
 
+_LEFT_FIRST = ("<<", ">>", "&&", "||", ",", "[]")
 _MEMBER_ONLY = ("=", "[]", "->", "()")
 _MAX_NOTES = 4
 _THROUGH_ELLIPSIS = Rank(Level.ELLIPSIS)
@@ -240,7 +241,9 @@ def operator(cx: Context, symbol: str, operands: list[Argument], span: Span) -> 
     if not found:
         return None
     assigns = symbol.endswith("=") and symbol not in ("==", "!=", "<=", ">=")
-    return calls.invoke(cx, found[0], operands, span, right_to_left=assigns)
+    # Where C++ leaves the order open, g++ starts from the right, as it does in a call.
+    right_to_left = assigns or (cx.builder.on_host and symbol not in _LEFT_FIRST)
+    return calls.invoke(cx, found[0], operands, span, right_to_left, infix=True)
 
 
 def _loses_to_builtin(candidate: _Candidate, types: list[cpp.Type | None]) -> bool:
