@@ -10,6 +10,16 @@ template <class F> __device__ int tr(F &f) {
     f();
     return f();
 }
+template <class... A> __device__ int packed(A... a) {
+    auto copies = [=] { return (0 + ... + a); };
+    auto doubles = [&] { [&] { ((a *= 2), ...); }(); };
+    auto mixed = [&, a...] { return (0 + ... + a) + (int)sizeof...(a); };
+    doubles();
+    return copies() * 10000 + mixed() * 100 + [&a...] { return (0 + ... + a); }();
+}
+struct Later : Cn {
+    __device__ int next() { return [&] { return Cn::operator()(); }(); }
+};
 __global__ void test() {
     int x = 1;
     auto a = [x]() mutable { return x++; };
@@ -41,4 +51,5 @@ __global__ void test() {
     auto named = [M] { static_assert(M == 3, ""); return M; };
     auto hidden = [M = M + 1]() mutable { return ++M; };
     printf("%d %d %d %d\n", where() == &M, copied(), named(), hidden());
+    printf("%d %d %d\n", packed(1, 2.0f, 'a' - 94), packed(), Later().next());
 }

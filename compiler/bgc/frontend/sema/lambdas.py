@@ -17,6 +17,7 @@ from bgc.frontend.sema import (
     layout,
     lifetimes,
     lookup,
+    packs,
     special_members,
     typenames,
     values,
@@ -29,7 +30,9 @@ from bgc.frontend.sema.entities import (
     Function,
     Object,
     Overloads,
+    Pack,
     Scope,
+    TypeName,
 )
 from bgc.frontend.sema.values import Argument, Category, Value
 from bgc.frontend.syntax import tree
@@ -116,6 +119,8 @@ def _captures(cx: Context, node: tree.Lambda) -> _Captured:
                 source,
                 cpp.Reference(type_) if capture.by_reference else cpp.decayed(type_),
             )
+        elif pack := packs.find(cx, capture.name):
+            captured |= _capture_pack(cx, capture.name, pack, capture.by_reference, capture.span)
         else:
             name = tree.Name(capture.span, [tree.NamePart(capture.name)])
             source = expressions.argument(cx, tree.NameExpr(capture.span, name))
@@ -134,12 +139,29 @@ def _captures(cx: Context, node: tree.Lambda) -> _Captured:
                 continue
             source = Argument(expressions.object_value(cx, entity, identifier, span))
             captured[identifier] = _capture(cx, source, node.default_capture == "&")
-        elif this and "this" not in captured and (identifier == "this" or _is_member(entity)):
+        elif isinstance(entity, Pack):
+            by_reference = node.default_capture == "&"
+            captured = _capture_pack(cx, identifier, entity, by_reference, span) | captured
+        elif this and "this" not in captured and (identifier == "this" or _needs(this, entity)):
             captured["this"] = _capture(cx, Argument(values.lvalue(this.type, this.place)), True)
     return captured
 
 
-def _is_member(entity: object) -> bool:
+def _capture_pack(cx: Context, name: str, pack: Pack, by_reference: bool, span: Span) -> _Captured:
+    """Its elements are captured as `name#0`, `name#1` and so on."""
+    return {
+        f"{name}#{index}": _capture(
+            cx, Argument(expressions.object_value(cx, each, name, span)), by_reference
+        )
+        for index, each in enumerate(pack.elements)
+        if isinstance(each, Object) and each.builder is cx.builder
+    }
+
+
+def _needs(this: Object, entity: object) -> bool:
+    """Whether a name is a member's, or may come before one, as in `Base::f()`."""
+    if isinstance(entity, TypeName):
+        return classes.base_path(this.type, entity.type) is not None
     return isinstance(entity, Field) or (
         isinstance(entity, Overloads) and any(function.has_this for function in entity.functions)
     )
@@ -163,6 +185,7 @@ def _capture(cx: Context, source: Argument, by_reference: bool) -> tuple[Argumen
 def enter_body(cx: Context, captures: list[Field], span: Span) -> None:
     """Binds the captured names, and `this` as the enclosing function had it."""
     closure_object, cx.builder.this = cx.builder.this, None
+    gathered: dict[str, list[Object]] = {}
     for field in captures:
         assert closure_object is not None
         whole = values.lvalue(closure_object.type, closure_object.place)
@@ -171,8 +194,11 @@ def enter_body(cx: Context, captures: list[Field], span: Span) -> None:
         entity.known = field.known
         if field.name == "this":
             cx.builder.this = entity
+        elif "#" in field.name:
+            gathered.setdefault(field.name.partition("#")[0], []).append(entity)
         else:
             cx.scope.names[field.name] = entity
+    cx.scope.names |= {name: Pack(tuple(elements)) for name, elements in gathered.items()}
 
 
 def as_plain_function(cx: Context, info: ClassInfo, target: cpp.Type) -> Function | None:
