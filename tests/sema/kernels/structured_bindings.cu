@@ -24,6 +24,11 @@ __device__ auto sel(bool b) {
     if (b) return 1.5f;
     return 2.f;
 }
+template <class T> struct Both { T first, second; };
+__device__ int unseen(Both<int> &both) { // Nothing has needed the class's members yet.
+    auto &[first, second] = both;
+    return first - second;
+}
 __global__ void test() {
     int s = 0;
     for (auto i : z::R{4}) s += i;
@@ -40,4 +45,6 @@ __global__ void test() {
     decltype(p.b) w = 1;
     for (char ch : "ab") s += ch;
     printf("%d %d %g %d %d %d %d %g %g\n", s, a, b, c, m[0], q->a, r.a, w / 2, sel(0));
+    Both<int> both{5, 3};
+    printf("%d\n", unseen(both));
 }

@@ -13,6 +13,7 @@ from bgc.frontend.sema import (
     lookup,
     special_members,
     templates,
+    typenames,
     values,
     variables,
 )
@@ -35,6 +36,7 @@ def copy_of_array(cx: Context, source: Argument) -> tuple[cpp.Type, list[Argumen
 
 def declare(cx: Context, entity: Object, names: list[str], span: Span) -> None:
     whole = values.lvalue(cpp.without_reference(entity.type), entity.place)
+    typenames.require_complete(whole.type, span)
     parts = _parts(cx, whole, span)
     if len(parts) != len(names):
         message = (
