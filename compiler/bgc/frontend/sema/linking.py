@@ -165,8 +165,11 @@ def entry(linker: Linker) -> ir.Function | None:
     while known < (count := sum(map(len, parts))):
         known = count
         ending = statics.shutdown(unit, span)
-        body = [*unit.library_startup, *unit.user_startup, *call, *ending, result]
+        body = [*unit.library_startup, *unit.user_startup, *call, *ending]
+        body += [*unit.library_shutdown, result]
         linker.require_statements([*body, *uncaught])
+    if unit.exit is not None:
+        unit.exit.body = (*statics.shutdown(unit, span), *(unit.exit.body or ()))
     for diagnostic in builder.side_errors:
         unit.report(diagnostic)
     whole = (*jumps.block(builder.handlers[0].label, body, span), *uncaught)

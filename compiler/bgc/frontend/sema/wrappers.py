@@ -19,7 +19,8 @@ _MAX_SOURCE_LENGTH = 300
 
 
 def is_wrapper(cx: Context, callee: ir.Function, span: Span) -> bool:
-    instance = cx.unit.instances[callee]
+    if (instance := cx.unit.instances.get(callee)) is None:
+        return False
     definition = instance.function.definition
     if cx.builder.unevaluated or not instance.function.library or definition is None:
         return False
