@@ -49,6 +49,10 @@ CASES = {
     "struct F { virtual B *f(); }; struct G : F { C *§f(); };": ("unsupported-feature", "'B *'"),
     "struct A { long a; }; struct B { int b; }; struct C : A, B {};\n"
     "int main() { try { throw new C; } §catch (B *) {} }": ("unsupported-feature", "first base"),
+    "struct B { int b; }; struct F { virtual B *f(); };\nstruct G : F, B { G *§f(); };": (
+        "unsupported-feature",
+        "'B *'",
+    ),
     "§wchar_t letter;": ("unsupported-feature", "UTF-8"),
     "int main(int n, char **) { int a[n][n]; [§&a] { a[1][1] = 0; }(); }": (
         "unsupported-feature",

@@ -60,6 +60,7 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
         finally:
             layout.lay_out(info, body.slots, align, packing)
             info.complete = True
+        virtuals.check_results(cx, info)
     for holder in body.anonymous:
         _expose(info, holder)
     if unit.salvaging:

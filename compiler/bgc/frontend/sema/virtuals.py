@@ -23,7 +23,6 @@ def inherit(cx: Context, info: ClassInfo, methods: list[Function]) -> None:
     for method in methods:
         overridden = (i for i, old in enumerate(info.virtuals) if _overrides(cx, method, old))
         if (index := next(overridden, None)) is not None:
-            _require_same_address(cx, method, info.virtuals[index])
             info.virtuals[index] = method
         elif "virtual" in method.specifiers:
             info.virtuals.append(method)
@@ -33,6 +32,14 @@ def _overrides(cx: Context, method: Function, old: Function) -> bool:
     if _is_destructor(method) or _is_destructor(old):
         return _is_destructor(method) and _is_destructor(old)
     return method.identifier == old.identifier and functions.same_signature(cx.unit, method, old)
+
+
+def check_results(cx: Context, info: ClassInfo) -> None:
+    """Follows the layout, since an override often returns its own class."""
+    for base in info.bases:
+        for method, old in zip(info.virtuals, base.info.virtuals, strict=False):
+            if method is not old and not _is_destructor(method):
+                _require_same_address(cx, method, old)
 
 
 def _require_same_address(cx: Context, method: Function, old: Function) -> None:
