@@ -78,6 +78,8 @@ def new(cx: Context, node: tree.New) -> Value:
     arguments = None if node.arguments is None else expressions.arguments(cx, node.arguments)
     if node.braced:
         arguments = [Argument(BracedList(span, arguments or []))]
+    elif arguments:
+        arguments = initialization.in_parentheses(arguments)
     type_, count = _allocated(cx, node.type, arguments)
     size = typenames.size_of(type_, span)
     cookie = 0

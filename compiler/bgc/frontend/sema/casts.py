@@ -38,6 +38,8 @@ def construct(cx: Context, node: tree.Construct) -> Value:
         inner = arguments[0].operand if len(arguments) == 1 else None
         designated = isinstance(inner, BracedList) and inner.designators
         arguments = arguments if designated else [Argument(BracedList(node.span, arguments))]
+    else:
+        arguments = initialization.in_parentheses(arguments)
     type_ = deduction.for_class(cx, node.type, arguments) or typenames.resolve(cx, node.type)
     if len(arguments) == 1 and not node.braced:
         return _convert(cx, arguments[0], type_, "", node.span)

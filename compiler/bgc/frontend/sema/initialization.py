@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from bgc import ir
@@ -14,6 +15,7 @@ from bgc.frontend.sema import (
     conversions,
     cpp,
     expressions,
+    functions,
     lifetimes,
     overloads,
     ranking,
@@ -29,7 +31,16 @@ from bgc.ir import walk
 
 
 def arguments_of(cx: Context, initializer: tree.Initializer | None) -> Arguments:
-    return expressions.arguments(cx, cx.parse(initializer.arguments)) if initializer else None
+    if initializer is None:
+        return None
+    arguments = expressions.arguments(cx, cx.parse(initializer.arguments))
+    return in_parentheses(arguments) if initializer.form == "(" else arguments
+
+
+def in_parentheses(arguments: list[Argument]) -> list[Argument]:
+    if len(arguments) == 1 and isinstance(only := arguments[0].operand, BracedList):
+        only.parenthesized = True
+    return arguments
 
 
 def is_direct(initializer: tree.Initializer | None) -> bool:
@@ -120,7 +131,11 @@ def _class(
 ) -> None:
     only = arguments[0] if arguments and len(arguments) == 1 else None
     if only is not None and isinstance(only.operand, BracedList):
-        _from_list(cx, place, type_, only.operand, span)
+        source = replace(only.operand, parenthesized=False)
+        if only.operand.parenthesized and (taker := _taking_whole(cx, type_, source)):
+            construct(cx, place, type_, taker, [Argument(source)], span)
+        else:
+            _from_list(cx, place, type_, source, span)
     elif only is not None and _is_fresh(only, type_) and _elide(cx, place, only):
         return
     elif only is not None and not explicit and classes.base_path(only.type, type_) is None:
@@ -132,6 +147,14 @@ def _class(
         if arguments == [] and chosen.special is Special.DEFAULT:
             zero(cx, place, span)
         construct(cx, place, type_, chosen, arguments or [], span, cx.builder.on_host)
+
+
+def _taking_whole(cx: Context, type_: cpp.Class, source: BracedList) -> Function | None:
+    """The constructor whose one argument is this list, unless it would only copy the class."""
+    found = overloads.best(cx, type_.info.constructors, [Argument(source)])
+    taken = functions.signature(cx.unit, found[0]).types[:1] if len(found) == 1 else ()
+    is_other = any(cpp.unqualified(cpp.without_reference(each)) != type_ for each in taken)
+    return found[0] if is_other else None
 
 
 def _needs_explicit_conversion(cx: Context, source: Argument, type_: cpp.Class) -> bool:

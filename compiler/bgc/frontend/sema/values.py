@@ -63,6 +63,7 @@ class BracedList:
     span: Span
     items: list[Argument]
     designators: list[str] | None = None
+    parenthesized: bool = False  # `T({a, b})` gives a constructor one argument, unlike `T{a, b}`.
 
 
 Operand = Value | FunctionSet | BracedList
