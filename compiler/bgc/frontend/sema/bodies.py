@@ -38,7 +38,7 @@ def build(unit: Unit, compiled: ir.Function, origin: Span) -> None:
     function, mark = instance.function, len(unit.log)
     with _instantiation(unit, function, origin), unit.recovering(origin):
         definition = definition_of(unit, function)
-        if definition is None and function.special is None:
+        if definition is None and not special_members.is_written(unit, function):
             return
         instance.started = True
         try:
@@ -84,7 +84,7 @@ def definition_of(unit: Unit, function: Function) -> Definition | None:
                 unit.context(scope), outside.declaration, outside.declarator, own, function.owner
             )
             if functions.same_signature(unit, written, function):
-                function.definition = written.definition
+                function.definition, function.defaulted = written.definition, written.defaulted
     return function.definition
 
 
@@ -102,7 +102,7 @@ def _compile(
     span = definition.span if definition else function.span
     objects = _parameters(cx, function, compiled, definition)
     with builder.capture() as body, builder.lifetime():
-        if function.special is not None:
+        if special_members.is_written(unit, function):
             special_members.write(cx, function, objects[0] if objects else None)
         elif definition is not None:
             if function.captures is not None:

@@ -241,6 +241,7 @@ class Function:
     owner: ClassInfo | None = None
     definition: Definition | None = None
     special: Special | None = None
+    defaulted: bool = False  # By `= default`, which leaves `special` unset outside the class.
     deleted: bool = False
     private: bool = False
     pure: bool = False

@@ -58,6 +58,7 @@ def new_function(
     function.template_parameters = template_parameters or None
     cx.unit.overloads_comma |= identifier == "operator,"
     function.deleted, function.pure = declarator.special == "delete", declarator.special == "0"
+    function.defaulted = declarator.special == "default"
     if declarator.body is not None:
         function.definition = Definition(
             type_, declarator.body, cx.scope, name.span, template_parameters
@@ -168,6 +169,7 @@ def _merge(earlier: Function, later: Function, overrides: bool) -> None:
         raise error(
             codes.INVALID_KERNEL, later.span, message, "", Label(earlier.span, "declared here")
         )
+    earlier.defaulted |= later.defaulted
     earlier.specifiers |= later.specifiers
     earlier.attributes = earlier.attributes + later.attributes
     if any(each.default for each in later.type.parameters):

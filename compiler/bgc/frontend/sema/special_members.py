@@ -243,9 +243,14 @@ def destroy_members_at_exit(cx: Context, span: Span) -> None:
             cx.builder.cleanups.append(Cleanup(statement, ir.Variable("", part.location.type)))
 
 
+def is_written(unit: Unit, function: Function) -> bool:
+    """Whether the compiler writes its body."""
+    return bool(function.special or (function.defaulted and kind_of(unit, function)))
+
+
 def write(cx: Context, function: Function, source: Object | None) -> None:
     """The body of a member that the compiler writes."""
-    kind, span = function.special, function.span
+    kind, span = kind_of(cx.unit, function), function.span
     if kind is Special.DEFAULT:
         initialize_members(cx, [], span)
     elif kind is Special.DESTROY:
