@@ -21,6 +21,7 @@ from bgc.frontend.sema import (
     lookup,
     overloads,
     provided,
+    statics,
     typenames,
     unknown_names,
     values,
@@ -147,6 +148,7 @@ def invoke(
     span: Span,
     right_to_left: bool = False,
     virtual: bool = True,
+    infix: bool = False,
 ) -> Value:
     """Calls a chosen function. A member function's object is the first argument."""
     if function.deleted:
@@ -168,13 +170,15 @@ def invoke(
     steps += [pass_argument(cx, *pair) for pair in zip(arguments, types, strict=False)]
     if signature.variadic:
         steps.append(_pack_variadic(cx, arguments[len(types) :], span))
-    is_assignment = function.identifier.startswith("operator") and function.identifier[-1] == "="
-    operands = _in_order(cx, steps, function.has_this and not is_assignment, right_to_left)
+    operands = _in_order(cx, steps, function.has_this and not infix, right_to_left)
     result = functions.result_type(cx.unit, function, span, cx.builder.side)
     if virtual and (slot := virtuals.slot(function)) is not None:
         operands[0] = cx.builder.spill(operands[0])
         return emit_call(cx, virtuals.entry(operands[0], slot, span), operands, result, span)
-    return emit_call(cx, functions.callee(cx, function, span), operands, result, span)
+    callee = functions.callee(cx, function, span)
+    if function.library and function.name == "exit" and not span.file.library:
+        callee = statics.exit_function(cx.unit, callee)
+    return emit_call(cx, callee, operands, result, span)
 
 
 def _in_order(cx: Context, steps: list[Step], leading: int, right_to_left: bool) -> list[ir.Expr]:

@@ -128,6 +128,7 @@ class Field:
     mutable: bool = False
     packed: bool = False  # It may lie at an address that its type does not allow.
     private: bool = False
+    known: ir.Expr | None = None  # The value of a constant that a lambda captures.
 
 
 @record(eq=False, repr=False, slots=True)
@@ -172,6 +173,7 @@ class ClassInfo:
     nontrivial: set[Special] = field(default_factory=set)
     virtuals: list[Function] = field(default_factory=list)
     flaws: list[Diagnostic] = field(default_factory=list)  # They make its layout unreliable.
+    specialized: set[str] = field(default_factory=set)  # Static members with a `template <>`.
 
 
 @record(eq=False, repr=False, slots=True)
@@ -239,6 +241,7 @@ class Function:
     owner: ClassInfo | None = None
     definition: Definition | None = None
     special: Special | None = None
+    defaulted: bool = False  # By `= default`, which leaves `special` unset outside the class.
     deleted: bool = False
     private: bool = False
     pure: bool = False

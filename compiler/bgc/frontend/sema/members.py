@@ -60,6 +60,7 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
         finally:
             layout.lay_out(info, body.slots, align, packing)
             info.complete = True
+        virtuals.check_results(cx, info)
     for holder in body.anonymous:
         _expose(info, holder)
     if unit.salvaging:
@@ -150,7 +151,7 @@ def _static(
         with cx.unit.recovering(declarator.span):
             try:
                 variables.declare(cx, node, declarator)
-                if declarator.initializer is None:
+                if declarator.initializer is None and identifier not in info.specialized:
                     templates.define_static_member(cx.unit, info, identifier)
             except Rejected:
                 declarations.poison(cx, [identifier])
