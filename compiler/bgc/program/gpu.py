@@ -32,6 +32,7 @@ from bgc.wasm import Fault, LaunchRequest, Loaded
 
 # CUDA overwrites the oldest output when its buffer is full. Here it is shown early.
 _PRINTF_BUFFER_BYTES = 1 << 20
+_CLOCKS = ("cudaEventElapsedTime", "__bgc_nanoseconds")
 
 # What CUDA returns after a kernel stops. Any other stop, such as a deadlock, ends the program.
 _STOPS = {
@@ -70,7 +71,8 @@ class Gpu:
         self._loaded, self._console, self._findings = loaded, console, findings
         self._printed = bytearray()
         self._printing_launch = self._latest_launch = NOWHERE
-        self.device = Device(loaded.machine, options, self._hold_output, findings.add)
+        reads_clock = any(each.name in _CLOCKS for each in loaded.module.functions)
+        self.device = Device(loaded.machine, options, self._hold_output, findings.add, reads_clock)
         self.unawaited = UnawaitedWork(loaded, findings.add)
         self.overhead = 0.0  # Seconds of compiling and checking, which clocks leave out.
         self.last_error = Status.cudaSuccess

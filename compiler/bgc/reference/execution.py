@@ -230,6 +230,7 @@ class Execution(KernelSupervisor):
         if budget.max_steps is None and steps - self._last_progress[1] > RUNAWAY_STEPS:
             raise self._runaway(site, f"no block has ended in {RUNAWAY_STEPS:,} steps")
         if budget.max_steps is not None and steps > budget.max_steps:
+            self.outcome.share_run = self.grid.ended_blocks / self.job.block_count
             raise self._runaway(site, f"the kernel has not ended after {budget.max_steps:,} steps")
         if self.outcome.checked and budget.check_steps is not None:
             if steps > budget.check_steps:

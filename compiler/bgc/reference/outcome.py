@@ -17,6 +17,7 @@ class Outcome:
     stopped: Diagnostic | None = None  # Also the last of the findings.
     printed: list[bytes] = field(default_factory=list)  # One for each `printf`.
     steps: int = 0
+    share_run: float = 0  # Of a grid's blocks, those that had ended when it passed `max_steps`.
     was_spared: bool = False  # It repeats a clean launch, whose steps these are, and ran unwatched.
     profile: Profile | None = None
 

@@ -56,7 +56,7 @@ class Checks:
         return (
             self._reference.wants_check(launch)
             and self._spent[on_cpu.likeness(launch.call)] < _REHEARSED_STEPS
-            and on_cpu.could_finish_check(launch)
+            and on_cpu.could_finish_check(launch.call)
             and self._memory.bytes_only_on_gpu(job.work.used) <= MAX_BYTES_FETCHED
         )
 

@@ -39,6 +39,7 @@ class Device:
         options: Options,
         on_output: Callable[[bytes], object],
         on_finding: Callable[[Diagnostic], object] = lambda finding: None,
+        may_be_timed: bool = True,
     ) -> None:
         if options.backend == "auto":
             backends.start_early(options)
@@ -49,7 +50,7 @@ class Device:
         self.findings: list[Diagnostic] = []
         self.geometry = lru_cache(maxsize=64)(validate_geometry)  # Loops repeat their launches.
         self._on_finding = on_finding
-        self._launcher = Launcher(machine, on_output, self._found)
+        self._launcher = Launcher(machine, on_output, self._found, may_be_timed)
         self._memory = self._launcher.memory
         self._launched: set[ir.Function] = set()
         self._images: dict[Loaded, Image] = {}
@@ -73,11 +74,7 @@ class Device:
     def expect(self, loaded: Loaded, kernels: Sequence[ir.Function]) -> None:
         """Starts to compile what their first launches would wait for."""
         options = self.options
-        if (
-            backends.is_plainly_reference(options)
-            and options.check is not False
-            and not options.profile
-        ):
+        if options.check is not False and not options.profile:
             reference.compile_checked_early(loaded.module, kernels)
 
     def allocate(self, size: int, kind: Kind, name: str = "", span: Span = NOWHERE) -> int:

@@ -18,6 +18,7 @@ from bgc.runtime.backends import choose_gpu, falls_back
 from bgc.runtime.checking import MAX_BYTES_FETCHED, Checks
 from bgc.runtime.image import Image, job_of
 from bgc.runtime.launch import Launch
+from bgc.runtime.lengths import Lengths
 from bgc.runtime.memory import Memory
 from bgc.runtime.observers import announce, wants_inputs
 from bgc.runtime.offload import Offload
@@ -42,14 +43,19 @@ class Parent(NamedTuple):
 
 
 class Launcher:
-    """Every finding goes to `on_finding`. One that stops a launch is raised as well."""
+    """Every finding goes to `on_finding`. One that stops a launch is raised as well.
+
+    Unless someone may time them, short launches do not wait for tuned shaders.
+    """
 
     def __init__(
         self,
         machine: Machine,
         on_output: Callable[[bytes], object],
         on_finding: Callable[[Diagnostic], object],
+        may_be_timed: bool = True,
     ) -> None:
+        self._lengths = None if may_be_timed else Lengths()
         self.memory = Memory(machine)
         self._on_output = on_output
         self._on_finding = on_finding
@@ -117,6 +123,10 @@ class Launcher:
         if self.checks.wants_rehearsal(launch, job):
             outcome = self.checks.rehearse(image, launch, job)
             self._conclude(launch, outcome, prints=outcome.stopped is not None)
+        if self._lengths and self._stays_general(job.gpu, launch.call, launch.options):
+            self._lengths.add(launch)
+            if not self._lengths.is_short(launch.call):
+                job = self._adopt(launch, self.runner.job(job.gpu, launch.call, launch.options))
         launch.gpu_time = self.runner.run(job, launch, timed)
         return self._hear_requests(launch, job) if shader.logs else None
 
@@ -133,7 +143,7 @@ class Launcher:
         try:
             if last:
                 return self.runner.renew(last, gpu, call, options)
-            return self.runner.job(gpu, call, options)
+            return self.runner.job(gpu, call, options, self._stays_general(gpu, call, options))
         except KernelError as error:
             if falls_back(options, error):
                 return None
@@ -179,6 +189,17 @@ class Launcher:
                 if launch:
                     launch.findings.append(finding)
 
+    def _stays_general(self, gpu: Gpu, call: Call, options: Options) -> bool:
+        """Only the default check tells a launch's length. What `auto` sends to a tab is long."""
+        if not self._lengths or options.check is not None or options.profile:
+            return False
+        return gpu.target.hardware and gpu.backend == "wgpu" and self._lengths.is_short(call)
+
+    def _adopt(self, launch: Launch, job: Job) -> Job:
+        require_strictness(launch.call, launch.options, job.work.plan)
+        launch.plan, launch.bound = job.work.plan, job.launch
+        return job
+
     def _hear_requests(self, launch: Launch, job: Job) -> Parent | None:
         reports = self.runner.synchronize()
         requests = [request for report in reports for request in report.requests]
@@ -208,9 +229,7 @@ class Launcher:
             self.heard(launch, (f for f in outcome.findings if f is not outcome.stopped), b"")
             self.offload.move(call)
             if job := self.job_for(call, options):
-                require_strictness(call, options, job.work.plan)
-                launch.plan, launch.bound = job.work.plan, job.launch
-                return job
+                return self._adopt(launch, job)
         outcome = self._reference.run(image, launch)
         self.offload.stayed(call, outcome)
         self._conclude(launch, outcome, prints=True)

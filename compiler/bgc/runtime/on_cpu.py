@@ -110,9 +110,9 @@ class Reference:
             self._too_long.add(key)
 
 
-def could_finish_check(launch: Launch) -> bool:
+def could_finish_check(call: Call) -> bool:
     """Each thread takes a step at the least."""
-    return launch.call.geometry.threads <= reference.DEFAULT_CHECK_STEPS
+    return call.geometry.threads <= reference.DEFAULT_CHECK_STEPS
 
 
 def likeness(call: Call) -> object:

@@ -43,26 +43,28 @@ class GpuRunner:
         self._jobs: dict[object, Job] = {}
         self._compiled: WeakSet[ir.Function] = WeakSet()
 
-    def job(self, gpu: Gpu, call: Call, options: Options) -> Job:
+    def job(self, gpu: Gpu, call: Call, options: Options, general: bool = False) -> Job:
         """Programs launch one kernel on the same arrays over and over, so recent jobs are kept."""
         if call.kernel not in self._compiled:
             self._compiled.add(call.kernel)
             self.synchronize()  # Or the time of earlier launches would pass as that of compiling.
         if waits_for_children(call.kernel):  # Its state must outlast any launch of itself.
             return self.renew(None, gpu, call, options)
-        key = (gpu, call.kernel, call.geometry, call.pointers, options.f64)
-        job = self._jobs[key] = self.renew(self._jobs.pop(key, None), gpu, call, options)
+        key = (gpu, call.kernel, call.geometry, call.pointers, options.f64, general)
+        job = self._jobs[key] = self.renew(self._jobs.pop(key, None), gpu, call, options, general)
         if len(self._jobs) > _KEPT_JOBS:
             del self._jobs[next(iter(self._jobs))]
         return job
 
-    def renew(self, job: Job | None, gpu: Gpu, call: Call, options: Options) -> Job:
+    def renew(
+        self, job: Job | None, gpu: Gpu, call: Call, options: Options, general: bool = False
+    ) -> Job:
         """A job for `call`, which reuses as much of `job` as it can."""
         if job and job.gpu is gpu:
             last = job.launch.call
             if (last.arguments, last.sizes) == (call.arguments, call.sizes):
                 return job
-        work = plan_launch(shaders.bind(call, gpu_target(gpu, options)))
+        work = plan_launch(shaders.bind(call, gpu_target(gpu, options), general=general))
         return job if job and job.gpu is gpu and job.adopt(work) else Job(gpu, self._memory, work)
 
     def graph_job(self, gpu: Gpu, calls: Sequence[Call], options: Options) -> Job | None:

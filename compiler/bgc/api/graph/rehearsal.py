@@ -63,7 +63,7 @@ class _Rehearsal:
     def _launch(self, node: LaunchNode) -> bool:
         node.set_counters(dict.fromkeys(node.counters.values(), 0))
         launch = Launch.begin(node.invocation.call(), self._options, None)
-        if self._steps > DEFAULT_CHECK_STEPS or not on_cpu.could_finish_check(launch):
+        if self._steps > DEFAULT_CHECK_STEPS or not on_cpu.could_finish_check(launch.call):
             return False
         outcome = self._reference.rehearse(node.invocation.image, launch)
         self._steps += outcome.steps + _STEPS_TO_SET_UP
