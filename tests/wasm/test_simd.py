@@ -146,6 +146,13 @@ def test_dependent_turns_run_alone(has_groups, name):
     assert not has_groups(host_loop(DEPENDENT[name]))
 
 
+@pytest.mark.parametrize(
+    "work", ["for (k = 0; k < 99; k++) x = x * 0.99f + 1;", "x = 99 * sinf(x);"]
+)
+def test_short_rows_leave_long_arithmetic_in_groups(has_groups, work):
+    assert has_groups(host_loop(f"float x = i % n + i / n * 0.1f; {work} p[i] = x;"))
+
+
 @pytest.mark.parametrize("type_", ["int", "unsigned", "long", "size_t"])
 def test_rows_and_columns_at_the_edges_of_a_type(has_groups, type_):
     assert has_groups(f"""#include <limits>

@@ -38,7 +38,7 @@ def variable_read(node: ir.Expr | ir.Place | None) -> ir.Variable | None:
     return None
 
 
-def reads_memory(value: ir.Expr) -> bool:
+def reads_memory(value: ir.Node) -> bool:
     """A read may be out of bounds, and is kept so that it is reported."""
     loads = (node for node in descendants(value) if isinstance(node, ir.Load))
     return any(variable_read(load) is None for load in loads)

@@ -328,7 +328,7 @@ class _GroupWriter(MemoryWriter):
         self._adopt(written, split)
         arguments = dict(zip(callee.parameters, call.arguments, strict=True))
         given = {each: self.scope.strides.of(value) for each, value in arguments.items()}
-        strides = Strides(body, given, self.frame.in_register)
+        strides = Strides(body, given, self.frame.in_register, caller=self.scope.strides)
         vectors = {result: self.parts(result)} if result else {}
         inner = Scope(strides, callee, result, vectors)
         for parameter, value in arguments.items():

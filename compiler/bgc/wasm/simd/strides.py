@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from bgc import ir
-from bgc.analysis.effects import certain_operands
+from bgc.analysis.effects import certain_operands, is_library_math
 from bgc.ir import walk
 from bgc.passes.building import reads_memory
 from bgc.wasm.simd.instructions import LANES
@@ -30,8 +30,13 @@ class Strides:
         given: Mapping[ir.Variable, Stride],
         owns: Callable[[ir.Variable], bool],
         counter: ir.Variable | None = None,
+        caller: Strides | None = None,
     ) -> None:
         """`counter` is a multiple of `LANES` in the first lane."""
+        # A row of unknown length may be so short that every group gives up.
+        self._risks_short_rows: bool = not _computes_much(body) and (
+            caller is None or caller._risks_short_rows
+        )
         self.variables = dict(given)
         self._owns, self._counter = owns, counter
         self._known: dict[ir.Node, Stride] = {}
@@ -116,7 +121,7 @@ class Strides:
         if self.of(value.left) != 1 or self.of(length) != 0 or self._fills_rows(value):
             return False
         if not isinstance(length, ir.Const):
-            return op != "&"
+            return op != "&" and self._risks_short_rows
         row = int(length.value) + (op == "&")
         return row >= _SHORTEST_ROW and (op != "&" or row.bit_count() == 1)
 
@@ -131,6 +136,15 @@ class Strides:
             case ir.Load(_, _, ir.Var(_, _, variable)):
                 return variable is self._counter
         return False
+
+
+def _computes_much(body: ir.Body) -> bool:
+    """Whether it has work that gains from a group however its memory is reached."""
+    return any(
+        (isinstance(each, ir.Call) and is_library_math(each.function))
+        or (isinstance(each, ir.Loop) and not reads_memory(each))
+        for each in walk.statements(body)
+    )
 
 
 def _sum(first: Stride, second: Stride, factor: int) -> Stride:
