@@ -170,6 +170,15 @@ def test_rows_and_columns_at_the_edges_of_a_type(has_groups, type_):
     }}""")
 
 
+def test_a_deep_tree_of_calls_is_not_written_out(has_groups):
+    tree = """template <int N> float halve(float v) {
+        if constexpr (N == 0) return v;
+        else { if (v > N) return halve<N - 1>(v * 0.5f); return halve<N - 1>(v + 1); }
+    }
+    """
+    has_groups(tree + host_loop("p[i] = halve<16>(q[i]);"))
+
+
 def test_a_loop_that_stores_into_a_vector_of_bytes_runs_in_groups(has_groups):
     assert has_groups("""#include <vector>
     int main() {

@@ -34,6 +34,7 @@ _LEAST_SAVING = 4
 _SHORT_SIDE = 48  # Nodes.
 _INNER_TURNS = 8  # A guess.
 _MOST_NODES = 3000  # With those of the callees.
+_MOST_NODES_TRIED = 4 * _MOST_NODES  # With those of the sides that are then left out.
 _MOST_STEPS = 1 << 24  # For each lane, since a group hears no interrupt.
 
 
@@ -84,7 +85,7 @@ class _GroupWriter(MemoryWriter):
         self._adopt(written, split)
         # A short loop that carries a value is better left whole, for the loop around it to use.
         self._may_carry = any(isinstance(each, ir.Loop | ir.Call) for each in statements)
-        self._spare_nodes = spare_nodes
+        self._spare_nodes, self._nodes_tried = spare_nodes, 0
         self._callers = [writer.function]
         self._mask: Vector | None = None  # The lanes whose variables the present code may set.
         self._declared_under: dict[ir.Variable, Vector | None] = {}
@@ -319,9 +320,11 @@ class _GroupWriter(MemoryWriter):
         if not all(map(self.frame.in_register, passed)):
             raise Unsuited
         written = self.writer.unit.body(callee)
-        if size(written) > _MOST_NODES:
+        nodes = size(written)
+        if nodes > _MOST_NODES or self._nodes_tried > _MOST_NODES_TRIED:
             raise Unsuited
-        self._spare_nodes -= size(written)
+        self._spare_nodes -= nodes
+        self._nodes_tried += nodes
         if any(each.space is ir.Space.LOCAL for each in addressed_variables(written)):
             raise Unsuited
         body, _ = split = split_structs(written)
