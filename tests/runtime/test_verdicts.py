@@ -7,6 +7,7 @@ import math
 import os
 import random
 
+import numpy as np
 import pytest
 
 import bgc
@@ -187,6 +188,23 @@ def test_beside_a_gpu_only_repeats_on_a_fixed_course_go_unrehearsed(
     assert {each.code for each in result.findings} == codes
     assert all(each.checked for each in result.launches)
     assert any(each.outcome.was_spared for each in result.launches) == is_spared
+
+
+def test_verdicts_keep_few_of_a_session_s_kernels(adapter, monkeypatch):
+    monkeypatch.setattr(verdicts, "_MOST_KERNELS", 2)
+    remember, kept = verdicts.Verdicts._remember, []
+
+    def count(self, *arguments):
+        remember(self, *arguments)
+        kept.append(len({each.call.kernel for each in self._clean.values()}))
+
+    monkeypatch.setattr(verdicts.Verdicts, "_remember", count)
+    for edit in range(6):
+        source = f"__global__ void k(int *a) {{ a[threadIdx.x] += {edit}; }}"
+        kernel, a = bgc.compile(source, backend="wgpu")["k"], np.zeros(32, np.int32)
+        for _ in range(3):
+            kernel[1, 32](a)
+    assert max(kept) == 2
 
 
 def test_a_spared_launch_leaves_unset_bytes_unset(compare):

@@ -27,6 +27,7 @@ _WORTH_COMPILING, _WORTH_PROVING = 8_000_000, 1_000_000
 _BYTES_PER_STEP = 4  # That may be compared or copied to spare a check.
 _BYTES_BESIDE_GPU = 1 << 18  # More would show in the time of the launch.
 _MOST_VERDICTS, _MOST_BYTES = 1024, 32 << 20
+_MOST_KERNELS = 128  # A verdict keeps its kernel's whole module alive.
 
 # For each allocation, a byte for each of its own that is 1 if that is set. Empty if all are.
 _Marks = tuple[bytes, ...]
@@ -135,11 +136,10 @@ class Verdicts:
         return is_new
 
     def _count(self, kernel: ir.Function, outcome: Outcome) -> Outcome:
-        if len(self._latest_steps) >= _MOST_VERDICTS:
-            self._checked.clear()
-            self._latest_steps.clear()
-            self._courses.clear()
         if kernel not in self._checked:
+            if len(self._checked) >= _MOST_KERNELS:
+                self._checked, self._latest_steps, self._courses = {}, {}, {}
+                self._clean, self._seen, self._bytes = {}, set(), 0
             with deep_recursion():
                 self._checked[kernel] = across_edits(kernel, _Checked, _Checked, lambda it, _: it)
         self._checked[kernel].steps += outcome.steps * outcome.checked
