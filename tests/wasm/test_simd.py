@@ -146,6 +146,13 @@ def test_dependent_turns_run_alone(has_groups, name):
     assert not has_groups(host_loop(DEPENDENT[name]))
 
 
+@pytest.mark.parametrize(
+    "work", ["for (k = 0; k < 99; k++) x = x * 0.99f + 1;", "x = 99 * sinf(x);"]
+)
+def test_short_rows_leave_long_arithmetic_in_groups(has_groups, work):
+    assert has_groups(host_loop(f"float x = i % n + i / n * 0.1f; {work} p[i] = x;"))
+
+
 @pytest.mark.parametrize("type_", ["int", "unsigned", "long", "size_t"])
 def test_rows_and_columns_at_the_edges_of_a_type(has_groups, type_):
     assert has_groups(f"""#include <limits>
@@ -161,6 +168,15 @@ def test_rows_and_columns_at_the_edges_of_a_type(has_groups, type_):
             for (T row : {{T(1), T(7), T(8), T(37), T(-37), T(-1), T(top), T(top / 2), T(top / 2 + 99)}})
                 loop(start, row);
     }}""")
+
+
+def test_a_deep_tree_of_calls_is_not_written_out(has_groups):
+    tree = """template <int N> float halve(float v) {
+        if constexpr (N == 0) return v;
+        else { if (v > N) return halve<N - 1>(v * 0.5f); return halve<N - 1>(v + 1); }
+    }
+    """
+    has_groups(tree + host_loop("p[i] = halve<16>(q[i]);"))
 
 
 def test_a_loop_that_stores_into_a_vector_of_bytes_runs_in_groups(has_groups):
