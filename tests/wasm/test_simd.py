@@ -246,6 +246,19 @@ def test_only_loops_that_may_repay_it_get_a_group(monkeypatch, loops, is_grouped
     assert bool(written) == is_grouped
 
 
+@pytest.mark.parametrize(("count", "is_grouped"), [(1 << 19, False), (1 << 22, True)])
+def test_math_needs_a_longer_loop_to_get_a_group(monkeypatch, count, is_grouped):
+    groups, write = [], group._GroupWriter.write
+
+    def noted(writer):
+        groups.append(write(writer))
+        return groups[-1]
+
+    monkeypatch.setattr(group._GroupWriter, "write", noted)
+    run(f"float a[{count}]; int main() {{ for (int i = 0; i < {count}; i++) a[i] = expf(a[i]); }}")
+    assert bool(groups) == is_grouped
+
+
 def test_a_bound_that_is_a_long_chain_of_constants_is_worked_out_once():
     chain = "".join(f"unsigned h{k + 1} = h{k} ^ h{k} >> 3;" for k in range(60))
     loop = 'for (unsigned i = 0; i < h60; i++) printf("x");'

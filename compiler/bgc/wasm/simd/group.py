@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from bgc import ir
@@ -10,6 +11,7 @@ from bgc.analysis.effects import (
     addressed_variables,
     callees,
     declared_variable,
+    is_library_math,
     mentions,
     written_variable,
 )
@@ -35,6 +37,7 @@ _SHORT_SIDE = 48  # Nodes.
 _INNER_TURNS = 8  # A guess.
 _MOST_NODES = 3000  # With those of the callees.
 _MOST_NODES_TRIED = 4 * _MOST_NODES  # With those of the sides that are then left out.
+_MATH_DISCOUNT = 12  # Alone, the library's math is compiled already, and is little slower.
 _MOST_STEPS = 1 << 24  # For each lane, since a group hears no interrupt.
 
 
@@ -48,15 +51,15 @@ class Group(NamedTuple):
 def group_for(
     writer: StatementWriter,
     loop: ir.Loop,
-    budget: int = _MOST_NODES,
+    budget: float = inf,
     frames: Frames | None = None,
 ) -> Group | None:
     """None if it would gain little, or take more nodes than its `budget`."""
-    counter, spare = counter_of(loop), min(budget, _MOST_NODES) - size(loop.body)
+    counter, spare = counter_of(loop), int(min(budget, _MOST_NODES)) - size(loop.body)
     if counter is None or not writer.frame.in_register(counter) or spare < 0:
         return None
     try:
-        return _GroupWriter(writer, loop, counter, frames, spare).write()
+        return _GroupWriter(writer, loop, counter, frames, spare, budget / _MATH_DISCOUNT).write()
     except Unsuited:
         return None
 
@@ -69,6 +72,7 @@ class _GroupWriter(MemoryWriter):
         counter: ir.Variable,
         frames: Frames | None,
         spare_nodes: int,
+        math_nodes: float,
     ) -> None:
         written, split = loop.body, split_structs(loop.body, frames.outlives if frames else None)
         loop, in_register = walk.replace(loop, body=split.body), writer.frame.in_register
@@ -86,6 +90,7 @@ class _GroupWriter(MemoryWriter):
         # A short loop that carries a value is better left whole, for the loop around it to use.
         self._may_carry = any(isinstance(each, ir.Loop | ir.Call) for each in statements)
         self._spare_nodes, self._nodes_tried = spare_nodes, 0
+        self._math_nodes = math_nodes
         self._callers = [writer.function]
         self._mask: Vector | None = None  # The lanes whose variables the present code may set.
         self._declared_under: dict[ir.Variable, Vector | None] = {}
@@ -320,7 +325,7 @@ class _GroupWriter(MemoryWriter):
         if not all(map(self.frame.in_register, passed)):
             raise Unsuited
         written = self.writer.unit.body(callee)
-        nodes = size(written)
+        nodes, spare = size(written), self._spare_nodes
         if nodes > _MOST_NODES or self._nodes_tried > _MOST_NODES_TRIED:
             raise Unsuited
         self._spare_nodes -= nodes
@@ -347,7 +352,9 @@ class _GroupWriter(MemoryWriter):
         with self.having(scope=inner, _mask=None, _callers=[*self._callers, callee]):
             self._body(body)
         self.code.append("end")
-        if self._spare_nodes < 0:
+        if is_library_math(callee):
+            self._math_nodes -= spare - self._spare_nodes
+        if self._spare_nodes < 0 or self._math_nodes < 0:
             raise Unsuited
 
 
