@@ -102,6 +102,14 @@ def test_floats_are_emulated_only_for_a_subnormal_that_is_used(value, kept):
     assert ((1, "subnormal number") in plan(source)) == kept
 
 
+@pytest.mark.parametrize("call", ["expf(x)", "logf(x)", "powf(x, x)", "sinf(x)", "tanhf(x)"])
+def test_float_math_needs_no_doubles_though_the_hosts_does(call):
+    source = f"""float on_host(float x) {{ return {call}; }}
+        __global__ void run(float *p) {{ float x = *p; *p = {call}; }}
+        int main(int count, char **) {{ return on_host(count); }}"""
+    assert "double" not in lower(source).source
+
+
 @pytest.mark.parametrize("calls", [1, 12])
 def test_double_math_has_one_copy_of_each_operation(calls):
     terms = " + ".join(f"pow(x[{k}], x[{k + 1}]) * sin(x[{k}])" for k in range(calls))

@@ -18,9 +18,7 @@ template <class T> T exp_tail(T r) {
                                   1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5);
 }
 
-// The host works these floats out in double, to about twelve digits, and so nearly always has glibc's last bit.
-template <class T> constexpr bool is_host_float = !__bgc_on_device && sizeof(T) == 4;
-
+// For the host's floats. About twelve digits nearly always give glibc's last bit.
 inline double short_exp(double x) {
     double within = x < -200 ? -200 : x > 200 ? 200 : x, shifted = within * 1.4426950408889634 + 0x1.8p52;
     double r = within - (shifted - 0x1.8p52) * 0.6931471805599453;
@@ -48,7 +46,7 @@ template <class T> T exp_wide(wide<T> x) {
 }
 
 template <class T> T exp(T x) {
-    if constexpr (is_host_float<T>) return short_exp(x);
+    if constexpr (!__bgc_on_device && sizeof(T) == 4) return short_exp(x);
     else if constexpr (!__bgc_on_device) return exp_wide<T>({x, 0});
     if (magnitude(x) > bits(exp_limit<T>())) return exp_extreme(x);
     T k = __bgc_rint(x * T(1.4426950408889634)), r = keep(x - k * ln2_head<T>()) - k * ln2_tail<T>();
@@ -93,7 +91,7 @@ template <class T> T log_extreme(T x) { return is_zero(x) ? negate_if(true, infi
 
 template <class T> T log(T x) {
     if (!has_finite_log(x)) return log_extreme(x);
-    if constexpr (is_host_float<T>) return short_log(x);
+    if constexpr (!__bgc_on_device && sizeof(T) == 4) return short_log(x);
     near_one<T> parts = split_near_one(x);
     T f = parts.fraction, s = f / (2 + f), z = s * s, half_square = f * f / 2;
     T rest = s * (half_square + z * (T(2.0 / 3) + z * atanh_tail(z))) + parts.exponent * ln2_tail<T>();
@@ -149,7 +147,7 @@ template <class T> T pow_of_distance(T x, T y) {
 
 template <class T> T pow(T x, T y) {
     if (bits(y) == bits(T(2))) return x * x;
-    if constexpr (!is_host_float<T>) {
+    if constexpr (__bgc_on_device || sizeof(T) == 8) {
         if (is_of_distance(x, y)) return pow_of_distance(x, y);
     }
     if (is_zero(y) || bits(x) == bits(T(1))) return 1;
@@ -160,7 +158,7 @@ template <class T> T pow(T x, T y) {
     if (magnitude(x) == bits(T(1))) return negate_if(negative, T(1));
     if (huge || is_zero(x) || is_infinite(x))
         return negate_if(negative, (magnitude(x) > bits(T(1))) == is_negative(y) ? T(0) : infinity<T>());
-    if constexpr (is_host_float<T>) return negate_if(negative, T(short_exp(y * short_log(__bgc_fabs(x)))));
+    if constexpr (!__bgc_on_device && sizeof(T) == 4) return negate_if(negative, T(short_exp(y * short_log(__bgc_fabs(x)))));
     else return negate_if(negative, exp_wide(times<T>(log_wide(__bgc_fabs(x)), {y, 0})));
 }
 
