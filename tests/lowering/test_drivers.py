@@ -30,6 +30,24 @@ def test_a_widened_int_times_two_to_the_31_keeps_its_sign(launch, scaled):
     assert "params.zero" in wgsl
 
 
+@pytest.mark.parametrize(("type_", "dtype"), [("float", np.float32), ("double", np.float64)])
+@pytest.mark.parametrize(
+    "formula",
+    ["(x - c) * d", "d * (c - x)", "-(x - c) * d", "(x - c) * d * x", "(s + c) + (s - c)"],
+)
+def test_a_difference_is_rounded_before_it_is_used(launch, formula, type_, dtype):
+    source = f"""__global__ void k({type_} *xs, {type_} *ss, {type_} *out) {{
+        const {type_} c = 1000, d = 0.3, x = xs[threadIdx.x], s = ss[threadIdx.x];
+        out[threadIdx.x] = {formula};
+    }}"""
+    s, out = np.arange(32, dtype=dtype) / 997, np.zeros(32, dtype)
+    wgsl = launch(source, 1, 32, s + 1000, s, out)
+    assert (
+        out.tolist() == eval(formula, {"x": s + 1000, "s": s, "c": 1000, "d": dtype(0.3)}).tolist()
+    )
+    assert "opaque_f" in wgsl
+
+
 def test_the_low_bit_of_a_wide_number_as_a_factor(launch):
     source = """__global__ void k(unsigned char *out, int n) {
         int t = threadIdx.y * blockDim.x + threadIdx.x;

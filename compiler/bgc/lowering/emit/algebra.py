@@ -52,13 +52,20 @@ class Algebra:
         return (is_right and is_twin and not doubles) or self._cancels(operand, node)
 
     def _cancels(self, operand: ir.Expr, node: ir.Binary) -> bool:
-        """Whether `node` is like `(a + b) - a`, `(b - a) + a`, `a + b > a` or `(a * 3) * 5`."""
+        """Whether `node` is like `(a + b) - a`, `(b - a) + a`, `a + b > a` or `(a + b) + (a - b)`.
+
+        Or like `(a * 3) * 5` or `(a - 32) * 5`, whose constants a driver multiplies first.
+        """
         other = node.right if operand is node.left else node.left
         if _is_zero(other):
             return False
         number, term = self._number(operand), self._term(other)
         if node.op in ("*", "/"):
-            return term == _ANY_CONSTANT and number in self._scaled
+            inner = self._term(operand)
+            has_constant = inner in self._scaled or _ANY_CONSTANT in self._terms[inner]
+            return term == _ANY_CONSTANT and has_constant
+        if number != term and self._terms[number] and self._terms[number] == self._terms[term]:
+            return True
         # Accumulating, as in `sum = sum + x`, cancels nothing.
         if node.op == "+" and term != _ANY_CONSTANT and not _is_negation(other):
             return term in self._subtracted[number]
