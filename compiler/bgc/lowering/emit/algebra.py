@@ -62,8 +62,8 @@ class Algebra:
         number, term = self._number(operand), self._term(other)
         if node.op in ("*", "/"):
             inner = self._term(operand)
-            has_constant = inner in self._scaled or _ANY_CONSTANT in self._terms[inner]
-            return term == _ANY_CONSTANT and has_constant
+            distributes = node.op == "*" and _ANY_CONSTANT in self._terms[inner]
+            return term == _ANY_CONSTANT and (inner in self._scaled or distributes)
         if number != term and self._terms[number] and self._terms[number] == self._terms[term]:
             return True
         # Accumulating, as in `sum = sum + x`, cancels nothing.
