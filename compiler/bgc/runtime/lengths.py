@@ -10,7 +10,7 @@ from bgc.plan.call import Call
 from bgc.runtime.launch import Launch
 from bgc.runtime.on_cpu import could_finish_check, likeness
 
-# A laptop's GPU takes tens of milliseconds over these, and tuning takes about a hundred.
+# Steps: a guess at what a small GPU runs in less time than tuning takes, which is about 0.1 s.
 _WORTH_TUNING = 1 << 33
 _REMEMBERED = 1024
 
