@@ -5,7 +5,6 @@
 
 from bgc.reference.compiling import compile_checked_early
 from bgc.reference.execution import Budget
-from bgc.reference.family import MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH
 from bgc.reference.job import Job
 from bgc.reference.launcher import DEFAULT_CHECK_STEPS, launch, prepare
 from bgc.reference.outcome import Outcome
@@ -14,8 +13,6 @@ from bgc.wasm import Finding, Witness
 
 __all__ = [
     "DEFAULT_CHECK_STEPS",
-    "MAX_CHILD_LAUNCHES",
-    "MAX_LAUNCH_DEPTH",
     "AccessCost",
     "Advice",
     "Budget",

@@ -11,8 +11,8 @@ from typing import Any, cast
 from bgc import ir
 from bgc.analysis.effects import call_graph, only_computes
 from bgc.analysis.fingerprint import Move
+from bgc.analysis.loops import has_loop
 from bgc.diagnostics import CompileError
-from bgc.ir import walk
 from bgc.passes.building import size_with_callees
 from bgc.recursion import deep_recursion
 from bgc.reference.fusing import rounding_for
@@ -91,7 +91,7 @@ def _size_of_math(kernel: ir.Function) -> int:
     """Optimising that takes longer than all the rest. 0 if there is a loop, which may repay it."""
     functions = call_graph(kernel)
     own = [each for each in functions if not each.span.file.library]
-    if any(isinstance(s, ir.Loop) for each in own for s in walk.statements(each.body or ())):
+    if any(has_loop(each.body or ()) for each in own):
         return 0
     called = {callee for each in own for callee in functions[each] if callee.span.file.library}
     return size_with_callees(*filter(only_computes, called))

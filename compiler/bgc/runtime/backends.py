@@ -21,7 +21,7 @@ _GPU_DEVICE_FILES = ("dri", "nvidia", "dxg", "mali", "kgsl")
 
 def choose_gpu(options: Options) -> Gpu | None:
     """None is the reference. Raises KernelError if the backend asked for cannot run."""
-    if is_plainly_reference(options):
+    if _is_plainly_reference(options):
         return None
     if options.backend == "browser":
         from bgc import browser
@@ -34,7 +34,7 @@ def choose_gpu(options: Options) -> Gpu | None:
     return discovery.open_gpu(options.limits)
 
 
-def is_plainly_reference(options: Options) -> bool:
+def _is_plainly_reference(options: Options) -> bool:
     """Without asking a driver."""
     return options.backend == "reference" or (
         options.backend == "auto" and not _may_have_hardware()

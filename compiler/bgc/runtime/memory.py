@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -185,17 +185,15 @@ class Memory:
     @contextmanager
     def spoiling(self, numbers: Collection[int]) -> Iterator[None]:
         """Around a run that leaves rubbish in the CPU's copies of these. The GPU's are current."""
-        visible = [
+        restore = save(
             self.machine.view(make_pointer(n), self._mirrors[n].size)
             for n in self.host_visible(numbers)
-        ]
-        saved = [bytes(view) for view in visible]
+        )
         self.wrote_on_gpu(number for number in numbers if not self._mirrors[number].host_visible)
         try:
             yield
         finally:
-            for view, data in zip(visible, saved, strict=True):
-                view[:] = data
+            restore()
 
     def _is_lost(self, number: int) -> bool:
         mirror = self._only_on_gpu(number)
@@ -300,6 +298,17 @@ class Memory:
         self.wrote_on_gpu([to])
         self.machine.mark_written(destination, size)
         return True
+
+
+def save(views: Iterable[memoryview]) -> Callable[[], None]:
+    """Returns what puts their present bytes back."""
+    saved = [(view, bytes(view)) for view in views]
+
+    def restore() -> None:
+        for view, data in saved:
+            view[:] = data
+
+    return restore
 
 
 def lost(name: str, hint: str) -> KernelError:

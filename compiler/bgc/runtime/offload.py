@@ -20,7 +20,7 @@ from bgc.plan.call import Call
 from bgc.plan.geometry import Geometry
 from bgc.reference import Outcome
 from bgc.runtime.image import Image
-from bgc.runtime.memory import Memory
+from bgc.runtime.memory import Memory, save
 from bgc.runtime.on_cpu import likeness
 from bgc.runtime.options import Options
 from bgc.wasm import LaunchRequest
@@ -94,13 +94,7 @@ class Offload:
 
     def save(self, image: Image, call: Call) -> Callable[[], None]:
         """Returns what puts back the memory that the launch can reach."""
-        saved = [(view, bytes(view)) for view in self._views(image, call)]
-
-        def restore() -> None:
-            for view, data in saved:
-                view[:] = data
-
-        return restore
+        return save(self._views(image, call))
 
     def _views(self, image: Image, call: Call) -> list[memoryview]:
         machine = self._memory.machine

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bgc import ir
 from bgc.analysis.effects import call_graph
 from bgc.analysis.fingerprint import Move, fingerprint
-from bgc.ir import walk
+from bgc.analysis.loops import has_loop
 from bgc.ir.pointers import split_pointer
 from bgc.overhead import as_overhead
 from bgc.plan.call import Call
@@ -106,8 +106,7 @@ def _likely_work(call: Call) -> int:
 
 @lru_cache(maxsize=64)
 def _has_loop(kernel: ir.Function) -> bool:
-    code = walk.statements(each for function in call_graph(kernel) for each in function.body or ())
-    return any(isinstance(each, ir.Loop) for each in code)
+    return any(has_loop(function.body or ()) for function in call_graph(kernel))
 
 
 def _all_that_matters(call: Call, unknown: Collection[ir.Variable]) -> object:

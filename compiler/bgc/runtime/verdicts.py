@@ -15,6 +15,7 @@ from bgc.reference import Outcome
 from bgc.reference.reach import reachable
 from bgc.reference.snapshot import holds_device_data
 from bgc.runtime.image import job_of
+from bgc.runtime.memory import save
 from bgc.runtime.race_proofs import prove_for_any
 from bgc.wasm import Allocation, Loaded, Machine
 from bgc.wasm.reuse import across_edits
@@ -161,12 +162,12 @@ def _spared(
     machine: Machine, live: list[Allocation], verdict: _Verdict, spare: Callable[[], Outcome]
 ) -> Outcome | None:
     """None if data has led to a finding. Memory is then as it was, for a check to explain that."""
-    views = [] if verdict.course.is_fixed else [machine.view(a.pointer, a.size) for a in live]
-    saved = list(map(bytes, views))
+    restore = save(
+        [] if verdict.course.is_fixed else (machine.view(a.pointer, a.size) for a in live)
+    )
     outcome = spare()
     if outcome.findings and not verdict.course.is_fixed:
-        for view, data in zip(views, saved, strict=True):
-            view[:] = data
+        restore()
         return None
     outcome.checked, outcome.was_spared, outcome.steps = True, True, verdict.steps
     return outcome

@@ -12,6 +12,7 @@ from typing import Any
 
 from bgc import ir
 from bgc.analysis.effects import addressed_variables, is_register, written_variable
+from bgc.analysis.loops import has_loop
 from bgc.ir import walk
 from bgc.passes.building import read, variable_read
 
@@ -25,7 +26,7 @@ _NEVER_BYTES = "std::vector<"
 
 def hoist_members(body: ir.Body) -> ir.Body:
     """For host code, whose memory nothing else changes."""
-    if not any(isinstance(each, ir.Loop) for each in walk.statements(body)):
+    if not has_loop(body):
         return body
     addressed = addressed_variables(body)
 

@@ -21,7 +21,7 @@ from bgc.frontend.sema import (
     lookup,
     overloads,
     provided,
-    statics,
+    static_order,
     typenames,
     unknown_names,
     values,
@@ -177,7 +177,7 @@ def invoke(
         return emit_call(cx, virtuals.entry(operands[0], slot, span), operands, result, span)
     callee = functions.callee(cx, function, span)
     if function.library and function.name == "exit" and not span.file.library:
-        callee = statics.exit_function(cx.unit, callee)
+        callee = static_order.exit_function(cx.unit, callee)
     return emit_call(cx, callee, operands, result, span)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import bodies, cpp, exceptions, functions, jumps, statics, values
+from bgc.frontend.sema import bodies, cpp, exceptions, functions, jumps, static_order, values
 from bgc.frontend.sema.context import Context, Unit
 from bgc.frontend.sema.entities import Overloads
 from bgc.ir import walk
@@ -164,12 +164,12 @@ def entry(linker: Linker) -> ir.Function | None:
     known = -1
     while known < (count := sum(map(len, parts))):
         known = count
-        ending = statics.shutdown(unit, span)
+        ending = static_order.shutdown(unit, span)
         body = [*unit.library_startup, *unit.user_startup, *call, *ending]
         body += [*unit.library_shutdown, result]
         linker.require_statements([*body, *uncaught])
     if unit.exit is not None:
-        unit.exit.body = (*statics.shutdown(unit, span), *(unit.exit.body or ()))
+        unit.exit.body = (*static_order.shutdown(unit, span), *(unit.exit.body or ()))
     for diagnostic in builder.side_errors:
         unit.report(diagnostic)
     whole = (*jumps.block(builder.handlers[0].label, body, span), *uncaught)

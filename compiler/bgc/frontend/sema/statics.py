@@ -15,12 +15,13 @@ from bgc.frontend.sema import (
     lifetimes,
     lookup,
     reuse,
+    static_order,
     typenames,
     values,
     variables,
 )
 from bgc.frontend.sema.builder import Cleanup
-from bgc.frontend.sema.context import Context, Unit, error, unsupported
+from bgc.frontend.sema.context import Context, error, unsupported
 from bgc.frontend.sema.entities import Object, Scope, Special
 from bgc.frontend.syntax import tree
 
@@ -186,7 +187,7 @@ def _declare(
     entity = Object(type_, place, span)
     lookup.add(cx, scope, identifier, entity, span)
     cx.unit.undefined.add(variable)
-    if not span.file.library and space in (ir.Space.DEVICE, ir.Space.CONSTANT, ir.Space.MANAGED):
+    if not span.file.library and space in ir.DEVICE_SPACES:
         cx.unit.user_globals.append(variable)
     return entity, variable
 
@@ -242,57 +243,6 @@ def _initialize(
     if own := lifetimes.destruction(cx, type_, place):
         destructions.insert(0, own)
     if startup or destructions:
-        _schedule(cx, variable.name, startup, destructions, span)
+        static_order.schedule(cx, variable.name, startup, destructions, span)
     else:
         reuse.offer_variable(cx.unit, variable, cx.scope)
-
-
-def _schedule(
-    cx: Context, name: str, startup: list[ir.Stmt], destructions: list[ir.Stmt], span: Span
-) -> None:
-    unit = cx.unit
-    if destructions and not span.file.library:
-        startup, destructions = [*startup, *_take_turn(unit, name, destructions, span)], []
-    if cx.builder.function is None:
-        (unit.library_startup if span.file.library else unit.user_startup).extend(startup)
-        unit.library_shutdown += destructions
-        return
-    done = values.var(ir.Variable(f"{name} is initialised", ir.BOOL, span, ir.Space.HOST), span)
-    once = [*startup, ir.Store(span, done, values.const(ir.BOOL, True, span))]
-    cx.builder.emit(values.branch(values.unary("!", values.load(done), span), once))
-    if destructions:
-        unit.library_shutdown.append(values.branch(values.load(done), destructions))
-
-
-def _take_turn(unit: Unit, name: str, destructions: list[ir.Stmt], span: Span) -> list[ir.Stmt]:
-    """Numbers an object as it is built, since only the run decides the order of local ones."""
-    turn = values.var(ir.Variable(f"turn of {name}", ir.I32, span, ir.Space.HOST), span)
-    alive = values.var(unit.statics_alive, span)
-    is_last = values.binary("==", values.load(turn), values.load(alive), span)
-    ending = [_added(alive, -1), ir.Store(span, turn, values.const(ir.I32, 0, span))]
-    is_due = values.binary("&&", values.convert(values.load(turn), ir.BOOL), is_last, span)
-    unit.user_shutdown.append(values.branch(is_due, [*ending, *destructions]))
-    return [_added(alive, 1), ir.Store(span, turn, values.load(alive))]
-
-
-def _added(counter: ir.Var, amount: int) -> ir.Stmt:
-    span = counter.span
-    total = values.binary("+", values.load(counter), values.const(ir.I32, amount, span), span)
-    return ir.Store(span, counter, total)
-
-
-def shutdown(unit: Unit, span: Span) -> list[ir.Stmt]:
-    """Destroys the user's static objects, the last built first."""
-    if not unit.user_shutdown:
-        return []
-    remain = values.convert(values.read(unit.statics_alive, span), ir.BOOL)
-    return [ir.Loop(span, ir.Label(), remain, tuple(unit.user_shutdown))]
-
-
-def exit_function(unit: Unit, plain: ir.Function) -> ir.Function:
-    """Calls the library's `exit`. Linking puts the `shutdown` first, once that is known."""
-    if unit.exit is None:
-        span, status = plain.span, ir.Variable("status", ir.I32, plain.span)
-        call = ir.Call(span, None, plain, (values.read(status, span),))
-        unit.exit = ir.Function("exit", plain.side, (status,), ir.VOID, span, (call,))
-    return unit.exit

@@ -19,7 +19,7 @@ from bgc.lowering.features import Use, use
 from bgc.lowering.threads.meetings import exchanges_lanes, names_lanes
 from bgc.lowering.threads.ordering import IN_STEP, Spaces
 
-_SHARED = {ir.Space.SHARED, ir.Space.DYNAMIC_SHARED}
+_SHARED = set(ir.SHARED_SPACES)
 
 
 def use_subgroups(

@@ -228,7 +228,9 @@ class Trace:
                 if statement in own_returns:
                     warp.retire(lanes, span.line)
             (warp.last._turns if warp.last else entries[number]).append(turn)
-            if warp.last and any(_is_barrier(each.subject) for each in sites.values()):
+            if warp.last and any(
+                has_effect(each.subject, ir.Effect.BARRIER) for each in sites.values()
+            ):
                 warp.last.kind = "barrier"
                 warp.phase += 1
 
@@ -323,10 +325,6 @@ def _note_branch(warp: _Warp, step: Step, branch: object, tests: Any) -> None:
     if isinstance(branch, ir.If | ir.Loop) and not branch.condition.span.file.library:
         step.span = branch.condition.span
     warp.split(choices, branch, step.line)
-
-
-def _is_barrier(statement: object) -> bool:
-    return has_effect(statement, ir.Effect.BARRIER)
 
 
 def _store(memory: bytearray, event: Event) -> None:
