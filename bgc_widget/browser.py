@@ -148,7 +148,7 @@ class TabLink(Link):
 
     def _before_cell(self) -> None:
         """Learns of a tab that has gone, so that the cell starts afresh instead of failing."""
-        with suppress(KernelError), self._lock, self._exchange():
+        with suppress(KernelError), self.lock, self._exchange():
             while self._hear(0):
                 pass
             from_a_person = self._bridge.request.get("content", {}).get("allow_stdin")

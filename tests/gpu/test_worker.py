@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from pathlib import Path
@@ -15,6 +16,7 @@ import wgpu
 
 import bgc
 from bgc.gpu import discovery, probes
+from bgc.gpu.session import Read
 from bgc.gpu.worker import server
 from bgc.plan import steps
 from bgc.plan.plan import Plan
@@ -202,3 +204,21 @@ def test_a_buffer_leaves_the_next_one_aligned(size, made):
     worker = Mock(_objects={})
     server.Server.create_buffer(worker, 1, size)
     assert worker._device.create_buffer.call_args.kwargs["size"] == made
+
+
+@pytest.mark.parametrize("has_window", [True, False])
+def test_transfers_of_any_size_arrive_whole_and_in_order(has_window, monkeypatch):
+    end_worker()
+    if not has_window:
+        monkeypatch.setattr(tempfile, "NamedTemporaryFile", Mock(side_effect=OSError("no room")))
+    gpu, rng = discovery.open_gpu("adapter"), np.random.default_rng(0)
+    sizes = [4, 1 << 15, 200_000, 3 << 20, 1000, 21 << 20, 7 << 20, 7 << 20, 7 << 20, 40_000]
+    sent = [rng.bytes(size) for size in sizes]
+    buffers = [gpu.create_buffer(size) for size in sizes]
+    for buffer, data in zip(buffers, sent, strict=True):
+        gpu.write(buffer, 0, memoryview(data))
+    received = [bytearray(size) for size in sizes]
+    gpu.read(Read(memoryview(into), b, 0) for into, b in zip(received, buffers, strict=True))
+    is_whole = received == sent
+    assert is_whole and bool(gpu.link._window) == has_window
+    end_worker()

@@ -227,7 +227,7 @@ def unset_array(contents: NDArray[Any], name: str = "") -> DeviceArray:
     """An array on the reference that holds these bytes, though the checks take them as not set."""
     with session() as device:
         storage = Storage(device, contents.nbytes, name, "reference")
-        device.memory.hand_to_reference([split_pointer(storage.pointer)[0]])
+        device.memory.hand_to_cpu([split_pointer(storage.pointer)[0]])
         view = device.machine.view(storage.pointer, contents.nbytes)
         view[:] = bytes_of(np.ascontiguousarray(contents)).data
     return DeviceArray(storage, 0, contents.shape, contents.dtype)

@@ -9,8 +9,8 @@ from bgc.diagnostics.codes import runtime as codes
 from bgc.gpu import probes
 from bgc.gpu.adapters import Adapter, choose
 from bgc.gpu.devices import Devices
-from bgc.gpu.process import Worker
 from bgc.gpu.session import Gpu
+from bgc.gpu.window import WgpuWorker
 from bgc.lowering import Target
 
 _FIXED_SUBGROUP_VENDORS = ("nvidia", "apple")
@@ -29,7 +29,7 @@ class Survey:
         return "wgpu" if self.chosen and self.chosen.hardware else "reference"
 
 
-_DEVICES = Devices(Worker)
+_DEVICES = Devices(WgpuWorker)
 _found: Survey | None = None
 
 

@@ -51,7 +51,7 @@ class Link(ABC):
         self._commands: list[str] = []
         self._payload = bytearray()
         self._last_sent = 0.0
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
 
     @property
     def alive(self) -> bool:
@@ -59,7 +59,7 @@ class Link(ABC):
 
     def post(self, command: str) -> None:
         """Queues a command in JSON. One that follows a pause is sent at once; a burst, together."""
-        with self._lock:
+        with self.lock:
             if self.failure:
                 raise KernelError(self.failure)
             self._commands.append(command)
@@ -68,7 +68,7 @@ class Link(ABC):
                     self._send()
 
     def post_with(self, payload: bytes | memoryview, *command: object) -> None:
-        with self._lock, self._exchange():
+        with self.lock, self._exchange():
             if len(self._payload) + len(payload) <= _GATHERED_BYTES:
                 self._commands.append(json.dumps(command))
                 self._payload += payload
@@ -79,8 +79,11 @@ class Link(ABC):
             self._send(payload=payload)
 
     def request(self, *command: object) -> tuple[Any, bytes | memoryview]:
-        """Runs all that is queued and then `command`, and gives its value and payload."""
-        with self._lock, self._exchange():
+        """Runs all that is queued and then `command`, and gives its value and payload.
+
+        The next message may overwrite the payload, so hold `lock` until it has been read.
+        """
+        with self.lock, self._exchange():
             self._send(json.dumps(command))
             reply, payload = self._receive()
             if reply.get("error") == "lost":
@@ -90,9 +93,12 @@ class Link(ABC):
             raise KernelError(code.error(NOWHERE, reply["message"].strip(), hint))
         return reply["value"], payload
 
+    def expect_data(self) -> None:  # noqa: B027 (only some links need to prepare)
+        """Comes before the first read or write."""
+
     def flush(self) -> None:
         """Sends what is queued, and word of what has been released. A dead link needs neither."""
-        with suppress(KernelError), self._lock, self._exchange():
+        with suppress(KernelError), self.lock, self._exchange():
             if self._commands or self.released:
                 self._send()
 

@@ -24,7 +24,7 @@ class Worker(Link):
     chunk_bytes = wire.CHUNK_BYTES
     batch_seconds = 0.002
 
-    def __init__(self, module: str = "bgc.gpu.worker") -> None:
+    def __init__(self, module: str) -> None:
         super().__init__()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the process)
         search_path = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)])
@@ -56,7 +56,7 @@ class Worker(Link):
         except OSError:
             raise Broken(self._cause_of_death()) from None
 
-    def _receive(self) -> tuple[dict[str, Any], bytes]:
+    def _receive(self) -> tuple[dict[str, Any], bytes | memoryview]:
         assert self._process.stdout is not None
         try:
             text, payload = wire.receive(self._process.stdout)

@@ -57,6 +57,7 @@ class Gpu:
         self._number = next(_numbers)
         self._logs: dict[int, Handle] = {}
         link.request("open", adapter.index, *adapter.device_request(limits))
+        link.expect_data()
 
     def create_buffer(self, size: int) -> Handle:
         """It starts as zeros."""
@@ -131,9 +132,10 @@ class Gpu:
 
     def _read_together(self, reads: list[Read]) -> None:
         views = [(buffer.number, offset, _in_words(into)) for into, buffer, offset in reads]
-        data = memoryview(self.link.request("read", views)[1])
-        for into, _, _ in reads:
-            into[:], data = data[: len(into)], data[_in_words(into) :]
+        with self.link.lock:
+            data = memoryview(self.link.request("read", views)[1])
+            for into, _, _ in reads:
+                into[:], data = data[: len(into)], data[_in_words(into) :]
 
     def _own(self, buffer: steps.Buffer) -> Handle:
         """A large status buffer is a log, read and cleared after each run, so one serves all."""

@@ -73,7 +73,8 @@ class Gpu:
         self._printing_launch = self._latest_launch = NOWHERE
         reads_clock = any(each.name in _CLOCKS for each in loaded.module.functions)
         self.device = Device(loaded.machine, options, self._hold_output, findings.add, reads_clock)
-        self.unawaited = UnawaitedWork(loaded, findings.add)
+        self.unawaited = UnawaitedWork(loaded, self.device.peek, findings.add)
+        loaded.machine.on_recall = self._recall
         self.overhead = 0.0  # Seconds of compiling and checking, which clocks leave out.
         self.last_error = Status.cudaSuccess
         # A kernel's fault stops all later work at once, but calls report it only after a wait.
@@ -160,10 +161,17 @@ class Gpu:
         self._console.flush()
         if may_wait:
             self.unawaited.forget()
+        if not self._fault:
+            self._account(work)
+
+    def _recall(self, number: int) -> None:
+        self._account(partial(self.device.recall, number))
+
+    def _account(self, work: Work) -> None:
+        """Keeps its overhead, and the fault that it meets."""
         before = overhead_seconds()
         try:
-            if not self._fault:
-                work()
+            work()
         except KernelError as error:
             stop = error.diagnostics[0]
             if stop.code not in _STOPS:

@@ -10,7 +10,7 @@ from bgc.diagnostics import Diagnostic, Label
 from bgc.diagnostics.codes import execution as checks
 from bgc.ir.pointers import split_pointer
 from bgc.wasm import Allocation, Fault, Kind, Machine
-from bgc.wasm.layout import ID_COUNT
+from bgc.wasm.layout import AWAY, ID_COUNT
 
 _ON_HOST = frozenset(kind for kind in Kind if kind.on_host)
 _ZERO = re.compile(b"\0")
@@ -116,6 +116,8 @@ class HostMemory:
         base, end = entry.base, entry.size
         if entry.kind not in _ON_HOST or not 0 <= offset <= end - size:
             self._refuse(pointer, size)
+        if entry.site == AWAY:
+            self.machine.recall(number)
         return self.machine.processor.bytes[base + offset : base + end]
 
     def _refuse(self, pointer: int, size: int) -> NoReturn:

@@ -92,8 +92,15 @@ def _risk_to_result(attempt: Attempt) -> str:
 
 
 class UnawaitedWork:
-    def __init__(self, loaded: Loaded, report: Callable[[Diagnostic], object]) -> None:
-        self._loaded, self._machine, self._report = loaded, loaded.machine, report
+    """`peek` gives a range of memory as the work so far leaves it."""
+
+    def __init__(
+        self,
+        loaded: Loaded,
+        peek: Callable[[int, int], memoryview],
+        report: Callable[[Diagnostic], object],
+    ) -> None:
+        self._loaded, self._machine, self._peek, self._report = loaded, loaded.machine, peek, report
         self.possible = _shares_memory(loaded.module)
         self._calls: Counter[Span] = Counter()
         # Each with the one stream in which a wait ends it, or None if a wait in any may.
@@ -107,14 +114,12 @@ class UnawaitedWork:
         """Around a launch that the host does not wait for."""
         self.note_work(launch.stream)
         with as_overhead():
-            watched = [
-                (each, self._copy(self._start_of(each))) for each in self._worth_watching(launch)
-            ]
+            allocations = self._worth_watching(launch)
+        watched = [(each, self._copy(self._start_of(each))) for each in allocations]
         yield
-        with as_overhead():
-            for allocation, before in watched:
-                if _differ(before, now := self._start_of(allocation)):
-                    self._guard(_Change(allocation, before, self._copy(now), launch), launch.stream)
+        for allocation, before in watched:
+            if _differ(before, now := self._start_of(allocation)):
+                self._guard(_Change(allocation, before, self._copy(now), launch), launch.stream)
 
     def watch_copy(self, to: Rows, source: Rows, stream: int, span: Span) -> None:
         """After a copy that the host does not wait for."""
@@ -181,8 +186,9 @@ class UnawaitedWork:
         return [each for each in used if each.kind in _SHARED_KINDS and not each.freed]
 
     def _start_of(self, allocation: Allocation) -> memoryview:
-        return self._machine.view(allocation.pointer, min(allocation.size, _WATCHED_BYTES))
+        return self._peek(allocation.pointer, min(allocation.size, _WATCHED_BYTES))
 
+    @as_overhead()
     def _copy(self, data: memoryview) -> memoryview:
         self._copies.append(start := self._machine.pages.take_dense(len(data)))
         copy = self._machine.processor.bytes[start : start + len(data)]
@@ -195,6 +201,7 @@ def _own(stream: int) -> int | None:
     return None if stream in BUILT_IN_STREAMS else stream
 
 
+@as_overhead()
 def _differ(one: memoryview, other: memoryview) -> bool:
     """Views are compared item by item, so the items are made wide."""
     whole = len(one) & -8

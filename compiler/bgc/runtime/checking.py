@@ -83,8 +83,8 @@ class Checks:
                 used = written = used | {*image.reach(launch.call)}
                 memory.to_gpu(job.gpu, used)
             memory.to_cpu(used)
-            with memory.spoiling(written):
-                return self._reference.rehearse(image, launch)
+            memory.wrote_on_gpu(written)
+            return self._reference.rehearse(image, launch)
 
     def takes_proof(self, launch: Launch) -> bool:
         """For a launch too long to check. Its repeats are spared the work, whatever they pass."""

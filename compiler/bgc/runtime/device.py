@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 from bgc import ir, reference
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
+from bgc.ir.pointers import split_pointer
+from bgc.overhead import as_overhead
 from bgc.plan.call import Call
 from bgc.plan.geometry import Geometry, validate_geometry
 from bgc.runtime import backends
@@ -28,9 +30,8 @@ _KEPT_GRAPHS = 32
 class Device:
     """Device memory may be newest on the GPU, so it must be reached through this class.
 
-    Managed and pinned memory is current in the machine whenever a method returns. Launches are
-    queued: any method that waits raises KernelError for an earlier one that was stopped. Ranges
-    must be valid.
+    So may managed and pinned memory, until host code recalls it. Launches are queued: any method
+    that waits raises KernelError for an earlier one that was stopped. Ranges must be valid.
     """
 
     def __init__(
@@ -103,6 +104,16 @@ class Device:
         with self._reporting():
             self._launcher.synchronize(self._memory.covered(pointer, size))
             return bytes(self._memory.read(pointer, size))
+
+    def peek(self, pointer: int, size: int) -> memoryview:
+        """For a check, so the transfer is overhead."""
+        with self._fetching(split_pointer(pointer)[0]):
+            return self._memory.peek(pointer, size)
+
+    def recall(self, number: int) -> None:
+        """For host code. CUDA would move only the pages that it touches, so this is overhead."""
+        with self._fetching(number):
+            self._memory.hand_to_cpu([number])
 
     def write(self, pointer: int, data: bytes) -> None:
         with self._reporting():
@@ -181,6 +192,14 @@ class Device:
         if not any(same_problem(finding, known) for known in self.findings):
             self.findings.append(finding)
             self._on_finding(finding)
+
+    @contextmanager
+    def _fetching(self, number: int) -> Iterator[None]:
+        """The wait for the launches that write an allocation is their time."""
+        with self._reporting():
+            self._memory.await_writes(number)
+            with as_overhead():
+                yield
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -217,7 +217,7 @@ class Launcher:
         call, options = launch.call, launch.options
         self.synchronize()
         if not self.memory.is_only_on_cpu:
-            self.memory.hand_to_reference(image.reach(call))
+            self.memory.hand_to_cpu(image.reach(call))
         if allowance := self.offload.allowance(image, call, options):
             restore = self.offload.save(image, call)
             outcome = self._reference.run(image, launch, allowance=allowance)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -29,7 +29,7 @@ class _Mirror:
     pages: list[Handle]
     size: int
     name: str
-    host_visible: bool  # Host code may write to it at any time, unseen.
+    host_visible: bool  # Unless the CPU's copy is the newest, it is away from host code.
     newest: Literal["cpu", "gpu", "both"]
 
 
@@ -105,6 +105,10 @@ class Memory:
     def read(self, pointer: int, size: int) -> memoryview:
         """A view that holds until the next launch or write."""
         self.traffic += size
+        return self.peek(pointer, size)
+
+    def peek(self, pointer: int, size: int) -> memoryview:
+        """As `read`, for what the host itself has not asked for."""
         self._pull(*split_pointer(pointer), size)
         return self.machine.view(pointer, size)
 
@@ -140,7 +144,9 @@ class Memory:
             if mirror.newest == "cpu":
                 with as_overhead():  # In CUDA, the copy that set it was over before the launch.
                     self._push(number, mirror, 0, mirror.size)
-                mirror.newest = "cpu" if mirror.host_visible else "both"
+                mirror.newest = "both"
+                if mirror.host_visible:
+                    self.machine.send_away(number)
 
     def page(self, number: int, offset: int) -> Handle:
         mirror = self._mirrors[number]
@@ -151,11 +157,13 @@ class Memory:
             self._mirrors[number].newest = "gpu"
             self._blank.discard(number)
 
-    def host_visible(self, numbers: Iterable[int]) -> list[int]:
-        return [number for number in numbers if self._mirrors[number].host_visible]
-
     def bytes_only_on_gpu(self, numbers: Iterable[int]) -> int:
         return sum(mirror.size for mirror in map(self._only_on_gpu, numbers) if mirror)
+
+    def await_writes(self, number: int) -> None:
+        if mirror := self._only_on_gpu(number):
+            self._require(number)
+            mirror.gpu.wait()
 
     def to_cpu(self, numbers: Iterable[int]) -> None:
         by_gpu: dict[Gpu, list[int]] = {}
@@ -172,28 +180,15 @@ class Memory:
         reads = [read for n, m in mirrors.items() for read in self._reads(n, m, 0, m.size)]
         gpu.read([*more, *reads])
         for mirror in mirrors.values():
-            mirror.newest = "cpu" if mirror.host_visible else "both"
+            mirror.newest = "both"
 
-    def hand_to_reference(self, numbers: Iterable[int]) -> None:
-        """For a run that may change any of these."""
+    def hand_to_cpu(self, numbers: Iterable[int]) -> None:
+        """For the reference or host code, which may change any of these unseen."""
         for number in numbers:
             self._blank.discard(number)
             if number in self._mirrors:
                 self.to_cpu([number])
                 self._mirrors[number].newest = "cpu"
-
-    @contextmanager
-    def spoiling(self, numbers: Collection[int]) -> Iterator[None]:
-        """Around a run that leaves rubbish in the CPU's copies of these. The GPU's are current."""
-        restore = save(
-            self.machine.view(make_pointer(n), self._mirrors[n].size)
-            for n in self.host_visible(numbers)
-        )
-        self.wrote_on_gpu(number for number in numbers if not self._mirrors[number].host_visible)
-        try:
-            yield
-        finally:
-            restore()
 
     def _is_lost(self, number: int) -> bool:
         mirror = self._only_on_gpu(number)
@@ -236,7 +231,7 @@ class Memory:
         reads = self._reads(number, mirror, offset, size)
         mirror.gpu.read(reads)
         if sum(len(read.into) for read in reads) == mirror.size:
-            mirror.newest = "cpu" if mirror.host_visible else "both"
+            mirror.newest = "both"
 
     def _reads(self, number: int, mirror: _Mirror, offset: int, size: int) -> list[Read]:
         from bgc.gpu.session import Read

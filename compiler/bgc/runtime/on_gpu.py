@@ -1,4 +1,4 @@
-"""Launches on a GPU: queued without waiting, unless their output or their memory is needed."""
+"""Launches on a GPU: queued without waiting, unless their output is needed."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from bgc.diagnostics import Diagnostic, KernelError
 from bgc.gpu.session import Gpu
 from bgc.ir.pointers import make_pointer
 from bgc.lowering import Report, Target
-from bgc.overhead import as_overhead
 from bgc.plan import shaders
 from bgc.plan.builder import PlanBuilder, plan_launch
 from bgc.plan.call import Call
@@ -24,7 +23,6 @@ from bgc.runtime.options import Options
 
 _KEPT_JOBS = 64
 _MAX_UNREAD = 1024
-_BYTES_WORTH_A_WAIT = 1 << 18  # Fewer come back in about the time of one more round trip.
 
 Heard = Callable[[Launch | None, Iterable[Diagnostic], bytes], None]
 
@@ -104,17 +102,7 @@ class GpuRunner:
         if launch is None or not launch.checked:
             for number in job.work.written:
                 self._memory.machine.mark_written(make_pointer(number))
-        self._bring_back(job.gpu, self._memory.host_visible(job.work.written))
         return seconds
-
-    def _bring_back(self, gpu: Gpu, numbers: list[int]) -> None:
-        """CUDA moves managed memory only when the host touches it, so this is not the launch's."""
-        if self._memory.bytes_only_on_gpu(numbers) < _BYTES_WORTH_A_WAIT:
-            self._memory.to_cpu(numbers)
-            return
-        gpu.wait()
-        with as_overhead():
-            self._memory.to_cpu(numbers)
 
     def synchronize(self, wanted: Iterable[int] = ()) -> list[Report]:
         """Waits for all that is queued, and raises KernelError if any of it was stopped.

@@ -65,7 +65,8 @@ def run(
 
     `functions` supplies, by name, those with no body. Unless `quick`, they and `on_launch` run on
     this thread. What they raise ends the program. `on_idle` is called every 50 ms that the program
-    spends alone. `on_guarded` hears of accesses to memory under `Machine.guard`, which needs it.
+    spends alone. `on_guarded` hears of accesses to memory under `Machine.guard`, which needs it,
+    as `Machine.send_away` does.
     `on_kernels` is told of those that the code launches by name, while that is being compiled.
     """
     module, entry = loaded.module, loaded.module.entry
@@ -104,6 +105,7 @@ class _Program(Supervisor):
         self.handlers |= {
             Request.SUPPLIED: lambda index, *_: self._supplied[index](),
             Request.LAUNCH: self._launch,
+            Request.RECALL: lambda number, *_: self.machine.recall(number),
             Request.ALLOCATE: self._allocate,
             Request.FREE: self._free,
             Request.HEAP_CHUNK: self._heap_chunk,

@@ -43,12 +43,13 @@ class Entry(Record):
     device_limit: int
     size: int
     kind: int
-    site: int  # Where it was allocated or declared.
+    site: int  # Where it was allocated or declared, or `AWAY`.
     set_map: int  # One byte for each of its bytes, 1 once that is set. 0: all are set.
     extra: int  # The race check's shadow. Once freed, the site that freed it.
 
 
 FREED = 1 << 8  # Added to `Entry.kind`.
+AWAY = -1  # As `Entry.site`, for managed or pinned memory that host code must recall from a GPU.
 UNWATCHED = 7  # As `Entry.extra`, for memory that is a thread's own or that no thread writes.
 
 # The table's rows, by who hands them out.
@@ -107,6 +108,7 @@ class Request(IntEnum):
     HEAP_CHUNK = auto()
     BAD_ACCESS = auto()
     GUARDED_ACCESS = auto()
+    RECALL = auto()
     STOP = auto()
     OUT_OF_STEPS = auto()
     INTERRUPTED = auto()

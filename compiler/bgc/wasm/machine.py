@@ -7,7 +7,8 @@ import re
 import threading
 import weakref
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Span
@@ -16,6 +17,7 @@ from bgc.wasm.allocation import Allocation, Fault, Site
 from bgc.wasm.explain import Attempt, explain_access, explain_free
 from bgc.wasm.findings import Findings
 from bgc.wasm.layout import (
+    AWAY,
     FIRST_DEVICE_SITE,
     FIRST_HEAP_ID,
     FIRST_PYTHON_ID,
@@ -49,6 +51,8 @@ class Machine:
         self.device_sites: Sequence[Site] = ()
         self.next_thread_id = FIRST_THREAD_ID  # Above those of the grids that are running.
         self.lock = threading.RLock()  # Held while a kernel runs.
+        self.on_recall: Callable[[int], None] | None = None  # Updates an allocation that is away.
+        self._guarded: set[int] = set()
         self._owned: dict[int, Allocation] = {}
         self._freed: deque[int] = deque()
         self._next_number = FIRST_PYTHON_ID
@@ -64,6 +68,7 @@ class Machine:
         """Gives the memory back. Views that remain read as zeros."""
         if self._stop.alive:
             self._stop()
+            self.on_recall = None
             with self.lock:
                 wipe(self.processor.origin, self.processor.size)
                 self._owned.clear()
@@ -158,7 +163,7 @@ class Machine:
         self.mark_written(pointer)
         entry = self.entry(number)
         self.pages.release(entry.base)
-        entry.host_limit = entry.device_limit = 0
+        entry.host_limit = entry.device_limit = entry.site = 0
         entry.kind += FREED
         self.used -= allocation.size
         self._owned[number] = allocation._replace(freed=True, freed_at=span)
@@ -183,8 +188,25 @@ class Machine:
 
     def guard(self, pointer: int, guarded: bool) -> None:
         """While managed or pinned memory is guarded, host code tells of each access to it."""
-        entry = self.entry(split_pointer(pointer)[0])
-        entry.host_limit = 0 if guarded else entry.device_limit
+        number, _ = split_pointer(pointer)
+        (self._guarded.add if guarded else self._guarded.discard)(number)
+        self._set_host_limit(number)
+
+    def send_away(self, number: int) -> None:
+        """Host code will `recall` this managed or pinned allocation before it next uses it."""
+        self.entry(number).site = AWAY
+        self._set_host_limit(number)
+
+    def recall(self, number: int) -> None:
+        if self.on_recall:
+            self.processor.call_back(partial(self.on_recall, number))
+        self.entry(number).site = 0
+        self._set_host_limit(number)
+
+    def _set_host_limit(self, number: int) -> None:
+        entry = self.entry(number)
+        is_closed = number in self._guarded or entry.site == AWAY
+        entry.host_limit = 0 if is_closed else entry.device_limit
 
     def allocations(self) -> list[Allocation]:
         """The live ones among those that `allocate` gave."""

@@ -28,8 +28,8 @@ def rehearse(device: Session, job: Job, nodes: Sequence[Node], options: Options)
         with as_overhead():
             job.load()
             memory.to_cpu(work.used)
-            with memory.spoiling(work.written):
-                _Rehearsal(device, options).run(nodes)
+            memory.wrote_on_gpu(work.written)
+            _Rehearsal(device, options).run(nodes)
 
 
 class _Rehearsal:

@@ -21,26 +21,29 @@ def _serve(requests: IO[bytes], replies: IO[bytes], watchdog: Watchdog) -> None:
     server = Server()
     while True:
         text, payload = wire.receive(requests)
-        server.payload = memoryview(payload)
         watchdog.busy_since = time.monotonic()
         message = json.loads(text)
+        server.payload = wire.payload_of(message, payload, server.window)
         for name, *arguments in message["commands"]:
             getattr(server, name)(*arguments)
         if message["request"]:
             name, *arguments = message["request"]
             try:
-                _reply(replies, getattr(server, name)(*arguments))
+                _reply(replies, getattr(server, name)(*arguments), server.window)
             except Refusal as refusal:
                 wire.send(replies, json.dumps({"error": refusal.kind, "message": str(refusal)}))
         server.submit()
         watchdog.busy_since = None
 
 
-def _reply(replies: IO[bytes], value: Any) -> None:
-    if isinstance(value, memoryview):
-        wire.send(replies, '{"value": null}', value)
-    else:
+def _reply(replies: IO[bytes], value: Any, window: memoryview) -> None:
+    if not isinstance(value, memoryview):
         wire.send(replies, json.dumps({"value": value}))
+    elif wire.WINDOWED_BYTES <= len(value) <= len(window):
+        window[: len(value)] = value
+        wire.send(replies, json.dumps({"value": None, "window": [0, len(value)]}))
+    else:
+        wire.send(replies, '{"value": null}', value)
 
 
 def _main() -> None:

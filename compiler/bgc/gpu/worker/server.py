@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import mmap
+import os
 from typing import Any
 
 import wgpu
@@ -25,6 +27,7 @@ class Refusal(Exception):
 class Server:
     def __init__(self) -> None:
         self.payload = memoryview(b"")  # What the message in hand has yet to write.
+        self.window = memoryview(b"")
         self._objects: dict[int, Any] = {}
         self._device: Any = None
         self._recorder: Recorder
@@ -43,6 +46,11 @@ class Server:
             required_features=features, required_limits=limits
         )
         self._recorder = Recorder(self._device)
+
+    def map_window(self, path: str) -> None:
+        """Windows lets a temporary file be opened again only as one."""
+        with open(os.open(path, os.O_RDWR | getattr(os, "O_TEMPORARY", 0)), "r+b") as file:
+            self.window = memoryview(mmap.mmap(file.fileno(), 0))
 
     def create_buffer(self, number: int, size: int) -> None:
         size += -size % SIZE_MULTIPLE

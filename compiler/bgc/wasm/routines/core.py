@@ -5,6 +5,7 @@ from __future__ import annotations
 from bgc.ir.pointers import OFFSET_BITS
 from bgc.wasm.layout import (
     ALIGN_SHIFT,
+    AWAY,
     FIRST_HEAP_ID,
     FREE_LISTS,
     FREED,
@@ -109,6 +110,11 @@ def _is_shared_with_kernels(entry: Entry) -> int:
     return not state.on_device and (entry.kind == Kind.MANAGED or entry.kind == Kind.PINNED)
 
 
+def recall(row: int) -> None:
+    """For an allocation that is away. `row` is its offset in the table."""
+    _request(Request.RECALL, row // Entry.SIZE, 0, 0, 0)
+
+
 def _limit(entry: Entry) -> int:
     """For the side that is running, whatever guard there is."""
     if state.on_device or _is_shared_with_kernels(entry):
@@ -123,7 +129,7 @@ def report_access(pointer: int, access: int) -> None:
     offset = pointer - (number << OFFSET_BITS)
     limit = _limit(entry)
     end = offset + (access >> SIZE_SHIFT)
-    if _is_shared_with_kernels(entry) and offset >= 0 and end <= limit:
+    if _is_shared_with_kernels(entry) and entry.site != AWAY and offset >= 0 and end <= limit:
         if not entry.host_limit:
             _request(Request.GUARDED_ACCESS, pointer, access, 0, 0)
         return
@@ -143,6 +149,8 @@ def _room(pointer: int, size: int, access: int) -> int:
     if size >= 0 and size <= max(limit - (pointer & OFFSET_MASK), 0):
         return size
     settle()
+    if entry.site == AWAY and not state.on_device:
+        recall(entry.address - TABLE)
     shown = MAX_ACCESS_SIZE if size < 0 else min(size, MAX_ACCESS_SIZE)
     report_access(pointer, shown << SIZE_SHIFT | access | Access.COPY)
     room = max(_limit(entry) - (pointer & OFFSET_MASK), 0)

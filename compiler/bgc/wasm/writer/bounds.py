@@ -13,6 +13,7 @@ from bgc.analysis.effects import assigned_variables
 from bgc.ir import walk
 from bgc.ir.pointers import OFFSET_BITS
 from bgc.wasm.layout import (
+    AWAY,
     ID_MASK,
     OFFSET_MASK,
     SINK,
@@ -44,12 +45,18 @@ class Use(NamedTuple):
     word: str
     number: int
     guarded: bool = False  # It may be to memory under `Machine.guard`.
+    recall: str = ""  # Unless that has been done before its loop.
     escape: str = ""  # A label to go to if it is out of bounds, with no note taken.
 
 
 def field(name: str) -> str:
     """Of the table's row at `$row`."""
     return f"local.get $row i64.load offset={TABLE + Entry.offsets[name]}"
+
+
+def if_away(code: str) -> str:
+    """For the allocation at `$row`."""
+    return f"{field('site')} i64.const {AWAY} i64.eq {UNLIKELY} if {code} end"
 
 
 def _choose(use: Use, pointer: str, base: str) -> str:
@@ -80,8 +87,9 @@ def _under_guard(use: Use, pointer: str) -> str:
     """An access to guarded memory is noted, and goes ahead. Its loop may outlast the guard."""
     is_shared = f"{field('kind')} i64.const {Kind.PINNED} i64.sub i64.const 1 i64.le_u"
     fits = f"local.get $offset i64.const {use.size} i64.add {field('device_limit')} i64.le_u"
+    note = _note(use, "local.get $pointer")
     return (
-        f"{is_outside(use, pointer, 'host_limit')} if {_note(use, 'local.get $pointer')} end "
+        f"{is_outside(use, pointer, 'host_limit')} if {use.recall} {note} end "
         f"{field('base')} local.get $offset i64.add {_scratch(use)} "
         f"{is_shared} {fits} i32.and select"
     )
@@ -139,10 +147,11 @@ def count_positions(use: Use, size: int) -> str:
 class LookedUp:
     """Finds the allocations of pointers in a `preamble`, for accesses that come after it."""
 
-    def __init__(self, frame: Frame, limit: str) -> None:
+    def __init__(self, frame: Frame, limit: str, recall: str = "") -> None:
         self.preamble: list[str] = []
         self._frame = frame
         self._limit = limit
+        self._recall = recall
         self._rows: dict[str, tuple[str, str, str]] = {}
         self._positions: dict[tuple[str, int, int], str] = {}
 
@@ -163,12 +172,12 @@ class LookedUp:
                 f"{limit} i64.const {use.size} i64.ge_u select"
             )
         offset = f"{pointer} {start} i64.sub {displacement}"
-        return within(use, offset, start, base, self._positions[key])
+        return within(use._replace(recall=""), offset, start, base, self._positions[key])
 
     def _look_up(self, origin: str) -> tuple[str, str, str]:
         rounded = f"{origin} i64.const {1 << OFFSET_BITS - 1} i64.add"
         start = self._keep(f"{rounded} i64.const {~OFFSET_MASK} i64.and")
-        self.preamble.append(f"{start} {_TO_ROW} local.set $row")
+        self.preamble.append(f"{start} {_TO_ROW} local.set $row {self._recall}")
         return start, self._keep(field("base")), self._keep(field(self._limit))
 
     def _keep(self, value: str) -> str:
@@ -180,8 +189,8 @@ class LookedUp:
 class Hoisted(LookedUp):
     """Looks pointers up once, before a loop in which they stay within their allocations."""
 
-    def __init__(self, loop: ir.Loop, frame: Frame, limit: str) -> None:
-        super().__init__(frame, limit)
+    def __init__(self, loop: ir.Loop, frame: Frame, limit: str, recall: str = "") -> None:
+        super().__init__(frame, limit, recall)
         self._changed = _retargeted(loop)
         self._origins = _derived(loop, frame)
 

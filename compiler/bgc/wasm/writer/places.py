@@ -158,7 +158,13 @@ class PlaceWriter(ABC):
             code, number = f"{site} i64.const {word} i64.or", place.span.start
         else:
             code = f"i64.const {word | number << SITE_SHIFT}"
-        return Use(size, alignment, flags, code, number, self.unit.guarded)
+        return Use(size, alignment, flags, code, number, self.unit.guarded, self.recall())
+
+    def recall(self) -> str:
+        """Brings back the allocation at `$row`, if a GPU has it."""
+        if not self.unit.guarded:
+            return ""
+        return bounds.if_away(f"{self.unit.call(core.recall, 'local.get $row')} drop")
 
     def address(self, place: ir.Place, flags: int = 0) -> Address:
         """Checks an access to a place that is in memory."""

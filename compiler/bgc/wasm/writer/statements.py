@@ -175,7 +175,7 @@ class StatementWriter(ExpressionWriter):
 
     def loop(self, loop: ir.Loop) -> str:
         """It leaves `$turn` to call `attend`, so that the turns can keep values in registers."""
-        hoisted = Hoisted(loop, self.frame, self.limit_field)
+        hoisted = Hoisted(loop, self.frame, self.limit_field, self.recall())
         outer, earlier = self.hoisted, set(self.frame.locals)
         if self.keeps_limits(loop):
             self.hoisted = [*outer, hoisted]
