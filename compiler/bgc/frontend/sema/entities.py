@@ -107,6 +107,7 @@ class Object:
     known: ir.Expr | None = None
     builder: Builder | None = None
     constexpr: bool = False
+    declared: cpp.Type | None = None  # For a lambda's copy, without the call operator's `const`.
 
 
 class Bits(NamedTuple):

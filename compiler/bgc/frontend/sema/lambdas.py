@@ -53,6 +53,8 @@ def closure(cx: Context, node: tree.Lambda) -> Value:
             outside := lookup.find(cx, field.name), Object
         ):
             field.known = outside.known
+            if outside.declared and not isinstance(field.type, cpp.Reference):
+                field.type = outside.declared
         if not isinstance(field.type, cpp.Reference):
             typenames.require_complete(field.type, span)
     info.scope.names["operator()"] = Overloads([_call_operator(cx, node, info)])
@@ -179,7 +181,7 @@ def _capture(cx: Context, source: Argument, by_reference: bool) -> tuple[Argumen
         value = values.lvalue(unsized, values.reinterpret(value.location, cpp.lower(unsized), span))
     if by_reference or isinstance(value.type, cpp.Function):
         return Argument(replace(value, category=Category.LVALUE)), cpp.Reference(value.type)
-    return source, cpp.unqualified(value.type)
+    return source, value.type
 
 
 def enter_body(cx: Context, captures: list[Field], span: Span) -> None:
@@ -192,6 +194,8 @@ def enter_body(cx: Context, captures: list[Field], span: Span) -> None:
         value = expressions.field_of(cx, whole, field, span)
         entity = Object(value.type, value.location, span, builder=cx.builder)
         entity.known = field.known
+        if not isinstance(field.type, cpp.Reference):
+            entity.declared = field.type
         if field.name == "this":
             cx.builder.this = entity
         elif "#" in field.name:

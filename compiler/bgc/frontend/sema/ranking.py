@@ -124,6 +124,8 @@ def _similar(source: cpp.Type, target: cpp.Type) -> bool:
     """Equal but for qualifiers that it is safe to add."""
     if cpp.unqualified(source) == cpp.unqualified(target):
         return True
+    if isinstance(source, cpp.Array) and isinstance(target, cpp.Array):
+        return source.count == target.count and _similar(source.element, target.element)
     if (
         isinstance(source, cpp.Pointer)
         and isinstance(target, cpp.Pointer)
@@ -140,21 +142,27 @@ def _is_related(value: Value, referred: cpp.Type) -> bool:
     )
 
 
+def _can_refer(value: Value, referred: cpp.Type) -> bool:
+    return _is_related(value, referred) or _similar(value.type, referred)
+
+
 def binds_directly(value: Value, referred: cpp.Type) -> bool:
-    return value.bits is None and _is_related(value, referred)
+    return value.bits is None and _can_refer(value, referred)
 
 
 def _reference(cx: Context, source: Operand, target: cpp.Reference, user: bool) -> Rank | None:
     referred = target.target
     takes_rvalues = target.rvalue or referred.cv == cpp.CONST
-    if isinstance(source, Value) and _is_related(source, referred):
+    if isinstance(source, Value) and _can_refer(source, referred):
         is_function = isinstance(referred, cpp.Function)
         fits = not target.rvalue or is_function if source.is_lvalue else takes_rvalues
         if not fits or source.type.cv & ~referred.cv or (source.bits and not takes_rvalues):
             return None
         steps = len(classes.base_path(source.type, referred) or ())
         binding = (not source.is_lvalue and not target.rvalue, referred.cv)
-        return Rank(Level.CONVERSION if steps else Level.EXACT, steps, binding)
+        if steps:
+            return Rank(Level.CONVERSION, steps, binding)
+        return Rank(Level.EXACT, not _is_related(source, referred), binding)
     if takes_rvalues:
         found = rank(cx, source, cpp.unqualified(referred), user)
         return found and found._replace(binding=(not target.rvalue, referred.cv))
