@@ -9,12 +9,15 @@ from functools import partial
 
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Span
+from bgc.frontend.sema import values
 from bgc.frontend.sema.entities import Function, Object
-from bgc.frontend.sema.jumps import Jumps, marked, marker
+from bgc.frontend.sema.jumps import Jumps, hoist, marked, marker
 from bgc.ir import walk
 from bgc.records import record
 
 _LEAVING = (ir.Return, ir.Break, ir.Continue)
+# With more in one expression, destroying them after each call would take quadratic code.
+_FEW_TEMPORARIES = 8
 # Set while an exception is on its way to a handler.
 FLYING = ir.Variable("exception_flying", ir.BOOL, space=ir.Space.HOST)
 
@@ -43,6 +46,23 @@ class Exit:
 
 
 @record(eq=False, slots=True)
+class _Throw:
+    """A way out to a handler, with what it destroys other than temporaries."""
+
+    handler: Exit
+    named: list[ir.Stmt]
+
+
+@record(eq=False, slots=True)
+class _Landing:
+    """A way out that many calls share. Each first says how many temporaries are alive."""
+
+    label: ir.Label
+    count: ir.Var
+    throw: _Throw | None = None
+
+
+@record(eq=False, slots=True)
 class Builder:
     side: ir.Side
     function: Function | None = None
@@ -61,7 +81,7 @@ class Builder:
     continues: list[Exit] = field(default_factory=list)
     handlers: list[Exit] = field(default_factory=list)
     # The first statement of each way out to a handler.
-    throws: dict[ir.Stmt, Exit] = field(default_factory=dict)
+    throws: dict[ir.Stmt, _Throw] = field(default_factory=dict)
     jumps: Jumps = field(default_factory=Jumps)
     # A `__host__ __device__` function may be wrong for one side, unless it is used there.
     side_errors: list[Diagnostic] = field(default_factory=list)
@@ -101,8 +121,11 @@ class Builder:
         """The temporaries that are alive here are added when they are taken."""
         handler = self.handlers[-1]
         named = [each.statement for each in self.cleanups[handler.depth :] if not each.birth]
-        leaving = [*_while_unwinding(named[::-1], span), ir.Break(span, handler.label)]
-        self.throws[leaving[0]] = handler
+        self._leave(_Throw(handler, named), span)
+
+    def _leave(self, throw: _Throw, span: Span) -> None:
+        leaving = [*_while_unwinding(throw.named[::-1], span), ir.Break(span, throw.handler.label)]
+        self.throws[leaving[0]] = throw
         self.emit(*leaving)
 
     def add_temporary(self, destruction: ir.Stmt, variable: ir.Variable) -> None:
@@ -126,20 +149,57 @@ class Builder:
             missing -= marked(statements[start]) in unborn
         rest, statements[start:] = statements[start:], []
         taken: list[Cleanup] = []
+        landing = None
+        if len(unborn) > _FEW_TEMPORARIES and all(b in unborn for b in map(marked, rest) if b):
+            count = values.var(ir.Variable("", ir.I32), rest[0].span)
+            landing = _Landing(ir.Label("temporaries"), count)
         for statement in rest:
             if (birth := marked(statement)) and (cleanup := unborn.get(birth)):
                 taken.append(Cleanup(cleanup.statement, cleanup.variable))
+            elif self.throws:
+                statements += self._destroying(taken, landing, [statement])
             else:
-                statements += self._destroying(taken, [statement]) if self.throws else [statement]
+                statements.append(statement)
+        if landing and landing.throw:
+            rest, statements[start:] = statements[start:], []
+            self._land(landing, landing.throw, rest, taken)
         return taken
 
-    def _destroying(self, alive: list[Cleanup], body: Sequence[ir.Stmt]) -> ir.Body:
+    def _destroying(
+        self, alive: list[Cleanup], landing: _Landing | None, body: Sequence[ir.Stmt]
+    ) -> ir.Body:
         result: list[ir.Stmt] = []
         for statement in body:
-            if self.throws.get(statement) is self.handlers[-1]:
-                result += _while_unwinding([each.statement for each in alive[::-1]], statement.span)
-            result.append(walk.map_bodies(statement, partial(self._destroying, alive)))
+            throw, span = self.throws.get(statement), statement.span
+            if throw and throw.handler is self.handlers[-1]:
+                if landing and isinstance(body[-1], ir.Break) and self._shares(landing, throw):
+                    count = ir.Store(span, landing.count, ir.Const(ir.I32, span, len(alive)))
+                    return (*result, count, ir.Break(span, landing.label))
+                result += _while_unwinding([each.statement for each in alive[::-1]], span)
+            result.append(walk.map_bodies(statement, partial(self._destroying, alive, landing)))
         return tuple(result)
+
+    def _shares(self, landing: _Landing, throw: _Throw) -> bool:
+        """Not if it destroys a statement expression's locals, which the landing cannot see."""
+        if landing.throw is None and set(throw.named) <= {each.statement for each in self.cleanups}:
+            landing.throw = throw
+        return landing.throw is not None and landing.throw.named == throw.named
+
+    def _land(
+        self, landing: _Landing, throw: _Throw, body: list[ir.Stmt], born: list[Cleanup]
+    ) -> None:
+        span, done, count = landing.count.span, ir.Label("built"), values.load(landing.count)
+        destructions: list[ir.Stmt] = []
+        for older, each in enumerate(born):
+            is_alive = values.binary(">", count, ir.Const(ir.I32, span, older), span)
+            destructions.append(values.branch(is_alive, [each.statement]))
+        self.emit(ir.Declare(span, landing.count.variable))
+        attempt = *hoist(body, self.statements), ir.Break(span, done)
+        with self.capture() as whole:
+            self.emit(ir.Block(span, landing.label, attempt))
+            self.emit(*_while_unwinding(destructions[::-1], span))
+            self._leave(throw, span)
+        self.emit(ir.Block(span, done, tuple(whole)))
 
     def destroy_temporaries(self, depth: int) -> None:
         self.emit(*(cleanup.statement for cleanup in reversed(self.take_temporaries(depth))))
