@@ -39,9 +39,9 @@ __host__ void _Exit(int status);
 
 struct __bgc_exit_handlers {
     void (*handlers[32])();
-    int count;
+    int count, older_statics[32];  // A handler runs once the objects built after it are gone.
     __host__ void run() {
-        while (count) handlers[--count]();
+        while (count) __bgc_destroy_statics(older_statics[count - 1]), handlers[--count]();
     }
     __host__ ~__bgc_exit_handlers() { run(); }
 };
@@ -51,12 +51,18 @@ static __bgc_exit_handlers __bgc_at_exit;
 __host__ inline void __bgc_run_exit_handlers() { __bgc_at_exit.run(); }
 __host__ inline int atexit(void (*handler)()) {
     if (__bgc_at_exit.count == 32) return -1;
+    __bgc_at_exit.older_statics[__bgc_at_exit.count] = __bgc_statics_alive;
     __bgc_at_exit.handlers[__bgc_at_exit.count++] = handler;
     __bgc_before_exit = __bgc_run_exit_handlers;
     return 0;
 }
-__host__ inline void exit(int status) {
+// The compiler calls it after `main`, if there are static objects to destroy.
+__host__ inline void __bgc_finish() {
     if (__bgc_before_exit) __bgc_before_exit();
+    __bgc_destroy_statics(0);
+}
+__host__ inline void exit(int status) {
+    __bgc_finish();
     _Exit(status);
 }
 

@@ -21,7 +21,6 @@ from bgc.frontend.sema import (
     lookup,
     overloads,
     provided,
-    static_order,
     typenames,
     unknown_names,
     values,
@@ -175,10 +174,7 @@ def invoke(
     if virtual and (slot := virtuals.slot(function)) is not None:
         operands[0] = cx.builder.spill(operands[0])
         return emit_call(cx, virtuals.entry(operands[0], slot, span), operands, result, span)
-    callee = functions.callee(cx, function, span)
-    if function.library and function.name == "exit" and not span.file.library:
-        callee = static_order.exit_function(cx.unit, callee)
-    return emit_call(cx, callee, operands, result, span)
+    return emit_call(cx, functions.callee(cx, function, span), operands, result, span)
 
 
 def _in_order(cx: Context, steps: list[Step], leading: int, right_to_left: bool) -> list[ir.Expr]:

@@ -106,7 +106,10 @@ class Unit:
         self.library_shutdown: list[ir.Stmt] = []
         self.user_shutdown: list[ir.Stmt] = []
         self.statics_alive = ir.Variable("static objects alive", ir.I32, space=ir.Space.HOST)
-        self.exit: ir.Function | None = None  # What the user's calls of `exit` go to.
+        kept = (ir.Variable("kept", ir.I32),)
+        self.destroy_statics = ir.Function(
+            "destroy static objects", ir.Side.HOST, kept, ir.VOID, NOWHERE, ()
+        )
         self.files = Files()
         self.may_extend = True  # The program may change what the library's code means.
         self.kept: dict[Hashable, Any] | None = None  # From earlier compiles.

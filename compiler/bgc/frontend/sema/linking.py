@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import bodies, cpp, exceptions, functions, jumps, static_order, values
+from bgc.frontend.sema import bodies, calls, cpp, exceptions, functions, jumps, static_order, values
 from bgc.frontend.sema.context import Context, Unit
 from bgc.frontend.sema.entities import Overloads
 from bgc.ir import walk
@@ -27,6 +27,11 @@ class Linker:
 
     def require_statements(self, body: Iterable[ir.Stmt]) -> None:
         self._visit(referenced(body))
+
+    def revisit(self, function: ir.Function) -> None:
+        """For one whose body has changed."""
+        if self.uses.pop(function, None) is not None:
+            self.require(function)
 
     def _visit(self, first: dict[Item, Span]) -> None:
         pending = list(first.items())
@@ -164,12 +169,14 @@ def entry(linker: Linker) -> ir.Function | None:
     known = -1
     while known < (count := sum(map(len, parts))):
         known = count
-        ending = static_order.shutdown(unit, span)
+        with builder.capture() as ending:
+            if unit.user_shutdown:
+                calls.library_call(cx, "__bgc_finish", [], span)
         body = [*unit.library_startup, *unit.user_startup, *call, *ending]
         body += [*unit.library_shutdown, result]
-        linker.require_statements([*body, *uncaught])
-    if unit.exit is not None:
-        unit.exit.body = (*static_order.shutdown(unit, span), *(unit.exit.body or ()))
+        linker.require_statements([*body, *unit.user_shutdown, *uncaught])
+    static_order.write_destroyer(unit, span)
+    linker.revisit(unit.destroy_statics)
     for diagnostic in builder.side_errors:
         unit.report(diagnostic)
     whole = (*jumps.block(builder.handlers[0].label, body, span), *uncaught)

@@ -34,13 +34,13 @@ THREAD_VARIABLES = {
 }
 TRAITS = ("__bgc_is_class", "__bgc_is_enum", "__bgc_is_trivially_copyable", "__bgc_is_base_of")
 _FUNCTION_NAMES = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
-_CALLS = ("__bgc_va_list", "__bgc_unsupported", "__bgc_warn")
+_CALLS = ("__bgc_va_list", "__bgc_unsupported", "__bgc_warn", "__bgc_destroy_statics")
 # They give addresses that only PTX can use, so they are refused as it is.
 _FOR_PTX = tuple(
     f"__cvta_generic_to_{space}" for space in ("shared", "global", "constant", "local")
 )
-_CONSTANTS = ("__null", "__bgc_on_device", "__bgc_catches")
-_NAMES = {*THREAD_VARIABLES, *TRAITS, *_FUNCTION_NAMES, *_CALLS, *_FOR_PTX, *_CONSTANTS}
+_VALUES = ("__null", "__bgc_on_device", "__bgc_catches", "__bgc_statics_alive")
+_NAMES = {*THREAD_VARIABLES, *TRAITS, *_FUNCTION_NAMES, *_CALLS, *_FOR_PTX, *_VALUES}
 _PREFIX = "__bgc_"
 
 
@@ -71,6 +71,8 @@ def value(cx: Context, name: str, part: tree.NamePart, span: Span) -> Value:
         return values.number(cpp.BOOL, not cx.builder.on_host, span)
     if name == "__bgc_catches":  # Whether the program has a `try`.
         return values.number(cpp.BOOL, cx.unit.unwinds, span)
+    if name == "__bgc_statics_alive":
+        return values.scalar(cpp.INT, values.read(cx.unit.statics_alive, span))
     raise error(codes.INVALID_OPERANDS, span, f"'{name}' lacks its arguments")
 
 
@@ -124,6 +126,10 @@ def call(cx: Context, name: str, arguments: list[Argument], span: Span) -> Value
         if name == "__bgc_unsupported":
             raise error(codes.UNSUPPORTED_FEATURE, span, message)
         cx.unit.report(APPROXIMATION.warning(cx.unit.origin, message))
+        return values.nothing(span)
+    if name == "__bgc_destroy_statics" and arguments:
+        kept = conversions.scalar(cx, expressions.evaluated(cx, arguments[0]), cpp.INT)
+        cx.builder.emit(ir.Call(span, None, cx.unit.destroy_statics, (kept,)))
         return values.nothing(span)
     if name in _FOR_PTX:
         statements.assembly(cx, span)

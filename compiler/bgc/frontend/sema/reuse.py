@@ -154,7 +154,7 @@ def _depending_on_program(unit: Unit, roots: Iterable[linking.Item]) -> list[lin
 
 
 def _is_finished_in_library(unit: Unit, item: linking.Item) -> bool:
-    if not item.span.file.library:
+    if not item.span.file.library or item is unit.destroy_statics:
         return False
     if isinstance(item, ir.Variable):
         is_shared = item is FLYING or item in IN_FLIGHT

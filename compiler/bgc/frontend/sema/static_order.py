@@ -42,18 +42,10 @@ def _added(counter: ir.Var, amount: int) -> ir.Stmt:
     return ir.Store(span, counter, total)
 
 
-def shutdown(unit: Unit, span: Span) -> list[ir.Stmt]:
-    """Destroys the user's static objects, the last built first."""
-    if not unit.user_shutdown:
-        return []
-    remain = values.convert(values.read(unit.statics_alive, span), ir.BOOL)
-    return [ir.Loop(span, ir.Label(), remain, tuple(unit.user_shutdown))]
-
-
-def exit_function(unit: Unit, plain: ir.Function) -> ir.Function:
-    """Calls the library's `exit`. Linking puts the `shutdown` first, once that is known."""
-    if unit.exit is None:
-        span, status = plain.span, ir.Variable("status", ir.I32, plain.span)
-        call = ir.Call(span, None, plain, (values.read(status, span),))
-        unit.exit = ir.Function("exit", plain.side, (status,), ir.VOID, span, (call,))
-    return unit.exit
+def write_destroyer(unit: Unit, span: Span) -> None:
+    """It destroys the user's static objects, the last built first, until so many are left."""
+    if unit.user_shutdown:
+        (kept,) = unit.destroy_statics.parameters
+        alive, wanted = values.read(unit.statics_alive, span), values.read(kept, span)
+        remain = values.binary(">", alive, wanted, span)
+        unit.destroy_statics.body = (ir.Loop(span, ir.Label(), remain, tuple(unit.user_shutdown)),)
