@@ -12,6 +12,7 @@ from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
     classes,
     cpp,
+    exceptions,
     functions,
     jumps,
     lambdas,
@@ -101,6 +102,7 @@ def _compile(
     cx = Context(unit, Scope(definition.scope if definition else function.scope), builder)
     span = definition.span if definition else function.span
     objects = _parameters(cx, function, compiled, definition)
+    thrown: list[ir.Stmt] = []
     with builder.capture() as body, builder.lifetime():
         if special_members.is_written(unit, function):
             special_members.write(cx, function, objects[0] if objects else None)
@@ -110,11 +112,14 @@ def _compile(
                 cx = cx.nested()
             parameters = functions.signature(unit, function).parameters
             functions.bind_parameters(cx.scope, definition.type, parameters, objects)
+            thrown = exceptions.on_leaving(cx, function, definition.type)
             _statements(cx, function, definition)
     body = _resolve_gotos(builder, body)
     _finish(cx, function, body, definition.body.span if definition else span)
     if jumps_to(unwound, ir.Break, tuple(body)):
-        body = [ir.Block(span, unwound, tuple(body)), *_default_return(compiled, span)]
+        if thrown and falls_through(body):
+            body.append(ir.Return(span, None))
+        body = [ir.Block(span, unwound, tuple(body)), *thrown, *_default_return(compiled, span)]
     builder.emit(*body)
     return builder
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Iterable, Iterator
 
 from bgc import ir
@@ -12,6 +13,7 @@ from bgc.frontend.sema import (
     allocation,
     calls,
     classes,
+    constants,
     conversions,
     cpp,
     expressions,
@@ -27,8 +29,8 @@ from bgc.frontend.sema import (
     variables,
 )
 from bgc.frontend.sema.builder import FLYING, Cleanup, Exit
-from bgc.frontend.sema.context import HANDLED, IN_FLIGHT, Context, Unit, unsupported
-from bgc.frontend.sema.entities import ClassInfo, Overloads, TypeName
+from bgc.frontend.sema.context import HANDLED, IN_FLIGHT, Context, Rejected, Unit, unsupported
+from bgc.frontend.sema.entities import ClassInfo, Function, Overloads, TypeName
 from bgc.frontend.sema.values import Argument, FunctionSet, Value
 from bgc.frontend.syntax import tree
 
@@ -114,8 +116,14 @@ def out_of_memory(cx: Context, span: Span) -> None:
 
 
 def _terminate(cx: Context, name: Value, what: Value, span: Span) -> None:
+    _end_with(cx, "__bgc_terminate", [name, what], span)
+
+
+def _end_with(cx: Context, function: str, arguments: list[Value], span: Span) -> None:
+    if unwinds(cx):
+        _set(cx, FLYING, False, span)  # Or the function would leave after its own first call.
     with cx.builder.capture() as effects:
-        calls.library_call(cx, "__bgc_terminate", [name, what], span)
+        calls.library_call(cx, function, arguments, span)
     cx.builder.emit(effects[0], ir.Perform(span, None, ir.BUILTINS["trap"], ()))
 
 
@@ -220,8 +228,41 @@ def _handler(
     cx.builder.emit(values.branch(matches, body))
 
 
+def is_noexcept(cx: Context, function: Function, written: tree.FunctionOf) -> bool | None:
+    """None if bgc cannot work out its condition."""
+    if written.noexcept is None:
+        return function.identifier.startswith("~")
+    if isinstance(written.noexcept, bool):
+        return written.noexcept
+    try:
+        return constants.truth(cx, cx.parse(written.noexcept), "the condition of 'noexcept'")
+    except Rejected:
+        return None
+
+
+def on_leaving(cx: Context, function: Function, written: tree.FunctionOf) -> list[ir.Stmt]:
+    """What happens to an exception that leaves this function, if its caller is not to see it."""
+    if function.library or not unwinds(cx):
+        return []
+    span, noexcept = function.span, is_noexcept(cx, function, written)
+    with cx.builder.capture() as body:
+        if noexcept:
+            cx.builder.handlers[0].depth = sys.maxsize  # As under g++, its locals stay as they are.
+            uncaught(cx, span)
+        elif noexcept is None:
+            _refuse(cx, "an exception from a function with this 'noexcept' condition", span)
+        elif function.identifier.startswith("~"):
+            _refuse(cx, "an exception that leaves a destructor", span)
+    return body
+
+
+def _refuse(cx: Context, what: str, span: Span) -> None:
+    message = literals.string(cx, f"bgc does not support {what}".encode(), span)
+    _end_with(cx, "__bgc_unsupported_call", [message], span)
+
+
 def uncaught(cx: Context, span: Span) -> None:
-    """What follows `main` when an exception has left it."""
+    """Ends the program for the exception that is in flight."""
     name, what = (
         values.scalar(_TEXT, values.read(each, span)) for each in (IN_FLIGHT.name, IN_FLIGHT.what)
     )

@@ -184,12 +184,13 @@ def function_suffix(
     qualifiers: set[str] = set()
     reference = ""
     result: tree.TypeExpr | None = None
+    noexcept: bool | tree.Deferred[tree.Expr] | None = None
     while True:
         qualifiers.update(specifiers.parse_decorations(p, words))
-        if p.text in ("noexcept", "throw", "override", "final"):
+        if p.text in ("noexcept", "throw"):
+            noexcept = _exception_specification(p)
+        elif p.text in ("override", "final"):
             p.take()
-            if p.text == "(":
-                p.skip()
         elif p.text in ("&", "&&") and p.peek() in _AFTER_METHOD:
             reference = p.take()
         elif p.accept("->"):
@@ -198,8 +199,19 @@ def function_suffix(
             break
     span, const, volatile = p.span_from(start), "const" in qualifiers, "volatile" in qualifiers
     return lambda inner: tree.FunctionOf(
-        span, result or inner, parameters, variadic, const, volatile, reference
+        span, result or inner, parameters, variadic, const, volatile, reference, noexcept
     )
+
+
+def _exception_specification(p: Cursor) -> bool | tree.Deferred[tree.Expr]:
+    word = p.take()
+    if p.text != "(":
+        return True
+    if word == "noexcept":
+        return p.defer(p.closer + 1, expression.full)
+    is_empty = p.peek() == ")"
+    p.skip()
+    return is_empty
 
 
 def _parameters(p: Cursor) -> tuple[list[tree.Parameter], bool]:

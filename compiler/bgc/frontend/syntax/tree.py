@@ -173,6 +173,7 @@ class FunctionOf:
     const: bool = False
     volatile: bool = False
     reference: str = ""  # The `&` or `&&` after a method's parameters.
+    noexcept: bool | Deferred[Expr] | None = None
 
 
 @_node
