@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from bgc.diagnostics import Code, Label, Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import classes, cpp, provided, templates, unknown_names
+from bgc.frontend.sema import classes, cpp, provided, templates, traits, unknown_names
 from bgc.frontend.sema.context import Context, Rejected, Unit, error
 from bgc.frontend.sema.entities import (
     ClassInfo,
@@ -194,7 +194,7 @@ def _kind(entity: Entity | None) -> NameKind:
         case Pack(elements) if elements:
             return _kind(elements[0])
         case Provided(name):
-            return NameKind.VALUE_TEMPLATE if name in provided.TRAITS else NameKind.VALUE
+            return NameKind.VALUE_TEMPLATE if name in traits.ARITY else NameKind.VALUE
     return NameKind.UNKNOWN
 
 

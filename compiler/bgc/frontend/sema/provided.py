@@ -9,7 +9,6 @@ from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.diagnostics.codes.program import APPROXIMATION
 from bgc.frontend.sema import (
-    classes,
     conversions,
     cpp,
     expressions,
@@ -18,11 +17,12 @@ from bgc.frontend.sema import (
     lookup,
     statements,
     templates,
+    traits,
     typenames,
     values,
 )
 from bgc.frontend.sema.context import Context, error
-from bgc.frontend.sema.entities import Function, Provided, Special, TypeName
+from bgc.frontend.sema.entities import Function, Provided, TypeName
 from bgc.frontend.sema.values import Argument, Category, Value
 from bgc.frontend.syntax import tree
 
@@ -32,7 +32,6 @@ THREAD_VARIABLES = {
     "blockDim": ("block_dim", "dim3"),
     "gridDim": ("grid_dim", "dim3"),
 }
-TRAITS = ("__bgc_is_class", "__bgc_is_enum", "__bgc_is_trivially_copyable", "__bgc_is_base_of")
 _FUNCTION_NAMES = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 _CALLS = ("__bgc_va_list", "__bgc_unsupported", "__bgc_warn", "__bgc_destroy_statics")
 # They give addresses that only PTX can use, so they are refused as it is.
@@ -40,7 +39,7 @@ _FOR_PTX = tuple(
     f"__cvta_generic_to_{space}" for space in ("shared", "global", "constant", "local")
 )
 _VALUES = ("__null", "__bgc_on_device", "__bgc_catches", "__bgc_statics_alive")
-_NAMES = {*THREAD_VARIABLES, *TRAITS, *_FUNCTION_NAMES, *_CALLS, *_FOR_PTX, *_VALUES}
+_NAMES = {*THREAD_VARIABLES, *traits.ARITY, *_FUNCTION_NAMES, *_CALLS, *_FOR_PTX, *_VALUES}
 _PREFIX = "__bgc_"
 
 
@@ -52,11 +51,11 @@ def find(identifier: str) -> Provided | None:
 def value(cx: Context, name: str, part: tree.NamePart, span: Span) -> Value:
     if name in THREAD_VARIABLES:
         return _thread_struct(cx, name, span)
-    if name in TRAITS:
+    if name in traits.ARITY:
         found = templates.resolve_arguments(cx, part.arguments or [])
         types = [each.type for each in found if isinstance(each, TypeName)]
-        if len(types) == 1 + (name == "__bgc_is_base_of"):
-            return values.number(cpp.BOOL, _trait(name, types), span)
+        if len(types) == traits.ARITY[name]:
+            return values.number(cpp.BOOL, traits.holds(cx, name, types), span)
     if name in _FUNCTION_NAMES:
         function = cx.builder.function
         text = function.identifier if function else ""
@@ -81,15 +80,6 @@ def _pretty_name(cx: Context, function: Function) -> str:
     result = functions.signature(cx.unit, function).result
     written = f"{cpp.spell(result)} " if result and function.type.inner else ""
     return re.sub(" (?=[*&])", "", written + functions.describe(cx.unit, function))
-
-
-def _trait(name: str, types: list[cpp.Type]) -> bool:
-    first, last = types[0], types[-1]
-    if name == "__bgc_is_trivially_copyable":
-        return classes.is_trivial(first, Special.COPY, Special.MOVE, Special.DESTROY)
-    if name == "__bgc_is_base_of":
-        return classes.base_path(last, first) is not None
-    return isinstance(first, cpp.Class if name == "__bgc_is_class" else cpp.Enum)
 
 
 def thread_component(cx: Context, name: str, axis: str, span: Span) -> Value:

@@ -109,11 +109,9 @@ public:
 template <class It> reverse_iterator<It> make_reverse_iterator(It base) { return reverse_iterator<It>(base); }
 
 // What every container has, given `value_type`, its two iterators, `begin`, `end` and `size`.
-#define __BGC_CONTAINER                                                                    \
+#define __BGC_ITERABLE                                                                     \
     typedef size_t size_type;                                                              \
     typedef ptrdiff_t difference_type;                                                     \
-    typedef value_type &reference;                                                         \
-    typedef const value_type &const_reference;                                             \
     typedef std::reverse_iterator<iterator> reverse_iterator;                              \
     typedef std::reverse_iterator<const_iterator> const_reverse_iterator;                  \
     constexpr bool empty() const { return size() == 0; }                                   \
@@ -125,6 +123,10 @@ template <class It> reverse_iterator<It> make_reverse_iterator(It base) { return
     const_reverse_iterator rend() const { return const_reverse_iterator(begin()); }        \
     const_reverse_iterator crbegin() const { return rbegin(); }                            \
     const_reverse_iterator crend() const { return rend(); }
+#define __BGC_CONTAINER                        \
+    typedef value_type &reference;             \
+    typedef const value_type &const_reference; \
+    __BGC_ITERABLE
 
 // The same for a container whose `size()` items lie side by side at `items`.
 #define __BGC_CONTIGUOUS(space, items)                                                      \
