@@ -64,21 +64,27 @@ public:
             state_[i] = word;
             word = multiplier * (word ^ word >> (wide_ ? 62 : 30)) + i + 1;
         }
-        index_ = 0;
+        index_ = size_;
     }
     result_type operator()() {
-        int next = index_ + 1 == size_ ? 0 : index_ + 1, far = index_ + shift_ - (index_ + shift_ < size_ ? 0 : size_);
-        Word joined = (state_[index_] & ~(Word)0x7fffffff) | (state_[next] & 0x7fffffff);
-        Word word = state_[far] ^ joined >> 1 ^ (joined & 1) * (Word)(wide_ ? 0xb5026f5aa96619e9 : 0x9908b0df);
-        state_[index_] = word;
-        index_ = next;
-        return tempered(word);
+        int index = index_;
+        if (index == size_) twist(state_), index = 0;
+        index_ = index + 1;
+        return tempered(state_[index]);
     }
     void discard(unsigned long long count) {
         while (count--) (*this)();
     }
 
 private:
+    static void twist(Word *state) {
+        Word own = state[0];
+        for (int i = 0, far = shift_; i < size_; i++, far = far + 1 == size_ ? 0 : far + 1) {
+            Word next = state[i + 1 == size_ ? 0 : i + 1], joined = (own & ~(Word)0x7fffffff) | (next & 0x7fffffff);
+            state[i] = state[far] ^ joined >> 1 ^ (-(joined & 1) & (Word)(wide_ ? 0xb5026f5aa96619e9 : 0x9908b0df));
+            own = next;
+        }
+    }
     static Word tempered(Word word) {
         word ^= word >> (wide_ ? 29 : 11) & (Word)(wide_ ? 0x5555555555555555 : 0xffffffff);
         word ^= word << (wide_ ? 17 : 7) & (Word)(wide_ ? 0x71d67fffeda60000 : 0x9d2c5680);
