@@ -155,3 +155,26 @@ def test_a_fused_product_of_halves_is_one_operation(agrees):
     whole[whole == 0] = 1
     out = np.zeros(64, np.float16)
     assert "half_fma(" in agrees(source, 2, 32, whole, out, math_unit=True, **TRAITS)
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_each_step_of_arithmetic_on_halves_is_rounded(agrees, stride):
+    """The reference computes these in float, and `test_half` holds that to NumPy."""
+    steps = """
+        a + b; a - b; a * b; a + b + c + a; a * b * c; a * b + c; a * b - a * c; (a + b) - b;
+        (a - half(1000)) * half(0.3f); a * half(0); a + half(0); half(3) * half(0.1f) * a;
+        half(float(a * b) - float(a) * float(b)); half(x * 1.0001f) - a; -(a * b) + b * a
+    """.split(";")
+    body = "half a = in[i], b = in[i + 1], c = in[i + 2]; float x = a;"
+    body += "".join(
+        f"{{ half r = {step}; out[({n} * 4096 + i) * {stride}] = r == r ? r : half(7); }}"
+        for n, step in enumerate(steps)
+    )
+    rng = np.random.default_rng(stride)
+    values = rng.choice(EVERY_PATTERN, 4098).view(np.float16)
+    values[:1500] = rng.normal(size=1500) * 10.0 ** rng.integers(-7, 1, 1500)
+    values[1500:1600] = rng.choice([0.0, -0.0, np.inf, -np.inf, 65504, 1000, 1], 100)
+    out = np.zeros(4096 * len(steps) * stride, np.float16)
+    source = kernel("const half *in, half *out", body)
+    shader = agrees(source, 32, 128, values, out, math_unit=True, **TRAITS)
+    assert all(f"half_{name}(" in shader for name in ("sum", "difference", "product"))

@@ -147,8 +147,9 @@ _define(Effect.PURE, "i32 u32 -> i32", "scaled_index", LOWERED)
 # An i64 index in 32 bits. Where it does not fit, one that is outside every array.
 _define(Effect.PURE, "T -> i32", "narrow_index", LOWERED)
 _define(Effect.PURE, "u32 -> u32", "bit_reversal", LOWERED)
-# A fused multiply-add of three floats that are halves, rounded to a half.
+# Of floats that are halves, rounded to a half.
 _define(Effect.PURE, "f32 f32 f32 -> f32", "half_fma", LOWERED)
+_define(Effect.PURE, "f32 f32 -> f32", "half_sum half_difference half_product", LOWERED)
 # The sum of the products of the bytes of two words.
 _define(Effect.PURE, "u32 u32 -> u32", "dot_of_signed_bytes dot_of_unsigned_bytes", LOWERED)
 # The value of the given lane of the subgroup, and the first 32 bits of a ballot.

@@ -90,8 +90,14 @@ _HALF_OVERFLOW = 65520
 
 
 def _to_half(value: float) -> int:
+    if math.isnan(value):
+        raise ValueError("each backend has its own NaN")
     value = value if abs(value) < _HALF_OVERFLOW else math.copysign(math.inf, value)
     return int.from_bytes(struct.pack("<e", value), "little")
+
+
+def _from_half(bits: int) -> float:
+    return float(struct.unpack("<e", struct.pack("<H", bits))[0])
 
 
 _BUILTINS: dict[str, Callable[..., Number]] = {
@@ -107,7 +113,10 @@ _BUILTINS: dict[str, Callable[..., Number]] = {
     "trunc": lambda x: math.copysign(math.trunc(x), x),
     "rint": lambda x: math.copysign(round(x), x),
     "to_half": _to_half,
-    "from_half": lambda x: struct.unpack("<e", struct.pack("<H", x))[0],
+    "from_half": _from_half,
+    "half_sum": lambda a, b: _from_half(_to_half(a + b)),
+    "half_difference": lambda a, b: _from_half(_to_half(a - b)),
+    "half_product": lambda a, b: _from_half(_to_half(a * b)),
     "f32_bits": lambda x: struct.unpack("<I", struct.pack("<f", x))[0],
     "f64_bits": lambda x: struct.unpack("<Q", struct.pack("<d", x))[0],
     "f32_from_bits": lambda x: struct.unpack("<f", struct.pack("<I", x))[0],

@@ -53,6 +53,13 @@ template <int M> float narrow_fma(float a, float b, float c) {
     return (bits(sum) & 0xffffu) == 0x8000u ? odd_fma(a, b, c) : sum;
 }
 
+// The bits of a result. A GPU may have the first four as one operation each.
+template <int M> unsigned short narrow_fused(float a, float b, float c) { return narrow<M>(narrow_fma<M>(a, b, c)); }
+template <int M> unsigned short narrow_add(float a, float b) { return narrow<M>(a + b); }
+template <int M> unsigned short narrow_sub(float a, float b) { return narrow<M>(a - b); }
+template <int M> unsigned short narrow_mul(float a, float b) { return narrow<M>(a * b); }
+template <int M> unsigned short narrow_div(float a, float b) { return narrow<M>(a / b); }
+
 inline float relu(float x) { return is_negative(x) && !is_nan(x) ? 0.0f : x; }
 inline bool unordered(float a, float b) { return is_nan(a) || is_nan(b); }
 inline float greater(float a, float b) { return is_zero(a) && is_zero(b) ? from_bits(bits(a) & bits(b)) : __bgc_fmax(a, b); }
@@ -132,12 +139,12 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
 #define __BGC_NARROW_BINARY(H, H2, NAME, PAIR, VALUE)                                             \
     inline H NAME(H x, H y) { float a = x, b = y; return VALUE; }                                 \
     inline H2 PAIR(H2 a, H2 b) { return {NAME(a.x, b.x), NAME(a.y, b.y)}; }
-#define __BGC_NARROW_FUSED(H, H2, M, SUFFIX, FINISH)                                              \
-    inline H __hfma##SUFFIX(H a, H b, H c) { return FINISH(__bgc_math::narrow_fma<M>(a, b, c)); } \
+#define __BGC_NARROW_FUSED(H, H2, SUFFIX, VALUE)                                                  \
+    inline H __hfma##SUFFIX(H a, H b, H c) { return VALUE; }                                      \
     inline H2 __hfma2##SUFFIX(H2 a, H2 b, H2 c) { return {__hfma##SUFFIX(a.x, b.x, c.x), __hfma##SUFFIX(a.y, b.y, c.y)}; }
-#define __BGC_NARROW_OPERATOR(H, H2, NAME, OP)                                                    \
-    __BGC_NARROW_BINARY(H, H2, __h##NAME, __h##NAME##2, a OP b)                                   \
-    __BGC_NARROW_BINARY(H, H2, __h##NAME##_rn, __h##NAME##2_rn, a OP b)                           \
+#define __BGC_NARROW_OPERATOR(H, H2, M, NAME, OP)                                                 \
+    __BGC_NARROW_BINARY(H, H2, __h##NAME, __h##NAME##2, H##_raw{__bgc_math::narrow_##NAME<M>(a, b)}) \
+    __BGC_NARROW_BINARY(H, H2, __h##NAME##_rn, __h##NAME##2_rn, __h##NAME(x, y))                  \
     __BGC_NARROW_BINARY(H, H2, __h##NAME##_sat, __h##NAME##2_sat, __bgc_math::saturate(a OP b))   \
     inline H operator OP(H a, H b) { return __h##NAME(a, b); }                                    \
     inline H2 operator OP(H2 a, H2 b) { return __h##NAME##2(a, b); }                              \
@@ -166,10 +173,11 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
     }
 
 #define __BGC_NARROW_ARITHMETIC(H, H2, M)                                                         \
-    __BGC_NARROW_OPERATOR(H, H2, add, +) __BGC_NARROW_OPERATOR(H, H2, sub, -)                     \
-    __BGC_NARROW_OPERATOR(H, H2, mul, *) __BGC_NARROW_OPERATOR(H, H2, div, /)                     \
-    __BGC_NARROW_FUSED(H, H2, M, , float) __BGC_NARROW_FUSED(H, H2, M, _sat, __bgc_math::saturate)\
-    __BGC_NARROW_FUSED(H, H2, M, _relu, __bgc_math::relu)                                         \
+    __BGC_NARROW_OPERATOR(H, H2, M, add, +) __BGC_NARROW_OPERATOR(H, H2, M, sub, -)               \
+    __BGC_NARROW_OPERATOR(H, H2, M, mul, *) __BGC_NARROW_OPERATOR(H, H2, M, div, /)               \
+    __BGC_NARROW_FUSED(H, H2, , H##_raw{__bgc_math::narrow_fused<M>(a, b, c)})                    \
+    __BGC_NARROW_FUSED(H, H2, _sat, __bgc_math::saturate(__bgc_math::narrow_fma<M>(a, b, c)))     \
+    __BGC_NARROW_FUSED(H, H2, _relu, __bgc_math::relu(__bgc_math::narrow_fma<M>(a, b, c)))        \
     __BGC_NARROW_BINARY(H, H2, __hmax, __hmax2, __bgc_math::greater(a, b))                        \
     __BGC_NARROW_BINARY(H, H2, __hmin, __hmin2, __bgc_math::lesser(a, b))                         \
     __BGC_NARROW_BINARY(H, H2, __hmax_nan, __hmax2_nan, __bgc_math::unordered(a, b) ? NAN : __bgc_math::greater(a, b)) \

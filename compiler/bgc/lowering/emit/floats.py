@@ -67,6 +67,8 @@ class Floats:
             return self._opaque(arguments[0], type_)
         if name == "half_fma":
             return w.call(name, *arguments)
+        if name.startswith("half_"):
+            return w.call(name, *arguments, self._context.zero())
         if name == "fma" and not target.hardware:
             self._context.note("emulated fma", node.span)
             if target.native_f64:
@@ -112,6 +114,9 @@ class Floats:
             return w.call(name, value)
         if name == "from_half":
             return w.call("from_half_natively", value)
+        number = node.arguments[0]
+        if isinstance(number, ir.Intrinsic) and number.builtin.name.startswith("half_"):
+            return w.call("bits_of_half", value)
         form = "packed_half" if context.target.half_cells else "to_half_natively"
         return w.call(form, value, context.zero())
 

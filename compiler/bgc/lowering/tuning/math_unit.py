@@ -26,6 +26,10 @@ BUILTINS = {
     "__bgc_math::keep<float>": "opaque",
     "__bgc_math::keep<double>": "opaque",
     "__bgc_math::narrow_fma<10>": "half_fma",
+    "__bgc_math::narrow_fused<10>": "half_fma",
+    "__bgc_math::narrow_add<10>": "half_sum",
+    "__bgc_math::narrow_sub<10>": "half_difference",
+    "__bgc_math::narrow_mul<10>": "half_product",
     "__bgc_reverse_bits": "bit_reversal",
     "__bgc_packed::dot<4, true>": "dot_of_signed_bytes",
     "__bgc_packed::dot<4, false>": "dot_of_unsigned_bytes",
@@ -37,10 +41,12 @@ def use_math_unit(kernel: ir.Function, module: ir.Module, target: Target) -> ir.
         name = BUILTINS.get(function.name)
         if name is None or (function.result == ir.F64 and not target.native_f64):
             return function
-        if name == "half_fma" and not target.half_cells:
+        if name.startswith("half_") and not target.half_cells:
             return function
         operands = function.parameters[: len(build.builtin(name).parameters)]
         value = build.intrinsic(name, function.span, *map(build.value, operands))
+        if function.result == ir.U16:
+            value = build.convert(build.intrinsic("to_half", function.span, value), ir.U16)
         return with_body(function, (ir.Return(function.span, value),))
 
     return map_functions(with_stand_ins(kernel, module, target.native_f64), as_builtin)

@@ -143,6 +143,24 @@ fn half_fma(a: f32, b: f32, c: f32) -> f32 {
   return f32(fma(f16(a), f16(b), f16(c)));
 }
 
+// A driver would regroup sums and products, but not these, whose constants it cannot see.
+fn half_sum(a: f32, b: f32, zero: u32) -> f32 {
+  return half_fma(a, from_half_natively(zero | 0x3c00u), b);
+}
+
+fn half_difference(a: f32, b: f32, zero: u32) -> f32 {
+  return half_fma(b, from_half_natively(zero | 0xbc00u), a);
+}
+
+fn half_product(a: f32, b: f32, zero: u32) -> f32 {
+  return half_fma(a, b, from_half_natively(zero | 0x8000u));
+}
+
+// Of a float that is a half already, so that there is no rounding to drop.
+fn bits_of_half(x: f32) -> u32 {
+  return pack2x16float(vec2(x, 0.0f));
+}
+
 fn from_half_natively(half: u32) -> f32 {
   return unpack2x16float(half).x;
 }
