@@ -18,7 +18,7 @@ from bgc.frontend.sema import (
     variables,
 )
 from bgc.frontend.sema.context import Context, error
-from bgc.frontend.sema.entities import Object
+from bgc.frontend.sema.entities import Object, TypeName
 from bgc.frontend.sema.values import Argument, FunctionSet, Value
 from bgc.frontend.syntax import tree
 
@@ -43,9 +43,22 @@ def declare(cx: Context, entity: Object, names: list[str], span: Span) -> None:
             f"{cpp.quote(whole.type)} has {len(parts)} parts, but {len(names)} names are given"
         )
         raise error(codes.INVALID_DECLARATION, span, message)
-    for name, part in zip(names, parts, strict=True):
+    references = _references(whole.type)
+    for index, (name, part) in enumerate(zip(names, parts, strict=True)):
         type_ = part.type if part.bits else cpp.Reference(part.type)
-        variables.local_from(cx, name, type_, [Argument(part)], span)
+        binding = variables.local_from(cx, name, type_, [Argument(part)], span)
+        binding.declared = references.get(index, part.type)
+
+
+def _references(type_: cpp.Type) -> dict[int, cpp.Type]:
+    """The parts that are references themselves, by their positions."""
+    if not isinstance(type_, cpp.Class):
+        return {}
+    types = [field.type for field in type_.info.fields]
+    if type_.info.name.startswith("std::tuple<"):
+        arguments = templates.flattened(type_.info.arguments)
+        types = [each.type for each in arguments if isinstance(each, TypeName)]
+    return {index: each for index, each in enumerate(types) if isinstance(each, cpp.Reference)}
 
 
 def _parts(cx: Context, whole: Value, span: Span) -> list[Value]:

@@ -103,10 +103,11 @@ def conditional(cx: Context, node: tree.Conditional) -> Value:
     test = conversions.condition(cx, tested)
     arms = arm(cx, node.then) if node.then else Arm(Argument(tested), []), arm(cx, node.otherwise)
     first, second = (expressions.as_value(cx, each.argument.operand) for each in arms)
-    if first.is_lvalue and second.is_lvalue:
+    are_objects = first.category is second.category is not Category.PRVALUE
+    if are_objects:
         first, second = classes.as_base(first, second.type), classes.as_base(second, first.type)
     same = cpp.unqualified(first.type) == cpp.unqualified(second.type)
-    if same and first.is_lvalue and second.is_lvalue and not (first.bits or second.bits):
+    if same and are_objects and not (first.bits or second.bits):
         return _either_object(cx, test, arms, first, second, span)
     if not same:
         first, second = (conversions.as_builtin(cx, v) if v.bits else v for v in (first, second))
@@ -130,7 +131,7 @@ def conditional(cx: Context, node: tree.Conditional) -> Value:
 def _either_object(
     cx: Context, test: ir.Expr, arms: tuple[Arm, Arm], first: Value, second: Value, span: Span
 ) -> Value:
-    """Stays an lvalue, but reading it takes no address."""
+    """Stays an object, but reading it takes no address."""
     if any(each.argument.effects for each in arms):
         test = cx.builder.spill(test)
         for taken in arms:
@@ -143,7 +144,7 @@ def _either_object(
     known = None
     if not isinstance(type_, cpp.Class):
         known = values.select(test, conversions.read(cx, first), conversions.read(cx, second), span)
-    return Value(type_, span, Category.LVALUE, place, known)
+    return Value(type_, span, first.category, place, known)
 
 
 def _either_scalar(

@@ -107,7 +107,7 @@ class Object:
     known: ir.Expr | None = None
     builder: Builder | None = None
     constexpr: bool = False
-    declared: cpp.Type | None = None  # For a lambda's copy, without the call operator's `const`.
+    declared: cpp.Type | None = None  # What `decltype` gives for a capture or structured binding.
 
 
 class Bits(NamedTuple):
@@ -130,6 +130,7 @@ class Field:
     packed: bool = False  # It may lie at an address that its type does not allow.
     private: bool = False
     known: ir.Expr | None = None  # The value of a constant that a lambda captures.
+    declared: cpp.Type | None = None  # The type of the variable that a lambda captures.
 
 
 @record(eq=False, repr=False, slots=True)

@@ -52,9 +52,10 @@ def closure(cx: Context, node: tree.Lambda) -> Value:
         if field.name not in initialised and isinstance(
             outside := lookup.find(cx, field.name), Object
         ):
-            field.known = outside.known
+            field.known, field.declared = outside.known, outside.declared or outside.type
             if outside.declared and not isinstance(field.type, cpp.Reference):
-                field.type = outside.declared
+                # As in g++, a copy of a copy does not take the enclosing lambda's `const`.
+                field.type = cpp.with_cv(field.type, cpp.without_reference(outside.declared).cv)
         if not isinstance(field.type, cpp.Reference):
             typenames.require_complete(field.type, span)
     info.scope.names["operator()"] = Overloads([_call_operator(cx, node, info)])
@@ -193,9 +194,7 @@ def enter_body(cx: Context, captures: list[Field], span: Span) -> None:
         whole = values.lvalue(closure_object.type, closure_object.place)
         value = expressions.field_of(cx, whole, field, span)
         entity = Object(value.type, value.location, span, builder=cx.builder)
-        entity.known = field.known
-        if not isinstance(field.type, cpp.Reference):
-            entity.declared = field.type
+        entity.known, entity.declared = field.known, field.declared or field.type
         if field.name == "this":
             cx.builder.this = entity
         elif "#" in field.name:
@@ -205,17 +204,24 @@ def enter_body(cx: Context, captures: list[Field], span: Span) -> None:
     cx.scope.names |= {name: Pack(tuple(elements)) for name, elements in gathered.items()}
 
 
-def as_plain_function(cx: Context, info: ClassInfo, target: cpp.Type) -> Function | None:
-    """The function to which a lambda without captures converts."""
-    operators = info.scope.names.get("operator()")
-    wanted = target.target if isinstance(target, cpp.Pointer) else None
-    if not isinstance(operators, Overloads) or not isinstance(wanted, cpp.Function):
+def plain_function(type_: cpp.Type) -> Function | None:
+    """The function, or template, to which a lambda without captures converts."""
+    if not isinstance(type_, cpp.Class):
         return None
-    if operators.functions[0].captures != []:
+    info = type_.info
+    operators = info.scope.names.get("operator()")
+    if not isinstance(operators, Overloads) or operators.functions[0].captures != []:
         return None
     (call,) = operators.functions
     free = replace(call, owner=None, signature=None, compiled={}, specializations={})
     plain = info.scope.names.setdefault("plain function", Overloads([free]))
     assert isinstance(plain, Overloads)
-    found = deduction.for_type(cx, plain.functions[0], [], wanted)
+    return plain.functions[0]
+
+
+def as_plain_function(cx: Context, type_: cpp.Type, target: cpp.Type) -> Function | None:
+    wanted = target.target if isinstance(target, cpp.Pointer) else None
+    if not isinstance(wanted, cpp.Function) or (plain := plain_function(type_)) is None:
+        return None
+    found = deduction.for_type(cx, plain, [], wanted)
     return found if found and functions.type_of(cx.unit, found) == wanted else None

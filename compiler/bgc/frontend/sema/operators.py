@@ -12,6 +12,8 @@ from bgc.frontend.sema import (
     conversions,
     cpp,
     expressions,
+    functions,
+    lambdas,
     lints,
     overloads,
     packs,
@@ -40,10 +42,16 @@ def unary(cx: Context, node: tree.Unary) -> Value:
         return _address_of(operand, span)
     if op == "!":
         return values.scalar(cpp.BOOL, values.unary("!", conversions.condition(cx, operand), span))
+    if (
+        op == "+"
+        and (plain := lambdas.plain_function(operand.type))
+        and not plain.template_parameters
+    ):
+        operand = functions.designator(cx, plain, span)
     operand = conversions.as_builtin(cx, operand)
     if op == "*":
         return dereference(cx, operand, span)
-    if op == "+" and isinstance(operand.type, cpp.Pointer | cpp.Array):
+    if op == "+" and isinstance(operand.type, cpp.Pointer | cpp.Array | cpp.Function):
         return values.scalar(cpp.decayed(operand.type), conversions.read(cx, operand))
     if not (cpp.is_integral if op == "~" else cpp.is_arithmetic)(operand.type):
         message = f"unary '{op}' does not apply to {cpp.quote(operand.type)}"

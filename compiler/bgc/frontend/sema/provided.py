@@ -55,7 +55,7 @@ def value(cx: Context, name: str, part: tree.NamePart, span: Span) -> Value:
         found = templates.resolve_arguments(cx, part.arguments or [])
         types = [each.type for each in found if isinstance(each, TypeName)]
         if len(types) == traits.ARITY[name]:
-            return values.number(cpp.BOOL, traits.holds(cx, name, types), span)
+            return traits.value(cx, name, types, span)
     if name in _FUNCTION_NAMES:
         function = cx.builder.function
         text = function.identifier if function else ""

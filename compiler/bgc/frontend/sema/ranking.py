@@ -220,7 +220,7 @@ def _conversion_function(
     cx: Context, source: Value, target: cpp.Type, explicit: bool
 ) -> Rank | None:
     assert isinstance(source.type, cpp.Class)
-    if function := lambdas.as_plain_function(cx, source.type.info, target):
+    if function := lambdas.as_plain_function(cx, source.type, target):
         return Rank(Level.USER, via=function)
     options = []
     for declared in _conversions(source.type.info):

@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
-from bgc.frontend.sema import classes, cpp, exceptions, special_members
+from bgc.diagnostics import Span
+from bgc.frontend.sema import classes, cpp, exceptions, special_members, values
 from bgc.frontend.sema.context import Context
 from bgc.frontend.sema.entities import ClassInfo, Function, Special
+from bgc.frontend.sema.values import Value
 
 # How many types each takes.
 ARITY = {
     "__bgc_is_class": 1,
     "__bgc_is_enum": 1,
     "__bgc_is_trivially_copyable": 1,
+    "__bgc_is_trivial": 1,
     "__bgc_is_base_of": 2,
     "__bgc_is_copyable": 1,
     "__bgc_moves_safely": 1,
+    "__bgc_underlying": 1,
 }
 
 
-def holds(cx: Context, name: str, types: list[cpp.Type]) -> bool:
+def value(cx: Context, name: str, types: list[cpp.Type], span: Span) -> Value:
+    if name == "__bgc_underlying" and isinstance(types[0], cpp.Enum):  # Only its type matters.
+        return values.number(types[0].info.underlying, 0, span)
+    return values.number(cpp.BOOL, _holds(cx, name, types), span)
+
+
+def _holds(cx: Context, name: str, types: list[cpp.Type]) -> bool:
     first, last = types[0], types[-1]
     match name:
         case "__bgc_is_trivially_copyable":
             return classes.is_trivial(first, Special.COPY, Special.MOVE, Special.DESTROY)
+        case "__bgc_is_trivial":
+            return classes.is_trivial(first, *Special)
         case "__bgc_is_base_of":
             return classes.base_path(last, first) is not None
         case "__bgc_is_copyable":

@@ -154,8 +154,14 @@ def declared_type(cx: Context, operand: tree.Expr) -> cpp.Type:
     if isinstance(operand, tree.NameExpr):
         entity = lookup.maybe(cx, operand.name)
         if isinstance(entity, Object | Field):
-            return entity.type
+            return entity.declared or entity.type
     value = expressions.value(cx.unevaluated(), operand)
+    if isinstance(operand, tree.MemberAccess):
+        whole = expressions.object_before(cx.unevaluated(), operand).type
+        if isinstance(whole, cpp.Class):
+            entity = lookup.in_scope(cx.unit, whole.info.scope, operand.member.parts[-1].identifier)
+            if isinstance(entity, Field):
+                return entity.type
     is_named = isinstance(operand, tree.MemberAccess | tree.NameExpr)
     return value.type if is_named else type_with_category(value)
 
