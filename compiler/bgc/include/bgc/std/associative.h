@@ -22,8 +22,8 @@ public:
 
     __host__ __associative() : Index(Rule()) {}
     __host__ explicit __associative(const Rule &rule) : Index(rule) {}
-    template <class It> __host__ __associative(It first, It last) : Index(Rule()) { insert(first, last); }
-    __host__ __associative(initializer_list<T> values) : Index(Rule()) { insert(values.begin(), values.end()); }
+    template <class It> __host__ __associative(It first, It last, const Rule &rule = Rule()) : Index(rule) { insert(first, last); }
+    __host__ __associative(initializer_list<T> values, const Rule &rule = Rule()) : Index(rule) { insert(values.begin(), values.end()); }
     __host__ __associative(const __associative &other) : Index(other.rule_) { this->copy_from(other); }
     __host__ __associative(__associative &&other) : Index(other.rule_) { this->swap(other); }
     __host__ __associative &operator=(__associative other) { return this->swap(other), *this; }
@@ -39,7 +39,9 @@ public:
             return this->adopt(node);
         }
     }
-    __host__ auto insert(T value) { return emplace(std::move(value)); }
+    __host__ auto insert(const T &value) { return emplace(value); }
+    __host__ auto insert(T &&value) { return emplace(std::move(value)); }
+    __host__ void insert(initializer_list<T> values) { insert(values.begin(), values.end()); }
     __host__ iterator insert(const_iterator, T value) {
         if constexpr (Unique) return emplace(std::move(value)).first;
         else return emplace(std::move(value));
@@ -68,16 +70,16 @@ public:
     // Only for maps.
     __host__ auto &operator[](const Key &key) {
         iterator found = this->find(key);
-        if (found == this->end()) found = this->adopt(new Node(key, typename T::second_type()));
+        if (found == this->end()) found = this->adopt(new Node(__second_from(), key));
         return found->second;
     }
     template <class... A> __host__ pair<iterator, bool> try_emplace(const Key &key, A &&...arguments) {
         if (count(key)) return {this->find(key), false};
-        return emplace(key, typename T::second_type(static_cast<A &&>(arguments)...));
+        return emplace(__second_from(), key, static_cast<A &&>(arguments)...);
     }
     template <class V> __host__ pair<iterator, bool> insert_or_assign(const Key &key, V value) {
-        pair<iterator, bool> placed = try_emplace(key, value);
-        return placed.first->second = std::move(value), placed;
+        if (!count(key)) return emplace(key, std::move(value));
+        return at(key) = std::move(value), pair<iterator, bool>(this->find(key), false);
     }
     __host__ auto &at(const Key &key) const {
         if (!count(key)) throw out_of_range(Index::missing_key());

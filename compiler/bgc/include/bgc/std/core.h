@@ -12,7 +12,8 @@ template <class T> constexpr const T &max(const T &a, const T &b) { return a < b
 template <class T, class Less> constexpr const T &min(const T &a, const T &b, Less less) { return less(b, a) ? b : a; }
 template <class T, class Less> constexpr const T &max(const T &a, const T &b, Less less) { return less(a, b) ? b : a; }
 
-template <class A, class B> void iter_swap(A a, B b) { std::swap(*a, *b); }
+// The algorithms call `swap` unqualified, to find a type's own.
+template <class A, class B> void iter_swap(A a, B b) { swap(*a, *b); }
 
 template <class It, class Out> Out copy(It first, It last, Out out) {
     for (; first != last; ++first, ++out) *out = *first;
@@ -42,7 +43,7 @@ template <class It, class Out> Out uninitialized_copy(It first, It last, Out out
     return out;
 }
 template <class It> void reverse(It first, It last) {
-    for (; first != last && first != --last; ++first) std::swap(*first, *last);
+    for (; first != last && first != --last; ++first) swap(*first, *last);
 }
 template <class It> It rotate(It first, It middle, It last) {
     std::reverse(first, middle);
@@ -60,8 +61,9 @@ template <class A, class B, class Same = equal_to<>> bool equal(A a, A last, B b
         if (!same(*a, *b)) return false;
     return true;
 }
-template <class A, class B> bool equal(A a, A a_last, B b, B b_last) {
-    return std::distance(a, a_last) == std::distance(b, b_last) && std::equal(a, a_last, b);
+template <class A, class B> bool equal(A a, A a_last, B b, B b_last) { return std::equal(a, a_last, b, b_last, equal_to<>()); }
+template <class A, class B, class Same> bool equal(A a, A a_last, B b, B b_last, Same same) {
+    return std::distance(a, a_last) == std::distance(b, b_last) && std::equal(a, a_last, b, same);
 }
 template <class A, class B, class Less = less<>>
 bool lexicographical_compare(A a, A a_last, B b, B b_last, Less less = Less()) {

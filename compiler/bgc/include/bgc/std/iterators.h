@@ -54,6 +54,9 @@ template <class C> constexpr auto size(const C &items) -> decltype(items.size())
 template <class C> constexpr auto data(C &items) -> decltype(items.data()) { return items.data(); }
 template <class C> constexpr auto cbegin(const C &items) -> decltype(items.begin()) { return items.begin(); }
 template <class C> constexpr auto cend(const C &items) -> decltype(items.end()) { return items.end(); }
+template <class C> constexpr auto rbegin(C &items) -> decltype(items.rbegin()) { return items.rbegin(); }
+template <class C> constexpr auto rend(C &items) -> decltype(items.rend()) { return items.rend(); }
+template <class C> constexpr auto empty(const C &items) -> decltype(items.empty()) { return items.empty(); }
 template <class T, size_t N> constexpr T *begin(T (&items)[N]) { return items; }
 template <class T, size_t N> constexpr T *end(T (&items)[N]) { return items + N; }
 template <class T, size_t N> constexpr size_t size(const T (&)[N]) { return N; }
@@ -105,6 +108,9 @@ public:
     bool operator==(const reverse_iterator &other) const { return base_ == other.base_; }
     bool operator!=(const reverse_iterator &other) const { return base_ != other.base_; }
     bool operator<(const reverse_iterator &other) const { return other.base_ < base_; }
+    bool operator>(const reverse_iterator &other) const { return base_ < other.base_; }
+    bool operator<=(const reverse_iterator &other) const { return other.base_ <= base_; }
+    bool operator>=(const reverse_iterator &other) const { return base_ <= other.base_; }
 };
 template <class It> reverse_iterator<It> make_reverse_iterator(It base) { return reverse_iterator<It>(base); }
 

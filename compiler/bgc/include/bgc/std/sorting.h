@@ -21,12 +21,12 @@ template <class It, class Less> It __split(It first, It last, Less &less) {
     } else {
         median = less(*low, *high) ? low : less(*middle, *high) ? high : middle;
     }
-    std::swap(*first, *median);
+    swap(*first, *median);
     for (;; ++low, --high) {
         while (less(*low, *first)) ++low;
         while (less(*first, *high)) --high;
         if (!(low < high)) return low;
-        std::swap(*low, *high);
+        swap(*low, *high);
     }
 }
 
@@ -66,7 +66,7 @@ template <class It, class Less = less<>> void sort(It first, It last, Less less 
 template <class It, class Less = less<>> void nth_element(It first, It nth, It last, Less less = Less()) {
     if (nth == last) return;
     for (int budget = __split_budget(last - first); last - first > 3; budget--) {
-        if (budget == 0) return std::__select(first, nth + 1, last, less), std::swap(*first, *nth);
+        if (budget == 0) return std::__select(first, nth + 1, last, less), swap(*first, *nth);
         It upper = std::__split(first, last, less);
         if (nth < upper) last = upper;
         else first = upper;
