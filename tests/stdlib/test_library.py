@@ -51,6 +51,10 @@ def test_what_nvcc_gives_without_an_include():
         ("__global__ void k() {\n std::cout << 1; }", "host"),
         ("__global__ void k(std::vector<int> *v) {\n (*v)[0] = 1; }", "host"),
         ("int main() {\n std::cin << 1; }", "read from it with '>>'"),
+        ("void show(std::ostream) {}\nint main() { show(std::cout); }", "deleted"),
+        ("struct Log { std::ostream out{nullptr}; } a;\nLog b = a;", "deleted"),
+        ("namespace std {\ntemplate <> struct less<Missing> {}; }", "Missing"),
+        ("std::vector<bool> bits;\nint main() { bits.data(); }", "vector<char>"),
         ("struct P {};\nint main() { std::cout << P(); }", "<<"),
     ],
 )

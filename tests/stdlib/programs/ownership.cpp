@@ -56,6 +56,8 @@ void pointers() {
 
   auto [owner, number] = both();
   tie(owner, number) = make_tuple(move(owner), 6);
+  pair<long, unique_ptr<int>> widened = make_pair(1, move(owner));
+  owner = move(widened.second);
   function<int()> first = [] { return 1; }, second = move(first);
   printf(" %d %d %d %d ", *owner, number, !first, is_copy_constructible_v<Node>);
   printf("%d %d ", is_copy_constructible_v<unique_ptr<int>>, is_trivial_v<Swapped> + is_trivial_v<Node>);

@@ -137,7 +137,9 @@ def is_trivial(type_: cpp.Type, *operations: Special) -> bool:
 
 
 def passed_by_address(type_: cpp.Type) -> bool:
-    return not is_trivial(type_, Special.COPY, Special.MOVE, Special.DESTROY)
+    if not is_trivial(type_, Special.COPY, Special.MOVE, Special.DESTROY):
+        return True
+    return isinstance(type_, cpp.Class) and type_.info.lacking >= {Special.COPY, Special.MOVE}
 
 
 def has_union(type_: cpp.Type) -> bool:

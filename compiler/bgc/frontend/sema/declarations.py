@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from bgc.diagnostics import Diagnostic, Span
@@ -120,6 +121,9 @@ def _namespace(cx: Context, parent: Scope, name: str, span: Span) -> Scope:
     if not isinstance(found, Namespace):
         found = Namespace(Scope(parent, f"{parent.prefix}{name}::"))
         lookup.add(cx, parent, name, found, span)
+    if not span.file.library and cx.unit.globals not in found.scope.outward():
+        # The user adds to one of the library's: the same members, but seeing the user's names.
+        return replace(found.scope, parent=parent)
     return found.scope
 
 

@@ -173,6 +173,7 @@ class ClassInfo:
     aggregate: bool = True
     data_size: int = 0  # Without the tail padding that a derived class may reuse.
     nontrivial: set[Special] = field(default_factory=set)
+    lacking: set[Special] = field(default_factory=set)  # Copies and moves that are deleted.
     virtuals: list[Function] = field(default_factory=list)
     flaws: list[Diagnostic] = field(default_factory=list)  # They make its layout unreliable.
     specialized: set[str] = field(default_factory=set)  # Static members with a `template <>`.

@@ -38,6 +38,7 @@ from bgc.frontend.sema.values import Argument, Value
 from bgc.frontend.syntax import tree
 
 _ASSIGNMENTS = (Special.COPY_ASSIGN, Special.MOVE_ASSIGN)
+_COPIES = (Special.COPY, Special.COPY_ASSIGN)
 _MOVES = (Special.MOVE, Special.MOVE_ASSIGN)
 
 
@@ -73,10 +74,15 @@ def declare(cx: Context, info: ClassInfo) -> None:
     for function in [*own, *assignments, *filter(None, [info.destructor])]:
         if function.owner is info and (kind := kind_of(cx.unit, function)):
             declared.add(kind)
+            if function.deleted and kind in (*_COPIES, *_MOVES):
+                info.lacking.add(kind)
             if function.special is None and not function.deleted:
                 info.nontrivial.add(kind)
-    for part in [cpp.Class(base.info) for base in info.bases] + [f.type for f in info.fields]:
+    lacking_in_parts: set[Special] = set()
+    for part in parts(info):
         info.nontrivial |= {kind for kind in Special if not classes.is_trivial(part, kind)}
+        if isinstance(inner := cpp.innermost(part), cpp.Class):
+            lacking_in_parts |= inner.info.lacking
     if info.virtuals or any(field.initializer for field in info.fields):
         info.nontrivial.add(Special.DEFAULT)
     if info.virtuals:
@@ -89,14 +95,22 @@ def declare(cx: Context, info: ClassInfo) -> None:
     if written and Special.DEFAULT not in declared:
         info.nontrivial.add(Special.DEFAULT)
     for kind in Special:
-        has_no_move = kind in _MOVES and declared - {Special.DEFAULT}
-        if kind not in declared and not has_no_move and not (kind is Special.DEFAULT and own):
-            function = _add(cx, info, kind)
-            function.deleted = kind in (
-                Special.COPY,
-                Special.COPY_ASSIGN,
-            ) and not declared.isdisjoint(_MOVES)
+        if kind in declared or (kind is Special.DEFAULT and own):
+            continue
+        if kind in _MOVES and (declared - {Special.DEFAULT} or kind in lacking_in_parts):
+            lacks = _COPIES[_MOVES.index(kind)] in info.lacking  # A move falls back on the copy.
+        else:
+            lacks = kind in _COPIES and (
+                kind in lacking_in_parts or not declared.isdisjoint(_MOVES)
+            )
+            _add(cx, info, kind).deleted = lacks
+        if lacks:
+            info.lacking.add(kind)
     virtuals.override_destructor(info)
+
+
+def parts(info: ClassInfo) -> list[cpp.Type]:
+    return [*(cpp.Class(base.info) for base in info.bases), *(each.type for each in info.fields)]
 
 
 def _add(cx: Context, info: ClassInfo, kind: Special) -> Function:
@@ -236,9 +250,9 @@ def finish_inherited(cx: Context, whole: Value, constructor: Function, span: Spa
 def destroy_members_at_exit(cx: Context, span: Span) -> None:
     whole, info = _this(cx, span)
     virtuals.install_table(cx, whole)
-    parts = [classes.as_base(whole, cpp.Class(base.info)) for base in info.bases]
-    parts += [storage(whole, field) for field in info.fields if not info.is_union]
-    for part in parts:
+    built = [classes.as_base(whole, cpp.Class(base.info)) for base in info.bases]
+    built += [storage(whole, field) for field in info.fields if not info.is_union]
+    for part in built:
         if statement := lifetimes.destruction(cx, part.type, part.location):
             cx.builder.cleanups.append(Cleanup(statement, ir.Variable("", part.location.type)))
 

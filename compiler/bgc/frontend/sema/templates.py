@@ -102,6 +102,8 @@ def declare(cx: Context, node: tree.Template) -> None:
         primary = lookup.resolve(cx, name)
         if not isinstance(primary, Template):
             raise error(codes.TEMPLATE_ARGUMENT, name.span, "only a template can be specialised")
+        if not headers[-1] and not name.span.file.library:
+            resolve_arguments(cx, pattern)  # An error here would only make it never match.
         primary.specializations.append(Specialization(headers[-1], pattern, declaration, cx.scope))
     elif any(part.arguments is not None for part in name.parts):
         raise _nested_outside(name)

@@ -49,7 +49,9 @@ def _is_copyable(cx: Context, type_: cpp.Type) -> bool:
     copy = _constructor(cx, inner.info, Special.COPY)
     if copy is None or copy.deleted or copy.private:
         return False
-    return copy.special is None or all(_is_copyable(cx, part) for part in _parts(inner.info))
+    return copy.special is None or all(
+        _is_copyable(cx, part) for part in special_members.parts(inner.info)
+    )
 
 
 def _moves_without_throwing(cx: Context, type_: cpp.Type) -> bool:
@@ -60,7 +62,7 @@ def _moves_without_throwing(cx: Context, type_: cpp.Type) -> bool:
     info = inner.info
     used = _constructor(cx, info, Special.MOVE) or _constructor(cx, info, Special.COPY)
     if used is None or (used.special and used.type.noexcept is None):
-        return all(_moves_without_throwing(cx, part) for part in _parts(info))
+        return all(_moves_without_throwing(cx, part) for part in special_members.parts(info))
     return (
         used.library or exceptions.is_noexcept(cx.within(used.scope), used, used.type) is not False
     )
@@ -70,7 +72,3 @@ def _constructor(cx: Context, info: ClassInfo, kind: Special) -> Function | None
     classes.define(info)
     own = (each for each in info.constructors if each.owner is info)
     return next((each for each in own if special_members.kind_of(cx.unit, each) is kind), None)
-
-
-def _parts(info: ClassInfo) -> list[cpp.Type]:
-    return [*(cpp.Class(base.info) for base in info.bases), *(each.type for each in info.fields)]

@@ -11,6 +11,10 @@ struct bad_alloc : exception {
     __host__ const char *what() const override { return "std::bad_alloc"; }
 };
 
+struct bad_array_new_length : bad_alloc {
+    __host__ const char *what() const override { return "std::bad_array_new_length"; }
+};
+
 class __described : public exception {
     char *message_;
 
