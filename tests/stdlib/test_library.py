@@ -54,6 +54,8 @@ def test_what_nvcc_gives_without_an_include():
         ("void show(std::ostream) {}\nint main() { show(std::cout); }", "deleted"),
         ("struct Log { std::ostream out{nullptr}; } a;\nLog b = a;", "deleted"),
         ("namespace std {\ntemplate <> struct less<Missing> {}; }", "Missing"),
+        ("template <class> int n;\ntemplate <class T> int n<std::vector<T, Typo>>;", "Typo"),
+        ("template <class> int n;\ntemplate <class T> int n<std::less<T, T>>;", "not 2"),
         ("std::vector<bool> bits;\nint main() { bits.data(); }", "vector<char>"),
         ("struct P {};\nint main() { std::cout << P(); }", "<<"),
     ],

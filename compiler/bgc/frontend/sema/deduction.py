@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import zip_longest
 
 from bgc.diagnostics import NOWHERE
 from bgc.diagnostics.codes import sema as codes
@@ -44,13 +45,18 @@ def _matcher(
     parameters = function.template_parameters or []
     given = templates.group(parameters, explicit, function.span)
     cx = unit.context(templates.bind(parameters, given, function.scope)).unevaluated()
-    return Matcher(cx, (each.name for each in parameters[len(given) :]), exact)
+    matcher = Matcher(cx, (each.name for each in parameters[len(given) :]), exact)
+    matcher.explicit = given
+    return matcher
 
 
 def _specialize(cx: Context, function: Function, matcher: Matcher) -> Function:
     parameters = function.template_parameters or []
     known = {**matcher.cx.scope.names, **matcher.found}
-    given = [known.get(each.name) if each.name else None for each in parameters]
+    given = [
+        known.get(each.name) if each.name else explicit
+        for each, explicit in zip_longest(parameters, matcher.explicit)
+    ]
     arguments = templates.complete_arguments(cx, parameters, given, function.scope, function.span)
     return functions.specialization(cx.unit, function, arguments)
 

@@ -22,6 +22,7 @@ class Matcher:
         self.unknown = set(unknown)
         self.exact = exact
         self.found: dict[str, Entity] = {}
+        self.explicit: list[Entity] = []  # By position, since a parameter may have no name.
 
     def depends(self, pattern: packs.Pattern) -> bool:
         return not self.unknown.isdisjoint(packs.mentioned(pattern))

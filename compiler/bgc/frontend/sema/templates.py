@@ -102,8 +102,8 @@ def declare(cx: Context, node: tree.Template) -> None:
         primary = lookup.resolve(cx, name)
         if not isinstance(primary, Template):
             raise error(codes.TEMPLATE_ARGUMENT, name.span, "only a template can be specialised")
-        if not headers[-1] and not name.span.file.library:
-            resolve_arguments(cx, pattern)  # An error here would only make it never match.
+        if not name.span.file.library:
+            _check_pattern(cx, pattern, {each.name for header in headers for each in header})
         primary.specializations.append(Specialization(headers[-1], pattern, declaration, cx.scope))
     elif any(part.arguments is not None for part in name.parts):
         raise _nested_outside(name)
@@ -111,6 +111,22 @@ def declare(cx: Context, node: tree.Template) -> None:
         _primary(cx.within(scope), name, headers[-1], declaration)
     else:
         _primary(cx, name, headers[-1], declaration)
+
+
+def _check_pattern(cx: Context, pattern: Sequence[packs.Pattern], unknown: set[str]) -> None:
+    """Reports the errors that would otherwise only keep a specialisation from ever matching."""
+    for each in pattern:
+        if unknown.isdisjoint(packs.mentioned(each)):
+            resolve_arguments(cx, [each])
+        elif isinstance(each, tree.NamedType):
+            *outer, last = each.name.parts
+            if not last.arguments or any(p.arguments or p.identifier in unknown for p in outer):
+                continue
+            found = None if last.identifier in unknown else lookup.maybe(cx, each.name)
+            if isinstance(found, Template):
+                single = [a for a in last.arguments if not isinstance(a, tree.PackExpansion)]
+                group(found.parameters, [Pack(())] * len(single), each.span)
+            _check_pattern(cx, last.arguments, unknown)
 
 
 def _nested_outside(name: tree.Name) -> Rejected:
