@@ -84,6 +84,23 @@ def test_thrust_in_a_kernel_runs_on_the_calling_thread(backend):
     assert run_cuda(source, backend) == "43 2 40 113 50 60 "
 
 
+def test_thrusts_vectors_of_bool_are_plain():
+    source = """#include <thrust/device_vector.h>
+    int main() {
+        std::vector<bool> bits{true, false, true};
+        thrust::device_vector<bool> flags = bits;
+        thrust::host_vector<bool> plain = flags;
+        bool *first = plain.data();
+        printf("%d%d%d ", plain[0], first[1], flags == bits);
+        first[1] = true, flags = plain;
+        thrust::copy(flags.begin(), flags.end(), bits.begin());
+        printf("%d%d ", (bool)bits[1], plain == flags);
+        thrust::copy(bits.begin(), bits.end(), flags.begin());
+        printf("%d", (int)thrust::count(flags.begin(), flags.end(), true));
+    }"""
+    assert run_cuda(source) == "101 11 3"
+
+
 def test_thrusts_extremes_convert_to_their_type():
     source = """#include <thrust/functional.h>
     int main() {

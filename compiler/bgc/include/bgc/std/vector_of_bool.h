@@ -16,7 +16,10 @@ template <class Reference> struct __bit_iterator {
     __BGC_RANDOM_ACCESS(__bit_iterator)
 };
 
-template <class Allocator> class vector<bool, Allocator> {
+// Being no template, it gives a vector of plain `bool`s, as Thrust's are.
+struct __plain_bools : allocator<bool> {};
+
+template <template <class...> class Allocator, class... Rest> class vector<bool, Allocator<bool, Rest...>> {
     vector<char> bytes_;
 
 public:

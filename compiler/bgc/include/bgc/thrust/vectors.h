@@ -9,14 +9,17 @@
 namespace thrust {
 template <class T> class device_vector;
 
-template <class T> struct host_vector : std::vector<T> {
+template <class T>
+using __host_items = std::vector<T, std::conditional_t<std::is_same_v<T, bool>, std::__plain_bools, std::allocator<T>>>;
+
+template <class T> struct host_vector : __host_items<T> {
     __host__ host_vector() {}
-    __host__ explicit host_vector(size_t count, const T &value = T()) : std::vector<T>(count, value) {}
-    __host__ host_vector(std::initializer_list<T> values) : std::vector<T>(values) {}
-    template <class It, class = std::__if_iterator<It>> __host__ host_vector(It first, It last) : std::vector<T>(std::distance(first, last)) {
+    __host__ explicit host_vector(size_t count, const T &value = T()) : __host_items<T>(count, value) {}
+    __host__ host_vector(std::initializer_list<T> values) : __host_items<T>(values) {}
+    template <class It, class = std::__if_iterator<It>> __host__ host_vector(It first, It last) : __host_items<T>(std::distance(first, last)) {
         thrust::copy(first, last, this->begin());
     }
-    template <class U> __host__ host_vector(const std::vector<U> &other) : std::vector<T>(other.begin(), other.end()) {}
+    template <class U, class A> __host__ host_vector(const std::vector<U, A> &other) : __host_items<T>(other.begin(), other.end()) {}
     template <class U> __host__ host_vector(const device_vector<U> &other) : host_vector(other.begin(), other.end()) {}
 };
 
@@ -37,14 +40,14 @@ public:
     __host__ device_vector(size_t count, const T &value) { resize(count, value); }
     template <class It, class = std::__if_iterator<It>> __host__ device_vector(It first, It last) { assign(first, last); }
     __host__ device_vector(std::initializer_list<T> values) { assign(values.begin(), values.end()); }
-    template <class U> __host__ device_vector(const std::vector<U> &other) { assign(other.begin(), other.end()); }
+    template <class U, class A> __host__ device_vector(const std::vector<U, A> &other) { assign(other.begin(), other.end()); }
     template <class U> __host__ device_vector(const device_vector<U> &other) { assign(other.begin(), other.end()); }
     __host__ device_vector(const device_vector &other) { assign(other.begin(), other.end()); }
     __host__ device_vector(device_vector &&other) { swap(other); }
 
     // These keep the memory if it is large enough, so raw pointers to it stay valid.
     __host__ device_vector &operator=(const device_vector &other) { return assign(other.begin(), other.end()), *this; }
-    template <class U> __host__ device_vector &operator=(const std::vector<U> &other) { return assign(other.begin(), other.end()), *this; }
+    template <class U, class A> __host__ device_vector &operator=(const std::vector<U, A> &other) { return assign(other.begin(), other.end()), *this; }
     __host__ device_vector &operator=(device_vector &&other) { return swap(other), other.clear(), *this; }
     __host__ void assign(size_t count, const T &value) { clear(), resize(count, value); }
     template <class It, class = std::__if_iterator<It>> __host__ void assign(It first, It last) {
@@ -130,8 +133,10 @@ private:
     }
 };
 
-template <class T> __host__ bool operator==(const std::vector<T> &a, const device_vector<T> &b) { return a == host_vector<T>(b); }
-template <class T> __host__ bool operator==(const device_vector<T> &a, const std::vector<T> &b) { return b == a; }
+template <class T, class A> __host__ bool operator==(const std::vector<T, A> &a, const device_vector<T> &b) {
+    return host_vector<T>(a) == host_vector<T>(b);
+}
+template <class T, class A> __host__ bool operator==(const device_vector<T> &a, const std::vector<T, A> &b) { return b == a; }
 
 template <class T> __host__ std::ostream &operator<<(std::ostream &stream, const device_reference<T> &item) {
     return stream << (std::remove_const_t<T>)item;
