@@ -51,6 +51,12 @@ def test_what_nvcc_gives_without_an_include():
         ("__global__ void k() {\n std::cout << 1; }", "host"),
         ("__global__ void k(std::vector<int> *v) {\n (*v)[0] = 1; }", "host"),
         ("int main() {\n std::cin << 1; }", "read from it with '>>'"),
+        ("void show(std::ostream) {}\nint main() { show(std::cout); }", "deleted"),
+        ("struct Log { std::ostream out{nullptr}; } a;\nLog b = a;", "deleted"),
+        ("namespace std {\ntemplate <> struct less<Missing> {}; }", "Missing"),
+        ("template <class> int n;\ntemplate <class T> int n<std::vector<T, Typo>>;", "Typo"),
+        ("template <class> int n;\ntemplate <class T> int n<std::less<T, T>>;", "not 2"),
+        ("std::vector<bool> bits;\nint main() { bits.data(); }", "vector<char>"),
         ("struct P {};\nint main() { std::cout << P(); }", "<<"),
     ],
 )
@@ -76,6 +82,23 @@ def test_thrust_in_a_kernel_runs_on_the_calling_thread(backend):
         for (int item : all) printf("%d ", item);
     }"""
     assert run_cuda(source, backend) == "43 2 40 113 50 60 "
+
+
+def test_thrusts_vectors_of_bool_are_plain():
+    source = """#include <thrust/device_vector.h>
+    int main() {
+        std::vector<bool> bits{true, false, true};
+        thrust::device_vector<bool> flags = bits;
+        thrust::host_vector<bool> plain = flags;
+        bool *first = plain.data();
+        printf("%d%d%d ", plain[0], first[1], flags == bits);
+        first[1] = true, flags = plain;
+        thrust::copy(flags.begin(), flags.end(), bits.begin());
+        printf("%d%d ", (bool)bits[1], plain == flags);
+        thrust::copy(bits.begin(), bits.end(), flags.begin());
+        printf("%d", (int)thrust::count(flags.begin(), flags.end(), true));
+    }"""
+    assert run_cuda(source) == "101 11 3"
 
 
 def test_thrusts_extremes_convert_to_their_type():

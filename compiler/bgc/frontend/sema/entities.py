@@ -107,7 +107,7 @@ class Object:
     known: ir.Expr | None = None
     builder: Builder | None = None
     constexpr: bool = False
-    declared: cpp.Type | None = None  # For a lambda's copy, without the call operator's `const`.
+    declared: cpp.Type | None = None  # What `decltype` gives for a capture or structured binding.
 
 
 class Bits(NamedTuple):
@@ -130,6 +130,7 @@ class Field:
     packed: bool = False  # It may lie at an address that its type does not allow.
     private: bool = False
     known: ir.Expr | None = None  # The value of a constant that a lambda captures.
+    declared: cpp.Type | None = None  # The type of the variable that a lambda captures.
 
 
 @record(eq=False, repr=False, slots=True)
@@ -172,6 +173,7 @@ class ClassInfo:
     aggregate: bool = True
     data_size: int = 0  # Without the tail padding that a derived class may reuse.
     nontrivial: set[Special] = field(default_factory=set)
+    lacking: set[Special] = field(default_factory=set)  # Copies and moves that are deleted.
     virtuals: list[Function] = field(default_factory=list)
     flaws: list[Diagnostic] = field(default_factory=list)  # They make its layout unreliable.
     specialized: set[str] = field(default_factory=set)  # Static members with a `template <>`.
