@@ -74,11 +74,11 @@ __host__ int system(const char *command);
 __host__ long strtol(const char *text, char **end, int base);
 __host__ unsigned long strtoul(const char *text, char **end, int base);
 __host__ double strtod(const char *text, char **end);
+__host__ float strtof(const char *text, char **end);
 __host__ inline long long strtoll(const char *text, char **end, int base) { return strtol(text, end, base); }
 __host__ inline unsigned long long strtoull(const char *text, char **end, int base) {
     return strtoul(text, end, base);
 }
-__host__ inline float strtof(const char *text, char **end) { return (float)strtod(text, end); }
 __host__ inline long double strtold(const char *text, char **end) { return strtod(text, end); }
 __host__ inline int atoi(const char *text) { return (int)strtol(text, nullptr, 10); }
 __host__ inline long atol(const char *text) { return strtol(text, nullptr, 10); }

@@ -6,7 +6,6 @@ import re
 import struct
 import sys
 from collections.abc import Callable
-from ctypes import c_float
 
 from bgc.program.files import EOF, File
 from bgc.program.libc.numbers import clamp_integer, parse_float, parse_integer
@@ -77,8 +76,8 @@ class _Scanner:
             integer = clamp_integer(integer, signed=letter in b"di")
             value = _integer_bytes(integer, b"l" if letter == b"p" else length)
         else:
-            number, used = parse_float(numeral)
-            value = struct.pack("<d", number) if length else bytes(c_float(number))
+            number, used = parse_float(numeral, single=not length)
+            value = struct.pack("<d" if length else "<f", number)
         return value if self._take(used) else None
 
     def _take(self, size: int) -> bytes:

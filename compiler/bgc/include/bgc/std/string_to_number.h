@@ -24,15 +24,15 @@ __BGC_TO_INTEGER(stoul, unsigned long, strtoul)
 __BGC_TO_INTEGER(stoull, unsigned long long, strtoul)
 #undef __BGC_TO_INTEGER
 
-#define __BGC_TO_FLOATING(name, T)                                                                  \
-    __host__ inline T name(const string &text, size_t *used = nullptr) {                            \
-        char *end;                                                                                  \
-        errno = 0;                                                                                  \
-        double value = strtod(text.c_str(), &end);                                                  \
-        __check_number(#name, text, end, used, errno != ERANGE && isinf((T)value) == isinf(value)); \
-        return (T)value;                                                                            \
+#define __BGC_TO_FLOATING(name, T, parse)                                \
+    __host__ inline T name(const string &text, size_t *used = nullptr) { \
+        char *end;                                                       \
+        errno = 0;                                                       \
+        T value = parse(text.c_str(), &end);                             \
+        __check_number(#name, text, end, used, errno != ERANGE);         \
+        return value;                                                    \
     }
-__BGC_TO_FLOATING(stof, float)
-__BGC_TO_FLOATING(stod, double)
+__BGC_TO_FLOATING(stof, float, strtof)
+__BGC_TO_FLOATING(stod, double, strtod)
 #undef __BGC_TO_FLOATING
 }
