@@ -160,11 +160,11 @@ def test_a_fused_product_of_halves_is_one_operation(agrees):
 @pytest.mark.parametrize("stride", [1, 2])
 def test_each_step_of_arithmetic_on_halves_is_rounded(agrees, stride):
     """The reference computes these in float, and `test_half` holds that to NumPy."""
-    steps = """
-        a + b; a - b; a * b; a + b + c + a; a * b * c; a * b + c; a * b - a * c; (a + b) - b;
-        (a - half(1000)) * half(0.3f); a * half(0); a + half(0); half(3) * half(0.1f) * a;
-        half(float(a * b) - float(a) * float(b)); half(x * 1.0001f) - a; -(a * b) + b * a
-    """.split(";")
+    steps = ["a + b", "a - b", "a * b", "a + b + c + a", "a * b * c", "a * b + c", "a * b - a * c"]
+    steps += ["(a + b) - b", "(a - half(1000)) * half(0.3f)", "half(3) * half(0.1f) * a"]
+    steps += ["a * half(0)", "a + half(0)", "half(0) - a", "a - a", "a * half(1)", "a + -a"]
+    steps += ["__hfma(a, half(0), b)", "a * (t % 2 ? half(0) : half(1))", "-(a * b) + b * a"]
+    steps += ["half(float(a * b) - float(a) * float(b))", "half(x * 1.0001f) - a"]
     body = "half a = in[i], b = in[i + 1], c = in[i + 2]; float x = a;"
     body += "".join(
         f"{{ half r = {step}; out[({n} * 4096 + i) * {stride}] = r == r ? r : half(7); }}"
@@ -177,4 +177,7 @@ def test_each_step_of_arithmetic_on_halves_is_rounded(agrees, stride):
     out = np.zeros(4096 * len(steps) * stride, np.float16)
     source = kernel("const half *in, half *out", body)
     shader = agrees(source, 32, 128, values, out, math_unit=True, **TRAITS)
+    signs = np.zeros_like(out)
+    bgc.compile(source, backend="reference")["k"][32, 128](values, signs)
+    np.testing.assert_array_equal(np.signbit(out), np.signbit(signs))
     assert all(f"half_{name}(" in shader for name in ("sum", "difference", "product"))

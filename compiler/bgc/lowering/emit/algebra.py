@@ -39,11 +39,15 @@ class Algebra:
     def same(self, left: ir.Expr, right: ir.Expr) -> bool:
         return self._number(left) == self._number(right)
 
+    def may_be_zero(self, value: ir.Expr) -> bool:
+        """In a way that a driver could see."""
+        return self._number(value) in self._maybe_zero
+
     def simplifies(self, operand: ir.Expr, node: ir.Binary) -> bool:
         """Whether the operand must be hidden, for the driver to do `node` as it is written."""
         op, is_right = node.op, operand is node.right
         # What a zero does depends on the other operand's sign, and on whether that is finite.
-        if op in ("*", "/") and self._number(operand) in self._maybe_zero:
+        if op in ("*", "/") and self.may_be_zero(operand):
             return True
         if _is_zero(operand):
             return op == "+" or (op == "-" and not is_right)
@@ -100,8 +104,10 @@ class Algebra:
     def _is_choice_of_zero(self, node: ir.Node) -> bool:
         if isinstance(node, ir.Select):
             return isinstance(node.then, ir.Const) and isinstance(node.otherwise, ir.Const)
+        if isinstance(node, ir.Intrinsic) and node.builtin.name == "from_half":
+            return self.may_be_zero(node.arguments[0])
         return isinstance(node, ir.Convert) and (
-            node.operand.type == ir.BOOL or self._number(node.operand) in self._maybe_zero
+            node.operand.type == ir.BOOL or self.may_be_zero(node.operand)
         )
 
     def _note_operation(self, number: int, node: ir.Binary) -> None:

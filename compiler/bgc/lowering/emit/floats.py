@@ -65,10 +65,8 @@ class Floats:
         name, type_, target = node.builtin.name, node.type, self._context.target
         if name == "opaque":
             return self._opaque(arguments[0], type_)
-        if name == "half_fma":
-            return w.call(name, *arguments)
         if name.startswith("half_"):
-            return w.call(name, *arguments, self._context.zero())
+            return self._half_operation(node, arguments)
         if name == "fma" and not target.hardware:
             self._context.note("emulated fma", node.span)
             if target.native_f64:
@@ -90,6 +88,15 @@ class Floats:
             whole = w.call(f"double_{name}", types.as_words(arguments[0], type_))
             return types.from_words(whole, type_)
         return w.builtin(_BUILTINS.get(name, name), *arguments)
+
+    def _half_operation(self, node: ir.Intrinsic, arguments: tuple[w.Expr, ...]) -> w.Expr:
+        """A driver would drop a zero that it can see, whatever the other operands are."""
+        name = node.builtin.name
+        hidden = [
+            self._opaque(value, ir.F32) if self._algebra.may_be_zero(operand) else value
+            for operand, value in zip(node.arguments, arguments, strict=True)
+        ]
+        return w.call(name, *hidden, *[] if name == "half_fma" else [self._context.zero()])
 
     def chosen(self, node: ir.Select, then: w.Expr) -> w.Expr:
         """A GPU's driver would make `a < b ? a : b` a minimum, which drops a NaN in `b`."""

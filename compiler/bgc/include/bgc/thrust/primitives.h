@@ -140,14 +140,25 @@ void merge_run(A a, Index a_count, B b, Index b_count, Index skip, Index length,
     }
 }
 
-// A stable merge sort. `scratch` is as long as `items`; the result is in whichever is returned.
+template <class T, class Less> void insert_in_order(const T *in, int count, T *out, Less &less) {
+    for (int i = 0; i < count; i++) {
+        T item = in[i];
+        int hole = i;
+        for (; hole > 0 && less(item, out[hole - 1]); hole--) out[hole] = out[hole - 1];
+        out[hole] = item;
+    }
+}
+
+// A stable merge sort, which starts by insertion. `scratch` is as long as `items`; the result is in whichever is returned.
 template <class S, class T, class Less> T *sorted(S s, T *items, T *scratch, Index count, Less less) {
-    for (Index width = 1; width < count; width *= 2, std::swap(items, scratch)) {
+    constexpr Index first_width = 8;
+    for (Index width = first_width; width == first_width || width < count; width *= 2, std::swap(items, scratch)) {
         Index length = 2 * width < run_length ? 2 * width : run_length;
         each(s, (count + length - 1) / length, [=] __host__ __device__(Index run) mutable {
             Index first = run * length & -(2 * width);
             Index middle = first + width < count ? first + width : count, last = middle + width < count ? middle + width : count;
-            merge_run(items + first, middle - first, items + middle, last - middle, run * length - first, length, scratch + first, less);
+            if (width == first_width) insert_in_order(items + first, (int)(last - first), scratch + first, less);
+            else merge_run(items + first, middle - first, items + middle, last - middle, run * length - first, length, scratch + first, less);
         });
     }
     return items;
