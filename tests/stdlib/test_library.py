@@ -121,3 +121,20 @@ def test_libcudacxx_has_the_standard_names_of_its_atomics(backend):
         cudaDeviceSynchronize();
     }"""
     assert run_cuda(source, backend) == "32 16"
+
+
+def test_thrusts_sort_is_stable_at_every_size(backend):
+    sizes = [0, 1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 100, 1000]
+    source = f"""#include <thrust/device_vector.h>
+    int main() {{
+        for (int n : {{{str(sizes)[1:-1]}}}) {{
+            thrust::host_vector<int> keys(n), order(n);
+            for (int i = 0; i < n; i++) keys[i] = (i * i * 7 + n) % 11, order[i] = i;
+            thrust::device_vector<int> d_keys = keys, d_order = order;
+            thrust::stable_sort_by_key(d_keys.begin(), d_keys.end(), d_order.begin());
+            order = d_order;
+            for (int i : order) printf("%d ", i);
+        }}
+    }}"""
+    expected = [i for n in sizes for i in sorted(range(n), key=lambda i: (i * i * 7 + n) % 11)]
+    assert run_cuda(source, backend).split() == list(map(str, expected))
