@@ -81,6 +81,16 @@ def test_one_argument(apply, group, dtype):
             assert_close(got, truth(x.astype(np.longdouble)), units, [x], name)
 
 
+def test_sines_of_large_floats_keep_their_digits_beside_a_zero(apply):
+    digits = np.random.default_rng(0).integers(2**23, 2**24, (115, 2000))
+    x = np.ldexp(digits.astype(float), np.arange(-10, 105)[:, None])
+    nearest = np.take_along_axis(x, np.argsort(np.abs(np.sin(2 * x)))[:, :3], axis=1)
+    x = np.float32([*nearest.flat, *-x[:, 0], 16367173 * 2.0**72, 10741887 * 2.0**11])
+    got = apply(["sin(x)", "cos(x)"], np.float32, x)
+    for (name, values), truth in zip(got.items(), (np.sin, np.cos), strict=True):
+        assert_close(values, truth(x.astype(np.longdouble)), 2, [x], name)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_two_arguments(apply, dtype):
     x, y = pairs(dtype, spread(dtype, 400, 3, -3, 3), spread(dtype, 400, 4, -3, 6))

@@ -25,8 +25,8 @@ template <class T> struct reduced {
 };
 
 // Payne and Hanek's method: only the digits of 2/pi near the argument's exponent matter.
-template <class T> reduced<T> reduce_large(T x) {
-    unpacked<T> parts = unpack(x);
+inline reduced<double> reduce_large(double x) {
+    unpacked<double> parts = unpack(x);
     u64 m = parts.digits, middle = two_over_pi_from(parts.exponent + 126), product = m * middle;
     u64 low = product + multiply_high(m, two_over_pi_from(parts.exponent + 190));
     u64 high = m * two_over_pi_from(parts.exponent + 62) + multiply_high(m, middle) + (low < product);
@@ -36,7 +36,24 @@ template <class T> reduced<T> reduce_large(T x) {
     if (negative) high = ~high, low = ~low;
     int shift = int(__bgc_clz(high | 1));
     u64 digits = multiply_high(high << shift | low >> 1 >> (63 - shift), 0xc90fdaa22168c235ull);
-    return {rounded<T>(negative != is_negative(x), digits, -63 - shift), is_negative(x) ? -quarters : quarters};
+    return {rounded<double>(negative != is_negative(x), digits, -63 - shift), is_negative(x) ? -quarters : quarters};
+}
+
+// The same for a float above 8,192, in fewer digits. None is within 2^-30 of a whole number of quarter turns.
+inline reduced<float> reduce_large(float x) {
+    constexpr u64 a = two_over_pi[1], b = two_over_pi[2], c = two_over_pi[3], d = two_over_pi[4];
+    u32 digit = (magnitude(x) >> 23) - 88, shift = digit % 64;
+    u64 m = (bits(x) & 0x7fffffu) | 0x800000u;
+    u64 first = digit < 64 ? 0 : digit < 128 ? a : b, second = digit < 64 ? a : digit < 128 ? b : c;
+    u64 third = digit < 64 ? b : digit < 128 ? c : d;
+    u64 turns = m * (first << shift | second >> 1 >> (63 - shift));
+    turns += m * ((second << shift | third >> 1 >> (63 - shift)) >> 32) >> 32;
+    int quarters = int((u32(turns >> 32) + (1u << 29)) >> 30);
+    bool negative = turns >> 61 & 1;
+    u64 rest = negative ? ~(turns << 2) : turns << 2;
+    int zeros = int(__bgc_clz(u32(rest >> 32) | 1));
+    float size = float(u32((rest << zeros >> 32) * 0xc90fdaa2u >> 32)) * power_of_two<float>(-31 - zeros);
+    return {negate_if(negative != is_negative(x), size), is_negative(x) ? -quarters : quarters};
 }
 
 template <class T> reduced<T> reduce(T x) {
