@@ -114,6 +114,7 @@ _BUILTINS: dict[str, Callable[..., Number]] = {
     "rint": lambda x: math.copysign(round(x), x),
     "to_half": _to_half,
     "from_half": _from_half,
+    "half_itself": float,
     "half_sum": lambda a, b: _from_half(_to_half(a + b)),
     "half_difference": lambda a, b: _from_half(_to_half(a - b)),
     "half_product": lambda a, b: _from_half(_to_half(a * b)),

@@ -53,12 +53,13 @@ template <int M> float narrow_fma(float a, float b, float c) {
     return (bits(sum) & 0xffffu) == 0x8000u ? odd_fma(a, b, c) : sum;
 }
 
-// The bits of a result. A GPU may have the first four as one operation each.
+// The bits of a result. A GPU may have the first four as one operation each, and need not round the last.
 template <int M> unsigned short narrow_fused(float a, float b, float c) { return narrow<M>(narrow_fma<M>(a, b, c)); }
 template <int M> unsigned short narrow_add(float a, float b) { return narrow<M>(a + b); }
 template <int M> unsigned short narrow_sub(float a, float b) { return narrow<M>(a - b); }
 template <int M> unsigned short narrow_mul(float a, float b) { return narrow<M>(a * b); }
 template <int M> unsigned short narrow_div(float a, float b) { return narrow<M>(a / b); }
+template <int M> unsigned short narrow_exact(float x) { return narrow<M>(x); }
 
 inline float relu(float x) { return is_negative(x) && !is_nan(x) ? 0.0f : x; }
 inline bool unordered(float a, float b) { return is_nan(a) || is_nan(b); }
@@ -178,8 +179,8 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
     __BGC_NARROW_FUSED(H, H2, , H##_raw{__bgc_math::narrow_fused<M>(a, b, c)})                    \
     __BGC_NARROW_FUSED(H, H2, _sat, __bgc_math::saturate(__bgc_math::narrow_fma<M>(a, b, c)))     \
     __BGC_NARROW_FUSED(H, H2, _relu, __bgc_math::relu(__bgc_math::narrow_fma<M>(a, b, c)))        \
-    __BGC_NARROW_BINARY(H, H2, __hmax, __hmax2, __bgc_math::greater(a, b))                        \
-    __BGC_NARROW_BINARY(H, H2, __hmin, __hmin2, __bgc_math::lesser(a, b))                         \
+    __BGC_NARROW_BINARY(H, H2, __hmax, __hmax2, H##_raw{__bgc_math::narrow_exact<M>(__bgc_math::greater(a, b))}) \
+    __BGC_NARROW_BINARY(H, H2, __hmin, __hmin2, H##_raw{__bgc_math::narrow_exact<M>(__bgc_math::lesser(a, b))})  \
     __BGC_NARROW_BINARY(H, H2, __hmax_nan, __hmax2_nan, __bgc_math::unordered(a, b) ? NAN : __bgc_math::greater(a, b)) \
     __BGC_NARROW_BINARY(H, H2, __hmin_nan, __hmin2_nan, __bgc_math::unordered(a, b) ? NAN : __bgc_math::lesser(a, b))  \
     __BGC_NARROW_COMPARISON(H, H2, eq, ==, eq) __BGC_NARROW_COMPARISON(H, H2, ne, !=, neu)        \

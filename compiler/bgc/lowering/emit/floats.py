@@ -92,6 +92,8 @@ class Floats:
     def _half_operation(self, node: ir.Intrinsic, arguments: tuple[w.Expr, ...]) -> w.Expr:
         """A driver would drop a zero that it can see, whatever the other operands are."""
         name = node.builtin.name
+        if name == "half_itself":
+            return arguments[0]
         hidden = [
             self._opaque(value, ir.F32) if self._algebra.may_be_zero(operand) else value
             for operand, value in zip(node.arguments, arguments, strict=True)

@@ -30,6 +30,7 @@ BUILTINS = {
     "__bgc_math::narrow_add<10>": "half_sum",
     "__bgc_math::narrow_sub<10>": "half_difference",
     "__bgc_math::narrow_mul<10>": "half_product",
+    "__bgc_math::narrow_exact<10>": "half_itself",
     "__bgc_reverse_bits": "bit_reversal",
     "__bgc_packed::dot<4, true>": "dot_of_signed_bytes",
     "__bgc_packed::dot<4, false>": "dot_of_unsigned_bytes",
