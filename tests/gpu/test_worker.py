@@ -222,3 +222,22 @@ def test_transfers_of_any_size_arrive_whole_and_in_order(has_window, monkeypatch
     is_whole = received == sent
     assert is_whole and bool(gpu.link._window) == has_window
     end_worker()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_leaves_its_parents_arrays_alone():
+    ran = python(f"""
+import os, bgc, numpy as np
+bump = bgc.compile({SOURCE!r}, backend="wgpu", check=False)["bump"][1, 1]
+x = bgc.to_device(np.zeros(1 << 19, np.int32))
+bump(x)
+if os.fork() == 0:
+    x.close()
+    own = np.zeros(1, np.int32)
+    bump(own)
+    os._exit(own[0])
+status = os.waitstatus_to_exitcode(os.wait()[1])
+bump(x)
+print(status, x.numpy()[0])
+""")
+    assert ran.stdout == "1 2\n", ran.stderr

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import threading
 import weakref
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,8 @@ from typing import Any
 from bgc.diagnostics import Diagnostic
 from bgc.gpu import wire
 from bgc.gpu.link import Broken, Link, lost, timed_out
+
+_workers: weakref.WeakSet[Worker] = weakref.WeakSet()
 
 
 class Worker(Link):
@@ -37,6 +40,7 @@ class Worker(Link):
             start_new_session=True,  # Ctrl-C goes to the whole group, and is ours to handle.
         )
         self._finalizer = weakref.finalize(self, _end, self._process, self._log, os.getpid())
+        _workers.add(self)
 
     @property
     def pid(self) -> int:
@@ -88,3 +92,14 @@ def _end(process: subprocess.Popen[bytes], log: Any, owner: int) -> None:
     for stream in (process.stdin, process.stdout, log):
         with suppress(OSError):
             stream.close()  # type: ignore[union-attr]
+
+
+def _disown_workers() -> None:
+    """The arrays that a forked child inherits must send nothing to its parent's workers."""
+    for worker in _workers:
+        worker.lock = threading.RLock()  # A thread that the child lacks may have held it.
+        worker.fail(lost("the GPU stayed with the process from which this one was forked"))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_workers)
