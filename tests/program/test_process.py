@@ -137,6 +137,14 @@ def test_reset_frees_memory_and_restores_variables():
     assert (result.status, printed) == (0, "2 1")
 
 
+def test_memory_from_after_a_reset_can_be_freed():
+    body = """int *d, failed = 0; cudaMalloc(&d, 4); cudaDeviceReset();
+        for (int i = 0; i < 2000; i++) cudaMalloc(&d, 4), failed += cudaFree(d);
+        printf("%d", failed);"""
+    result, printed = run(body)
+    assert (printed, found(result)) == ("0", [])
+
+
 def test_the_device_heap_can_be_enlarged():
     before = '__global__ void take() { printf("%d", malloc(12 << 20) != NULL); }'
     launch = "take<<<1, 1>>>(); cudaDeviceSynchronize();"

@@ -31,6 +31,7 @@ def _allocate(process: Process, result: int, size: int, kind: Kind) -> None:
         reason = f"{size:,} bytes were asked for, and {process.memory.left:,} are left"
         raise CudaError(Status.cudaErrorMemoryAllocation, reason)
     process.gpu.allocations.add(pointer)
+    process.gpu.lost_in_reset.discard(pointer)  # Its number has been used again.
     give(process, "Q", result, pointer)
 
 
