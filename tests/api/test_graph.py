@@ -212,6 +212,16 @@ def test_first_run_is_checked_and_gives_the_right_result(backend, capsys):
     assert "[race]" in capsys.readouterr().out and (int(x[2]), int(y)) == (5, 21)
 
 
+def test_check_has_what_only_an_unused_load_reads(backend, capsys):
+    source = "__global__ void look(int *at, int *x, int *y) { int unused = x[*at]; *y = 1; }"
+    module, at, x, y = bgc.compile(source + SOURCE), ints(9), ints(0), ints(0)
+    module["add"].launch(1, 1, (at, -9, 1), backend=backend, check=False)
+    graph = bgc.Graph(backend=backend)
+    graph.launch(module["look"], 1, 1, (at, x, y))
+    graph.run()
+    assert (capsys.readouterr().out, int(y)) == ("", 1)
+
+
 def test_launch_that_is_not_recorded_is_refused_inside_a_loop(kernels):
     x = ints(0)
     with pytest.raises(bgc.KernelError, match="would run now"), bgc.Graph().repeat(3):

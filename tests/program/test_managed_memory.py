@@ -5,7 +5,9 @@ import random
 import numpy as np
 import pytest
 
+import bgc
 from bgc.gpu.session import Gpu
+from bgc.program import Streams, run_program
 from support.programs import run_cuda
 
 pytestmark = pytest.mark.usefixtures("adapter")
@@ -132,3 +134,42 @@ def test_only_what_the_host_touches_is_moved(monkeypatch):
         assert run_cuda(source % steps, "wgpu", check=False) == str(steps)
         counts.append(moved.count(1 << 16))
     assert 0 < counts[0] == counts[1]
+
+
+def findings(source):
+    module = bgc.compile(source, backend="wgpu")
+    result = run_program(module.ir, module.options, ["a"], Streams(len, len))
+    return [finding.code for finding in result.findings]
+
+
+def test_a_recall_does_not_hide_an_earlier_overflow():
+    source = """__global__ void bump(int *x) { x[threadIdx.x]++; }
+        void set(int *p, int i) { p[i] = 7; }
+        int main() {
+            int *managed, *host = (int *)malloc(16); cudaMallocManaged(&managed, 128);
+            bump<<<1, 32>>>(managed); cudaDeviceSynchronize();
+            set(host, 4); set(managed, 0);
+        }"""
+    assert findings(source) == ["out-of-bounds"]
+
+
+@pytest.mark.parametrize("index", ["managed", "global"])
+@pytest.mark.parametrize(("last", "found"), [(1, []), (40, ["out-of-bounds"])])
+def test_a_check_has_what_only_an_unused_load_reads(index, last, found):
+    source = f"""__managed__ int global[1];
+        __global__ void set(int *x, int value) {{ *x = value; }}
+        __global__ void look(int *managed, int *a, int *out) {{
+            int unused = a[{index}[0]];
+            *out = 1;
+        }}
+        int main() {{
+            int *managed, *a, *out;
+            cudaMallocManaged(&managed, 4); cudaMalloc(&a, 128); cudaMalloc(&out, 4);
+            cudaMemset(a, 0, 128);
+            for (int turn = 0; turn < 4; turn++) {{
+                {index}[0] = 40 - {last};
+                set<<<1, 1>>>({index}, turn < 3 ? 1 : {last});
+                look<<<1, 1>>>(managed, a, out); cudaDeviceSynchronize();
+            }}
+        }}"""
+    assert findings(source) == found

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from bgc import ir
 from bgc.diagnostics.codes.execution import RACE
+from bgc.ir.pointers import split_pointer
 from bgc.overhead import as_overhead
 from bgc.plan import plan as plans
 from bgc.plan.geometry import Geometry
 from bgc.reference import Outcome
+from bgc.reference.job import words
 from bgc.runtime import on_cpu
 from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
@@ -71,11 +73,26 @@ class Checks:
         self._spent[on_cpu.likeness(launch.call)] += outcome.steps + fetched + _STEPS_TO_REHEARSE
         return outcome
 
+    def await_inputs(self, numbers: Collection[int]) -> None:
+        """Comes before they are fetched as overhead. Small ones come with the wait."""
+        is_small = self._memory.bytes_only_on_gpu(numbers) <= _BYTES_FETCHED_WITH_A_WAIT
+        self._synchronize(numbers if is_small else ())
+
+    def fetch_unbound(self, image: Image, launch: Launch, bound: Collection[int]) -> None:
+        """A shader leaves out loads whose values go unused, but the reference checks them."""
+        call, memory = launch.call, self._memory
+        named = {split_pointer(word)[0] for each in call.arguments for word in words(each)}
+        reached = (n for n in image.reach(call) if n in named or n in image.sizes)
+        unbound = [number for number in reached if number not in bound]
+        size = memory.bytes_only_on_gpu(unbound)
+        if launch.options.check or size <= MAX_BYTES_FETCHED:
+            memory.to_cpu(unbound)
+            self._spent[on_cpu.likeness(call)] += size
+
     def _run(self, image: Image, launch: Launch, job: Job) -> Outcome:
         """The GPU is given its inputs first, so the reference may spoil the CPU's copies."""
         memory, used, written = self._memory, job.work.used, job.work.written
-        is_small = memory.bytes_only_on_gpu(used) <= _BYTES_FETCHED_WITH_A_WAIT
-        self._synchronize(used if is_small else ())
+        self.await_inputs(used)
         with as_overhead():
             job.load()
             kinds = plans.kinds_in_source(launch.function)
@@ -83,6 +100,7 @@ class Checks:
                 used = written = used | {*image.reach(launch.call)}
                 memory.to_gpu(job.gpu, used)
             memory.to_cpu(used)
+            self.fetch_unbound(image, launch, used)
             memory.wrote_on_gpu(written)
             return self._reference.rehearse(image, launch)
 

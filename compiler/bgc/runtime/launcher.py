@@ -240,10 +240,11 @@ class Launcher:
 
         reachable = image.reach(launch.call)
         if self.memory.bytes_only_on_gpu(reachable) <= MAX_BYTES_FETCHED:
-            self.synchronize(reachable)
-            self.memory.to_cpu(reachable)
-            with suppress(MemoryError):  # The launch matters more than its copy.
-                launch.replay = Replay.capture(image.loaded, job_of(launch.call))
+            self.checks.await_inputs(reachable)
+            with as_overhead():
+                self.memory.to_cpu(reachable)
+                with suppress(MemoryError):  # The launch matters more than its copy.
+                    launch.replay = Replay.capture(image.loaded, job_of(launch.call))
 
     def _conclude(self, launch: Launch, outcome: Outcome, prints: bool) -> None:
         launch.outcome = outcome

@@ -29,14 +29,15 @@ def rehearse(device: Session, job: Job, nodes: Sequence[Node], options: Options)
             job.load()
             memory.to_cpu(work.used)
             memory.wrote_on_gpu(work.written)
-            _Rehearsal(device, options).run(nodes)
+            _Rehearsal(device, options, work.used).run(nodes)
 
 
 class _Rehearsal:
     """It ends with the first turn of the first loop, after which it would not be faithful."""
 
-    def __init__(self, device: Session, options: Options) -> None:
+    def __init__(self, device: Session, options: Options, bound: frozenset[int]) -> None:
         self._device = device
+        self._bound = bound
         self._options = options
         self._reference = on_cpu.Reference()
         self._steps = 0
@@ -65,6 +66,7 @@ class _Rehearsal:
         launch = Launch.begin(node.invocation.call(), self._options, None)
         if self._steps > DEFAULT_CHECK_STEPS or not on_cpu.could_finish_check(launch.call):
             return False
+        self._device.launcher.checks.fetch_unbound(node.invocation.image, launch, self._bound)
         outcome = self._reference.rehearse(node.invocation.image, launch)
         self._steps += outcome.steps + _STEPS_TO_SET_UP
         self._device.launcher.heard(None, outcome.findings, b"")

@@ -111,8 +111,11 @@ def _is_shared_with_kernels(entry: Entry) -> int:
 
 
 def recall(row: int) -> None:
-    """For an allocation that is away. `row` is its offset in the table."""
-    _request(Request.RECALL, row // Entry.SIZE, 0, 0, 0)
+    """For an allocation that is away. `row` is its offset in the table.
+
+    Earlier notes are settled first, since that of the access in hand may replace one.
+    """
+    ask(Request.RECALL, row // Entry.SIZE, 0, 0, 0)
 
 
 def _limit(entry: Entry) -> int:
