@@ -173,3 +173,13 @@ def test_a_check_has_what_only_an_unused_load_reads(index, last, found):
             }}
         }}"""
     assert findings(source) == found
+
+
+def test_a_launch_on_a_large_managed_array_is_still_checked():
+    source = """__global__ void fill(int *x) { x[threadIdx.x] = 1; }
+        __global__ void add(int *x, const int *unset) { x[threadIdx.x] += unset[threadIdx.x]; }
+        int main() {
+            int *x, *unset; cudaMallocManaged(&x, 40 << 20); cudaMalloc(&unset, 128);
+            fill<<<1, 32>>>(x); add<<<1, 32>>>(x, unset); cudaDeviceSynchronize();
+        }"""
+    assert findings(source) == ["uninitialized"]

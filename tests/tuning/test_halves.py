@@ -165,8 +165,9 @@ def test_each_step_of_arithmetic_on_halves_is_rounded(agrees, stride):
     steps += ["a * half(0)", "a + half(0)", "half(0) - a", "a - a", "a * half(1)", "a + -a"]
     steps += ["__hfma(a, half(0), b)", "a * (t % 2 ? half(0) : half(1))", "-(a * b) + b * a"]
     steps += ["half(float(a * b) - float(a) * float(b))", "half(x * 1.0001f) - a"]
-    steps += ["__hmax(a, b) + c", "__hmin(a, half(0)) * b", "__hmax(a, half(0)) - __hmin(b, c)"]
+    steps += ["__hmax(p, q) + c", "__hmin(p, half(0)) * b", "__hmax(p, half(0)) - __hmin(q, p)"]
     body = "half a = in[i], b = in[i + 1], c = in[i + 2]; float x = a;"
+    body += "half p = a == a ? a : half(2), q = b == b ? b : half(-0.0f);"
     body += "".join(
         f"{{ half r = {step}; out[({n} * 4096 + i) * {stride}] = r == r ? r : half(7); }}"
         for n, step in enumerate(steps)

@@ -59,7 +59,7 @@ class Checks:
             self._reference.wants_check(launch)
             and self._spent[on_cpu.likeness(launch.call)] < _REHEARSED_STEPS
             and on_cpu.could_finish_check(launch.call)
-            and self._memory.bytes_only_on_gpu(job.work.used) <= MAX_BYTES_FETCHED
+            and self._memory.bytes_out_of_hosts_reach(job.work.used) <= MAX_BYTES_FETCHED
         )
 
     def rehearse(self, image: Image, launch: Launch, job: Job) -> Outcome:

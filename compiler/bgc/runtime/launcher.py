@@ -239,7 +239,7 @@ class Launcher:
         from bgc.reference.replay import Replay
 
         reachable = image.reach(launch.call)
-        if self.memory.bytes_only_on_gpu(reachable) <= MAX_BYTES_FETCHED:
+        if self.memory.bytes_out_of_hosts_reach(reachable) <= MAX_BYTES_FETCHED:
             self.checks.await_inputs(reachable)
             with as_overhead():
                 self.memory.to_cpu(reachable)

@@ -160,6 +160,11 @@ class Memory:
     def bytes_only_on_gpu(self, numbers: Iterable[int]) -> int:
         return sum(mirror.size for mirror in map(self._only_on_gpu, numbers) if mirror)
 
+    def bytes_out_of_hosts_reach(self, numbers: Iterable[int]) -> int:
+        """As `bytes_only_on_gpu`, less managed and pinned memory."""
+        mirrors = filter(None, map(self._only_on_gpu, numbers))
+        return sum(mirror.size for mirror in mirrors if not mirror.host_visible)
+
     def await_writes(self, number: int) -> None:
         if mirror := self._only_on_gpu(number):
             self._require(number)
