@@ -113,6 +113,17 @@ def test_each_thread_of_a_large_block_keeps_its_own_locals(run):
     assert run.ints(source, 1, 512) == values.tolist()
 
 
+@pytest.mark.parametrize("change", ["count += t;", "*(t < 512 ? &count : out) += t;"])
+def test_each_thread_of_a_large_block_changes_its_own_count(run_smallest, change):
+    source = f"""
+    __global__ void k(int *out) {{
+        int t = threadIdx.x, count = __syncthreads_count(t & 1);
+        {change}
+        out[t] = count;
+    }}"""
+    assert run_smallest.ints(source, 1, 512) == [256 + t for t in range(512)]
+
+
 def test_pipeline_copies(run_smallest):
     source = """
     #include <cuda_pipeline.h>

@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from bgc import ir
+from bgc.analysis.effects import addressed_variables, assigned_variables
 from bgc.analysis.uniformity import Uniformity
 from bgc.ir import Dim3, walk
 from bgc.ir.verify import checked
-from bgc.lowering.editing import own_parameters, performs, unshare
+from bgc.lowering import build
+from bgc.lowering.editing import expand, own_parameters, performs, unshare
 from bgc.lowering.features import Use, use
 from bgc.lowering.target import Target
 from bgc.lowering.threads.crew import Crew
@@ -61,6 +63,20 @@ def lower_threads(kernel: ir.Function, module: ir.Module, block: Dim3, target: T
     )
 
 
+def _own_counts(body: ir.Body) -> ir.Body:
+    """Copies each barrier's count that a thread may change, since an invocation has only one."""
+    changed = assigned_variables(body) | addressed_variables(body)
+
+    def copy(statement: ir.Stmt) -> list[ir.Stmt]:
+        match statement:
+            case ir.Perform(span, own) if own in changed and is_barrier(statement):
+                count = ir.Variable("", own.type, span)
+                return [walk.replace(statement, result=count), build.declare(own, count, span)]
+        return [statement]
+
+    return expand(body, copy)
+
+
 class _Lowering:
     def __init__(self, kernel: ir.Function, module: ir.Module, block: Dim3, target: Target) -> None:
         self.kernel = kernel
@@ -89,7 +105,7 @@ class _Lowering:
         body = own_parameters(with_body(self.kernel, body)).body or ()
         if (crew.slots > 1 and meets) or persistent:
             body = recompute_cheap_values(body, self.kernel.parameters)
-        body = unshare(body)
+        body = unshare(_own_counts(body))
         uniformity = Uniformity(body, self.block)
         if not can_run_in_lockstep(body, uniformity):
             self._note_meetings(body, "resumable barrier", "resumable warp operation")
