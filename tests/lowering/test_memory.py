@@ -181,3 +181,17 @@ def test_a_lane_that_never_varies_is_named(gpu):
     launch = gpu(source)["run"].launch(1, 8, (np.arange(32, dtype=np.float32), out))
     assert out.tolist() == [30 - 4 * t + 100 * t for t in range(8)]
     assert launch.inspect().wgsl.text.count("].z") == 1
+
+
+@pytest.mark.parametrize("blocks", [1, 4096])
+def test_a_scalar_argument_has_an_address_in_each_thread(gpu, blocks):
+    kernel = gpu("""
+        __global__ void run(int *out, unsigned key, double spare) {
+          int i = blockIdx.x * blockDim.x + threadIdx.x;
+          unsigned char *bytes = i & 1 ? (unsigned char *)&spare + 4 : (unsigned char *)&key;
+          bytes[i / 2 % 4] += 1;
+          out[i] = bytes[i / 2 % 4];
+        }""")["run"]
+    out = np.zeros((blocks, 8), np.int32)
+    kernel[blocks, 8](out, 0x04030201, 1.0)
+    assert out.tolist() == [[2, 1, 3, 1, 4, 0xF1, 5, 0x40]] * blocks

@@ -148,7 +148,12 @@ def fix_coordinates(body: ir.Body, values: Mapping[str, ir.Expr]) -> ir.Body:
 def own_parameters(kernel: ir.Function) -> ir.Function:
     """Copies those that a thread may change, since an invocation may run more than one thread."""
     body = kernel.body or ()
-    changed = assigned_variables(body) | addressed_variables(body)
-    copies = {each: replace(each) for each in kernel.parameters if each in changed}
+    return copy_parameters(kernel, assigned_variables(body) | addressed_variables(body))
+
+
+def copy_parameters(kernel: ir.Function, wanted: Container[ir.Variable]) -> ir.Function:
+    """Puts a local in place of each of these."""
+    body = kernel.body or ()
+    copies = {each: replace(each) for each in kernel.parameters if each in wanted}
     declarations = (build.declare(copy, each, each.span) for each, copy in copies.items())
     return replace(kernel, body=(*declarations, *rename(body, copies)))

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bgc import ir
+from bgc.analysis.effects import addressed_variables
 from bgc.analysis.pointers import is_pointer
 from bgc.lowering import build
 from bgc.lowering.arguments import Root, Shape
-from bgc.lowering.editing import rewrite_functions
+from bgc.lowering.editing import copy_parameters, rewrite_functions
 from bgc.lowering.parameters import Parameter
 from bgc.lowering.uniforms import Source
 from bgc.passes.building import read
@@ -50,7 +51,9 @@ def bind_roots(
     binder.add_scalars([each for each in parameters if not is_pointer(each.variable.type)])
     kernel, roots = rewrite_functions(kernel, binder.redirect), binder.roots
     body = (*binder.prologue, *(kernel.body or ()))
-    return replace(kernel, parameters=tuple(roots.sources), body=body), roots
+    kernel = replace(kernel, parameters=tuple(roots.sources), body=body)
+    # A parameter is a value from the launch, which has no address.
+    return copy_parameters(kernel, addressed_variables(body)), roots
 
 
 def _argument(offset: int, type_: ir.Type) -> Source:
