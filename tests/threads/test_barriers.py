@@ -124,6 +124,18 @@ def test_each_thread_of_a_large_block_changes_its_own_count(run_smallest, change
     assert run_smallest.ints(source, 1, 512) == [256 + t for t in range(512)]
 
 
+def test_each_thread_of_a_large_block_aligns_a_local_as_it_asks(run_smallest):
+    source = """
+    __global__ void k(int *out) {
+        __align__(16) int five[5];
+        int t = threadIdx.x;
+        for (int j = 0; j < 5; j++) five[(t + j) % 5] = t;
+        __syncthreads();
+        ((int4 *)out)[t] = *(int4 *)five;
+    }"""
+    assert run_smallest.ints(source, 1, 512, 2048) == [n // 4 for n in range(2048)]
+
+
 def test_pipeline_copies(run_smallest):
     source = """
     #include <cuda_pipeline.h>

@@ -36,6 +36,18 @@ def test_each_frame_has_its_own_locals(run_smallest):
     assert run_smallest.ints(source, 1, 7) == [2**t for t in range(7)]
 
 
+def test_each_frame_aligns_a_local_as_it_asks(run_smallest):
+    source = """
+    __device__ int sum(int n) {
+        __align__(16) int five[5];
+        *(int4 *)five = make_int4(1, 2, 3, 4);
+        five[4] = 5;
+        return (n ? sum(n - 1) : 0) + five[n];
+    }
+    __global__ void k(int *out) { out[threadIdx.x] = sum(threadIdx.x); }"""
+    assert run_smallest.ints(source, 1, 5) == [1, 3, 6, 10, 15]
+
+
 def test_barriers_and_shuffles_in_a_recursion(run_smallest):
     source = """
     __device__ int sum(int *tile, int n) {

@@ -10,6 +10,7 @@ from bgc import ir
 from bgc.analysis.effects import addressed_variables, assigned_variables, declared_variable
 from bgc.ir import walk
 from bgc.lowering import build
+from bgc.lowering.arguments import round_up
 
 
 def expand(body: ir.Body, change: Callable[[ir.Stmt], Iterable[ir.Stmt]]) -> ir.Body:
@@ -125,15 +126,22 @@ def index_variables(
 
     def change(node: ir.Expr | ir.Place) -> ir.Expr | ir.Place:
         if isinstance(node, ir.Var) and node.variable in arrays:
-            return walk.replace(build.element(arrays[node.variable], index), span=node.span)
+            place = walk.replace(build.element(arrays[node.variable], index), span=node.span)
+            if isinstance(place.type, ir.StructType) and place.type != node.type:
+                return ir.Member(node.type, node.span, place, place.type.fields[0])
+            return place
         return node
 
     return tuple(walk.rewrite(statement, change) for statement in body)
 
 
 def array_of(variable: ir.Variable, count: int, space: ir.Space = ir.Space.LOCAL) -> ir.Variable:
-    type_ = ir.ArrayType(variable.type, count)
-    return ir.Variable(variable.name, type_, variable.span, space, variable.align)
+    """Each copy is padded to the alignment that the variable asks for."""
+    element, align = variable.type, variable.align
+    if align and element.size % align:
+        name, fields = f"{element} padded to {align}", (ir.StructField("value", element, 0),)
+        element = ir.StructType(name, fields, round_up(element.size, align), align)
+    return ir.Variable(variable.name, ir.ArrayType(element, count), variable.span, space, align)
 
 
 def fix_coordinates(body: ir.Body, values: Mapping[str, ir.Expr]) -> ir.Body:
