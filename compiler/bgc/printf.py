@@ -10,6 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 Argument = int | float | bytes
+# Given a pointer and the most bytes that are wanted, which is negative if all are.
+ReadString = Callable[[int, int], bytes]
 
 # A wider field is taken as this wide, so that one call cannot fill the memory.
 MAX_FIELD = 1 << 20
@@ -34,7 +36,7 @@ class _Conversion(NamedTuple):
 def format_c(
     format: bytes,
     arguments: Iterable[Argument],
-    read_string: Callable[[int], bytes],
+    read_string: ReadString,
     write: Callable[[int, bytes], object] | None = None,
 ) -> bytes:
     """A missing argument counts as zero, and one of the wrong kind gives its bits.
@@ -76,7 +78,7 @@ def _parse(format: bytes) -> list[bytes | _Conversion]:
 
 
 def _convert(
-    conversion: _Conversion, take: Callable[[str], Argument], read_string: Callable[[int], bytes]
+    conversion: _Conversion, take: Callable[[str], Argument], read_string: ReadString
 ) -> bytes:
     flags, letter = conversion.flags, conversion.letter
     width = _count(conversion.width, take)
@@ -158,12 +160,12 @@ def _hexadecimal(number: float, precision: int, always_point: bool) -> str:
     return f"{digits[0]}{'.' if fraction or always_point else ''}{fraction}p{exponent}"
 
 
-def _text(value: Argument, letter: str, precision: int, read_string: Callable[[int], bytes]) -> str:
+def _text(value: Argument, letter: str, precision: int, read_string: ReadString) -> str:
     if letter == "c":
         return chr(_as_integer(value, 8))
     pointer = _as_integer(value, 64)
     if letter == "p":
         return hex(pointer) if pointer else "(nil)"
     if not isinstance(value, bytes):
-        value = read_string(pointer) if pointer else b"" if 0 <= precision < 6 else b"(null)"
+        value = read_string(pointer, precision) if pointer else b"(null)" * (not 0 <= precision < 6)
     return (value if precision < 0 else value[:precision]).decode("latin-1")

@@ -1,4 +1,7 @@
 import numpy as np
+import pytest
+
+import bgc
 
 
 def printed(gpu, body, grid=1, block=1):
@@ -34,3 +37,14 @@ def test_order_is_by_block_barrier_warp_statement_and_lane(gpu):
     ]
     expected = [f"{block}:{word}" for block in range(3) for word in [*one_block, "end"]]
     assert printed(gpu, body, 3, 64).split() == expected
+
+
+@pytest.mark.parametrize("backend", ["reference", "wgpu"])
+def test_a_string_with_a_precision_needs_no_terminator(backend, adapter):
+    source = """__global__ void k(const char *g, int n) {
+        char s[4] = {'a', 'b', 'c', 'd'};
+        printf("%.4s|%*.*s|%.*s|%.3s|%.s|%.*s", s, 3, 2, s, n, g, g + 5, g + 8, -n, "all");
+    }"""
+    letters = np.frombuffer(b"ACGTACGT", np.int8).copy()
+    launch = bgc.compile(source, backend=backend, check=False)["k"].launch(1, 1, (letters, 8))
+    assert (launch.output, launch.findings) == ("abcd| ab|ACGTACGT|CGT||all", [])

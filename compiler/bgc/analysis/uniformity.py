@@ -28,6 +28,8 @@ class Level(IntEnum):
     THREAD = 3
 
 
+_COORDINATES = ("thread_idx_", "block_idx_", "block_dim_", "grid_dim_")
+
 Subject = ir.Variable | ir.Stmt | Landing
 
 
@@ -155,7 +157,32 @@ class Uniformity:
             coarse = isinstance(node.right, ir.Const) and node.right.value >= 5
         else:
             coarse = node.op in ("/", "<", ">=") and self._lanes(node.right) == 0
-        return coarse and self._lanes(node.left) == 1
+        if not coarse or self._lanes(node.left) != 1:
+            return False
+        # A signed quotient is rounded towards zero, so -32 and -31 have different ones.
+        return node.op != "/" or not _is_signed(node.type) or self._is_never_negative(node.left)
+
+    def _is_never_negative(self, value: ir.Expr) -> bool:
+        """Short of an overflow."""
+        pending, seen = [value], set()
+        while pending:
+            match term := pending.pop():
+                case _ if term in seen:
+                    pass
+                case ir.Const() if term.value >= 0:
+                    pass
+                case ir.Intrinsic(arguments=()) if term.builtin.name.startswith(_COORDINATES):
+                    pass
+                case ir.Load(place=ir.Var(variable=name)) if known := self._only_value.get(name):
+                    pending.append(known)
+                case ir.Convert() if term.type.size >= 4:
+                    pending.append(term.operand)
+                case ir.Binary(op="+" | "*" | "<<" | ">>" | "/" | "%" | "&"):
+                    pending += (term.left, term.right)
+                case _:
+                    return False
+            seen.add(term)
+        return True
 
     def _lanes(self, value: ir.Expr) -> int | None:
         """`n` if the value is a multiple of 32 plus `n` times the lane."""
@@ -203,3 +230,7 @@ class Uniformity:
 def _is_scalar_local(place: ir.Place) -> bool:
     local = isinstance(place, ir.Var) and place.variable.space is ir.Space.LOCAL
     return local and not ir.is_aggregate(place.type)
+
+
+def _is_signed(type_: ir.Type) -> bool:
+    return isinstance(type_, ir.IntType) and type_.signed

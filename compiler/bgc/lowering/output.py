@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -13,7 +14,7 @@ from bgc.lowering.features import Use, use
 from bgc.lowering.log import NULL_TEXT, LogSite, Raw, Text, Value
 from bgc.lowering.status import Failure
 from bgc.passes.building import read
-from bgc.printf import CONVERSION
+from bgc.printf import CONVERSION, MAX_FIELD
 
 _CHARS = ir.PointerType(ir.I8)
 
@@ -119,20 +120,31 @@ def _is_loop_that_logs(statement: ir.Stmt) -> bool:
 def _printed(record: _Record, arguments: tuple[ir.Expr, ...]) -> tuple[Value, ...]:
     format_, *rest = arguments
     known = _literal(format_)
+    strings: dict[int, ir.Expr | None]
     if known is None:
-        is_text = [argument.type == _CHARS for argument in rest]
+        strings = {index: None for index, each in enumerate(rest) if each.type == _CHARS}
     else:
-        is_text = [
-            is_string
-            for match in CONVERSION.finditer(known)
-            if match[6] != b"%"
-            for is_string in [False] * match[0].count(b"*") + [match[6] == b"s"]
-        ]
+        strings = dict(_strings(known, rest))
     values = [record.text(format_)]
-    for argument, text in zip(rest, is_text + [False] * len(rest), strict=False):
-        is_pointer = isinstance(argument.type, ir.PointerType)
-        values.append(record.text(argument) if text and is_pointer else record.number(argument))
+    for index, argument in enumerate(rest):
+        is_text = index in strings and isinstance(argument.type, ir.PointerType)
+        values.append(record.text(argument, strings[index]) if is_text else record.number(argument))
     return tuple(values)
+
+
+def _strings(format_: bytes, arguments: list[ir.Expr]) -> Iterator[tuple[int, ir.Expr | None]]:
+    """The index of each argument for `%s`, and its precision."""
+    index = -1
+    for match in CONVERSION.finditer(format_):
+        index += match[0].count(b"*") + (match[6] != b"%")
+        if match[6] != b"s" or index >= len(arguments):
+            continue
+        precision, most = match[4], None
+        if precision == b"*" and isinstance(arguments[index - 1].type, ir.IntType):
+            most = build.convert(arguments[index - 1], ir.U32)  # A negative one is no limit.
+        elif precision is not None and b"*" not in precision:
+            most = build.u32(min(int(precision[:10] or 0), MAX_FIELD), arguments[index].span)
+        yield index, most
 
 
 def _literal(pointer: ir.Expr) -> bytes | None:
@@ -185,7 +197,7 @@ class _Record:
             self.number(value)
         return Raw(value.type.size)
 
-    def text(self, pointer: ir.Expr) -> Value:
+    def text(self, pointer: ir.Expr, most: ir.Expr | None = None) -> Value:
         known = _literal(pointer)
         if known is not None:
             return known
@@ -194,7 +206,8 @@ class _Record:
         length = build.hold("length", build.u32(0, span), self.before)
         exists = build.binary(start, "!=", 0)
         character = build.convert(build.load(build.pointee(start, ir.U8, length)), ir.U32)
-        more = build.binary(exists, "&&", build.binary(character, "!=", 0))
+        goes_on = build.binary(exists, "&&", build.binary(length, "<", most)) if most else exists
+        more = build.binary(goes_on, "&&", build.binary(character, "!=", 0))
         self.before.append(ir.Loop(span, ir.Label(), more, (), (build.increment(length),)))
         header = ir.Select(ir.U32, span, exists, length, build.u32(NULL_TEXT, span))
         self.parts += (header, _Bytes(start, length))

@@ -73,9 +73,9 @@ class HostMemory:
     def store(self, layout: str, pointer: int, *values: object) -> None:
         self.write(pointer, struct.pack("<" + layout, *values))
 
-    def string(self, pointer: int) -> bytes:
-        """It ends at a zero byte, or else with its allocation."""
-        rest = self.rest(pointer)
+    def string(self, pointer: int, most: int = -1) -> bytes:
+        """It ends at a zero byte, or else with its allocation or the `most` if given."""
+        rest = self.rest(pointer, min(abs(most), 1))[: most if most >= 0 else None]
         end = _ZERO.search(rest)
         return bytes(rest[: end.start()] if end else rest)
 

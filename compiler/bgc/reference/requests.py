@@ -99,9 +99,9 @@ class KernelSupervisor(Supervisor):
             raise Fault(codes.OUTPUT_LIMIT.error(self.span(self.state.caller), message))
         self._printed.append((self._running().number >> THREAD_BITS, text))
 
-    def _string(self, pointer: int) -> bytes:
+    def _string(self, pointer: int, most: int = -1) -> bytes:
         with suppress(Fault):
-            return self.machine.string(pointer)
+            return self.machine.string(pointer, most)
         return b"(null)"
 
     def hand_over_output(self) -> None:

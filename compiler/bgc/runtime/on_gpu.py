@@ -115,7 +115,7 @@ class GpuRunner:
         reports = queue.finish(self._memory, wanted)
         for report, launch in reports:
             text = b"".join(
-                format_c(p.format, p.values, lambda _: b"(null)") for p in report.printed
+                format_c(p.format, p.values, lambda *_: b"(null)") for p in report.printed
             )
             self._heard(launch, report.findings, text)
             if report.stopped:

@@ -238,12 +238,13 @@ class Machine:
     def read(self, pointer: int, size: int) -> bytes:
         return bytes(self.view(pointer, size))
 
-    def string(self, pointer: int) -> bytes:
-        """The bytes before the first NUL, which must be within the allocation."""
-        entry, offset = self._locate(pointer, 1)
-        rest = self.view(pointer, entry.size - offset)
-        end = _ZERO.search(rest)
-        return self.read(pointer, end.start() if end else len(rest) + 1)
+    def string(self, pointer: int, most: int = -1) -> bytes:
+        """The bytes before the first NUL, or the `most` if given. They must be there."""
+        entry, offset = self._locate(pointer, 0)
+        room = entry.size - offset
+        wanted = most if 0 <= most <= room else room + 1
+        end = _ZERO.search(self.view(pointer, min(wanted, room)))
+        return self.read(pointer, end.start() if end else wanted)
 
     def write(self, pointer: int, data: bytes | bytearray | memoryview) -> None:
         if source := memoryview(data).cast("B") if len(data) else None:
