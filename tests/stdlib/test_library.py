@@ -57,6 +57,9 @@ def test_what_nvcc_gives_without_an_include():
         ("template <class> int n;\ntemplate <class T> int n<std::vector<T, Typo>>;", "Typo"),
         ("template <class> int n;\ntemplate <class T> int n<std::less<T, T>>;", "not 2"),
         ("std::vector<bool> bits;\nint main() { bits.data(); }", "vector<char>"),
+        ('std::vector<bool> bits;\nint main() { printf("%d", bits[0]); }', "vector<bool>"),
+        ("template <class> int n;\ntemplate <class C> int n<std::basic_string<C>>;", "basic_"),
+        ("#include <list>\nstruct Own {}; std::list<int, Own> items;", "allocator"),
         ("struct P {};\nint main() { std::cout << P(); }", "<<"),
     ],
 )

@@ -104,6 +104,9 @@ def conditional(cx: Context, node: tree.Conditional) -> Value:
     arms = arm(cx, node.then) if node.then else Arm(Argument(tested), []), arm(cx, node.otherwise)
     first, second = (expressions.as_value(cx, each.argument.operand) for each in arms)
     are_objects = first.category is second.category is not Category.PRVALUE
+    if first.category is Category.XVALUE and any(each.cleanups for each in arms):
+        # A reference to the result must keep a temporary's part alive, so the part is moved out.
+        are_objects = False
     if are_objects:
         first, second = classes.as_base(first, second.type), classes.as_base(second, first.type)
     same = cpp.unqualified(first.type) == cpp.unqualified(second.type)

@@ -148,6 +148,9 @@ def variadic(cx: Context, value: Value) -> ir.Expr:
     if not cpp.is_scalar(type_):
         message = f"a value of type {cpp.quote(type_)} cannot be passed through '...'"
         hint = "pass its fields one by one, or convert it: `(float)x`, `text.c_str()`"
+        if isinstance(type_, cpp.Class) and type_.info.name == "std::__bit_reference":
+            message = "an element of a 'vector<bool>' or 'bitset' cannot be passed through '...'"
+            hint = "it only stands for a bit, so nvcc passes rubbish: write `(bool)flags[i]`"
         raise error(codes.TYPE_MISMATCH, value.span, message, hint)
     result = read(cx, value)
     if isinstance(result.type, ir.PointerType):

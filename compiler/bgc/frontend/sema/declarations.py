@@ -13,6 +13,7 @@ from bgc.frontend.sema import (
     classes,
     constants,
     cpp,
+    deduction,
     enums,
     expressions,
     lookup,
@@ -108,7 +109,7 @@ def declare(cx: Context, node: tree.Decl) -> None:
             cx.scope.names[node.alias] = Namespace(_namespace_named(cx, node.target))
         case tree.Using():
             _using(cx, node)
-        case tree.StaticAssert():
+        case tree.StaticAssert() if not deduction.in_opaque_class(cx):
             if not constants.truth(cx, node.condition, "the condition of 'static_assert'"):
                 message = f"static assertion failed: {node.message or node.condition.span.text}"
                 raise error(codes.STATIC_ASSERT, node.condition.span, message)

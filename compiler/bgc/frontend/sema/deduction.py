@@ -285,6 +285,16 @@ def _opaque(unit: Unit, parameters: list[tree.TemplateParameter]) -> tuple[Entit
     return tuple(result)
 
 
+def in_opaque_class(cx: Context) -> bool:
+    """Whether this is a class that was made for opaque arguments, only to see its constructors."""
+    arguments = templates.flattened(cx.scope.owner.arguments) if cx.scope.owner else ()
+    return any(
+        (isinstance(each, TypeName) and each.type in cx.unit.opaque_types)
+        or each == Constant(cpp.INT, _OPAQUE_NUMBER + 2 * index)
+        for index, each in enumerate(arguments)
+    )
+
+
 def is_narrower(
     unit: Unit, template: Template, first: Specialization, second: Specialization
 ) -> bool:

@@ -259,7 +259,10 @@ def add(cx: Context, scope: Scope, identifier: str, entity: Entity, span: Span) 
 def check_access(cx: Context, member: Field | Function, span: Span) -> None:
     """Protected members, and any member of a class with friends, are left unchecked."""
     owner = member.owner
-    if not member.private or owner is None or owner.has_friends or span.file.library:
+    if not member.private or owner is None or owner.has_friends:
+        return
+    # The library's traits ask about a user's class as any other outsider would.
+    if span.file.library and (owner.span.file.library or not cx.builder.unevaluated):
         return
     if not any(scope.owner is owner for scope in cx.scope.outward()):
         name = member.name if isinstance(member, Field) else member.identifier

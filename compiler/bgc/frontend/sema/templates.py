@@ -118,11 +118,13 @@ def _check_pattern(cx: Context, pattern: Sequence[packs.Pattern], unknown: set[s
     for each in pattern:
         if unknown.isdisjoint(packs.mentioned(each)):
             resolve_arguments(cx, [each])
-        elif isinstance(each, tree.NamedType):
+        elif isinstance(each, tree.NamedType | tree.NameExpr):
             *outer, last = each.name.parts
             if not last.arguments or any(p.arguments or p.identifier in unknown for p in outer):
                 continue
-            found = None if last.identifier in unknown else lookup.maybe(cx, each.name)
+            # What else bgc lacks is no type's template, but `std::string` ought to match this one.
+            find = lookup.resolve if last.identifier.startswith("basic_") else lookup.maybe
+            found = None if last.identifier in unknown else find(cx, each.name)
             if isinstance(found, Template):
                 single = [a for a in last.arguments if not isinstance(a, tree.PackExpansion)]
                 group(found.parameters, [Pack(())] * len(single), each.span)

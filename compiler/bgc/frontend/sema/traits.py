@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from bgc.diagnostics import Span
-from bgc.frontend.sema import classes, cpp, exceptions, special_members, values
+from bgc.frontend.sema import classes, cpp, exceptions, functions, special_members, values
 from bgc.frontend.sema.context import Context
-from bgc.frontend.sema.entities import ClassInfo, Function, Special
+from bgc.frontend.sema.entities import ClassInfo, Function, Overloads, Special
 from bgc.frontend.sema.values import Value
 
 # How many types each takes.
 ARITY = {
     "__bgc_is_class": 1,
+    "__bgc_is_union": 1,
     "__bgc_is_enum": 1,
+    "__bgc_is_function": 1,
+    "__bgc_is_empty": 1,
+    "__bgc_is_polymorphic": 1,
+    "__bgc_is_abstract": 1,
+    "__bgc_is_trivially_destructible": 1,
     "__bgc_is_trivially_copyable": 1,
     "__bgc_is_trivial": 1,
     "__bgc_is_base_of": 2,
@@ -31,9 +37,21 @@ def _holds(cx: Context, name: str, types: list[cpp.Type]) -> bool:
     first, last = types[0], types[-1]
     match name:
         case "__bgc_is_trivially_copyable":
-            return classes.is_trivial(first, Special.COPY, Special.MOVE, Special.DESTROY)
+            return _is_trivially_copyable(cx, first)
+        case "__bgc_is_trivially_destructible":
+            return classes.is_trivial(first, Special.DESTROY)
+        case "__bgc_is_union":
+            return isinstance(first, cpp.Class) and first.info.is_union
+        case "__bgc_is_function":
+            return isinstance(first, cpp.Function)
+        case "__bgc_is_empty":
+            return _is_empty(first)
+        case "__bgc_is_polymorphic":
+            return isinstance(first, cpp.Class) and bool(_defined(first).virtuals)
+        case "__bgc_is_abstract":
+            return isinstance(first, cpp.Class) and any(f.pure for f in _defined(first).virtuals)
         case "__bgc_is_trivial":
-            return classes.is_trivial(first, *Special)
+            return _is_trivially_copyable(cx, first) and classes.is_trivial(first, Special.DEFAULT)
         case "__bgc_is_base_of":
             return classes.base_path(last, first) is not None
         case "__bgc_is_copyable":
@@ -41,6 +59,39 @@ def _holds(cx: Context, name: str, types: list[cpp.Type]) -> bool:
         case "__bgc_moves_safely":  # Whether `std::move_if_noexcept` moves it.
             return _moves_without_throwing(cx, first) or not _is_copyable(cx, first)
     return isinstance(first, cpp.Class if name == "__bgc_is_class" else cpp.Enum)
+
+
+def _defined(type_: cpp.Class) -> ClassInfo:
+    classes.define(type_.info)
+    return type_.info
+
+
+def _is_empty(type_: cpp.Type) -> bool:
+    if not isinstance(type_, cpp.Class):
+        return False
+    info = _defined(type_)
+    has_own_data = info.is_union or info.fields or info.virtuals
+    return not has_own_data and all(map(_is_empty, special_members.parts(info)))
+
+
+def _is_trivially_copyable(cx: Context, type_: cpp.Type) -> bool:
+    if isinstance(type_, cpp.Reference | cpp.Function | cpp.Void):
+        return False
+    is_plain = classes.is_trivial(type_, Special.COPY, Special.MOVE, Special.DESTROY)
+    return is_plain and not _has_written_assignment(cx, type_)
+
+
+def _has_written_assignment(cx: Context, type_: cpp.Type) -> bool:
+    if not isinstance(inner := cpp.innermost(type_), cpp.Class):
+        return False
+    info = inner.info
+    if info.name.startswith("std::pair<"):  # It has one in libstdc++.
+        return True
+    found = info.scope.names.get("operator=")
+    return any(
+        not (each.special or each.deleted) and special_members.kind_of(cx.unit, each)
+        for each in (found.functions if isinstance(found, Overloads) else ())
+    ) or any(_has_written_assignment(cx, part) for part in special_members.parts(info))
 
 
 def _is_copyable(cx: Context, type_: cpp.Type) -> bool:
@@ -69,6 +120,11 @@ def _moves_without_throwing(cx: Context, type_: cpp.Type) -> bool:
 
 
 def _constructor(cx: Context, info: ClassInfo, kind: Special) -> Function | None:
+    """The one that moves, or that copies a `const` object."""
     classes.define(info)
-    own = (each for each in info.constructors if each.owner is info)
-    return next((each for each in own if special_members.kind_of(cx.unit, each) is kind), None)
+    for each in info.constructors:
+        if each.owner is info and special_members.kind_of(cx.unit, each) is kind:
+            source = cpp.without_reference(functions.signature(cx.unit, each).types[0])
+            if kind is Special.MOVE or source.cv & cpp.CONST:
+                return each
+    return None

@@ -13,12 +13,13 @@ template <class Key, class T> __host__ const Key &__key_of(const T &value) {
 template <class Key, class T> struct __mapping {};
 template <class Key, class T> struct __mapping<Key, pair<const Key, T>> { typedef T mapped_type; };
 
-template <class Index, bool Unique>
+template <class Index, bool Unique, class Allocator>
 class __associative : public Index, public __mapping<typename Index::key_type, typename Index::value_type> {
     typedef typename Index::key_type Key;
     typedef typename Index::value_type T;
     typedef typename Index::Rule Rule;
     typedef typename Index::Node Node;
+    __BGC_PLAIN_ALLOCATOR(T)
 
 public:
     typedef typename Index::iterator iterator;

@@ -17,4 +17,6 @@ inline void swap(__bit_reference a, __bit_reference b) {
     bool held = a;
     a = b, b = held;
 }
+inline void swap(__bit_reference a, bool &b) { std::swap(a, __bit_reference(&b)); }
+inline void swap(bool &a, __bit_reference b) { std::swap(b, a); }
 }

@@ -51,6 +51,14 @@ template <class It> It rotate(It first, It middle, It last) {
     std::reverse(first, last);
     return std::next(first, std::distance(middle, last));
 }
+// For where libstdc++ only moves items, and so never calls a type's own `swap`.
+template <class It> void __rotate(It first, It middle, It last) {
+    for (It next = middle; first != middle && middle != last;) {
+        std::swap(*first, *next), ++first, ++next;
+        if (next == last) next = middle;
+        else if (first == middle) middle = next;
+    }
+}
 
 template <class A, class B, class Same = equal_to<>> pair<A, B> mismatch(A a, A last, B b, Same same = Same()) {
     while (a != last && same(*a, *b)) ++a, ++b;

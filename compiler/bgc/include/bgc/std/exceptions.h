@@ -75,4 +75,7 @@ template <class T> struct allocator {
     __host__ T *allocate(size_t count) { return (T *)__allocate(count, sizeof(T)); }
     __host__ void deallocate(T *items, size_t) { free(items); }
 };
+// For a container that has the parameter only so that templates can match it.
+#define __BGC_PLAIN_ALLOCATOR(T) \
+    static_assert(is_same_v<Allocator, allocator<T>>, "bgc supports a custom allocator only in std::vector");
 }

@@ -62,8 +62,9 @@ template <class T, size_t N> constexpr T *end(T (&items)[N]) { return items + N;
 template <class T, size_t N> constexpr size_t size(const T (&)[N]) { return N; }
 template <class T, size_t N> constexpr T *data(T (&items)[N]) { return items; }
 
-// What follows for a random-access iterator from `*`, `+=` and the difference of two.
-#define __BGC_RANDOM_ACCESS(Self)                                                  \
+// What follows for a random-access iterator from `*`, `+=` and its difference from an `Other`.
+#define __BGC_RANDOM_ACCESS(Self) __BGC_RANDOM_ACCESS_WITH(Self, Self)
+#define __BGC_RANDOM_ACCESS_WITH(Self, Other)                                      \
     typedef std::random_access_iterator_tag iterator_category;                     \
     typedef ptrdiff_t difference_type;                                             \
     Self &operator-=(ptrdiff_t count) { return *this += -count; }                  \
@@ -74,12 +75,12 @@ template <class T, size_t N> constexpr T *data(T (&items)[N]) { return items; }
     Self operator+(ptrdiff_t count) const { Self moved = *this; return moved += count; } \
     Self operator-(ptrdiff_t count) const { return *this + -count; }               \
     reference operator[](ptrdiff_t index) const { return *(*this + index); }       \
-    bool operator==(const Self &other) const { return *this - other == 0; }        \
-    bool operator!=(const Self &other) const { return *this - other != 0; }        \
-    bool operator<(const Self &other) const { return *this - other < 0; }          \
-    bool operator>(const Self &other) const { return *this - other > 0; }          \
-    bool operator<=(const Self &other) const { return *this - other <= 0; }        \
-    bool operator>=(const Self &other) const { return *this - other >= 0; }
+    bool operator==(const Other &other) const { return *this - other == 0; }       \
+    bool operator!=(const Other &other) const { return *this - other != 0; }       \
+    bool operator<(const Other &other) const { return *this - other < 0; }         \
+    bool operator>(const Other &other) const { return *this - other > 0; }         \
+    bool operator<=(const Other &other) const { return *this - other <= 0; }       \
+    bool operator>=(const Other &other) const { return *this - other >= 0; }
 
 template <class It> class reverse_iterator {
     It base_;
@@ -104,13 +105,13 @@ public:
     reverse_iterator &operator-=(ptrdiff_t count) { return base_ += count, *this; }
     reverse_iterator operator+(ptrdiff_t count) const { return reverse_iterator(base_ - count); }
     reverse_iterator operator-(ptrdiff_t count) const { return reverse_iterator(base_ + count); }
-    ptrdiff_t operator-(const reverse_iterator &other) const { return other.base_ - base_; }
-    bool operator==(const reverse_iterator &other) const { return base_ == other.base_; }
-    bool operator!=(const reverse_iterator &other) const { return base_ != other.base_; }
-    bool operator<(const reverse_iterator &other) const { return other.base_ < base_; }
-    bool operator>(const reverse_iterator &other) const { return base_ < other.base_; }
-    bool operator<=(const reverse_iterator &other) const { return other.base_ <= base_; }
-    bool operator>=(const reverse_iterator &other) const { return base_ <= other.base_; }
+    template <class Other> ptrdiff_t operator-(const reverse_iterator<Other> &other) const { return other.base() - base_; }
+    template <class Other> bool operator==(const reverse_iterator<Other> &other) const { return base_ == other.base(); }
+    template <class Other> bool operator!=(const reverse_iterator<Other> &other) const { return base_ != other.base(); }
+    template <class Other> bool operator<(const reverse_iterator<Other> &other) const { return other.base() < base_; }
+    template <class Other> bool operator>(const reverse_iterator<Other> &other) const { return base_ < other.base(); }
+    template <class Other> bool operator<=(const reverse_iterator<Other> &other) const { return other.base() <= base_; }
+    template <class Other> bool operator>=(const reverse_iterator<Other> &other) const { return base_ <= other.base(); }
 };
 template <class It> reverse_iterator<It> make_reverse_iterator(It base) { return reverse_iterator<It>(base); }
 

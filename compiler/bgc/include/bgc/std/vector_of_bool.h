@@ -12,8 +12,9 @@ template <class Reference> struct __bit_iterator {
     operator __bit_iterator<bool>() const { return {byte}; }
     reference operator*() const { return __bit_reference((bool *)byte); }
     __bit_iterator &operator+=(ptrdiff_t count) { return byte += count, *this; }
-    ptrdiff_t operator-(const __bit_iterator &other) const { return byte - other.byte; }
-    __BGC_RANDOM_ACCESS(__bit_iterator)
+    ptrdiff_t operator-(const __bit_iterator<bool> &other) const { return byte - other.byte; }
+    friend __bit_iterator operator+(ptrdiff_t count, __bit_iterator it) { return it += count; }
+    __BGC_RANDOM_ACCESS_WITH(__bit_iterator, __bit_iterator<bool>)
 };
 
 // Being no template, it gives a vector of plain `bool`s, as Thrust's are.
