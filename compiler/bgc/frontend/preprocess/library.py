@@ -11,7 +11,7 @@ import re
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from pathlib import Path
 
 from bgc.diagnostics import CompileError, SourceFile
@@ -63,10 +63,6 @@ class Passage:
 
     tokens: list[Token]
 
-    @cached_property
-    def demands(self) -> list[str]:
-        return _demanded({token.text for token in self.tokens})
-
 
 @dataclass
 class Header:
@@ -114,19 +110,25 @@ def header(name: str) -> Header:
 def implied(words: set[str], included: Iterable[Passage]) -> dict[Passage, None]:
     """What a program with these words and headers is given without asking."""
     names = [_IMPLICIT_STD] * ("std" in words) + _demanded(words)
-    names += (n for each in included if each not in prelude().passages for n in each.demands)
+    names += _demands(tuple(each for each in included if each not in prelude().passages))
     found: dict[Passage, None] = {}
     for name in names:
         for passage in header(name).passages:
             if passage not in found and passage not in prelude().passages:
                 found[passage] = None
-                names += passage.demands
+                names += _demands((passage,))
     return found
 
 
 def on_demand() -> dict[Passage, None]:
     """All of the prelude's parts, whether or not a program names them."""
     return {each: None for part in ON_DEMAND for name in part for each in header(name).passages}
+
+
+@lru_cache(maxsize=256)
+def _demands(passages: tuple[Passage, ...]) -> list[str]:
+    """Many are searched at once, since they share most of their words."""
+    return _demanded({token.text for each in passages for token in each.tokens})
 
 
 def _demanded(words: set[str]) -> list[str]:

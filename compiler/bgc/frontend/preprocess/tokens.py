@@ -118,6 +118,13 @@ def _restore_offsets(file: SourceFile, lines: list[list[Token]]) -> None:
         places.append(splice.start() - removed[-1])
         removed.append(removed[-1] + len(splice[0]))
     for line in lines:
+        passed = bisect_right(places, line[0].start)
+        if passed == bisect_right(places, line[-1].end - 1):  # Most lines have no splice inside.
+            shift = removed[passed]
+            for token in line:
+                token.start += shift
+                token.end += shift
+            continue
         for token in line:
             token.start += removed[bisect_right(places, token.start)]
             token.end += removed[bisect_right(places, token.end - 1)]

@@ -13,6 +13,7 @@ from bgc.frontend.syntax.brackets import match_brackets
 from bgc.frontend.syntax.keywords import RESERVED
 
 _MOST_ERRORS = 10
+_RESPELLED = {">>", *WORD_OPERATORS}
 _LOOKALIKES = {
     **dict.fromkeys("\u201c\u201d\u201e\u2033", 'a straight double quote (")'),
     **dict.fromkeys("\u2018\u2019\u2032\u00b4`", "a straight single quote (')"),
@@ -29,13 +30,17 @@ class Stream:
 
     def __init__(self, tokens: list[Token]) -> None:
         _refuse_strays([token for token in tokens if token.kind == STRAY])
-        self.tokens = list(_normalised(tokens))
+        self.tokens = _normalised(tokens)
         self.texts = [token.text for token in self.tokens] + [""]
         self.partner = match_brackets(self.tokens)
 
     def span(self, start: int, end: int) -> Span:
-        first = self.tokens[min(start, len(self.tokens) - 1)].span
-        return first.to(self.tokens[end - 1].span) if end > start + 1 else first
+        first = self.tokens[min(start, len(self.tokens) - 1)]
+        if end <= start + 1 or (last := self.tokens[end - 1]).file is not first.file:
+            return first.span
+        # As `first.span.to(last.span)`, but making one span where that makes up to five.
+        spelling = first.spelling.span if first.spelling and last.spelling else None
+        return Span(first.file, min(first.start, last.start), max(first.end, last.end), spelling)
 
     def is_identifier(self, index: int) -> bool:
         text = self.texts[index]
@@ -73,16 +78,19 @@ class Stream:
         return token.file is not before.file or "\n" in token.file.text[before.end : token.start]
 
 
-def _normalised(tokens: list[Token]) -> Iterator[Token]:
-    for token in tokens:
+def _normalised(tokens: list[Token]) -> list[Token]:
+    result: list[Token] = []
+    done = 0
+    for index in [i for i, token in enumerate(tokens) if token.text in _RESPELLED]:
+        result += tokens[done:index]
+        token, done = tokens[index], index + 1
         if token.text == ">>":
             width = 0 if token.spelling else 1
-            yield replace(token, text=">", end=token.end - width)
-            yield replace(token, text=">", start=token.start + width, spaced=False)
-        elif token.text in WORD_OPERATORS:
-            yield token.rewritten(PUNCTUATOR, WORD_OPERATORS[token.text])
+            result.append(replace(token, text=">", end=token.end - width))
+            result.append(replace(token, text=">", start=token.start + width, spaced=False))
         else:
-            yield token
+            result.append(token.rewritten(PUNCTUATOR, WORD_OPERATORS[token.text]))
+    return result + tokens[done:]
 
 
 def _refuse_strays(strays: list[Token]) -> None:
