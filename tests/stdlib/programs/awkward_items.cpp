@@ -4,6 +4,8 @@
 #include <deque>
 #include <numeric>
 #include <optional>
+#include <queue>
+#include <stack>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -33,12 +35,12 @@ template <class C> void mix_iterators(C items) {
 int main() {
     vector<Item> items{{1, 1}, {2, 2}, {3, 3}};
     items.insert(items.begin() + 1, 2, Item{4, 4});
-    deque<Item> queue(items.begin(), items.end());
-    queue.insert(queue.begin() + 1, Item{5, 5});
+    deque<Item> line(items.begin(), items.end());
+    line.insert(line.begin() + 1, Item{5, 5});
     stable_partition(items.begin(), items.end(), [](Item item) { return item.key % 2; });
     pair<Item, int> left{{6, 6}, 0}, right{{7, 7}, 0};
     left.swap(right), items.push_back(left.first);
-    show(items), show(queue);
+    show(items), show(line);
 
     for (int place = 0; place <= 5; place++) {
         for (int count = 0; count < 7; count++) {
@@ -58,6 +60,11 @@ int main() {
     vector<bool> bits{true, false};
     bool plain = false;
     swap(bits[0], plain), swap(plain, bits[1]);
+    bits.emplace(bits.begin(), true);
+    priority_queue<bool> greatest(bits.begin(), bits.end());
+    stack<bool, vector<bool>> latest(bits);
+    latest.top() = true;
+    printf("%d %d ", greatest.top(), (bool)latest.top());
     mix_iterators(bits), mix_iterators(deque<int>{1, 2, 3});
 
     optional<pair<int, int>> both;

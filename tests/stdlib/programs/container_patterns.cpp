@@ -4,6 +4,7 @@
 #include <list>
 #include <map>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 using namespace std;
@@ -16,6 +17,9 @@ template <class K, class V, class C, class A> constexpr int kind<map<K, V, C, A>
 template <class K, class V> constexpr int kind<multimap<K, V>> = 5;
 template <class K, class V, class H, class E, class A> constexpr int kind<unordered_map<K, V, H, E, A>> = 6;
 template <class K, class H, class E, class A> constexpr int kind<unordered_set<K, H, E, A>> = 7;
+
+template <class T, class = void> constexpr bool is_two = false;
+template <class... T> constexpr bool is_two<tuple<T...>, enable_if_t<sizeof...(T) == 2>> = true;
 
 template <template <class> class C> int made() { return C<int>{1, 2}.size(); }
 template <template <class, class> class C, class T, class A> int counted(const C<T, A> &items) { return items.size(); }
@@ -34,6 +38,7 @@ int main() {
     printf("%d %d %d %d ", kind<int>, kind<list<int>>, kind<deque<int>>, kind<set<int>>);
     printf("%d %d ", kind<map<int, int>>, kind<multimap<int, int>>);
     printf("%d %d\n", kind<unordered_map<int, int>>, kind<unordered_set<int>>);
+    printf("%d %d\n", is_two<tuple<int, int>>, is_two<tuple<int>>);
     list deduced{1, 2, 3};
     Number half(0.5);
     Word word("word");

@@ -4,6 +4,7 @@
 #include <optional>
 #include <ostream>
 #include <string>
+#include <tuple>
 #include <type_traits>
 using namespace std;
 
@@ -48,6 +49,9 @@ int main() {
     SHOW(is_convertible<void, void>), SHOW(is_convertible<int, void>), SHOW(is_convertible<void, int>);
     SHOW(is_convertible<int *, int[2]>), SHOW(is_convertible<pair<int, int>, pair<string, int>>);
     SHOW(is_convertible<pair<int, int>, pair<long, float>>), SHOW(is_convertible<pair<int, int>, pair<Explicit, int>>);
+    SHOW(is_convertible<tuple<int, int>, tuple<int, string>>), SHOW(is_convertible<tuple<int &, int>, tuple<long, float>>);
+    SHOW(is_convertible<tuple<int, int>, tuple<int>>), SHOW(is_convertible<tuple<int>, tuple<Explicit>>);
+    SHOW(is_constructible<tuple<int, Explicit>, tuple<int, int>>);
 
     SHOW(is_constructible<Explicit, int>), SHOW(is_constructible<bool, Explicit>), SHOW(is_constructible<int *, long>);
     SHOW(is_constructible<Scoped, int>), SHOW(is_constructible<int, Scoped>), SHOW(is_constructible<int &, int>);

@@ -21,6 +21,7 @@ from bgc.frontend.sema.context import Context, Rejected, error
 from bgc.frontend.sema.entities import ClassInfo, Entity, Function, Overloads, Special
 from bgc.frontend.sema.ranking import Level, Rank
 from bgc.frontend.sema.values import Argument, BracedList, FunctionSet, Value
+from bgc.frontend.syntax import tree
 
 _LEFT_FIRST = ("<<", ">>", "&&", "||", ",", "[]")
 _MEMBER_ONLY = ("=", "[]", "->", "()")
@@ -298,8 +299,14 @@ def list_constructor(
 
 
 def _takes_list(cx: Context, function: Function) -> bool:
-    if function.template_parameters is not None or _wrong_count(function, 1):
+    if _wrong_count(function, 1):
         return False
+    if function.template_parameters is not None:
+        written = function.type.parameters[0].type
+        while isinstance(written, tree.ReferenceTo | tree.Qualified):
+            written = written.inner
+        name = written.name.parts[-1].identifier if isinstance(written, tree.NamedType) else ""
+        return name == "initializer_list"
     first = functions.signature(cx.unit, function).types[0]
     return ranking.list_element(cpp.without_reference(first)) is not None
 

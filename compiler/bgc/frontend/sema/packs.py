@@ -29,6 +29,9 @@ def _mentioned(node: Any, into_expansions: bool) -> Iterator[str]:
     elif isinstance(node, tree.BuiltinType):
         if key := typenames.auto_key(node):
             yield key
+    elif isinstance(node, tree.SizeOfPack):
+        if into_expansions:
+            yield node.name
     elif isinstance(node, tree.Lambda):
         yield from node.body.identifiers
     elif is_dataclass(node) and type(node).__module__ == tree.__name__:

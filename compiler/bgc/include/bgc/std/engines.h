@@ -5,6 +5,8 @@ namespace std {
 // How many whole bits a value from 0 to `most` holds.
 constexpr size_t __whole_bits(unsigned long most) { return most == ~0UL ? 64 : most ? 1 + __whole_bits((most - 1) / 2) : 0; }
 
+class seed_seq;
+
 struct random_device {
     typedef unsigned result_type;
     static constexpr unsigned min() { return 0; }
@@ -33,6 +35,11 @@ public:
 
     __minimal_standard() : state_(default_seed) {}
     explicit __minimal_standard(T value) { seed(value); }
+    __host__ explicit __minimal_standard(seed_seq &seeds) { seed(seeds); }
+    __host__ void seed(seed_seq &seeds) {
+        unsigned words[4];
+        seeds.generate(words, words + 4), seed(words[3]);
+    }
     void seed(T value = default_seed) { state_ = value % modulus_ ? value % modulus_ : 1; }
     T operator()() { return state_ = state_ * Multiplier % modulus_; }
     void discard(unsigned long long count) {
@@ -58,6 +65,8 @@ public:
 
     __mersenne_twister() { seed(); }
     explicit __mersenne_twister(result_type value) { seed(value); }
+    __host__ explicit __mersenne_twister(seed_seq &seeds) { seed(seeds); }
+    __host__ void seed(seed_seq &seeds) { seeds.generate((unsigned *)state_, (unsigned *)(state_ + size_)), index_ = size_; }
     void seed(result_type value = default_seed) {
         Word word = value, multiplier = wide_ ? 6364136223846793005 : 1812433253;
         for (int i = 0; i < size_; i++) {

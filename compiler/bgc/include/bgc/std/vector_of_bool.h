@@ -66,6 +66,7 @@ public:
     __host__ void push_back(bool value) { bytes_.push_back(value); }
     __host__ reference emplace_back(bool value = false) { return push_back(value), back(); }
     __host__ void pop_back() { bytes_.pop_back(); }
+    __host__ iterator emplace(const_iterator place, bool value = false) { return insert(place, 1, value); }
     __host__ iterator insert(const_iterator place, bool value) { return insert(place, 1, value); }
     __host__ iterator insert(const_iterator place, size_t count, bool value) { return {bytes_.insert(place.byte, count, value)}; }
     template <class It, class = __if_iterator<It>> __host__ iterator insert(const_iterator place, It first, It last) {
