@@ -208,7 +208,8 @@ def test_the_inverse_of_a_subnormal_tail_is_finite(short_forms):
 def test_every_short_form_stands_in_for_a_function():
     expressions = [name for group in GROUPS.values() for name in group]
     expressions += ["exp2(x)", "__powf(x, y)", "__sinf(x)", "__fdividef(x, y)", *WORDS]
-    expressions += ["__hfma(half(x), half(x), half(y))"]
+    expressions += ["__hfma(half(x), half(x), half(y))", "__hmax(half(x) + half(y), half(y))"]
+    expressions += ["half(x) * half(y) - half(x)"]
     portable = set()
     for dtype in (np.float32, np.float64):
         module = bgc.compile("#include <cuda_fp16.h>\n" + kernel_of(expressions, dtype, 1)).ir
