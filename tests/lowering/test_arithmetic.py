@@ -66,6 +66,22 @@ def test_division_by_constants(gpu, spelling):
 
 
 @pytest.mark.parametrize("spelling", ["long", "unsigned long"])
+def test_wide_remainders_by_common_moduli(gpu, spelling):
+    dtype, rng = INTEGERS[spelling], random.Random(17)
+    moduli = [1, 3, 65537, 998244353, 1000000007, 2**30 - 35, 2**30 - 1, 2**30 + 3, 2**31 - 1]
+    drawn = [rng.getrandbits(64) >> rng.choice([0, 0, rng.randrange(64)]) for _ in range(100)]
+    near = [a - a % m + step for a in drawn for m in moduli for step in (-1, 0, 1)]
+    values = np.concatenate([wrap(near, dtype), operands(dtype)[0]])
+    expected = {}
+    for m in moduli:
+        rests = [a - quotient(a, m) * m for a in values.tolist()]
+        expected[f"a % {m}"] = rests
+        expected[f"a % {m} * (b % {m}) % {m}"] = [rest * rest % m for rest in rests]
+    results = evaluate(gpu, list(expected), (values, values), spelling, spelling, dtype)
+    assert [text for text in expected if results[text].tolist() != expected[text]] == []
+
+
+@pytest.mark.parametrize("spelling", ["long", "unsigned long"])
 def test_wide_division_just_around_whole_quotients(gpu, spelling):
     dtype, rng, pairs = INTEGERS[spelling], random.Random(13), []
     for _ in range(4000):

@@ -99,6 +99,8 @@ def _wide_division(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -
             return w.binary(left, "&", types.literal(divisor - 1, type_))
         return w.binary(left, ">>", w.u32(divisor.bit_length() - 1))
     left, inverse = scope.hold(left), types.literal(ir.U64.max // divisor, ir.U64)
+    if node.op == "%" and divisor < 1 << 30:
+        return w.call(f"remainder_by_small_{type_}", left, w.u32(divisor), inverse)
     quotient = w.call(f"divide_by_constant_{type_}", left, right, inverse)
     return quotient if node.op == "/" else w.binary(left, "-", w.binary(quotient, "*", right))
 

@@ -50,6 +50,20 @@ fn divide_i64(a: i64, b: i64) -> i64 {
   return negate_if_i64(i64(quotient), ((a ^ b) < 0li) & (b != 0li));
 }
 
+// Without the carries the quotient is up to three too small, so `b` must be below 2^30.
+fn remainder_by_small_u64(a: u64, b: u32, inverse: u64) -> u64 {
+  let low = 0xfffffffflu;
+  let middle = (((a >> 32u) * (inverse & low)) >> 32u) + (((a & low) * (inverse >> 32u)) >> 32u);
+  let rest = u32(a) - (u32(a >> 32u) * u32(inverse >> 32u) + u32(middle)) * b;
+  let less = min(rest, rest - 2u * b);
+  return u64(min(less, less - b));
+}
+
+fn remainder_by_small_i64(a: i64, b: u32, inverse: u64) -> i64 {
+  let rest = i32(remainder_by_small_u64(u64(negate_if_i64(a, a < 0li)), b, inverse));
+  return i64(select(rest, -rest, a < 0li));
+}
+
 fn divide_by_constant_i64(a: i64, b: i64, inverse: u64) -> i64 {
   let quotient = divide_by_constant_u64(u64(negate_if_i64(a, a < 0li)), u64(b), inverse);
   return negate_if_i64(i64(quotient), a < 0li);
