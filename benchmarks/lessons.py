@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import itertools
 import re
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -23,13 +24,19 @@ from bgc.runtime.options import Backend
 LESSONS = Path(__file__).parents[1] / "tests/conformance/lessons"
 MAIN = r"\bmain\s*\([^)]*\)\s*\{"
 KERNEL = r"__global__[^{;]*\{"
+KERNEL_NAME = r"__global__[^{;]*?\b(?!__launch_bounds__)(\w+)\s*\("
 LIMITS = {"main edited": 0.1, "kernels too": 0.1, "new process": 0.5}
-edits = itertools.count()
+edits = itertools.count(time.time_ns() % 10**9)  # Drivers keep their shaders on disk.
 
 
 def run_edited(path: Path, functions: str, backend: Backend) -> None:
-    edit = rf"\g<0> volatile int edit = {next(edits)}; (void)edit;"
-    output = run_as_cell(re.sub(functions, edit, path.read_text()), backend)
+    number = next(edits)
+    edit = rf"\g<0> volatile int edit = {number}; (void)edit;"
+    source = re.sub(functions, edit, path.read_text())
+    if KERNEL in functions:  # The edit is dead code, so only a new name reaches the driver.
+        names = set(re.findall(KERNEL_NAME, source))
+        source = "".join(f"#define {name} {name}_{number}\n" for name in names) + source
+    output = run_as_cell(source, backend)
     require(bool(output), f"{path.name} printed nothing")
 
 
