@@ -217,7 +217,7 @@ def _symbol_rows(
     return _flat(symbol + offset, size)
 
 
-@cuda_call("cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync")
+@cuda_call("cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync", quick=True)
 def copy_to_symbol(
     process: Process,
     symbol: int,
@@ -231,7 +231,7 @@ def copy_to_symbol(
     _copy(process, to, _flat(source, size), kind, stream)
 
 
-@cuda_call("cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync")
+@cuda_call("cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync", quick=True)
 def copy_from_symbol(
     process: Process,
     to: int,
