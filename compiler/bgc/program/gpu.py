@@ -165,6 +165,7 @@ class Gpu:
             self._account(work)
 
     def _recall(self, number: int) -> None:
+        self._console.flush()
         self._account(partial(self.device.recall, number))
 
     def _account(self, work: Work) -> None:
