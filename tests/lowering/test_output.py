@@ -48,3 +48,9 @@ def test_a_string_with_a_precision_needs_no_terminator(backend, adapter):
     letters = np.frombuffer(b"ACGTACGT", np.int8).copy()
     launch = bgc.compile(source, backend=backend, check=False)["k"].launch(1, 1, (letters, 8))
     assert (launch.output, launch.findings) == ("abcd| ab|ACGTACGT|CGT||all", [])
+
+
+def test_a_loop_that_prints_is_not_unrolled(gpu):
+    kernel = gpu('__global__ void k() { for (int i = 0; i < 4; i++) printf("%d", i); }')["k"]
+    launch = kernel.launch(1, 2, ())
+    assert launch.output == "00112233" and "for (" in launch.inspect().wgsl.text

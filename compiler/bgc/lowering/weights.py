@@ -5,6 +5,7 @@ from __future__ import annotations
 from bgc import ir
 from bgc.ir import walk
 from bgc.lowering.doubles import involves_double
+from bgc.lowering.editing import performs
 from bgc.lowering.target import Target
 from bgc.passes.unroll import Cost
 
@@ -14,6 +15,7 @@ _EMULATED_FMA = 180
 # A loop, which costs a driver more than its operations do.
 _LONG_DIVISION = 200
 _GUARDED_ACCESS = 6
+_PRINTING = 600  # Unrolling gains nothing beside the atomics of its record.
 
 
 def operation_name(node: ir.Node) -> str:
@@ -41,10 +43,11 @@ def weight(node: ir.Node, target: Target) -> int:
 
 
 def unrolling_cost(target: Target) -> Cost:
-    """Counts nodes, and each long emulation in full. Drivers are slow to build many."""
+    """Counts nodes, and each long emulation and printf in full. Drivers are slow to build many."""
 
     def cost(body: ir.Body) -> int:
-        weights = (weight(node, target) for node in walk.descendants(*body))
+        nodes = walk.descendants(*body)
+        weights = (_PRINTING if performs(n, "printf") else weight(n, target) for n in nodes)
         return sum(each if each >= _OTHER_EMULATED_DOUBLE else 1 for each in weights)
 
     return cost
