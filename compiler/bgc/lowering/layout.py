@@ -149,12 +149,7 @@ def _choose_cell(accesses: Collection[Access], home: Home, target: Target) -> tu
     if home not in (Home.PRIVATE, Home.TABLE) and any(map(_needs_atomics, accesses)):
         if any(access.atomic and access.type.size == 8 for access in accesses):
             return (ir.I64 if only == ir.I64 else ir.U64), True
-        native_float = (
-            only == ir.F32
-            and home is Home.BUFFER
-            and "shader-float32-atomic" in target.features
-            and all(access.operation in _NATIVE_FLOAT_ATOMICS for access in accesses)
-        )
+        native_float = home is Home.BUFFER and has_float_atomics(accesses, target)
         return (ir.F32 if native_float else ir.I32 if only == ir.I32 else ir.U32), True
     if home in (Home.ARENA, Home.SCRATCH, Home.TABLE):
         return ir.U32, False
@@ -172,6 +167,13 @@ def _choose_cell(accesses: Collection[Access], home: Home, target: Target) -> tu
     )
     is_vector = widest > lane.size and fits_vector
     return (ir.ArrayType(lane, widest // lane.size) if is_vector else lane), False
+
+
+def has_float_atomics(accesses: Iterable[Access], target: Target) -> bool:
+    """Whether a buffer that is used so can be an array of `atomic<f32>`."""
+    return "shader-float32-atomic" in target.features and all(
+        each.type == ir.F32 and each.operation in _NATIVE_FLOAT_ATOMICS for each in accesses
+    )
 
 
 def _needs_atomics(access: Access) -> bool:

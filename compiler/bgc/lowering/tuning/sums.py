@@ -6,33 +6,62 @@ to it and puts it back. If it displaces another's, it carries that on, so rivals
 
 from __future__ import annotations
 
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import product
+
 from bgc import ir
+from bgc.analysis.effects import call_graph
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
-from bgc.lowering.census import Holder, holders_of, own_accesses
-from bgc.lowering.editing import expand
+from bgc.lowering.census import Access, Holder, holders_of, own_accesses
+from bgc.lowering.editing import expand, performs
+from bgc.lowering.fields import Field, Fields
+from bgc.lowering.layout import has_float_atomics
 from bgc.lowering.target import Target
 from bgc.passes.building import unsigned, with_body
 from bgc.passes.fold import reinterpret
 
+_ANY_BYTE = Field(period=1, start=0, size=1)
+
+
+@dataclass
+class _Buffer:
+    accesses: set[Access] = field(default_factory=set)
+    sums: dict[ir.Stmt, Field] = field(default_factory=dict)
+    others: set[Field] = field(default_factory=set)
+
+    def sums_are_alone(self) -> bool:
+        pairs = product(set(self.sums.values()), self.others)
+        return all(total.is_apart_from(other) for total, other in pairs)
+
 
 def combine_sums(kernel: ir.Function, addresses: Addresses, target: Target) -> ir.Function:
-    """Only in buffers that nothing else touches, since a sum is not always in its place."""
-    types = (ir.F64,) if "shader-float32-atomic" in target.features else (ir.F64, ir.F32)
+    """Only where nothing else touches them, since a sum is not always in its place."""
     body = kernel.body or ()
-    sums: dict[ir.Stmt, Holder] = {}
-    observed: set[Holder] = set()
-    for statement in walk.statements(body):
+    if not any(performs(statement, "atomic_add") for statement in walk.statements(body)):
+        return kernel
+    fields = Fields(body)
+    buffers: defaultdict[Holder, _Buffer] = defaultdict(_Buffer)
+    for statement in walk.statements(s for each in call_graph(kernel) for s in each.body or ()):
         for place, access in own_accesses(statement):
             view = addresses.view_of(place)
-            adds = access.operation == "atomic_add" and place.type in types
-            if adds and isinstance(view, DirectView) and _is_unseen(statement, view):
-                sums[statement] = view.variable
-            else:
-                observed.update(holders_of(view))
-    chosen = {statement for statement, buffer in sums.items() if buffer not in observed}
-    if not chosen or not all(isinstance(holder, ir.Variable) for holder in observed):
+            where = fields.of(place, view.unit) if isinstance(view, DirectView) else _ANY_BYTE
+            adds = access.operation == "atomic_add" and isinstance(place.type, ir.FloatType)
+            for buffer in map(buffers.__getitem__, holders_of(view)):
+                buffer.accesses.add(access)
+                if adds and isinstance(view, DirectView) and _is_unseen(statement, view):
+                    buffer.sums[statement] = where
+                else:
+                    buffer.others.add(where)
+    chosen = {
+        statement
+        for buffer in buffers.values()
+        if buffer.sums_are_alone() and not has_float_atomics(buffer.accesses, target)
+        for statement in buffer.sums
+    }
+    if not chosen or not all(isinstance(holder, ir.Variable) for holder in buffers):
         return kernel
     return with_body(kernel, expand(body, lambda s: _carry(s) if s in chosen else [s]))
 
