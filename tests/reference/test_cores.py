@@ -4,6 +4,7 @@ import _thread
 import os
 import random
 import threading
+import time
 from unittest.mock import Mock
 
 import numpy as np
@@ -318,6 +319,34 @@ def test_an_interrupt_stops_every_core(shared_out, monkeypatch, as_a_repeat):
         else:
             kernel[32, 32](np.zeros(1024, np.int32), np.zeros(1024, np.int32), 1 << 26)
     assert not [each for each in threading.enumerate() if each.name.startswith("bgc-core")]
+
+
+def test_an_interrupt_during_the_wait_for_a_core_still_waits_for_its_end(shared_out, monkeypatch):
+    wait, close, events = sharing._Helper.wait, sharing._Helper.close, []
+    is_closing = threading.Event()
+
+    def slow_to_end(helper):
+        is_closing.wait(30)
+        time.sleep(0.2)
+        events.append("ended")
+
+    def interrupted_wait(helper):
+        threading.Timer(0.02, _thread.interrupt_main).start()
+        return wait(helper)
+
+    def closing(helper):
+        is_closing.set()
+        close(helper)
+        events.append("closed")
+
+    monkeypatch.setenv("BGC_CORES", "2")
+    monkeypatch.setattr(sharing._Helper, "_attempt", slow_to_end)
+    monkeypatch.setattr(sharing._Helper, "wait", interrupted_wait)
+    monkeypatch.setattr(sharing._Helper, "close", closing)
+    kernel = bgc.compile(SOURCE % "i", backend="reference", check=False)["k"]
+    with pytest.raises(KeyboardInterrupt):
+        kernel[32, 32](np.zeros(1024, np.int32), np.zeros(1024, np.int32), 100)
+    assert events == ["ended", "closed"]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("BGC_RANDOM_KERNELS", 50))))

@@ -93,6 +93,7 @@ class _Helper:
         self._changed: list[tuple[int, int, int]] = []  # Allocations, offsets and sizes.
         self._machine = Machine()
         self._machine.skip_numbers_of(loaded.machine)
+        self._ended = threading.Event()
         self.thread = threading.Thread(target=self._attempt, name="bgc-core")
 
     def close(self) -> None:
@@ -102,8 +103,9 @@ class _Helper:
 
     def wait(self) -> int | None:
         """Gives its steps, or None if it has something to report."""
-        while self.thread.is_alive():
-            self.thread.join(_WAKING_SECONDS)
+        # Not a join: after an interrupt in one, Python takes the thread to have stopped.
+        while not self._ended.is_set():
+            self._ended.wait(_WAKING_SECONDS)
             if self._main.state.interrupted:  # No signal comes, if this is the machine's thread.
                 raise Interrupted
         return self._steps
@@ -120,8 +122,11 @@ class _Helper:
             main.pages.release(room)
 
     def _attempt(self) -> None:
-        with suppress(Fault, Interrupted, MemoryError):
-            self._steps = self._machine.processor.call(self._run)
+        try:
+            with suppress(Fault, Interrupted, MemoryError):
+                self._steps = self._machine.processor.call(self._run)
+        finally:
+            self._ended.set()
 
     def _run(self) -> int | None:
         """It copies while other blocks run, since none of their stores matters to its own."""
