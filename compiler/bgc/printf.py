@@ -167,5 +167,6 @@ def _text(value: Argument, letter: str, precision: int, read_string: ReadString)
     if letter == "p":
         return hex(pointer) if pointer else "(nil)"
     if not isinstance(value, bytes):
-        value = read_string(pointer, precision) if pointer else b"(null)" * (not 0 <= precision < 6)
+        null = b"" if 0 <= precision < 6 else b"(null)"
+        value = read_string(pointer, precision) if pointer else null
     return (value if precision < 0 else value[:precision]).decode("latin-1")

@@ -92,6 +92,7 @@ class Uniformity:
             and each.variable not in self._addressed
         }
         self._lane_counts: dict[ir.Expr, int | None] = {}
+        self._never_negative: dict[ir.Variable, bool] = {}
         self._levels: dict[Subject | Level, Level] = {level: level for level in Level}
 
         users: dict[Subject | Level, list[Subject]] = defaultdict(list)
@@ -160,29 +161,25 @@ class Uniformity:
         if not coarse or self._lanes(node.left) != 1:
             return False
         # A signed quotient is rounded towards zero, so -32 and -31 have different ones.
-        return node.op != "/" or not _is_signed(node.type) or self._is_never_negative(node.left)
+        return node.op != "/" or not ir.is_signed(node.type) or self._is_never_negative(node.left)
 
     def _is_never_negative(self, value: ir.Expr) -> bool:
         """Short of an overflow."""
-        pending, seen = [value], set()
-        while pending:
-            match term := pending.pop():
-                case _ if term in seen:
-                    pass
-                case ir.Const() if term.value >= 0:
-                    pass
-                case ir.Intrinsic(arguments=()) if term.builtin.name.startswith(_COORDINATES):
-                    pass
-                case ir.Load(place=ir.Var(variable=name)) if known := self._only_value.get(name):
-                    pending.append(known)
-                case ir.Convert() if term.type.size >= 4:
-                    pending.append(term.operand)
-                case ir.Binary(op="+" | "*" | "<<" | ">>" | "/" | "%" | "&"):
-                    pending += (term.left, term.right)
-                case _:
-                    return False
-            seen.add(term)
-        return True
+        match value:
+            case ir.Const():
+                return value.value >= 0
+            case ir.Intrinsic(arguments=()):
+                return value.builtin.name.startswith(_COORDINATES)
+            case ir.Load(place=ir.Var(variable=name)) if known := self._only_value.get(name):
+                if name not in self._never_negative:
+                    self._never_negative[name] = False  # For one that is declared from itself.
+                    self._never_negative[name] = self._is_never_negative(known)
+                return self._never_negative[name]
+            case ir.Convert():
+                return value.type.size >= 4 and self._is_never_negative(value.operand)
+            case ir.Binary(op="+" | "*" | "<<" | ">>" | "/" | "%" | "&"):
+                return all(map(self._is_never_negative, (value.left, value.right)))
+        return False
 
     def _lanes(self, value: ir.Expr) -> int | None:
         """`n` if the value is a multiple of 32 plus `n` times the lane."""
@@ -230,7 +227,3 @@ class Uniformity:
 def _is_scalar_local(place: ir.Place) -> bool:
     local = isinstance(place, ir.Var) and place.variable.space is ir.Space.LOCAL
     return local and not ir.is_aggregate(place.type)
-
-
-def _is_signed(type_: ir.Type) -> bool:
-    return isinstance(type_, ir.IntType) and type_.signed

@@ -35,7 +35,7 @@ class WgpuWorker(Worker):
 
     def _transmit(self, text: str, payload: bytes | bytearray | memoryview) -> None:
         size = len(payload)
-        if not wire.WINDOWED_BYTES <= size <= len(self._window):
+        if not wire.goes_by_window(size, self._window):
             super()._transmit(text, payload)
             return
         if self._unread + size > len(self._window):

@@ -8,7 +8,7 @@ from typing import IO, Any
 _HEADER = struct.Struct("<II")
 
 CHUNK_BYTES = 8 << 20  # The most that one message carries, which bounds the worker's staging.
-WINDOWED_BYTES = 1 << 15  # A smaller payload fits in the pipe's own buffer.
+_WINDOWED_BYTES = 1 << 15  # A smaller payload fits in the pipe's own buffer.
 TIMED_OUT = 75  # The worker's exit status when the GPU has not answered in time.
 
 
@@ -27,6 +27,10 @@ def receive(stream: IO[bytes]) -> tuple[bytes, bytes]:
     """The JSON and the payload. Raises EOFError once the other side has gone."""
     text_size, payload_size = _HEADER.unpack(_read(stream, _HEADER.size))
     return _read(stream, text_size), _read(stream, payload_size)
+
+
+def goes_by_window(size: int, window: memoryview) -> bool:
+    return _WINDOWED_BYTES <= size <= len(window)
 
 
 def payload_of(

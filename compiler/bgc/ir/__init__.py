@@ -70,6 +70,7 @@ from bgc.ir.types import (
     Type,
     VoidType,
     is_aggregate,
+    is_signed,
 )
 
 __all__ = [
@@ -143,4 +144,5 @@ __all__ = [
     "Variable",
     "VoidType",
     "is_aggregate",
+    "is_signed",
 ]

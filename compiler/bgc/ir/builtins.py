@@ -151,6 +151,7 @@ _define(Effect.PURE, "u32 -> u32", "bit_reversal", LOWERED)
 _define(Effect.PURE, "f32 f32 f32 -> f32", "half_fma", LOWERED)
 _define(Effect.PURE, "f32 f32 -> f32", "half_sum half_difference half_product", LOWERED)
 _define(Effect.PURE, "f32 -> f32", "half_itself", LOWERED)
+HALF_OPERATIONS = ("half_fma", "half_sum", "half_difference", "half_product", "half_itself")
 # The sum of the products of the bytes of two words.
 _define(Effect.PURE, "u32 u32 -> u32", "dot_of_signed_bytes dot_of_unsigned_bytes", LOWERED)
 # The value of the given lane of the subgroup, and the first 32 bits of a ballot.

@@ -135,5 +135,9 @@ F32, F64 = FloatType(32), FloatType(64)
 VOID_POINTER = PointerType(VOID)
 
 
+def is_signed(type_: Type) -> bool:
+    return isinstance(type_, IntType) and type_.signed
+
+
 def is_aggregate(type_: Type) -> bool:
     return isinstance(type_, ArrayType | StructType)

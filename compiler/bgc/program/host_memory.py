@@ -75,7 +75,7 @@ class HostMemory:
 
     def string(self, pointer: int, most: int = -1) -> bytes:
         """It ends at a zero byte, or else with its allocation or the `most` if given."""
-        rest = self.rest(pointer, min(abs(most), 1))[: most if most >= 0 else None]
+        rest = self.rest(pointer) if most < 0 else self.rest(pointer, min(most, 1))[:most]
         end = _ZERO.search(rest)
         return bytes(rest[: end.start()] if end else rest)
 

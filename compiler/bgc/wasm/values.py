@@ -18,12 +18,8 @@ def value_type(type_: ir.Type) -> str:
     return "i64" if type_.size == 8 or ir.is_aggregate(type_) else "i32"
 
 
-def is_signed(type_: ir.Type) -> bool:
-    return isinstance(type_, ir.IntType) and type_.signed
-
-
 def sign(type_: ir.Type) -> str:
-    return "s" if is_signed(type_) else "u"
+    return "s" if ir.is_signed(type_) else "u"
 
 
 def load(type_: ir.Type, offset: int = 0) -> str:
@@ -58,7 +54,7 @@ def struct_code(type_: ir.Type) -> str:
     if isinstance(type_, ir.FloatType):
         return "f" if type_.bits == 32 else "d"
     code = "bhiq"[type_.size.bit_length() - 1]
-    return code if is_signed(type_) else code.upper()
+    return code if ir.is_signed(type_) else code.upper()
 
 
 def slot_format(types: Iterable[ir.Type]) -> struct.Struct:

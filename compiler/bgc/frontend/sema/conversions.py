@@ -39,7 +39,7 @@ def read(cx: Context, value: Value) -> ir.Expr:
 def _extract_bits(unit: ir.Expr, value: Value) -> ir.Expr:
     assert value.bits is not None
     type_, span = cpp.lower(value.type), value.span
-    wide = ir.IntType(max(32, unit.type.size * 8), isinstance(type_, ir.IntType) and type_.signed)
+    wide = ir.IntType(max(32, unit.type.size * 8), ir.is_signed(type_))
     left = values.const(ir.U32, wide.bits - value.bits.shift - value.bits.width, span)
     right = values.const(ir.U32, wide.bits - value.bits.width, span)
     raised = values.binary("<<", values.convert(unit, wide), left, span)

@@ -51,7 +51,7 @@ def _format(type_: ir.Type) -> str:
     if isinstance(type_, ir.FloatType):
         return "<f" if type_.bits == 32 else "<d"
     letter = {1: "b", 2: "h", 4: "i", 8: "q"}[type_.size]
-    return "<" + (letter if isinstance(type_, ir.IntType) and type_.signed else letter.upper())
+    return "<" + (letter if ir.is_signed(type_) else letter.upper())
 
 
 def scalar_in(variable: ir.Variable) -> Number:

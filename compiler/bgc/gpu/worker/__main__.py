@@ -39,7 +39,7 @@ def _serve(requests: IO[bytes], replies: IO[bytes], watchdog: Watchdog) -> None:
 def _reply(replies: IO[bytes], value: Any, window: memoryview) -> None:
     if not isinstance(value, memoryview):
         wire.send(replies, json.dumps({"value": value}))
-    elif wire.WINDOWED_BYTES <= len(value) <= len(window):
+    elif wire.goes_by_window(len(value), window):
         window[: len(value)] = value
         wire.send(replies, json.dumps({"value": None, "window": [0, len(value)]}))
     else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from bgc import ir
+from bgc.ir.builtins import HALF_OPERATIONS
 from bgc.lowering.emit.algebra import Algebra
 from bgc.lowering.emit.scope import Scope
 from bgc.lowering.emit.types import float_bits, has_literal
@@ -65,7 +66,7 @@ class Floats:
         name, type_, target = node.builtin.name, node.type, self._context.target
         if name == "opaque":
             return self._opaque(arguments[0], type_)
-        if name.startswith("half_"):
+        if name in HALF_OPERATIONS:
             return self._half_operation(node, arguments)
         if name == "fma" and not target.hardware:
             self._context.note("emulated fma", node.span)
@@ -124,7 +125,7 @@ class Floats:
         if name == "from_half":
             return w.call("from_half_natively", value)
         number = node.arguments[0]
-        if isinstance(number, ir.Intrinsic) and number.builtin.name.startswith("half_"):
+        if isinstance(number, ir.Intrinsic) and number.builtin.name in HALF_OPERATIONS:
             return w.call("bits_of_half", value)
         form = "packed_half" if context.target.half_cells else "to_half_natively"
         return w.call(form, value, context.zero())

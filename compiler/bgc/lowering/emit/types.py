@@ -72,8 +72,8 @@ class Types:
         words = self.name(words_type(type_.size))
         if type_.size < 4:
             word = value if self.name(type_) == "u32" else w.builtin("u32", value)
-            signed = isinstance(type_, ir.IntType) and type_.signed
-            return w.binary(word, "&", w.u32((1 << 8 * type_.size) - 1)) if signed else word
+            mask = w.u32((1 << 8 * type_.size) - 1)
+            return w.binary(word, "&", mask) if ir.is_signed(type_) else word
         if self.name(type_) == words:
             return value
         if type_.size == 8 and not isinstance(type_, ir.ArrayType):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from bgc import ir
-from bgc.analysis.effects import addressed_variables, assigned_variables
+from bgc.analysis.effects import addressed_variables, assigned_variables, written_variable
 from bgc.analysis.uniformity import Uniformity
 from bgc.ir import Dim3, walk
 from bgc.ir.verify import checked
@@ -65,6 +65,8 @@ def lower_threads(kernel: ir.Function, module: ir.Module, block: Dim3, target: T
 
 def _own_counts(body: ir.Body) -> ir.Body:
     """Copies each barrier's count that a thread may change, since an invocation has only one."""
+    if not any(is_barrier(each) and written_variable(each) for each in walk.statements(body)):
+        return body
     changed = assigned_variables(body) | addressed_variables(body)
 
     def copy(statement: ir.Stmt) -> list[ir.Stmt]:

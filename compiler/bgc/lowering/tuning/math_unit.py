@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bgc import ir
+from bgc.ir.builtins import HALF_OPERATIONS
 from bgc.lowering import build
 from bgc.lowering.editing import map_functions
 from bgc.lowering.target import Target
@@ -42,7 +43,7 @@ def use_math_unit(kernel: ir.Function, module: ir.Module, target: Target) -> ir.
         name = BUILTINS.get(function.name)
         if name is None or (function.result == ir.F64 and not target.native_f64):
             return function
-        if name.startswith("half_") and not target.half_cells:
+        if name in HALF_OPERATIONS and not target.half_cells:
             return function
         operands = function.parameters[: len(build.builtin(name).parameters)]
         value = build.intrinsic(name, function.span, *map(build.value, operands))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from bgc import ir
-from bgc.wasm.values import encode, is_signed, sign, value_type
+from bgc.wasm.values import encode, sign, value_type
 from bgc.wasm.writer.operators import PLAIN, SIGNED
 
 LANES = 8
@@ -155,7 +155,7 @@ def binary(op: str, type_: ir.Type, left: Vector, right: Vector) -> Vector:
         return each(f"v128.{PLAIN[op]}", left, right)
     name = PLAIN.get(op) or SIGNED[op]
     if op in SIGNED and not isinstance(type_, ir.FloatType):
-        if type_.size == 8 and not is_signed(type_):  # These compare only as signed.
+        if type_.size == 8 and not ir.is_signed(type_):  # These compare only as signed.
             top = constant(ir.U64, 1 << 63)
             return binary(op, ir.I64, each("v128.xor", left, top), each("v128.xor", right, top))
         name += f"_{sign(type_)}"
@@ -171,7 +171,7 @@ def has_conversion(source: ir.Type, target: ir.Type) -> bool:
 
 def beyond_an_int(type_: ir.Type, value: Vector) -> Vector:
     """For 64 bits. It is 0 in the lanes whose values an `int` can hold."""
-    if is_signed(type_):
+    if ir.is_signed(type_):
         return shift(">>", ir.U64, binary("+", type_, value, constant(type_, 1 << 31)), 32)
     return shift(">>", ir.U64, value, 31)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bgc import ir
 from bgc.ir.evaluate import COMPARISONS
-from bgc.wasm.values import is_signed, sign, value_type
+from bgc.wasm.values import sign, value_type
 
 UNLIKELY = '(@metadata.code.branch_hint "\\00")'
 # Scratch locals, which are only held between instructions that evaluate nothing else.
@@ -57,7 +57,7 @@ def clamped_shift(op: str, type_: ir.Type) -> str:
     """A count of the width or more shifts every bit out."""
     t, width, count = value_type(type_), type_.size * 8, "local.get $b_i32"
     small = f"{count} i32.const {width} i32.lt_u select"
-    if op == ">>" and is_signed(type_):
+    if op == ">>" and ir.is_signed(type_):
         return f"local.tee $b_i32 i32.const {width - 1} {small} {binary(op, type_)}"
     return f"local.tee $b_i32 {binary(op, type_)} {t}.const 0 {small}"
 
@@ -67,7 +67,7 @@ def guarded_division(op: str, type_: ir.Type, by_zero: str) -> str:
     t = value_type(type_)
     keep, a, b = _scratch(type_)
     divide = f"{a} {b} {binary(op, type_)}"
-    if op == "/" and is_signed(type_):
+    if op == "/" and ir.is_signed(type_):
         negate = f"{t}.const 0 {a} {t}.sub"
         divide = f"{b} {t}.const -1 {t}.eq {UNLIKELY} if (result {t}) {negate} else {divide} end"
     return f"{keep} {b} {t}.eqz {UNLIKELY} if (result {t}) {by_zero} else {divide} end"
