@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import Future
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -16,10 +17,11 @@ import wgpu
 
 import bgc
 from bgc.gpu import discovery, probes
-from bgc.gpu.session import Read
+from bgc.gpu.session import Gpu, Pipeline, Read
 from bgc.gpu.worker import server
 from bgc.plan import steps
 from bgc.plan.plan import Plan
+from bgc.runtime.on_cpu import Reference
 
 pytestmark = pytest.mark.usefixtures("adapter")
 
@@ -188,15 +190,52 @@ def test_lavapipe_subgroups_are_not_warps(software_adapter):
     assert not probes.subgroups_are_warps(discovery.open_gpu("adapter"))
 
 
-@pytest.mark.parametrize(("said", "kind"), [("Parent device is lost", "lost"), ("no", "shader")])
-def test_a_driver_that_fails_to_compile_takes_the_device_with_it(monkeypatch, said, kind):
-    def fail(*_):
-        raise wgpu.GPUValidationError(said)
+def worker_whose_compile_said(said):
+    compiled = Future()
+    compiled.set_exception(wgpu.GPUValidationError(said))
+    return Mock(_objects={1: compiled, 2: "a buffer"})
 
-    monkeypatch.setattr(server.native, "trusted_module", fail)
+
+@pytest.mark.parametrize(("said", "kind"), [("Parent device is lost", "lost"), ("no", "shader")])
+def test_a_driver_that_fails_to_compile_takes_the_device_with_it(said, kind):
     with pytest.raises(server.Refusal) as raised:
-        server.Server.create_pipeline(Mock(), 1, {"bindings": [], "code": "", "entry": "main"})
+        server.Server.await_pipeline(worker_whose_compile_said(said), 1)
     assert raised.value.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("said", "cause"), [("Parent device is lost", "failed to compile"), ("no", "device is lost")]
+)
+def test_a_command_that_meets_such_a_loss_names_its_cause(said, cause):
+    explaining = server.Server.explaining_loss(worker_whose_compile_said(said))
+    with pytest.raises(Exception, match=cause), explaining:
+        raise wgpu.GPUValidationError("Parent device is lost")
+
+
+def test_a_refused_shader_is_refused_each_time_and_spares_the_device():
+    gpu = discovery.open_gpu("adapter")
+    plan = Plan("bad", pipelines=(steps.Pipeline("bad", "fn main( {}", "main", ()),))
+    gpu.begin_pipelines(plan)
+    gpu.wait()
+    for _ in range(2):
+        with pytest.raises(bgc.KernelError, match="shader-rejected"):
+            gpu.load(plan, [])
+    assert discovery.open_gpu("adapter") is gpu
+
+
+def test_the_driver_compiles_during_the_check(monkeypatch):
+    order = []
+
+    def noting(owner, name):
+        method = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given: (order.append(name), method(*given))[1])
+
+    module, x = bgc.compile("__global__ void k(int *x) { *x += 31415; }"), np.ones(1, np.int32)
+    discovery.open_gpu("adapter")
+    for step in [(Gpu, "begin_pipelines"), (Reference, "rehearse"), (Pipeline, "wait")]:
+        noting(*step)
+    module["k"].launch(1, 1, (x,), backend="wgpu")
+    assert (x[0], order) == (31416, ["begin_pipelines", "rehearse", "wait"])
 
 
 @pytest.mark.parametrize(("size", "made"), [(4, 16384), (16384, 16384), (16400, 32768)])

@@ -14,6 +14,7 @@ from bgc.diagnostics import NOWHERE, KernelError
 from bgc.diagnostics.codes import runtime as codes
 from bgc.gpu.adapters import TIMESTAMPS, Adapter
 from bgc.gpu.link import Link
+from bgc.overhead import as_overhead
 from bgc.plan import steps
 from bgc.plan.plan import Plan
 
@@ -42,7 +43,24 @@ class Read(NamedTuple):
     offset: int
 
 
-_PIPELINES: Cache[tuple[int, steps.Pipeline], Handle] = Cache("pipelines", 256)
+class Pipeline(Handle):
+    """A shader that the driver has begun to compile."""
+
+    def __init__(self, link: Link, source: steps.Pipeline) -> None:
+        super().__init__(link)
+        self.is_built = False
+        self._link = link
+        link.post(json.dumps(["begin_pipeline", self.number, steps.to_json(source)]))
+
+    def wait(self) -> None:
+        """Raises KernelError, each time, if the driver refused it."""
+        if not self.is_built:
+            with as_overhead():
+                self._link.request("await_pipeline", self.number)
+            self.is_built = True
+
+
+_PIPELINES: Cache[tuple[int, steps.Pipeline], Pipeline] = Cache("pipelines", 256)
 
 
 class Gpu:
@@ -111,9 +129,20 @@ class Gpu:
             self.wait()
         timer.cancel()
 
-    def load(self, plan: Plan, memory: Sequence[Handle]) -> LoadedPlan:
-        """`memory` has a buffer for each of the plan's with that role."""
+    def begin_pipelines(self, plan: Plan) -> list[Pipeline]:
+        """The driver compiles them while other commands run."""
         pipelines = [self._pipeline(pipeline) for pipeline in plan.pipelines]
+        if not all(each.is_built for each in pipelines):
+            self.link.flush()
+        return pipelines
+
+    def load(
+        self, plan: Plan, memory: Sequence[Handle], begun: Sequence[Pipeline] = ()
+    ) -> LoadedPlan:
+        """`memory` has a buffer for each of the plan's with that role."""
+        pipelines = begun or self.begin_pipelines(plan)
+        for pipeline in pipelines:
+            pipeline.wait()
         given = iter(memory)
         buffers = [next(given) if b.role == "memory" else self._own(b) for b in plan.buffers]
         loaded = LoadedPlan(self.link, buffers)
@@ -145,13 +174,8 @@ class Gpu:
             self._logs[buffer.size] = self.create_buffer(buffer.size)
         return self._logs[buffer.size]
 
-    def _pipeline(self, pipeline: steps.Pipeline) -> Handle:
-        def create() -> Handle:
-            handle = Handle(self.link)
-            self.link.request("create_pipeline", handle.number, steps.to_json(pipeline))
-            return handle
-
-        return _PIPELINES.get((self._number, pipeline), create)
+    def _pipeline(self, source: steps.Pipeline) -> Pipeline:
+        return _PIPELINES.get((self._number, source), lambda: Pipeline(self.link, source))
 
     def _post(self, *command: object) -> None:
         self.link.post(json.dumps(command))

@@ -94,7 +94,7 @@ class Checks:
         memory, used, written = self._memory, job.work.used, job.work.written
         self.await_inputs(used)
         with as_overhead():
-            job.load()
+            job.begin_loading()
             kinds = plans.kinds_in_source(launch.function)
             if plans.HOST_DYNAMIC_LAUNCH in kinds or plans.HOST_COPY in kinds:
                 used = written = used | {*image.reach(launch.call)}

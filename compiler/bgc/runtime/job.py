@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bgc.gpu.session import Gpu, Handle, LoadedPlan, Read
+from bgc.gpu.session import Gpu, Handle, LoadedPlan, Pipeline, Read
 from bgc.lowering import STATUS_BYTES, Report
 from bgc.plan import steps
 from bgc.plan.builder import GpuWork, Watch
@@ -23,6 +23,7 @@ class Job:
         self.work = work
         self._memory = memory
         self._loaded: LoadedPlan | None = None
+        self._pipelines: list[Pipeline] = []
         self._pages: list[Handle] = []
         self._epoch = -1
 
@@ -46,10 +47,16 @@ class Job:
             )
         return True
 
+    def begin_loading(self) -> None:
+        """All that need not wait for the driver, which goes on compiling."""
+        self._upload()
+        if all(each.is_built for each in self._pipelines):
+            self.load()
+
     def load(self) -> LoadedPlan:
         """Uploads what is stale, and builds whatever is not built yet."""
         memory, plan = self._memory, self.work.plan
-        memory.to_gpu(self.gpu, self.work.used)
+        self._upload()
         if self._loaded is None or self._epoch != memory.epoch:
             pages = [
                 memory.page(buffer.allocation, buffer.offset)
@@ -57,7 +64,7 @@ class Job:
                 if buffer.allocation is not None
             ]
             if self._loaded is None or pages != self._pages:
-                self._loaded, self._pages = self.gpu.load(plan, pages), pages
+                self._loaded, self._pages = self.gpu.load(plan, pages, self._pipelines), pages
             self._epoch = memory.epoch
         return self._loaded
 
@@ -76,6 +83,10 @@ class Job:
     def status(self, watch: Watch) -> Handle:
         assert self._loaded is not None
         return self._loaded.buffers[watch.buffer]
+
+    def _upload(self) -> None:
+        self._pipelines = self._pipelines or self.gpu.begin_pipelines(self.work.plan)
+        self._memory.to_gpu(self.gpu, self.work.used)
 
 
 def _skeleton(body: Iterable[steps.Step]) -> list[object]:

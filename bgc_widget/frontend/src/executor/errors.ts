@@ -22,6 +22,13 @@ export function catchErrors(device: GPUDevice): () => Promise<string | undefined
   };
 }
 
+/** What `create` makes, or why it failed. Only its calls before its first wait are watched. */
+export async function attempt<T>(device: GPUDevice, create: () => Promise<T>): Promise<T | string> {
+  const caught = catchErrors(device);
+  const [made, error] = await Promise.all([create().catch(describe), caught().catch(describe)]);
+  return error ?? made;
+}
+
 /** A shader that never ends outlives its device, and the browser then opens no other. */
 export function unlessBusy<T>(opening: Promise<T>): Promise<T> {
   const message =

@@ -1,5 +1,5 @@
 // The commands that an open device serves. Python chooses the number of each object.
-import { catchErrors, describe, Refusal } from "./errors";
+import { attempt, Refusal } from "./errors";
 import { Executable, type Pipeline } from "./executable";
 import { type Bytes, fromHex, type PipelineSource, type Step } from "./plan";
 import { Recorder } from "./recorder";
@@ -9,6 +9,7 @@ export class Server {
   payload: Bytes = new Uint8Array();
   readonly recorder: Recorder;
   private readonly buffers = new Map<number, GPUBuffer>();
+  private readonly begun = new Map<number, Promise<Pipeline | string>>();
   private readonly pipelines = new Map<number, Pipeline>();
   private readonly plans = new Map<number, Executable>();
   private readonly released: GPUBuffer[] = [];
@@ -24,24 +25,33 @@ export class Server {
   }
 
   async try_buffer(number: number, size: number): Promise<void> {
-    await this.refusing("memory", () => this.create_buffer(number, size));
+    this.submit();
+    const error = await attempt(this.device, async () => this.create_buffer(number, size));
+    if (error) throw new Refusal("memory", error);
   }
 
-  async create_pipeline(number: number, { code, entry, bindings }: PipelineSource): Promise<void> {
+  begin_pipeline(number: number, { code, entry, bindings }: PipelineSource): void {
     const { device } = this;
     const entries = bindings.map((type, binding) => ({
       binding,
       visibility: GPUShaderStage.COMPUTE,
       buffer: { type, hasDynamicOffset: type === "uniform" },
     }));
-    await this.refusing("shader", async () => {
+    const built = attempt(device, async () => {
       const layout = device.createBindGroupLayout({ entries });
       const handle = await device.createComputePipelineAsync({
         layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
         compute: { module: device.createShaderModule({ code }), entryPoint: entry },
       });
-      this.pipelines.set(number, { handle, layout, bindings });
+      return { handle, layout, bindings };
     });
+    this.begun.set(number, built);
+  }
+
+  async await_pipeline(number: number): Promise<void> {
+    const built = await this.begun.get(number)!;
+    if (typeof built === "string") throw new Refusal("shader", built);
+    this.pipelines.set(number, built);
   }
 
   load(number: number, buffers: number[], pipelines: number[], steps: Step[]): void {
@@ -54,7 +64,7 @@ export class Server {
   release(number: number): void {
     const buffer = this.buffers.get(number);
     if (buffer) this.released.push(buffer);
-    for (const objects of [this.buffers, this.pipelines, this.plans]) objects.delete(number);
+    for (const kept of [this.buffers, this.begun, this.pipelines, this.plans]) kept.delete(number);
   }
 
   set_parameters(number: number, parameters: string[]): void {
@@ -95,13 +105,5 @@ export class Server {
   submit(): void {
     this.recorder.submit();
     for (const buffer of this.released.splice(0)) buffer.destroy();
-  }
-
-  private async refusing(kind: Refusal["kind"], create: () => void | Promise<void>) {
-    this.submit();
-    const caught = catchErrors(this.device);
-    const thrown = await (async () => create())().catch(describe);
-    const error = (await caught()) ?? thrown;
-    if (error) throw new Refusal(kind, error);
   }
 }

@@ -26,7 +26,7 @@ def rehearse(device: Session, job: Job, nodes: Sequence[Node], options: Options)
     if memory.bytes_only_on_gpu(work.used) <= MAX_BYTES_FETCHED:
         device.launcher.synchronize()
         with as_overhead():
-            job.load()
+            job.begin_loading()
             memory.to_cpu(work.used)
             memory.wrote_on_gpu(work.written)
             _Rehearsal(device, options, work.used).run(nodes)

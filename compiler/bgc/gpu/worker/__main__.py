@@ -19,21 +19,23 @@ def _serve(requests: IO[bytes], replies: IO[bytes], watchdog: Watchdog) -> None:
     from bgc.gpu.worker.server import Refusal, Server  # Loads the driver, which may print.
 
     server = Server()
-    while True:
-        text, payload = wire.receive(requests)
-        watchdog.busy_since = time.monotonic()
-        message = json.loads(text)
-        server.payload = wire.payload_of(message, payload, server.window)
-        for name, *arguments in message["commands"]:
-            getattr(server, name)(*arguments)
-        if message["request"]:
-            name, *arguments = message["request"]
-            try:
-                _reply(replies, getattr(server, name)(*arguments), server.window)
-            except Refusal as refusal:
-                wire.send(replies, json.dumps({"error": refusal.kind, "message": str(refusal)}))
-        server.submit()
-        watchdog.busy_since = None
+    with server.explaining_loss():
+        while True:
+            text, payload = wire.receive(requests)
+            watchdog.busy_since = time.monotonic()
+            message = json.loads(text)
+            server.payload = wire.payload_of(message, payload, server.window)
+            for name, *arguments in message["commands"]:
+                getattr(server, name)(*arguments)
+            if message["request"]:
+                name, *arguments = message["request"]
+                try:
+                    _reply(replies, getattr(server, name)(*arguments), server.window)
+                except Refusal as refusal:
+                    said = {"error": refusal.kind, "message": str(refusal)}
+                    wire.send(replies, json.dumps(said))
+            server.submit()
+            watchdog.busy_since = None
 
 
 def _reply(replies: IO[bytes], value: Any, window: memoryview) -> None:

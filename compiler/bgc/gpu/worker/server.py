@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import mmap
 import os
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import wgpu
 from wgpu.backends.wgpu_native.extras import set_instance_extras
 
-from bgc.gpu.worker import native
-from bgc.gpu.worker.executor import Executable, Json, Pipeline
+from bgc.gpu.worker.executor import Executable, Json
+from bgc.gpu.worker.pipelines import build_pipeline
 from bgc.gpu.worker.recorder import SIZE_MULTIPLE, Recorder
 
 _USAGE = "STORAGE|UNIFORM|COPY_SRC|COPY_DST|INDIRECT"
+_FAILED_TO_COMPILE = "its driver failed to compile a kernel"
 
 
 class Refusal(Exception):
@@ -31,6 +35,7 @@ class Server:
         self._objects: dict[int, Any] = {}
         self._device: Any = None
         self._recorder: Recorder
+        self._compilers = ThreadPoolExecutor(os.cpu_count())
         # OpenGL is slow to start and lacks much; the default flags add a pass to indirect dispatch.
         set_instance_extras(backends=["Vulkan", "Metal", "DX12"], flags=["DiscardHalLabels"])
         self._adapters: list[Any] = wgpu.gpu.enumerate_adapters_sync()
@@ -62,32 +67,27 @@ class Server:
         except wgpu.GPUError as error:
             raise Refusal("memory", error) from None
 
-    def create_pipeline(self, number: int, pipeline: Json) -> None:
-        device, bindings = self._device, pipeline["bindings"]
-        entries = [
-            {
-                "binding": binding,
-                "visibility": wgpu.ShaderStage.COMPUTE,
-                "buffer": {
-                    "type": "uniform" if kind == "constant" else kind,
-                    "has_dynamic_offset": kind == "uniform",
-                },
-            }
-            for binding, kind in enumerate(bindings)
-        ]
+    def begin_pipeline(self, number: int, source: Json) -> None:
+        self._objects[number] = self._compilers.submit(build_pipeline, self._device, source)
+
+    def await_pipeline(self, number: int) -> None:
         try:
-            layout = device.create_bind_group_layout(entries=entries)
-            module = native.trusted_module(device, pipeline["code"])
-            handle = device.create_compute_pipeline(
-                layout=device.create_pipeline_layout(bind_group_layouts=[layout]),
-                compute={"module": module, "entry_point": pipeline["entry"]},
-            )
+            self._objects[number].result()
         except wgpu.GPUError as error:
-            # wgpu gives up the whole device when the driver's compiler fails.
-            if "device is lost" in str(error):
-                raise Refusal("lost", "its driver failed to compile this kernel") from None
+            if _is_loss(error):
+                raise Refusal("lost", _FAILED_TO_COMPILE) from None
             raise Refusal("shader", error) from None
-        self._objects[number] = Pipeline(handle, layout, bindings)
+
+    @contextmanager
+    def explaining_loss(self) -> Iterator[None]:
+        """Any command may be the first to meet a device that a compile has taken with it."""
+        try:
+            yield
+        except wgpu.GPUError as error:
+            compiles = (each for each in self._objects.values() if isinstance(each, Future))
+            if _is_loss(error) and any(_is_loss(each.exception()) for each in compiles):
+                raise RuntimeError(_FAILED_TO_COMPILE) from None
+            raise
 
     def load(
         self, number: int, buffers: list[int], pipelines: list[int], steps: list[Json]
@@ -96,7 +96,7 @@ class Server:
             self._device,
             self._recorder,
             [self._objects[buffer] for buffer in buffers],
-            [self._objects[pipeline] for pipeline in pipelines],
+            [self._objects[pipeline].result() for pipeline in pipelines],
             steps,
         )
 
@@ -138,3 +138,8 @@ class Server:
     def submit(self) -> None:
         if self._device is not None:
             self._recorder.submit()
+
+
+def _is_loss(error: object) -> bool:
+    """wgpu gives up the whole device when the driver's compiler fails."""
+    return "device is lost" in str(error)
