@@ -16,9 +16,9 @@ from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import program as codes
 from bgc.overhead import as_overhead
 from bgc.program.handles import BUILT_IN_STREAMS
-from bgc.program.rows import Rows
 from bgc.reference import Job
 from bgc.reference.reach import reachable
+from bgc.runtime.rows import Rows
 from bgc.wasm import Allocation, Kind, LaunchRequest, Loaded
 from bgc.wasm.explain import Attempt, name_element
 

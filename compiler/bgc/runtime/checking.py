@@ -19,14 +19,13 @@ from bgc.reference.job import words
 from bgc.runtime import on_cpu
 from bgc.runtime.image import Image
 from bgc.runtime.launch import Launch
-from bgc.runtime.memory import Memory
+from bgc.runtime.memory import BYTES_WITH_A_WAIT, Memory
 from bgc.runtime.verdicts import Verdicts
 
 if TYPE_CHECKING:
     from bgc.runtime.job import Job
 
 MAX_BYTES_FETCHED = 32 << 20  # From the GPU, for what nobody has asked for.
-_BYTES_FETCHED_WITH_A_WAIT = 1 << 15  # A wait counts as the time of the launches before it.
 _SHAPES_PROVED = 4  # For each kernel.
 # By default, repeats of one launch are rehearsed for about half a second in all.
 _REHEARSED_STEPS = 25_000_000
@@ -75,7 +74,7 @@ class Checks:
 
     def await_inputs(self, numbers: Collection[int]) -> None:
         """Comes before they are fetched as overhead. Small ones come with the wait."""
-        is_small = self._memory.bytes_only_on_gpu(numbers) <= _BYTES_FETCHED_WITH_A_WAIT
+        is_small = self._memory.bytes_only_on_gpu(numbers) <= BYTES_WITH_A_WAIT
         self._synchronize(numbers if is_small else ())
 
     def fetch_unbound(self, image: Image, launch: Launch, bound: Collection[int]) -> None:
@@ -85,7 +84,7 @@ class Checks:
         reached = (n for n in image.reach(call) if n in named or n in image.sizes)
         unbound = [number for number in reached if number not in bound]
         size = memory.bytes_only_on_gpu(unbound)
-        if launch.options.check or size <= MAX_BYTES_FETCHED:
+        if launch.options.check or memory.bytes_out_of_hosts_reach(unbound) <= MAX_BYTES_FETCHED:
             memory.to_cpu(unbound)
             self._spent[on_cpu.likeness(call)] += size
 

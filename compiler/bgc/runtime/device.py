@@ -19,6 +19,7 @@ from bgc.runtime.launch import Launch
 from bgc.runtime.launcher import Launcher, same_problem
 from bgc.runtime.observers import announce
 from bgc.runtime.options import Options
+from bgc.runtime.rows import Rows
 from bgc.wasm import Kind, LaunchRequest, Loaded, Machine
 
 if TYPE_CHECKING:
@@ -90,15 +91,39 @@ class Device:
         self._launcher.free(pointer, span)
 
     def copy(self, destination: int, source: int, size: int) -> None:
-        allocation = self._memory.machine.allocation(destination)
         with self._reporting():
-            if allocation is None or allocation.kind.on_host:
-                self._launcher.synchronize(self._memory.covered(source, size))
+            self._await_copy(destination, source, size)
             self._memory.copy(destination, source, size)
+
+    def copy_rows(self, to: Rows, source: Rows) -> None:
+        if to.are_close and source.are_close:
+            with self._reporting():
+                self._await_copy(to.pointer, source.pointer, source.extent)
+                self._memory.copy_rows(to, source)
+        else:
+            for destination, start in zip(to.starts(), source.starts(), strict=True):
+                self.copy(destination, start, to.width)
 
     def fill(self, pointer: int, byte: int, size: int) -> None:
         with self._reporting():
             self._memory.fill(pointer, byte & 0xFF, size)
+
+    def fill_rows(self, rows: Rows, byte: int) -> None:
+        if rows.are_close:
+            self.write_rows(rows, bytes([byte & 0xFF]))
+        else:
+            for start in rows.starts():
+                self.fill(start, byte, rows.width)
+
+    def write_rows(self, rows: Rows, element: bytes) -> None:
+        """Each is filled with copies of `element`."""
+        row = element * (rows.width // len(element))
+        with self._reporting():
+            if rows.are_close:
+                self._memory.write_rows(rows, row)
+            else:
+                for start in rows.starts():
+                    self._memory.write(start, row)
 
     def read(self, pointer: int, size: int) -> bytes:
         with self._reporting():
@@ -178,6 +203,11 @@ class Device:
         self._launcher.close()
         self._images.clear()
 
+    def _await_copy(self, destination: int, source: int, size: int) -> None:
+        allocation = self._memory.machine.allocation(destination)
+        if allocation is None or allocation.kind.on_host:
+            self._launcher.synchronize(self._memory.covered(source, size))
+
     def _image(self, loaded: Loaded) -> Image:
         if loaded not in self._images:
             self._images[loaded] = Image(loaded)
@@ -197,7 +227,8 @@ class Device:
     def _fetching(self, number: int) -> Iterator[None]:
         """The wait for the launches that write an allocation is their time."""
         with self._reporting():
-            self._memory.await_writes(number)
+            if self._launcher.has_queued_work:
+                self._memory.await_writes(number)
             with as_overhead():
                 yield
 

@@ -69,6 +69,10 @@ class Launcher:
         return self._runner is not None
 
     @property
+    def has_queued_work(self) -> bool:
+        return self._runner is not None and self._runner.has_queued_work
+
+    @property
     def runner(self) -> GpuRunner:
         if self._runner is None:
             from bgc.runtime.on_gpu import GpuRunner

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -12,12 +12,15 @@ from bgc.diagnostics.codes import runtime as codes
 from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.overhead import as_overhead
 from bgc.plan.pages import padded, paired_pieces, pieces
+from bgc.runtime.rows import Rows
 from bgc.wasm import Kind, Machine
 
 if TYPE_CHECKING:
     from bgc.gpu.session import Gpu, Handle, Read
 
 
+BYTES_WITH_A_WAIT = 1 << 15  # Fetched unasked. A wait counts as the time of the launches before it.
+_TINY_BYTES = 64
 _PROMPTLY_RELEASED_BYTES = 1 << 20  # Word of a smaller buffer waits for the next message.
 
 
@@ -98,9 +101,13 @@ class Memory:
         return [number for number in self._mirrors if self._is_lost(number)] if dead else []
 
     def covered(self, pointer: int, size: int) -> list[int]:
-        """The allocation that is exactly this range, if there is one."""
-        number, offset = split_pointer(pointer)
-        return [number] if offset == 0 and self._sizes.get(number) == size else []
+        """The allocation of this range, if fetching the rest costs less than a round trip."""
+        number, _ = split_pointer(pointer)
+        return [number] if self.bytes_only_on_gpu([number]) - size <= BYTES_WITH_A_WAIT else []
+
+    def tiny(self, numbers: Iterable[int]) -> list[int]:
+        """Those that are likely to hold a flag, a count or a sum, which the host reads next."""
+        return [number for number in numbers if self.bytes_only_on_gpu([number]) <= _TINY_BYTES]
 
     def read(self, pointer: int, size: int) -> memoryview:
         """A view that holds until the next launch or write."""
@@ -134,6 +141,17 @@ class Memory:
             self._pull(*split_pointer(source), size)
             with self._changing(destination, size):
                 self.machine.copy(destination, source, size)
+
+    def copy_rows(self, to: Rows, source: Rows) -> None:
+        self._pull(*split_pointer(source.pointer), source.extent)
+        with self._changing_rows(to):
+            for destination, start in zip(to.starts(), source.starts(), strict=True):
+                self.machine.copy(destination, start, to.width)
+
+    def write_rows(self, rows: Rows, data: bytes) -> None:
+        with self._changing_rows(rows):
+            for start in rows.starts():
+                self.machine.write(start, data)
 
     def to_gpu(self, gpu: Gpu, numbers: Iterable[int]) -> None:
         """Brings these allocations up to date on `gpu`."""
@@ -279,6 +297,12 @@ class Memory:
                 self._pull(number, edge, 1)
         yield
         self._push(number, mirror, offset, size)
+
+    def _changing_rows(self, rows: Rows) -> AbstractContextManager[None]:
+        """What lies between them goes back to the GPU too, so it must be current."""
+        self.traffic += rows.width * rows.height
+        self._pull(*split_pointer(rows.pointer), rows.extent)
+        return self._changing(rows.pointer, rows.extent)
 
     def _copy_on_gpu(self, destination: int, source: int, size: int) -> bool:
         """Whether it could be done there, and was."""

@@ -41,6 +41,10 @@ class GpuRunner:
         self._jobs: dict[object, Job] = {}
         self._compiled: WeakSet[ir.Function] = WeakSet()
 
+    @property
+    def has_queued_work(self) -> bool:
+        return self._queue is not None
+
     def job(self, gpu: Gpu, call: Call, options: Options, general: bool = False) -> Job:
         """Programs launch one kernel on the same arrays over and over, so recent jobs are kept."""
         if call.kernel not in self._compiled:

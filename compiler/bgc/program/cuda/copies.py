@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
+from functools import partial
 
 from bgc.diagnostics.codes import execution as checks
 from bgc.diagnostics.codes import program as codes
@@ -10,8 +11,8 @@ from bgc.program.cuda.calls import cuda_call, give, invalid_value
 from bgc.program.handles import NODE_STREAM, NodeType
 from bgc.program.host_memory import describe, range_problem
 from bgc.program.process import Process
-from bgc.program.rows import Rows
 from bgc.program.status import CudaError, Status
+from bgc.runtime.rows import Rows
 from bgc.wasm import Allocation, Kind
 
 _CUDA_KINDS = (Kind.DEVICE, Kind.CONSTANT, Kind.MANAGED, Kind.PINNED)
@@ -114,14 +115,11 @@ def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | Non
         if not _check(process, rows, role, name if on_device else "", hint):
             width = min(width, _reachable_width(process, rows))
 
-    def work() -> None:
-        for destination, start in zip(to.starts(), source.starts(), strict=True):
-            gpu.device.copy(destination, start, width)
-
     if to.pitch == source.pitch == width:
         to, source = _flat(to.pointer, to.extent), _flat(source.pointer, to.extent)
         width = to.width
     if width:
+        work = partial(gpu.device.copy_rows, to._replace(width=width), source._replace(width=width))
         goes_on = stream is not None and _returns_at_once(process, to, source)
         captured = gpu.enqueue(stream or 0, NodeType.MEMCPY, work, may_wait=not goes_on)
         if goes_on and not captured:
@@ -161,15 +159,10 @@ def fill_rows(
 ) -> None:
     gpu = process.gpu
     rows = _flat(to, width * height) if pitch == width else Rows(to, pitch, width, height)
-
-    def work() -> None:
-        for start in rows.starts():
-            gpu.device.fill(start, byte, rows.width)
-
     if width and height:
         _warn_of_symbol(process, to)
         _check(process, rows, "destination", "`cudaMemset`")
-        gpu.enqueue(stream, NodeType.MEMSET, work)
+        gpu.enqueue(stream, NodeType.MEMSET, partial(gpu.device.fill_rows, rows, byte))
 
 
 @cuda_call("__bgc_fill_elements")
@@ -182,13 +175,9 @@ def fill_elements(
     gpu, row = process.gpu, width * size
     rows = Rows(to, pitch if height > 1 else row, row, height)
     element = value.to_bytes(4, "little")[:size]
-
-    def work() -> None:
-        for start in rows.starts():
-            gpu.device.write(start, element * width)
-
     if width and height:
         _check(process, rows, "destination", "a memset node")
+        work = partial(gpu.device.write_rows, rows, element)
         gpu.enqueue(NODE_STREAM, NodeType.MEMSET, work)
 
 

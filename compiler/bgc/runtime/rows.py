@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+_CLOSE_PITCH = 1 << 17  # So many bytes reach a GPU in less time than a call for one row takes.
+
 
 class Rows(NamedTuple):
     """A flat copy is one row."""
@@ -16,6 +18,11 @@ class Rows(NamedTuple):
     @property
     def extent(self) -> int:
         return self.pitch * (self.height - 1) + self.width
+
+    @property
+    def are_close(self) -> bool:
+        """Whether there are several, which had better move along with what lies between them."""
+        return self.height > 1 and self.pitch <= _CLOSE_PITCH
 
     def starts(self) -> range:
         return range(self.pointer, self.pointer + self.extent, self.pitch)
