@@ -1,5 +1,7 @@
 #include <cstdio>
+#include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
 
 int main() {
@@ -15,4 +17,20 @@ int main() {
     printf("%d %s\n", plain.first, plain.second.c_str());
     plain = {};
     printf("%d %zu\n", plain.first, plain.second.size());
+
+    left = std::make_pair(11, 12.5);
+    const std::pair<long, short> wide(13, 14);
+    right = wide;
+    std::swap(left, right);
+    printf("%d %d %d %d\n", a, b, c, d);
+    auto front = std::tie(a, b), back = std::tie(c, d);
+    std::swap(front, back);
+    printf("%d %d %d %d\n", a, b, c, d);
+
+    std::unique_ptr<int> owner;
+    std::pair<std::unique_ptr<int> &, int &> owning(owner, a);
+    owning = std::make_pair(std::make_unique<int>(3), 4);
+    std::tie(owner, b) = std::make_pair(std::make_unique<int>(*owner + 2), 6);
+    std::tuple<std::unique_ptr<int>, int> taken = std::make_pair(std::move(owner), 7);
+    printf("%d %d %d\n", a, b, *std::get<0>(taken));
 }
