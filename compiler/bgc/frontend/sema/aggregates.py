@@ -126,17 +126,19 @@ def _all_parts(cx: Context, whole: Value, source: BracedList) -> list[_Part]:
     return parts
 
 
-def fits(cx: Context, source: BracedList, type_: cpp.Type) -> bool:
+def worst_level(cx: Context, source: BracedList, type_: cpp.Type) -> ranking.Level | None:
+    """Of the conversions that the items need, or None if the list does not fit."""
     try:
         parts = _all_parts(cx, ranking.stand_in(type_, source), source)
     except Rejected:
-        return False
-    return all(
-        part.item is None
-        or _text_for(part.target.type, part.item) is not None
-        or ranking.rank(cx, part.item.operand, part.target.type)
-        for part in parts
-    )
+        return None
+    worst = ranking.Level.EXACT
+    for part in parts:
+        if part.item is not None and _text_for(part.target.type, part.item) is None:
+            if (found := ranking.rank(cx, part.item.operand, part.target.type)) is None:
+                return None
+            worst = max(worst, found.level)
+    return worst
 
 
 def sized(cx: Context, type_: cpp.Type, arguments: Arguments) -> cpp.Type:

@@ -112,6 +112,8 @@ def change_type(cx: Context, value: Value, target: cpp.Type) -> ir.Expr:
 def bind(cx: Context, source: Argument, target: cpp.Reference) -> ir.Place:
     """The object that a reference binds to."""
     operand, referred = source.operand, target.target
+    if isinstance(operand, BracedList) and (only := ranking.referred_item(operand, referred)):
+        return bind(cx, only, target)
     if isinstance(operand, FunctionSet):
         function = overloads.function_for(cx, operand, referred)
         operand = functions.designator(cx, function, operand.span)

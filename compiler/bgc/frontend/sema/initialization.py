@@ -73,10 +73,8 @@ def sole_argument(type_: cpp.Type, arguments: Arguments, span: Span) -> Argument
         message = f"{cpp.quote(type_)} must be initialised with exactly one value"
         raise error(codes.INVALID_DECLARATION, span, message)
     only = arguments[0].operand
-    if isinstance(only, BracedList) and len(only.items) == 1:
-        inner = only.items[0].operand
-        if isinstance(inner, Value) and ranking.binds_directly(inner, cpp.without_reference(type_)):
-            return only.items[0]
+    if isinstance(only, BracedList):
+        return ranking.referred_item(only, cpp.without_reference(type_)) or arguments[0]
     return arguments[0]
 
 
@@ -199,7 +197,7 @@ def _from_list(
             _class(cx, place, type_, items, span, explicit=True)
         else:
             aggregates.initialize(cx, place, type_, source)
-    elif items and (chosen := overloads.list_constructor(cx, type_.info, source)):
+    elif (chosen := overloads.list_constructor(cx, type_.info, source)) and chosen[1]:
         construct(cx, place, type_, *chosen, span)
     else:
         _class(cx, place, type_, items, span, explicit=True)

@@ -283,11 +283,11 @@ def list_constructor(
 ) -> tuple[Function, list[Argument]] | None:
     """The constructor for a list in braces, and its arguments: the list, or its items."""
     classes.define(info)
-    if source.items:
-        whole = [Argument(source)]
-        takers = [each for each in info.constructors if _takes_list(cx, each)]
-        if found := best(cx, takers, whole):
-            return found[0], whole
+    if not source.items and (found := best(cx, info.constructors, [])):
+        return found[0], []
+    whole = [Argument(source)]
+    if found := best(cx, [each for each in info.constructors if _takes_list(cx, each)], whole):
+        return found[0], whole
     nested = len(source.items) == 1 and isinstance(source.items[0].operand, BracedList)
     usable = [
         each

@@ -150,8 +150,16 @@ def binds_directly(value: Value, referred: cpp.Type) -> bool:
     return value.bits is None and _can_refer(value, referred)
 
 
+def referred_item(source: BracedList, referred: cpp.Type) -> Argument | None:
+    """The `x` of `{x}`, if a reference binds to it and not to a copy."""
+    only = source.items[0].operand if len(source.items) == 1 and not source.designators else None
+    return source.items[0] if isinstance(only, Value) and binds_directly(only, referred) else None
+
+
 def _reference(cx: Context, source: Operand, target: cpp.Reference, user: bool) -> Rank | None:
     referred = target.target
+    if isinstance(source, BracedList) and (only := referred_item(source, referred)):
+        source = only.operand
     takes_rvalues = target.rvalue or referred.cv == cpp.CONST
     if isinstance(source, Value) and _can_refer(source, referred):
         is_function = isinstance(referred, cpp.Function)
@@ -189,8 +197,11 @@ def _list(cx: Context, source: BracedList, target: cpp.Type, user: bool) -> Rank
     if len(items) == 1 and isinstance(items[0], Value) and _is_related(items[0], target):
         return rank(cx, items[0], target, user)
     if aggregates.is_aggregate(target):
-        level = Level.USER if isinstance(target, cpp.Class) else Level.EXACT
-        return Rank(level) if aggregates.fits(cx, source, target) else None
+        if (level := aggregates.worst_level(cx, source, target)) is None:
+            return None
+        if isinstance(target, cpp.Array):  # The shorter of two arrays is the better.
+            return Rank(level, target.count if isinstance(target.count, int) else 0)
+        return Rank(Level.USER)
     if isinstance(target, cpp.Class):
         chosen = overloads.list_constructor(cx, target.info, source) if user else None
         return Rank(Level.USER, via=chosen[0]) if chosen else None
