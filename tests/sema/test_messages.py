@@ -39,6 +39,11 @@ IN_MAIN = {
 CASES = {
     **{f"__global__ void k(float *a, int n) {{ {k} }}": v for k, v in IN_A_KERNEL.items()},
     **{f"int main() {{ {k} }}\nvoid later() {{}}": v for k, v in IN_MAIN.items()},
+    "int *next();\nint main() { --§next(); }": ("not-assignable", "copy it to a variable"),
+    "#include <vector>\nint main() { std::vector<int> v(2); ++§v.data(); }": (
+        "not-assignable",
+        "copy it to a variable",
+    ),
     "void §main() {}": ("suspicious-code", "`int main()`"),
     "typedef void F(int); F §f;": ("unsupported-feature", "parameters out"),
     "#include <iostream>\nstruct Log : §std::streambuf {} log_;": (

@@ -16,7 +16,7 @@ template <class Container> void show(const Container &items) {
 }
 int main() {
   vector<int> v{3, 1, 2}, w{3, 2};
-  cout << *--v.end() << *++v.begin() << *rbegin(v) << empty(v) << (v.rbegin() <= rend(v));
+  cout << *--(v.end()) << *--(v.begin() + 1) << *--end(v) << *--v.end() << *++v.begin() << *rbegin(v) << empty(v) << (v.rbegin() <= rend(v));
   cout << is_heap(v.begin(), v.end()) << is_heap(v.rbegin(), v.rend()) << clamp(5, 3, 1, greater<>());
   cout << *mismatch(v.begin(), v.end(), w.begin(), w.end()).first;
   cout << is_permutation(v.begin(), v.end(), w.begin(), w.end());

@@ -9,7 +9,7 @@ from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import conversions, cpp, expressions, operators, overloads, typenames, values
 from bgc.frontend.sema.context import Context, error
-from bgc.frontend.sema.values import Argument, Category, Value
+from bgc.frontend.sema.values import Argument, Value
 from bgc.frontend.syntax import tree
 
 
@@ -91,11 +91,6 @@ def _require_writable(target: Value) -> None:
     raise error(codes.NOT_ASSIGNABLE, target.span, f"cannot assign to {what}: {problem}", hint)
 
 
-def _may_be_iterator(result: Value) -> bool:
-    """`--v.end()` is valid where iterators are classes, and bgc's are pointers."""
-    return isinstance(result.type, cpp.Pointer) and result.category is Category.PRVALUE
-
-
 def increment(cx: Context, node: tree.Unary, used: bool) -> Value:
     span = node.span
     held = expressions.argument(cx, node.operand)
@@ -103,7 +98,7 @@ def increment(cx: Context, node: tree.Unary, used: bool) -> Value:
     if overloaded := overloads.operator(cx, node.op, operands, span):
         return overloaded
     target = expressions.evaluated(cx, held)
-    if isinstance(node.operand, tree.Call) and _may_be_iterator(target):
+    if target.may_be_iterator:  # `--v.end()` is valid where iterators are classes.
         target = values.lvalue(target.type, conversions.materialize(cx, target).location)
     _require_writable(target)
     old = target

@@ -93,6 +93,8 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
             )
         arguments = [Argument(callee.receiver), *arguments]
     result = invoke(cx, function, arguments, span, _right_to_left(cx), not callee.qualified)
+    if isinstance(function.type.inner, tree.PointerTo):
+        result.may_be_iterator = False
     if function.never_returns and not span.file.library:  # So no `return` need follow.
         cx.builder.emit(ir.Perform(span, None, ir.BUILTINS["trap"], ()))
     return result
@@ -272,7 +274,9 @@ def emit_call(
         return values.referent(result, returned, span)
     if isinstance(result, cpp.Class):
         return Value(result, span, Category.PRVALUE, builder.declare(returned.type, span, returned))
-    return Value(cpp.unqualified(result), span, Category.PRVALUE, known=returned)
+    value = Value(cpp.unqualified(result), span, Category.PRVALUE, known=returned)
+    value.may_be_iterator = isinstance(result, cpp.Pointer)
+    return value
 
 
 def convert_through(cx: Context, function: Function, source: Value) -> Value:

@@ -152,7 +152,8 @@ def builtin(cx: Context, op: str, left: Value, right: Value, span: Span) -> Valu
             wide = index if index.type == ir.I32 else values.convert(index, ir.I64)
             index = values.unary("-", wide, span)
         result = advance(first, conversions.read(cx, left), index, span)
-        return Value(first, span, Category.PRVALUE, known=result)
+        may_be_iterator = left.may_be_iterator
+        return Value(first, span, Category.PRVALUE, known=result, may_be_iterator=may_be_iterator)
     if (
         op == "-"
         and isinstance(first, cpp.Pointer)

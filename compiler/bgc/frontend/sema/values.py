@@ -35,6 +35,8 @@ class Value:
     known: ir.Expr | None = None
     bits: Bits | None = None
     null_constant: bool = False
+    # A call gave it, and is not declared with a `*`. bgc's iterators are such pointers.
+    may_be_iterator: bool = False
 
     @property
     def is_lvalue(self) -> bool:

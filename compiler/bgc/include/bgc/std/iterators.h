@@ -142,10 +142,10 @@ template <class It> reverse_iterator<It> make_reverse_iterator(It base) { return
     typedef value_type *pointer;                                                           \
     space value_type *data() { return items; }                                             \
     space const value_type *data() const { return items; }                                 \
-    space value_type *begin() { return items; }                                            \
-    space const value_type *begin() const { return items; }                                \
-    space value_type *end() { return items + size(); }                                     \
-    space const value_type *end() const { return items + size(); }                         \
+    space iterator begin() { return items; }                                               \
+    space const_iterator begin() const { return items; }                                   \
+    space iterator end() { return items + size(); }                                        \
+    space const_iterator end() const { return items + size(); }                            \
     space value_type &operator[](size_t index) { return items[index]; }                    \
     space const value_type &operator[](size_t index) const { return items[index]; }        \
     space value_type &at(size_t index) { return check_index(index), items[index]; }        \
