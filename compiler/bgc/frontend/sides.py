@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -24,13 +25,24 @@ def _is_for_device(item: Item) -> bool:
     return item.space not in (ir.Space.HOST, ir.Space.LITERAL)
 
 
+def _device_items(module: ir.Module) -> dict[Hashable, Item]:
+    """Those that share a key, as the kernels for two lambdas on one line do, go by their order."""
+    items: list[Item] = [*module.functions, *module.globals]
+    seen: Counter[Hashable] = Counter()
+    found: dict[Hashable, Item] = {}
+    for item in filter(_is_for_device, items):
+        seen[key := _key(item)] += 1
+        found[key, seen[key]] = item
+    return found
+
+
 def join_sides(host: ir.Module, device: ir.Module) -> ir.Module:
     """The host code of one module, made to use the device code and variables of the other."""
-    items: list[Item] = [*device.functions, *device.globals]
-    twins = {_key(item): item for item in items if _is_for_device(item)}
+    own = _device_items(device)
+    twins = {item: own[key] for key, item in _device_items(host).items() if key in own}
 
     def twin(item: Any) -> Any:
-        return twins.get(_key(item), item) if _is_for_device(item) else item
+        return twins.get(item, item)
 
     def redirect(node: Any) -> Any:
         if isinstance(node, ir.FunctionAddress):
@@ -44,7 +56,7 @@ def join_sides(host: ir.Module, device: ir.Module) -> ir.Module:
         variable.relocations = tuple(
             replace(each, target=twin(each.target)) for each in variable.relocations
         )
-    functions, variables = by_kind(reached([*twins.values(), *filter(None, [host.entry])], uses_of))
+    functions, variables = by_kind(reached([*own.values(), *filter(None, [host.entry])], uses_of))
     warnings = {(each.code, each.span[:3]): each for each in host.warnings + device.warnings}
     return replace(
         device,
