@@ -30,3 +30,16 @@ def test_kernels_of_one_name_stay_apart_when_cuda_arch_is_tested():
         }
     """
     assert run_cuda(source) == "ab48"
+
+
+def test_a_launch_from_the_host_starts_from_its_last_argument_as_gxx_does():
+    source = """
+        __global__ void show(int a, int b) { printf("%d %d", a, b); }
+        int main() {
+            int n = 0;
+            auto next = [&] { return ++n; };
+            show<<<next(), 1>>>(next(), next());
+            cudaDeviceSynchronize();
+        }
+    """
+    assert run_cuda(source) == "3 2"

@@ -117,7 +117,7 @@ def _call_value(cx: Context, callee: Value, arguments: list[Argument], span: Spa
     steps += [pass_argument(cx, *pair) for pair in zip(arguments, type_.parameters, strict=False)]
     if type_.variadic:
         steps.append(_pack_variadic(cx, arguments[len(type_.parameters) :], span))
-    pointer, *operands = _in_order(cx, steps, 1, _right_to_left(cx))
+    pointer, *operands = in_order(cx, steps, 1, _right_to_left(cx))
     return emit_call(cx, pointer, operands, type_.result, span)
 
 
@@ -171,7 +171,7 @@ def invoke(
     steps += [pass_argument(cx, *pair) for pair in zip(arguments, types, strict=False)]
     if signature.variadic:
         steps.append(_pack_variadic(cx, arguments[len(types) :], span))
-    operands = _in_order(cx, steps, function.has_this and not infix, right_to_left)
+    operands = in_order(cx, steps, function.has_this and not infix, right_to_left)
     result = functions.result_type(cx.unit, function, span, cx.builder.side)
     if virtual and (slot := virtuals.slot(function)) is not None:
         operands[0] = cx.builder.spill(operands[0])
@@ -179,7 +179,7 @@ def invoke(
     return emit_call(cx, functions.callee(cx, function, span), operands, result, span)
 
 
-def _in_order(cx: Context, steps: list[Step], leading: int, right_to_left: bool) -> list[ir.Expr]:
+def in_order(cx: Context, steps: list[Step], leading: int, right_to_left: bool) -> list[ir.Expr]:
     if not right_to_left:
         return cx.builder.sequence(steps)
     results = cx.builder.sequence(steps[:leading] + steps[leading:][::-1])

@@ -39,9 +39,9 @@ def launch(cx: Context, node: tree.KernelLaunch) -> Value:
     pointer = expressions.as_value(cx, callee)
     types = calls.function_type(pointer, arguments, span).parameters
     steps = [_pass(cx, *pair) for pair in zip(arguments, types, strict=True)]
-    settings: list[calls.Step] = [([], conversions.read(cx, pointer)), *configuration]
-    address, *operands = cx.builder.sequence(settings + steps)
+    steps = [([], conversions.read(cx, pointer)), *configuration, *steps]
     count = len(configuration)
+    address, *operands = calls.in_order(cx, steps, 1 + count, cx.builder.on_host)
     if not cx.builder.on_host:
         operands = [cx.builder.spill(operand) for operand in operands]
         sizes = [values.scalar(cpp.UNSIGNED, size) for size in operands[:6]]
