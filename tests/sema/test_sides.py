@@ -43,3 +43,15 @@ def test_a_launch_from_the_host_starts_from_its_last_argument_as_gxx_does():
         }
     """
     assert run_cuda(source) == "3 2"
+
+
+def test_a_negative_float_wraps_as_a_byte_on_the_host_only(backend):
+    source = """
+        __host__ __device__ void show(float x) {
+            unsigned char pixel = x;
+            printf("%d %d ", pixel, (unsigned short)x);
+        }
+        __global__ void k(float x) { show(x); }
+        int main() { show(-3.5f); k<<<1, 1>>>(-3.5f); cudaDeviceSynchronize(); }
+    """
+    assert run_cuda(source, backend) == "253 65533 0 0 "

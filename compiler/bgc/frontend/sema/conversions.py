@@ -106,7 +106,16 @@ def change_type(cx: Context, value: Value, target: cpp.Type) -> ir.Expr:
         and (path := classes.base_path(source.target, target.target))
     ):
         return classes.shift_pointer(cx, result, classes.offset_along(path), target)
-    return values.convert(result, cpp.lower(target))
+    lowered = cpp.lower(target)
+    if lowered in (ir.U8, ir.U16) and cpp.is_floating(source) and _wraps(cx, result):
+        result = values.convert(result, ir.I32)
+    return values.convert(result, lowered)
+
+
+def _wraps(cx: Context, number: ir.Expr) -> bool:
+    """On x86 a negative float wraps as a pixel, where a GPU or g++'s folding clamps it to 0."""
+    is_own = cx.builder.function is None or not cx.builder.function.library
+    return cx.builder.on_host and is_own and not isinstance(number, ir.Const)
 
 
 def bind(cx: Context, source: Argument, target: cpp.Reference) -> ir.Place:
