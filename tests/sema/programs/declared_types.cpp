@@ -28,6 +28,10 @@ int main() {
   auto [value, tied] = std::tuple<int, int &>(1, x);
   IS(value, int), IS(tied, int &);
   IS(std::underlying_type_t<Small>(), short), IS(std::underlying_type_t<Plain>(), unsigned);
+  decltype(auto) copied = x;
+  decltype(auto) member = pointer->plain;
+  decltype(auto) alias = (x);
+  IS(copied, int), IS(member, int), IS(alias, int &);
 
   Loud a(1), b(2);
   Loud &&either = x ? std::move(a) : std::move(b);

@@ -64,7 +64,9 @@ def declared_type(
     variable_length: bool = False,
 ) -> cpp.Type:
     written = declarator.type
-    if typenames.find_auto(written) is not None and arguments:
+    if isinstance(written, tree.Decltype) and not written.operand and (given := _given(cx, declarator)):
+        type_ = typenames.declared_type(cx, given)
+    elif typenames.find_auto(written) is not None and arguments:
         source = arguments[0]
         in_braces = declarator.initializer is not None and declarator.initializer.form == "{"
         if in_braces and isinstance(source.operand, BracedList) and len(source.operand.items) == 1:
@@ -80,6 +82,13 @@ def declared_type(
         )
     type_ = aggregates.sized(cx, type_, arguments)
     return cpp.qualified(type_, cpp.CONST) if "constexpr" in node.specifiers else type_
+
+
+def _given(cx: Context, declarator: tree.Declarator) -> tree.Expr | None:
+    """The name or member that is a variable's whole initialiser."""
+    written = cx.parse(declarator.initializer.arguments) if declarator.initializer else []
+    is_named = len(written) == 1 and isinstance(written[0], tree.NameExpr | tree.MemberAccess)
+    return written[0] if is_named else None
 
 
 def declare_with(
