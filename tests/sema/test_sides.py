@@ -55,3 +55,19 @@ def test_a_negative_float_wraps_as_a_byte_on_the_host_only(backend):
         int main() { show(-3.5f); k<<<1, 1>>>(-3.5f); cudaDeviceSynchronize(); }
     """
     assert run_cuda(source, backend) == "253 65533 0 0 "
+
+
+def test_both_sides_can_call_a_function_that_returns_its_own_type(backend):
+    source = """
+        template <class T> __host__ __device__ auto times(T k) {
+            return [=](T x) { return x * k; };
+        }
+        __host__ __device__ auto ends() { struct Ends { int low, high; }; return Ends{1, 2}; }
+        __global__ void k() { printf("%d %d", times(2)(3), ends().high); }
+        int main() {
+            printf("%d %d ", times(2)(4), ends().low);
+            k<<<1, 1>>>();
+            cudaDeviceSynchronize();
+        }
+    """
+    assert run_cuda(source, backend) == "8 1 6 2"

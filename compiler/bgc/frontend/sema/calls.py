@@ -156,6 +156,7 @@ def invoke(
         message = f"call to the deleted function '{functions.describe(cx.unit, function)}'"
         raise error(codes.NO_MATCHING_FUNCTION, span, message)
     lookup.check_access(cx, function, span)
+    function = functions.for_side(function, cx.builder.side)
     steps: list[Step] = []
     if function.has_this:
         assert function.owner is not None

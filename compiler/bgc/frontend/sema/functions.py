@@ -144,6 +144,29 @@ def result_type(
     return found.result
 
 
+def for_side(function: Function, side: ir.Side) -> Function:
+    """Each side makes its own lambdas and local classes, so one that returns them has a twin."""
+    result = function.signature and function.signature.result
+    if (
+        not isinstance(result, cpp.Class)
+        or side in function.compiled
+        or not function.runs_on(side)
+        or not typenames.find_auto(function.type.inner)
+        or not _is_inside(result.info.span, function)
+    ):
+        return function
+    if side not in function.specializations:
+        twin = replace(function, signature=None, specializations={}, compiled={})
+        function.specializations[side] = twin
+    return function.specializations[side]
+
+
+def _is_inside(span: Span, function: Function) -> bool:
+    definition = (function.template or function).definition
+    body = definition.body.span if definition else function.span
+    return span.file is body.file and body.start <= span.start < body.end
+
+
 def type_of(unit: Unit, function: Function) -> cpp.Function:
     found = signature(unit, function)
     return cpp.Function(result_type(unit, function, function.span), found.types, found.variadic)
