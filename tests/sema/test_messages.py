@@ -58,6 +58,10 @@ CASES = {
         "unsupported-feature",
         "'B *'",
     ),
+    '#include <string>\nstd::string label = §std::string("n = ") + 65;': (
+        "invalid-operands",
+        "std::to_string",
+    ),
     "§wchar_t letter;": ("unsupported-feature", "UTF-8"),
     "int main(int n, char **) { int a[n][n]; [§&a] { a[1][1] = 0; }(); }": (
         "unsupported-feature",

@@ -218,13 +218,19 @@ def for_class(
                 cx, matcher, constructor, attempt
             ):
                 given = [matcher.found.get(each.name) for each in template.parameters]
-                if all(
-                    found or each.default
-                    for found, each in zip(given, template.parameters, strict=True)
-                ):
-                    instance = templates.instance(cx, template, given, written.span)
-                    return instance.type if isinstance(instance, TypeName) else None
-    return None
+                if found := _deduced_class(cx, template, given, written):
+                    return found
+    nothing: list[Entity | None] = [None] * len(template.parameters)
+    return None if attempts[-1] else _deduced_class(cx, template, nothing, written)
+
+
+def _deduced_class(
+    cx: Context, template: Template, given: list[Entity | None], written: tree.TypeExpr
+) -> cpp.Type | None:
+    if not all(found or each.default for found, each in zip(given, template.parameters, strict=True)):
+        return None
+    instance = templates.instance(cx, template, given, written.span)
+    return instance.type if isinstance(instance, TypeName) else None
 
 
 def bare_class_template(cx: Context, written: tree.TypeExpr) -> Template | None:

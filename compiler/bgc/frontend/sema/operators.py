@@ -211,6 +211,8 @@ def _invalid(op: str, left: Value, right: Value, span: Span) -> Rejected:
     names = [type_.info.name for type_ in types if isinstance(type_, cpp.Class)]
     if op in ("<<", ">>") and names and names[0].endswith("stream") and cpp.is_scalar(types[1]):
         hint = "write with `cout << x`, and read with `cin >> x`"
+    elif op == "+" and "std::string" in names and any(map(cpp.is_arithmetic, types)):
+        hint = "turn the number into text with `std::to_string`"
     elif {"uint3", "dim3"}.intersection(names):
         hint = "choose one of its parts: `.x`, `.y` or `.z`"
     elif names:

@@ -15,6 +15,9 @@ struct bad_array_new_length : bad_alloc {
     __host__ const char *what() const override { return "std::bad_array_new_length"; }
 };
 
+struct nothrow_t {};
+constexpr nothrow_t nothrow = {};
+
 class __described : public exception {
     char *message_;
 

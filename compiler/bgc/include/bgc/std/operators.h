@@ -27,10 +27,16 @@ __BGC_OPERATOR(logical_and, &&, bool)
 __BGC_OPERATOR(logical_or, ||, bool)
 #undef __BGC_OPERATOR
 
-template <class T> struct negate {
+template <class T = void> struct negate {
     constexpr T operator()(const T &value) const { return -value; }
 };
-template <class T> struct logical_not {
+template <> struct negate<void> {
+    template <class T> constexpr auto operator()(const T &value) const { return -value; }
+};
+template <class T = void> struct logical_not {
     constexpr bool operator()(const T &value) const { return !value; }
+};
+template <> struct logical_not<void> {
+    template <class T> constexpr bool operator()(const T &value) const { return !value; }
 };
 }
