@@ -62,6 +62,15 @@ CASES = {
         "invalid-operands",
         "std::to_string",
     ),
+    "struct B { virtual int f() const; }; struct D : B { int §f() override; };": (
+        "invalid-declaration",
+        "overrides nothing",
+    ),
+    "struct B { virtual int f() const = 0; }; struct D : B { int f(); };\nB *b = §new D;": (
+        "invalid-declaration",
+        "abstract",
+    ),
+    "struct B { virtual int f() = 0; };\nint main() { B §b; }": ("invalid-declaration", "abstract"),
     "§wchar_t letter;": ("unsupported-feature", "UTF-8"),
     "int main(int n, char **) { int a[n][n]; [§&a] { a[1][1] = 0; }(); }": (
         "unsupported-feature",

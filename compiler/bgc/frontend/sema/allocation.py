@@ -19,6 +19,7 @@ from bgc.frontend.sema import (
     overloads,
     typenames,
     values,
+    virtuals,
 )
 from bgc.frontend.sema.builder import Cleanup
 from bgc.frontend.sema.context import Context, error
@@ -82,6 +83,7 @@ def new(cx: Context, node: tree.New) -> Value:
         arguments = initialization.in_parentheses(arguments)
     type_, count = _allocated(cx, node.type, arguments)
     size = typenames.size_of(type_, span)
+    virtuals.require_concrete(cx, type_, span)
     cookie = 0
     if count is not None:
         size = builder.spill(values.binary("*", count, size, span))

@@ -20,6 +20,7 @@ from bgc.frontend.sema import (
     statics,
     typenames,
     values,
+    virtuals,
 )
 from bgc.frontend.sema.builder import Cleanup
 from bgc.frontend.sema.context import Context, error
@@ -150,6 +151,7 @@ def _local(
     builder = cx.builder
     if not isinstance(type_, cpp.Reference):
         typenames.require_complete(type_, span)
+        virtuals.require_concrete(cx, type_, span)
     variable = ir.Variable(name, cpp.lower(type_), span, align=align)
     entity = Object(type_, values.var(variable, span), span, builder=builder)
     if builder.elided == span and builder.result_place is not None:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from bgc import ir
 from bgc.diagnostics import Span
-from bgc.frontend.sema import classes, cpp, functions, layout, values
-from bgc.frontend.sema.context import Context, unsupported
+from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.sema import classes, cpp, deduction, functions, layout, values
+from bgc.frontend.sema.context import Context, error, unsupported
 from bgc.frontend.sema.entities import ClassInfo, Function, Special
 from bgc.frontend.sema.values import Value
 
@@ -24,8 +25,27 @@ def inherit(cx: Context, info: ClassInfo, methods: list[Function]) -> None:
         overridden = (i for i, old in enumerate(info.virtuals) if _overrides(cx, method, old))
         if (index := next(overridden, None)) is not None:
             info.virtuals[index] = method
+        elif method.type.override and _must_override(cx, method):
+            message = f"'{method.identifier}' is marked 'override', but overrides nothing"
+            hint = "a base must have it as `virtual`, with the same parameters and `const`"
+            cx.unit.report(codes.INVALID_DECLARATION.error(method.span, message, hint))
         elif "virtual" in method.specifiers:
             info.virtuals.append(method)
+
+
+def _must_override(cx: Context, method: Function) -> bool:
+    """Some destructors are virtual only in libstdc++, and an error may have hidden the base's."""
+    return not (_is_destructor(method) or cx.unit.errors or deduction.in_opaque_class(cx))
+
+
+def require_concrete(cx: Context, type_: cpp.Type, span: Span) -> None:
+    """For a whole object. A base may be abstract."""
+    inner = cpp.innermost(type_)
+    for function in inner.info.virtuals if isinstance(inner, cpp.Class) else ():
+        if function.pure and not cx.unit.errors:
+            message = f"{cpp.quote(inner)} is abstract: its '{function.identifier}' is pure virtual"
+            hint = "override it with the same parameters and `const`, or use a class that does"
+            raise error(codes.INVALID_DECLARATION, span, message, hint)
 
 
 def _overrides(cx: Context, method: Function, old: Function) -> bool:

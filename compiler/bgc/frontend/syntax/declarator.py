@@ -190,7 +190,7 @@ def function_suffix(
         if p.text in ("noexcept", "throw"):
             noexcept = _exception_specification(p)
         elif p.text in ("override", "final"):
-            p.take()
+            qualifiers.add(p.take())
         elif p.text in ("&", "&&") and p.peek() in _AFTER_METHOD:
             reference = p.take()
         elif p.accept("->"):
@@ -198,8 +198,9 @@ def function_suffix(
         else:
             break
     span, const, volatile = p.span_from(start), "const" in qualifiers, "volatile" in qualifiers
+    override = "override" in qualifiers
     return lambda inner: tree.FunctionOf(
-        span, result or inner, parameters, variadic, const, volatile, reference, noexcept
+        span, result or inner, parameters, variadic, const, volatile, reference, noexcept, override
     )
 
 

@@ -174,6 +174,7 @@ class FunctionOf:
     volatile: bool = False
     reference: str = ""  # The `&` or `&&` after a method's parameters.
     noexcept: bool | Deferred[Expr] | None = None
+    override: bool = False
 
 
 @_node
