@@ -227,7 +227,8 @@ def for_class(
 def _deduced_class(
     cx: Context, template: Template, given: list[Entity | None], written: tree.TypeExpr
 ) -> cpp.Type | None:
-    if not all(found or each.default for found, each in zip(given, template.parameters, strict=True)):
+    pairs = zip(given, template.parameters, strict=True)
+    if not all(found or each.default for found, each in pairs):
         return None
     instance = templates.instance(cx, template, given, written.span)
     return instance.type if isinstance(instance, TypeName) else None

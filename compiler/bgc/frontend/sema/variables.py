@@ -65,7 +65,7 @@ def declared_type(
     variable_length: bool = False,
 ) -> cpp.Type:
     written = declarator.type
-    if isinstance(written, tree.Decltype) and not written.operand and (given := _given(cx, declarator)):
+    if given := _named_for_decltype(cx, declarator):
         type_ = typenames.declared_type(cx, given)
     elif typenames.find_auto(written) is not None and arguments:
         source = arguments[0]
@@ -85,9 +85,12 @@ def declared_type(
     return cpp.qualified(type_, cpp.CONST) if "constexpr" in node.specifiers else type_
 
 
-def _given(cx: Context, declarator: tree.Declarator) -> tree.Expr | None:
-    """The name or member that is a variable's whole initialiser."""
-    written = cx.parse(declarator.initializer.arguments) if declarator.initializer else []
+def _named_for_decltype(cx: Context, declarator: tree.Declarator) -> tree.Expr | None:
+    """The `x` of `decltype(auto) y = x`, which gives its declared type and no reference."""
+    type_, initializer = declarator.type, declarator.initializer
+    if not isinstance(type_, tree.Decltype) or type_.operand or initializer is None:
+        return None
+    written = cx.parse(initializer.arguments)
     is_named = len(written) == 1 and isinstance(written[0], tree.NameExpr | tree.MemberAccess)
     return written[0] if is_named else None
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from bgc.diagnostics import CompileError, Span
@@ -18,6 +17,18 @@ from bgc.frontend.syntax.stream import Stream
 T = TypeVar("T")
 
 
+class _Nesting:
+    """Every operand passes through it, and a generator would take three times as long."""
+
+    depth = 0
+
+    def __enter__(self) -> None:
+        self.depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.depth -= 1
+
+
 class Cursor:
     """`text` is the next token's, and is empty at the end of the range."""
 
@@ -29,7 +40,7 @@ class Cursor:
         # Looking ahead parses these, and parsing them again would double the work at each level.
         self.template_arguments: dict[int, tuple[list[tree.TypeExpr | tree.Expr], int]] = {}
         self.decltypes: dict[int, tree.Decltype] = {}
-        self._depth = 0
+        self._nesting = _Nesting()
         self.seek(start)
 
     def seek(self, position: int) -> None:
@@ -96,15 +107,10 @@ class Cursor:
         self.take()
         return items
 
-    @contextmanager
-    def nested(self) -> Iterator[None]:
-        if self._depth > limits.NESTING:
+    def nested(self) -> _Nesting:
+        if self._nesting.depth > limits.NESTING:
             raise limits.exceeded(self.token.span, "the code nests too deeply", limits.NESTING)
-        self._depth += 1
-        try:
-            yield
-        finally:
-            self._depth -= 1
+        return self._nesting
 
     def defer(self, end: int, rule: Callable[[Cursor], T], then: str = "") -> Lazy[T]:
         """Passes the tokens up to `end`, to parse them later."""

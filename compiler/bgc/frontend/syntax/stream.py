@@ -52,13 +52,17 @@ class Stream:
 
     def level(self, start: int, end: int) -> Iterator[int]:
         """The indices in a range that are not inside its brackets, and not closing ones."""
+        partner = self.partner
         while start < end:
             yield start
-            start = self.after(start)
+            start = self.after(start) if start in partner else start + 1
 
     def find(self, texts: tuple[str, ...], start: int, end: int) -> int:
         """The first of `texts` outside brackets, or `end`."""
-        return next((i for i in self.level(start, end) if self.texts[i] in texts), end)
+        for index in self.level(start, end):
+            if self.texts[index] in texts:
+                return index
+        return end
 
     def after_angles(self, opener: int, end: int) -> int | None:
         """Where the template arguments that `<` may open would end, told without names."""
