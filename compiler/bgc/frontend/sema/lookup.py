@@ -232,8 +232,9 @@ def _enclosing(type_: cpp.Class | cpp.Enum) -> Iterator[Scope]:
 
 
 def declared_before(cx: Context, functions: list[Function], use: Span) -> list[Function]:
-    """A template is analysed late, yet only its arguments' namespaces may add later functions."""
-    if use.file.library or not templates.is_instance(cx.scope):
+    """A template or lambda is analysed late, yet only its arguments may add later functions."""
+    in_lambda = cx.builder.function is not None and cx.builder.function.captures is not None
+    if use.file.library or not (in_lambda or templates.is_instance(cx.scope)):
         return functions
     earlier = [
         each

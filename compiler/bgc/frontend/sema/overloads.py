@@ -118,7 +118,10 @@ def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
     if any(order):
         return max(order) <= 0
     if one.library != other.library:
-        return other.library
+        own, library = (other, one) if one.library else (one, other)
+        # Only C's and CUDA's functions are sure to be no templates in nvcc's headers too.
+        is_plain = library.template is None and library.name.isidentifier()
+        return one is (library if own.template and is_plain else own)
     if (one.template is None) != (other.template is None):
         return one.template is None
     if one.template and other.template and one.template is not other.template:

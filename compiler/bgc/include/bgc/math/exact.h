@@ -101,6 +101,7 @@ __BGC_EXACT(__BGC_BINARY, nextafter)
 __BGC_OTHERS(float, f)
 __BGC_OTHERS(double, )
 inline float ldexp(float x, int n) { return ldexpf(x, n); }
+inline float scalbn(float x, int n) { return ldexpf(x, n); }
 inline float frexp(float x, int *exponent) { return frexpf(x, exponent); }
 template <class T> __bgc_math::real<T> ldexp(T x, int n) { return ldexp(double(x), n); }
 inline float modf(float x, float *whole) { return modff(x, whole); }
