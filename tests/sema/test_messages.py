@@ -39,6 +39,11 @@ IN_MAIN = {
 CASES = {
     **{f"__global__ void k(float *a, int n) {{ {k} }}": v for k, v in IN_A_KERNEL.items()},
     **{f"int main() {{ {k} }}\nvoid later() {{}}": v for k, v in IN_MAIN.items()},
+    "int *next();\nint main() { --§next(); }": ("not-assignable", "copy it to a variable"),
+    "#include <vector>\nint main() { std::vector<int> v(2); ++§v.data(); }": (
+        "not-assignable",
+        "copy it to a variable",
+    ),
     "void §main() {}": ("suspicious-code", "`int main()`"),
     "typedef void F(int); F §f;": ("unsupported-feature", "parameters out"),
     "#include <iostream>\nstruct Log : §std::streambuf {} log_;": (
@@ -53,6 +58,19 @@ CASES = {
         "unsupported-feature",
         "'B *'",
     ),
+    '#include <string>\nstd::string label = §std::string("n = ") + 65;': (
+        "invalid-operands",
+        "std::to_string",
+    ),
+    "struct B { virtual int f() const; }; struct D : B { int §f() override; };": (
+        "invalid-declaration",
+        "overrides nothing",
+    ),
+    "struct B { virtual int f() const = 0; }; struct D : B { int f(); };\nB *b = §new D;": (
+        "invalid-declaration",
+        "abstract",
+    ),
+    "struct B { virtual int f() = 0; };\nint main() { B §b; }": ("invalid-declaration", "abstract"),
     "§wchar_t letter;": ("unsupported-feature", "UTF-8"),
     "int main(int n, char **) { int a[n][n]; [§&a] { a[1][1] = 0; }(); }": (
         "unsupported-feature",

@@ -93,6 +93,8 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
             )
         arguments = [Argument(callee.receiver), *arguments]
     result = invoke(cx, function, arguments, span, _right_to_left(cx), not callee.qualified)
+    if isinstance(function.type.inner, tree.PointerTo):
+        result.may_be_iterator = False
     if function.never_returns and not span.file.library:  # So no `return` need follow.
         cx.builder.emit(ir.Perform(span, None, ir.BUILTINS["trap"], ()))
     return result
@@ -115,7 +117,7 @@ def _call_value(cx: Context, callee: Value, arguments: list[Argument], span: Spa
     steps += [pass_argument(cx, *pair) for pair in zip(arguments, type_.parameters, strict=False)]
     if type_.variadic:
         steps.append(_pack_variadic(cx, arguments[len(type_.parameters) :], span))
-    pointer, *operands = _in_order(cx, steps, 1, _right_to_left(cx))
+    pointer, *operands = in_order(cx, steps, 1, _right_to_left(cx))
     return emit_call(cx, pointer, operands, type_.result, span)
 
 
@@ -154,6 +156,7 @@ def invoke(
         message = f"call to the deleted function '{functions.describe(cx.unit, function)}'"
         raise error(codes.NO_MATCHING_FUNCTION, span, message)
     lookup.check_access(cx, function, span)
+    function = functions.for_side(function, cx.builder.side)
     steps: list[Step] = []
     if function.has_this:
         assert function.owner is not None
@@ -169,7 +172,7 @@ def invoke(
     steps += [pass_argument(cx, *pair) for pair in zip(arguments, types, strict=False)]
     if signature.variadic:
         steps.append(_pack_variadic(cx, arguments[len(types) :], span))
-    operands = _in_order(cx, steps, function.has_this and not infix, right_to_left)
+    operands = in_order(cx, steps, function.has_this and not infix, right_to_left)
     result = functions.result_type(cx.unit, function, span, cx.builder.side)
     if virtual and (slot := virtuals.slot(function)) is not None:
         operands[0] = cx.builder.spill(operands[0])
@@ -177,7 +180,7 @@ def invoke(
     return emit_call(cx, functions.callee(cx, function, span), operands, result, span)
 
 
-def _in_order(cx: Context, steps: list[Step], leading: int, right_to_left: bool) -> list[ir.Expr]:
+def in_order(cx: Context, steps: list[Step], leading: int, right_to_left: bool) -> list[ir.Expr]:
     if not right_to_left:
         return cx.builder.sequence(steps)
     results = cx.builder.sequence(steps[:leading] + steps[leading:][::-1])
@@ -272,7 +275,9 @@ def emit_call(
         return values.referent(result, returned, span)
     if isinstance(result, cpp.Class):
         return Value(result, span, Category.PRVALUE, builder.declare(returned.type, span, returned))
-    return Value(cpp.unqualified(result), span, Category.PRVALUE, known=returned)
+    value = Value(cpp.unqualified(result), span, Category.PRVALUE, known=returned)
+    value.may_be_iterator = isinstance(result, cpp.Pointer)
+    return value
 
 
 def convert_through(cx: Context, function: Function, source: Value) -> Value:

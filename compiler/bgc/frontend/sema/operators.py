@@ -152,7 +152,8 @@ def builtin(cx: Context, op: str, left: Value, right: Value, span: Span) -> Valu
             wide = index if index.type == ir.I32 else values.convert(index, ir.I64)
             index = values.unary("-", wide, span)
         result = advance(first, conversions.read(cx, left), index, span)
-        return Value(first, span, Category.PRVALUE, known=result)
+        may_be_iterator = left.may_be_iterator
+        return Value(first, span, Category.PRVALUE, known=result, may_be_iterator=may_be_iterator)
     if (
         op == "-"
         and isinstance(first, cpp.Pointer)
@@ -210,6 +211,8 @@ def _invalid(op: str, left: Value, right: Value, span: Span) -> Rejected:
     names = [type_.info.name for type_ in types if isinstance(type_, cpp.Class)]
     if op in ("<<", ">>") and names and names[0].endswith("stream") and cpp.is_scalar(types[1]):
         hint = "write with `cout << x`, and read with `cin >> x`"
+    elif op == "+" and "std::string" in names and any(map(cpp.is_arithmetic, types)):
+        hint = "turn the number into text with `std::to_string`"
     elif {"uint3", "dim3"}.intersection(names):
         hint = "choose one of its parts: `.x`, `.y` or `.z`"
     elif names:

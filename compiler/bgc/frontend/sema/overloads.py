@@ -118,7 +118,10 @@ def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
     if any(order):
         return max(order) <= 0
     if one.library != other.library:
-        return other.library
+        own, library = (other, one) if one.library else (one, other)
+        # Only C's and CUDA's functions are sure to be no templates in nvcc's headers too.
+        is_plain = library.template is None and library.name.isidentifier()
+        return one is (library if own.template and is_plain else own)
     if (one.template is None) != (other.template is None):
         return one.template is None
     if one.template and other.template and one.template is not other.template:
@@ -283,11 +286,11 @@ def list_constructor(
 ) -> tuple[Function, list[Argument]] | None:
     """The constructor for a list in braces, and its arguments: the list, or its items."""
     classes.define(info)
-    if source.items:
-        whole = [Argument(source)]
-        takers = [each for each in info.constructors if _takes_list(cx, each)]
-        if found := best(cx, takers, whole):
-            return found[0], whole
+    if not source.items and (found := best(cx, info.constructors, [])):
+        return found[0], []
+    whole = [Argument(source)]
+    if found := best(cx, [each for each in info.constructors if _takes_list(cx, each)], whole):
+        return found[0], whole
     nested = len(source.items) == 1 and isinstance(source.items[0].operand, BracedList)
     usable = [
         each

@@ -20,6 +20,7 @@ from bgc.frontend.sema import (
     statics,
     typenames,
     values,
+    virtuals,
 )
 from bgc.frontend.sema.builder import Cleanup
 from bgc.frontend.sema.context import Context, error
@@ -64,7 +65,9 @@ def declared_type(
     variable_length: bool = False,
 ) -> cpp.Type:
     written = declarator.type
-    if typenames.find_auto(written) is not None and arguments:
+    if given := _named_for_decltype(cx, declarator):
+        type_ = typenames.declared_type(cx, given)
+    elif typenames.find_auto(written) is not None and arguments:
         source = arguments[0]
         in_braces = declarator.initializer is not None and declarator.initializer.form == "{"
         if in_braces and isinstance(source.operand, BracedList) and len(source.operand.items) == 1:
@@ -80,6 +83,16 @@ def declared_type(
         )
     type_ = aggregates.sized(cx, type_, arguments)
     return cpp.qualified(type_, cpp.CONST) if "constexpr" in node.specifiers else type_
+
+
+def _named_for_decltype(cx: Context, declarator: tree.Declarator) -> tree.Expr | None:
+    """The `x` of `decltype(auto) y = x`, which gives its declared type and no reference."""
+    type_, initializer = declarator.type, declarator.initializer
+    if not isinstance(type_, tree.Decltype) or type_.operand or initializer is None:
+        return None
+    written = cx.parse(initializer.arguments)
+    is_named = len(written) == 1 and isinstance(written[0], tree.NameExpr | tree.MemberAccess)
+    return written[0] if is_named else None
 
 
 def declare_with(
@@ -141,6 +154,7 @@ def _local(
     builder = cx.builder
     if not isinstance(type_, cpp.Reference):
         typenames.require_complete(type_, span)
+        virtuals.require_concrete(cx, type_, span)
     variable = ir.Variable(name, cpp.lower(type_), span, align=align)
     entity = Object(type_, values.var(variable, span), span, builder=builder)
     if builder.elided == span and builder.result_place is not None:
