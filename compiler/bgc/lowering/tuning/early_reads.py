@@ -36,12 +36,16 @@ def read_early(
     kernel = with_body(kernel, unshare(kernel.body or ()))
     facts, written = analyze_ranges(kernel, known), buffers.written_by(*kernel.body or ())
 
-    def body(statements: ir.Body) -> ir.Body:
+    def inside(statement: ir.Stmt, in_loop: bool) -> ir.Stmt:
+        in_loop |= isinstance(statement, ir.Loop)
+        return walk.map_bodies(statement, lambda each: body(each, in_loop))
+
+    def body(statements: ir.Body, in_loop: bool = False) -> ir.Body:
         out: list[ir.Stmt] = []
-        for run in _runs(statements, buffers):
+        for run in _runs(statements, buffers, in_loop):
             rehearsal = _Rehearsal(buffers, facts, written, halves)
             rehearsed = rehearsal.ahead_of(run) if len(run) > 1 else None
-            out += rehearsed or (walk.map_bodies(each, body) for each in run)
+            out += rehearsed or (inside(each, in_loop) for each in run)
         return tuple(out)
 
     return with_body(kernel, body(kernel.body or ()))
@@ -61,11 +65,14 @@ def is_exchange(statement: ir.Stmt) -> bool:
     return performs(statement, "subgroup_shuffle", "subgroup_ballot")
 
 
-def lets_reads_pass(operation: ir.Perform) -> bool:
+def lets_reads_pass(operation: ir.Perform, in_loop: bool = True) -> bool:
+    """Elsewhere than in a loop, passing a barrier loses as often as it gains."""
+    if performs(operation, "barrier"):
+        return in_loop
     return operation.builtin.effect is ir.Effect.ATOMIC or is_exchange(operation)
 
 
-def _runs(body: ir.Body, buffers: Buffers) -> Iterator[ir.Body]:
+def _runs(body: ir.Body, buffers: Buffers, in_loop: bool) -> Iterator[ir.Body]:
     """Straight code with a few reads. Any other statement is a run of its own."""
     run: list[ir.Stmt] = []
     words = 0
@@ -75,7 +82,7 @@ def _runs(body: ir.Body, buffers: Buffers) -> Iterator[ir.Body]:
             for place, access in accesses_in(statement)
             if not access.writes and buffers.holding(place)
         )
-        if not all(map(_is_straight, walk.statements([statement]))):
+        if not all(_is_straight(each, in_loop) for each in walk.statements([statement])):
             more = MOST_WORDS_AT_ONCE + 1
         if words + more > MOST_WORDS_AT_ONCE:
             yield tuple(run)
@@ -85,9 +92,9 @@ def _runs(body: ir.Body, buffers: Buffers) -> Iterator[ir.Body]:
     yield tuple(run)
 
 
-def _is_straight(statement: ir.Stmt) -> bool:
+def _is_straight(statement: ir.Stmt, in_loop: bool) -> bool:
     if isinstance(statement, ir.Perform):
-        return lets_reads_pass(statement)
+        return lets_reads_pass(statement, in_loop)
     is_volatile = any(access.volatile for _, access in accesses_in(statement))
     return not (is_volatile or isinstance(statement, Jump | ir.Loop | ir.Block | ir.Switch))
 
@@ -182,8 +189,8 @@ class _Rehearsal:
     def _pass_over(self, statement: ir.Stmt) -> None:
         self._unknown.update(map(written_variable, walk.statements([statement])))
         self._unknown.update(self._buffers.written_by(statement))
-        # After an exchange, lanes may take it that the others' stores are done.
-        if any(map(is_exchange, walk.statements([statement]))):
+        # After an exchange or a barrier, threads may take it that the others' stores are done.
+        if any(is_exchange(s) or performs(s, "barrier") for s in walk.statements([statement])):
             self._unknown.update(self._written)
 
     def _is_known(self, node: ir.Expr | ir.Place, may_read: bool = False) -> bool:

@@ -96,6 +96,9 @@ def ask_to_overlap(body: ir.Body, buffers: Buffers, facts: RangeFacts) -> ir.Bod
         if exchanges and (math.isinf(most_turns[loop.label]) or not _counts_alike(loop, facts)):
             return [loop]
         stored = buffers.count_stores((loop,))
+        meets = any(performs(each, "barrier") for each in inside)
+        if meets and not _reads_can_pass_barriers(loop, body, buffers, facts):
+            return [loop]
         held = ((place, buffers.holding(place)) for place, _ in accesses_in(loop))
         sizes = [place.type.size for place, buffer in held if buffer and buffer not in stored]
         turns = min(_MOST_TURNS_OVERLAPPED, MOST_WORDS_AT_ONCE // len(sizes)) if sizes else 0
@@ -153,6 +156,16 @@ def _may_be_pass(loop: ir.Loop, facts: RangeFacts) -> bool:
         case ir.Binary(right=ir.Const()) if not reads_memory(loop.condition):
             return facts.most_turns(loop) <= _MOST_TURNS_IN_PASS
     return False
+
+
+def _reads_can_pass_barriers(
+    loop: ir.Loop, kernel: ir.Body, buffers: Buffers, facts: RangeFacts
+) -> bool:
+    written = buffers.written_by(*kernel)
+    reads = [p for p, access in accesses_in(loop) if buffers.holding(p) and not access.writes]
+    return not buffers.fenced and all(
+        buffers.holding(place) not in written and buffers.is_proved(place, facts) for place in reads
+    )
 
 
 def _counts_alike(loop: ir.Loop, facts: RangeFacts) -> bool:
