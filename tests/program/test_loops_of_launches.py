@@ -20,14 +20,23 @@ COUNTING = """__global__ void k(int *n) { ++*n; }
         }
         printf("%%d", h);
     }"""
+IN_A_GRAPH = COUNTING.replace("k<<<1, 1>>>(d);", "cudaGraphLaunch(instance, stream);").replace(
+    "while (",
+    """cudaStream_t stream; cudaGraph_t graph; cudaGraphExec_t instance;
+    cudaStreamCreate(&stream); cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    k<<<1, 1, 0, stream>>>(d);
+    cudaStreamEndCapture(stream, &graph); cudaGraphInstantiate(&instance, graph, 0);
+    while (""",
+)
 
 
-def test_more_launches_make_no_more_switches_of_thread(monkeypatch):
+@pytest.mark.parametrize("source", [COUNTING, IN_A_GRAPH], ids=["plain", "graph"])
+def test_more_launches_make_no_more_switches_of_thread(monkeypatch, source):
     switches, call_back = [], Worker.call_back
     monkeypatch.setattr(Worker, "call_back", lambda *a: switches.append(1) or call_back(*a))
-    assert run_cuda(COUNTING % 2) == "2"
+    assert run_cuda(source % 2) == "2"
     few = len(switches)
-    assert run_cuda(COUNTING % 50) == "50"
+    assert run_cuda(source % 50) == "50"
     assert len(switches) == 2 * few
 
 

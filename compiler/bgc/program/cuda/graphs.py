@@ -233,7 +233,7 @@ def _topology(nodes: list[Node]) -> list[set[int | None]]:
     return [{numbers.get(each) for each in node.after} for node in nodes]
 
 
-@cuda_call("__bgc_start_graph")
+@cuda_call("__bgc_start_graph", quick=True)
 def start(process: Process, instance: int, handle: int) -> None:
     gpu, stream = process.gpu, process.gpu.stream(handle)
     steps = [step for each in _find(process, Executable, instance).steps.values() for step in each]
@@ -243,23 +243,29 @@ def start(process: Process, instance: int, handle: int) -> None:
         gpu.graph_steps.extend(steps)
 
 
-@supplies("__bgc_resume_graph")
+@supplies("__bgc_resume_graph", quick=True)
 def resume(process: Process, call: int) -> bool:
-    """Goes on as far as a host function, which the program itself must call."""
-    gpu = process.gpu
+    """Goes on as far as a host function, which the program itself must call.
+
+    A repeat on the CPU stays on WebAssembly's thread, as it does outside a graph.
+    """
+    gpu, call_back = process.gpu, process.machine.processor.call_back
     while gpu.graph_steps:
         step = gpu.graph_steps.popleft()
         if isinstance(step, HostCall):
-            gpu.perform(gpu.device.synchronize)
+            call_back(partial(gpu.perform, gpu.device.synchronize))
             process.memory.store("QQ", call, *step)
             return True
+        if isinstance(step, KernelStep) and gpu.device.repeats_on_cpu(step.request):
+            gpu.perform(partial(gpu.run_kernels, [step.request]))
+            continue
         if isinstance(step, KernelStep):
             requests = [step.request]
             while gpu.graph_steps and isinstance(following := gpu.graph_steps[0], KernelStep):
                 requests.append(following.request)
                 gpu.graph_steps.popleft()
             step = partial(gpu.run_kernels, requests, in_graph=True)
-        gpu.perform(step)
+        call_back(partial(gpu.perform, step))
     return False
 
 
