@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -36,6 +37,7 @@ from bgc.frontend.syntax import tree
 
 # Larger than any likely constant, so that it stands for an unknown value.
 _OPAQUE_NUMBER = 1_000_003
+_NEAR_OPAQUE = frozenset(range(_OPAQUE_NUMBER - 2, _OPAQUE_NUMBER + 32))  # Such as `N - 1`.
 
 
 def _matcher(
@@ -293,13 +295,30 @@ def _opaque(unit: Unit, parameters: list[tree.TemplateParameter]) -> tuple[Entit
 
 
 def in_opaque_class(cx: Context) -> bool:
-    """Whether this is a class that was made for opaque arguments, only to see its constructors."""
-    arguments = templates.flattened(cx.scope.owner.arguments) if cx.scope.owner else ()
-    return any(
-        (isinstance(each, TypeName) and each.type in cx.unit.opaque_types)
-        or each == Constant(cpp.INT, _OPAQUE_NUMBER + 2 * index)
-        for index, each in enumerate(arguments)
-    )
+    """Whether this class exists only because a template was tried on opaque arguments."""
+    return cx.scope.owner is not None and has_opaque(cx.unit, [cpp.Class(cx.scope.owner)])
+
+
+def has_opaque(unit: Unit, types: Iterable[cpp.Type]) -> bool:
+    """Whether any of these is built from an opaque argument, at any depth."""
+    pending, seen = list(types), set()
+    for type_ in pending:
+        match type_:
+            case cpp.Pointer(inner) | cpp.Reference(inner) | cpp.Array(inner):
+                pending.append(inner)
+            case cpp.Function(result, parameters):
+                pending += [result, *parameters]
+            case cpp.Class(info) if info not in seen:
+                seen.add(info)
+                if cpp.Class(info) in unit.opaque_types:
+                    return True
+                owners = filter(None, (scope.owner for scope in info.scope.outward()))
+                for each in templates.flattened(a for owner in owners for a in owner.arguments):
+                    if isinstance(each, TypeName):
+                        pending.append(each.type)
+                    elif isinstance(each, Constant) and each.value in _NEAR_OPAQUE:
+                        return True
+    return False
 
 
 def is_narrower(

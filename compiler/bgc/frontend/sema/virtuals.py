@@ -42,7 +42,8 @@ def require_concrete(cx: Context, type_: cpp.Type, span: Span) -> None:
     """For a whole object. A base may be abstract."""
     inner = cpp.innermost(type_)
     for function in inner.info.virtuals if isinstance(inner, cpp.Class) else ():
-        if function.pure and not cx.unit.errors:
+        # The table does not show it when an implicit assignment overrides one.
+        if function.pure and function.identifier != "operator=" and not cx.unit.errors:
             message = f"{cpp.quote(inner)} is abstract: its '{function.identifier}' is pure virtual"
             hint = "override it with the same parameters and `const`, or use a class that does"
             raise error(codes.INVALID_DECLARATION, span, message, hint)
