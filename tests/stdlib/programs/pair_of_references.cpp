@@ -33,4 +33,9 @@ int main() {
     std::tie(owner, b) = std::make_pair(std::make_unique<int>(*owner + 2), 6);
     std::tuple<std::unique_ptr<int>, int> taken = std::make_pair(std::move(owner), 7);
     printf("%d %d %d\n", a, b, *std::get<0>(taken));
+
+    std::tuple<std::pair<int, int>> whole(std::make_pair(1, 2)), copied(std::as_const(std::get<0>(whole)));
+    whole = std::make_pair(3, 4);
+    auto [number, inner] = std::make_tuple(5, std::make_pair(6, 7));
+    printf("%d %d %d\n", std::get<0>(whole).second, std::get<0>(copied).second, number + inner.second);
 }
