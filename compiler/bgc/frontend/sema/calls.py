@@ -15,6 +15,7 @@ from bgc.frontend.sema import (
     exceptions,
     expressions,
     functions,
+    guides,
     initialization,
     lifetimes,
     lints,
@@ -28,7 +29,7 @@ from bgc.frontend.sema import (
     wrappers,
 )
 from bgc.frontend.sema.context import Context, error
-from bgc.frontend.sema.entities import Function, Overloads, Provided, Special, Template, TypeName
+from bgc.frontend.sema.entities import Function, Overloads, Provided, Special, TypeName
 from bgc.frontend.sema.values import Argument, Category, FunctionSet, Operand, Value
 from bgc.frontend.syntax import tree
 
@@ -46,7 +47,7 @@ def call(cx: Context, node: tree.Call) -> Value:
         entity = lookup.maybe(cx, name)
         if isinstance(entity, Provided) and provided.is_callable(entity.name):
             return provided.call(cx, entity.name, expressions.arguments(cx, node.arguments), span)
-        if isinstance(entity, TypeName) or (isinstance(entity, Template) and entity.is_class):
+        if isinstance(entity, TypeName) or guides.can_deduce(cx, entity):
             type_ = tree.NamedType(name.span, name)
             return casts.construct(cx, tree.Construct(span, type_, node.arguments, False))
         if entity is None and len(name.parts) == 1:

@@ -11,8 +11,8 @@ from bgc.frontend.sema import (
     constants,
     conversions,
     cpp,
-    deduction,
     expressions,
+    guides,
     initialization,
     ranking,
     typenames,
@@ -40,7 +40,7 @@ def construct(cx: Context, node: tree.Construct) -> Value:
         arguments = arguments if designated else [Argument(BracedList(node.span, arguments))]
     else:
         arguments = initialization.in_parentheses(arguments)
-    type_ = deduction.for_class(cx, node.type, arguments) or typenames.resolve(cx, node.type)
+    type_ = guides.deduce(cx, node.type, arguments) or typenames.resolve(cx, node.type)
     if len(arguments) == 1 and not node.braced:
         return _convert(cx, arguments[0], type_, "", node.span)
     if isinstance(type_, cpp.Void):

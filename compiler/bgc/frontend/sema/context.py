@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import field, replace
 from typing import Any, NamedTuple, TypeVar
@@ -157,7 +157,7 @@ class Unit:
                 raise CompileError(*self.errors)
 
     @contextmanager
-    def recovering(self, span: Span) -> Iterator[None]:
+    def recovering(self, span: Span, excused: Callable[[], bool] | None = None) -> Iterator[None]:
         """Reports an error in the statement or declaration at `span`, and carries on."""
         outer = self.origin
         if not span.file.library:
@@ -165,7 +165,7 @@ class Unit:
         try:
             yield
         except Rejected as rejection:
-            for diagnostic in rejection.diagnostics:
+            for diagnostic in () if excused and excused() else rejection.diagnostics:
                 self.report(diagnostic)
         finally:
             self.origin = outer

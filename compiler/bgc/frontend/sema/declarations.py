@@ -16,6 +16,7 @@ from bgc.frontend.sema import (
     deduction,
     enums,
     expressions,
+    guides,
     lookup,
     prototypes,
     templates,
@@ -96,7 +97,7 @@ def declare(cx: Context, node: tree.Decl) -> None:
         case tree.Template():
             templates.declare(cx, node)
         case tree.DeductionGuide():
-            templates.declare_guide(cx, node, None)
+            guides.declare(cx, node, None)
         case tree.Namespace():
             scope = cx.scope
             for name in node.names:

@@ -35,8 +35,8 @@ from bgc.frontend.sema.matching import Matcher
 from bgc.frontend.sema.values import Argument, BracedList, FunctionSet, Operand
 from bgc.frontend.syntax import tree
 
-# Larger than any likely constant, so that it stands for an unknown value.
-_OPAQUE_NUMBER = 1_000_003
+# Far from any round number or favourite prime, so that it stands for an unknown value.
+_OPAQUE_NUMBER = 1_348_740
 _NEAR_OPAQUE = frozenset(range(_OPAQUE_NUMBER - 2, _OPAQUE_NUMBER + 32))  # Such as `N - 1`.
 
 
@@ -106,7 +106,7 @@ def _match_list(cx: Context, matcher: Matcher, pattern: tree.TypeExpr, source: B
     return all(_match_operand(cx, matcher, element, item.operand) for item in source.items)
 
 
-def _match_call(
+def match_call(
     cx: Context, matcher: Matcher, type_: tree.FunctionOf, arguments: list[Argument]
 ) -> bool:
     for index, parameter in enumerate(type_.parameters):
@@ -132,7 +132,7 @@ def for_call(
         matcher = _matcher(cx.unit, function, explicit)
         return (
             _specialize(cx, function, matcher)
-            if _match_call(cx, matcher, function.type, arguments)
+            if match_call(cx, matcher, function.type, arguments)
             else None
         )
     except Rejected:
@@ -196,60 +196,6 @@ def for_auto(cx: Context, written: tree.TypeExpr, source: Argument) -> cpp.Type:
     return typenames.resolve(inner, written)
 
 
-def for_class(
-    cx: Context, written: tree.TypeExpr, arguments: list[Argument] | None
-) -> cpp.Type | None:
-    """The class that a template's bare name means, as its constructors' arguments imply."""
-    template = bare_class_template(cx, written)
-    if template is None:
-        return None
-    arguments = arguments or []
-    listed = arguments[0].operand if len(arguments) == 1 else None
-    attempts = [arguments, listed.items] if isinstance(listed, BracedList) else [arguments]
-    if guides := overloads.best(cx, template.guides, attempts[-1]):
-        return functions.signature(cx.unit, guides[0]).result
-    first = attempts[-1][0].type if len(attempts[-1]) == 1 else None
-    if isinstance(first, cpp.Class) and first.info.template is template:
-        return cpp.unqualified(first)
-    for attempt in attempts:
-        for constructor in _written_constructors(cx, template):
-            matcher = Matcher(
-                cx.unit.context(template.scope), (each.name for each in template.parameters)
-            )
-            if len(constructor.parameters) >= len(attempt) and _match_call(
-                cx, matcher, constructor, attempt
-            ):
-                given = [matcher.found.get(each.name) for each in template.parameters]
-                if found := _deduced_class(cx, template, given, written):
-                    return found
-    nothing: list[Entity | None] = [None] * len(template.parameters)
-    return None if attempts[-1] else _deduced_class(cx, template, nothing, written)
-
-
-def _deduced_class(
-    cx: Context, template: Template, given: list[Entity | None], written: tree.TypeExpr
-) -> cpp.Type | None:
-    pairs = zip(given, template.parameters, strict=True)
-    if not all(found or each.default for found, each in pairs):
-        return None
-    instance = templates.instance(cx, template, given, written.span)
-    return instance.type if isinstance(instance, TypeName) else None
-
-
-def bare_class_template(cx: Context, written: tree.TypeExpr) -> Template | None:
-    if not isinstance(written, tree.NamedType) or written.name.parts[-1].arguments is not None:
-        return None
-    template = lookup.maybe(cx, written.name)
-    return template if isinstance(template, Template) and template.is_class else None
-
-
-def _written_constructors(cx: Context, template: Template) -> list[tree.FunctionOf]:
-    opaque = templates.instance(cx, template, _opaque(cx.unit, template.parameters), template.span)
-    assert isinstance(opaque, TypeName) and isinstance(opaque.type, cpp.Class)
-    classes.define(opaque.type.info)
-    return [each.type for each in opaque.type.info.constructors if each.special is None]
-
-
 def for_specialization(
     unit: Unit, template: Template, candidate: Specialization, arguments: tuple[Entity, ...]
 ) -> tuple[Entity, ...] | None:
@@ -279,7 +225,7 @@ def _substituted(
     return templates.complete_arguments(cx, template.parameters, given, template.scope, NOWHERE)
 
 
-def _opaque(unit: Unit, parameters: list[tree.TemplateParameter]) -> tuple[Entity, ...]:
+def opaque(unit: Unit, parameters: list[tree.TemplateParameter]) -> tuple[Entity, ...]:
     """Arguments about which nothing is known."""
     result: list[Entity] = []
     for index, parameter in enumerate(parameters):
@@ -326,7 +272,7 @@ def is_narrower(
 ) -> bool:
     """Whether everything that fits the first specialisation fits the second."""
     try:
-        arguments = _substituted(unit, template, first, _opaque(unit, first.parameters))
+        arguments = _substituted(unit, template, first, opaque(unit, first.parameters))
     except Rejected:
         return False
     return for_specialization(unit, template, second, arguments) is not None
@@ -336,7 +282,7 @@ def opaque_parameters(unit: Unit, function: Function) -> list[cpp.Type | None]:
     """A template's parameter types, with None for one that needs to know its arguments."""
     parameters = function.template_parameters or []
     cx = unit.context(
-        templates.bind(parameters, _opaque(unit, parameters), function.scope)
+        templates.bind(parameters, opaque(unit, parameters), function.scope)
     ).unevaluated()
     types: list[cpp.Type | None] = []
     for parameter in function.type.parameters:
@@ -354,7 +300,7 @@ def constraints(unit: Unit, function: Function) -> list[cpp.Type | list[str | in
     Where a type needs to know the arguments, it is its words, with parameters by their number.
     """
     parameters = function.template_parameters or []
-    scope = templates.bind(parameters, _opaque(unit, parameters), function.scope)
+    scope = templates.bind(parameters, opaque(unit, parameters), function.scope)
     names = [each.name for each in parameters] + [each.name for each in function.type.parameters]
     found: list[cpp.Type | list[str | int]] = []
     for written in filter(None, [function.type.inner, *(each.type for each in parameters)]):

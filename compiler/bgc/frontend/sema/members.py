@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
@@ -10,6 +11,7 @@ from bgc.frontend.sema import (
     constants,
     cpp,
     declarations,
+    deduction,
     layout,
     lookup,
     packs,
@@ -39,21 +41,22 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
     info.is_union = node.keyword == "union"
     body = _Body(info, "private" if node.keyword == "class" else "public")
     mark = len(unit.log)
+    excused = partial(deduction.in_opaque_class, cx)  # Real arguments may have what these lack.
     for base in node.bases:
-        with unit.recovering(base.span):
+        with unit.recovering(base.span, excused):
             for inner in _expanded(cx, base):
                 _base(inner, info, base)
     for member in node.members or ():
-        with unit.recovering(member.span):
+        with unit.recovering(member.span, excused):
             try:
                 _member(cx, body, cx.parse(member))
             except Rejected:
                 declarations.poison(cx, member.declares or ())
                 raise
-    with unit.recovering(node.span):
+    with unit.recovering(node.span, excused):
         virtuals.inherit(cx, info, body.methods)
         special_members.declare(cx, info)
-    with unit.recovering(node.span):
+    with unit.recovering(node.span, excused):
         align, packing = 0, None
         try:
             align, packing = typenames.alignment(cx, node.attributes), _packing(cx, body, node)

@@ -58,7 +58,7 @@ def _consider(
     explicit: list[Entity] | None,
     user: bool,
 ) -> _Candidate | _Failure:
-    if problem := _wrong_count(function, len(arguments)):
+    if problem := wrong_count(function, len(arguments)):
         return _Failure(problem)
     if function.template_parameters is not None:
         deduced = deduction.for_call(cx, function, explicit or [], arguments)
@@ -94,7 +94,7 @@ def _consider(
     return _Candidate(function, ranks)
 
 
-def _wrong_count(function: Function, given: int) -> str:
+def wrong_count(function: Function, given: int) -> str:
     """Judged from the declarator alone, so that most overloads need no analysis."""
     if function.signature is not None and function.special is not None:
         least = most = len(function.signature.parameters)
@@ -188,7 +188,7 @@ def _no_match(
     arguments: list[Argument],
     span: Span,
 ) -> Rejected:
-    near = [pair for pair in failures if not _wrong_count(pair[0], len(arguments))] or failures
+    near = [pair for pair in failures if not wrong_count(pair[0], len(arguments))] or failures
     labels = [Label(f.span, f"declared here: {why.reason}") for f, why in near if not f.library]
     if not near or len({failure.reason for _, failure in near}) > 1:
         given = ", ".join(conversions.describe(argument.operand) for argument in arguments)
@@ -289,7 +289,7 @@ def list_constructor(
     if not source.items and (found := best(cx, info.constructors, [])):
         return found[0], []
     whole = [Argument(source)]
-    if found := best(cx, [each for each in info.constructors if _takes_list(cx, each)], whole):
+    if found := best(cx, [each for each in info.constructors if takes_list(cx, each)], whole):
         return found[0], whole
     nested = len(source.items) == 1 and isinstance(source.items[0].operand, BracedList)
     usable = [
@@ -301,8 +301,8 @@ def list_constructor(
     return (found[0], source.items) if found else None
 
 
-def _takes_list(cx: Context, function: Function) -> bool:
-    if _wrong_count(function, 1):
+def takes_list(cx: Context, function: Function) -> bool:
+    if wrong_count(function, 1):
         return False
     if function.template_parameters is not None:
         written = function.type.parameters[0].type

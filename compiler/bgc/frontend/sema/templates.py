@@ -14,6 +14,7 @@ from bgc.frontend.sema import (
     deduction,
     expressions,
     functions,
+    guides,
     lookup,
     members,
     overloads,
@@ -71,7 +72,7 @@ def declare(cx: Context, node: tree.Template) -> None:
         cx.unit.explicit_instantiations.append((cx.scope, node.declaration))
     headers, declaration = parse(cx, node)
     if isinstance(declaration, tree.DeductionGuide):
-        declare_guide(cx, declaration, headers[-1])
+        guides.declare(cx, declaration, headers[-1])
         return
     if not isinstance(declaration, tree.Declaration):
         raise error(codes.INVALID_DECLARATION, node.span, "this cannot be a template")
@@ -134,17 +135,6 @@ def _check_pattern(cx: Context, pattern: Sequence[packs.Pattern], unknown: set[s
 def _nested_outside(name: tree.Name) -> Rejected:
     what = "defining a class template's nested class, or a member of that, outside the template"
     return unsupported(name.span, what, "move it inside")
-
-
-def declare_guide(cx: Context, node: tree.DeductionGuide, parameters: Parameters | None) -> None:
-    template = lookup.resolve(cx, node.name)
-    if not isinstance(template, Template):
-        message = f"'{node.name.span.text}' is not a class template, so it has no deduction guides"
-        raise error(codes.INVALID_DECLARATION, node.name.span, message)
-    name, both_sides = template.identifier, frozenset({"__host__", "__device__"})
-    guide = Function(name, name, node.name.span, cx.scope, node.type, both_sides)
-    guide.template_parameters = parameters
-    template.guides.append(guide)
 
 
 def _qualifying_template(cx: Context, name: tree.Name) -> Template | None:

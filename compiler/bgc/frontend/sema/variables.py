@@ -14,6 +14,7 @@ from bgc.frontend.sema import (
     conversions,
     cpp,
     deduction,
+    guides,
     initialization,
     lifetimes,
     lookup,
@@ -53,7 +54,7 @@ def needs_initializer_first(cx: Context, written: tree.TypeExpr) -> bool:
     return (
         typenames.find_auto(written) is not None
         or (isinstance(written, tree.ArrayOf) and written.count is None)
-        or deduction.bare_class_template(cx, written) is not None
+        or guides.bare_template(cx, written) is not None
     )
 
 
@@ -74,11 +75,11 @@ def declared_type(
             source = source.operand.items[0]
         type_ = deduction.for_auto(cx, written, source)
     elif isinstance(written, tree.Qualified) and (
-        deduced := deduction.for_class(cx, written.inner, arguments)
+        deduced := guides.deduce(cx, written.inner, arguments)
     ):
         type_ = cpp.qualified(deduced, cpp.CONST * written.const)
     else:
-        type_ = deduction.for_class(cx, written, arguments) or typenames.resolve(
+        type_ = guides.deduce(cx, written, arguments) or typenames.resolve(
             cx, written, variable_length
         )
     type_ = aggregates.sized(cx, type_, arguments)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bgc.frontend import limits
 from bgc.frontend.preprocess.tokens import NAME, STRING, UNROLL
-from bgc.frontend.syntax import keywords
+from bgc.frontend.syntax import keywords, tree
 from bgc.frontend.syntax.stream import Stream
 
 _WITH_OPERAND = keywords.ATTRIBUTES | keywords.DECLTYPE | {"noexcept", "throw"}
@@ -112,6 +112,10 @@ def scan_declaration(stream: Stream, start: int, end: int) -> tuple[int, tuple[s
         name = start + 1 if "=" in texts[start:last] else last - 1
         named = word == "using" and texts[start + 1] != "namespace" and stream.is_identifier(name)
         return min(last + 1, end), (texts[name],) if named else None
+    if texts[start + 1] == "(" and stream.is_identifier(start):
+        after = stream.after(start + 1)
+        if after < end and texts[after] == "->":
+            return min(stream.find((";",), after, end) + 1, end), (tree.guides_of(word),)
     scan = _Scan(stream, end)
     stop = scan.run(start)
     sure = scan.names and word not in ("friend", "template")

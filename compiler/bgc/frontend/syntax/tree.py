@@ -632,6 +632,11 @@ class DeductionGuide:
     type: FunctionOf
 
 
+def guides_of(identifier: str) -> str:
+    """The name that a template's guides declare, so that the library's wait until one is needed."""
+    return f"guides of {identifier}"
+
+
 Decl = (
     DeductionGuide
     | Declaration

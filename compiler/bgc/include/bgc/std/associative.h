@@ -2,6 +2,13 @@
 #pragma once
 #include <bgc/std/nodes.h>
 
+#define __BGC_SET_GUIDES(name) \
+    __BGC_RANGE_GUIDE(name) template <class Key> name(initializer_list<Key>) -> name<Key>;
+#define __BGC_MAP_GUIDES(name)                                                                           \
+    template <class It, class Item = __value_of<It>>                                                     \
+    name(It, It) -> name<remove_const_t<typename Item::first_type>, typename Item::second_type>;         \
+    template <class Key, class T> name(initializer_list<pair<Key, T>>) -> name<remove_const_t<Key>, T>;
+
 namespace std {
 template <class Key, class T> using __shown = conditional_t<is_same_v<Key, T>, const T, T>;
 

@@ -28,6 +28,8 @@ template <class It, class Tag>
 constexpr bool __is_at_least = __bgc_is_base_of<Tag, typename iterator_traits<It>::iterator_category>;
 // Keeps `vector<int>(5, 1)` from being taken for a range.
 template <class It> using __if_iterator = enable_if_t<!is_arithmetic_v<It>>;
+// Lets a container's type of item be deduced from a range.
+#define __BGC_RANGE_GUIDE(name) template <class It, class = __if_iterator<It>> name(It, It) -> name<__value_of<It>>;
 
 template <class It> constexpr ptrdiff_t distance(It first, It last) {
     if constexpr (__is_at_least<It, random_access_iterator_tag>) return last - first;
