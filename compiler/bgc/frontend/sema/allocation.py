@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
@@ -9,6 +11,7 @@ from bgc.frontend.sema import (
     aggregates,
     calls,
     classes,
+    conditionals,
     conversions,
     cpp,
     exceptions,
@@ -73,10 +76,16 @@ def _is_null(pointer: ir.Expr, span: Span) -> ir.Expr:
     return values.binary("==", pointer, values.const(pointer.type, 0, span), span)
 
 
+def _is_set(pointer: ir.Expr, span: Span) -> ir.Expr:
+    return values.unary("!", _is_null(pointer, span), span)
+
+
 def new(cx: Context, node: tree.New) -> Value:
     span, builder = node.span, cx.builder
     placement = [expressions.value(cx, each) for each in node.placement]
+    depth = len(builder.cleanups)
     arguments = None if node.arguments is None else expressions.arguments(cx, node.arguments)
+    temporaries = slice(depth, len(builder.cleanups))
     if node.braced:
         arguments = [Argument(BracedList(span, arguments or []))]
     elif arguments:
@@ -91,24 +100,30 @@ def new(cx: Context, node: tree.New) -> Value:
     total = values.binary("+", size, values.const(ir.U64, cookie, span), span)
     own = _users_operator(cx, "new" + "[]" * (count is not None), type_, node.rooted, span)
     given = [Argument(each) for each in (values.scalar(cpp.SIZE, total), *placement)]
-    if own and overloads.best(cx, own.functions, given):
+    may_be_null = False
+    if own and (chosen := overloads.best(cx, own.functions, given)):
         memory = builder.spill(conversions.read(cx, calls.by_name(cx, own, given, span)))
+        may_be_null = bool(chosen[0].type.noexcept)
     elif placement and isinstance(cpp.decayed(placement[0].type), cpp.Pointer):
         memory, cookie = builder.spill(conversions.read(cx, placement[0])), 0
     else:
-        memory = malloc(cx, total, span)
+        memory, may_be_null = malloc(cx, total, span), bool(placement)
         if builder.on_host and not placement:
             with builder.capture() as failure:
                 exceptions.out_of_memory(cx, span)
             builder.emit(values.branch(_is_null(memory, span), failure))
     pointer = values.shifted(memory, cookie, ir.PointerType(cpp.lower(type_)))
-    if count is None:
-        initialization.initialize(cx, values.deref(pointer, span), type_, arguments, span)
-    else:
-        if cookie:
-            length = values.deref(values.convert(memory, _LENGTH_POINTER), span)
-            builder.emit(ir.Store(span, length, count))
-        _initialize_run(cx, type_, pointer, count, arguments, span)
+    succeeded = _is_set(memory, span)
+    with conditionals.only_if(cx, succeeded, temporaries) if may_be_null else nullcontext():
+        if count is None:
+            initialization.initialize(cx, values.deref(pointer, span), type_, arguments, span)
+        else:
+            if cookie:
+                length = values.deref(values.convert(memory, _LENGTH_POINTER), span)
+                builder.emit(ir.Store(span, length, count))
+            _initialize_run(cx, type_, pointer, count, arguments, span)
+    if may_be_null and cookie:
+        pointer = values.select(succeeded, pointer, values.const(pointer.type, 0, span), span)
     return values.scalar(cpp.Pointer(type_), pointer)
 
 
@@ -174,7 +189,7 @@ def delete(cx: Context, node: tree.Delete) -> Value:
             start = pointer
             lifetimes.destroy(cx, values.lvalue(type_.target, values.deref(pointer, span)))
         _free(cx, start, size, own, span)
-    cx.builder.emit(values.branch(values.unary("!", _is_null(pointer, span), span), body))
+    cx.builder.emit(values.branch(_is_set(pointer, span), body))
     return values.nothing(span)
 
 

@@ -72,6 +72,16 @@ def _branch(cx: Context, test: ir.Expr, arms: Sequence[Arm], hoist: bool = False
         builder.add_temporary(values.branch(values.load(flag), destructions), flag.variable)
 
 
+@contextmanager
+def only_if(cx: Context, test: ir.Expr, operands: slice) -> Iterator[None]:
+    """What is emitted inside runs only if the test holds, as do the cleanups of its `operands`."""
+    taken = Arm(Argument(values.nothing(test.span)), cx.builder.cleanups[operands])
+    del cx.builder.cleanups[operands]
+    with _taking(cx, taken):
+        yield
+    _branch(cx, test, [taken])
+
+
 def _scalar(cx: Context, taken: Arm, type_: cpp.Type) -> ir.Expr:
     with _taking(cx, taken):
         value = expressions.evaluated(cx, taken.argument)
