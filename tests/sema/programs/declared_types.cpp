@@ -31,7 +31,8 @@ int main() {
   decltype(auto) copied = x;
   decltype(auto) member = pointer->plain;
   decltype(auto) alias = (x);
-  IS(copied, int), IS(member, int), IS(alias, int &);
+  decltype(auto) braced{x};
+  IS(braced, int), IS(copied, int), IS(member, int), IS(alias, int &);
 
   Loud a(1), b(2);
   Loud &&either = x ? std::move(a) : std::move(b);

@@ -92,6 +92,8 @@ def _named_for_decltype(cx: Context, declarator: tree.Declarator) -> tree.Expr |
     if not isinstance(type_, tree.Decltype) or type_.operand or initializer is None:
         return None
     written = cx.parse(initializer.arguments)
+    if len(written) == 1 and isinstance(written[0], tree.InitList):
+        written = written[0].items
     is_named = len(written) == 1 and isinstance(written[0], tree.NameExpr | tree.MemberAccess)
     return written[0] if is_named else None
 
