@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <functional>
 #include <memory>
 #include <string>
 #include <tuple>
@@ -38,4 +39,11 @@ int main() {
     whole = std::make_pair(3, 4);
     auto [number, inner] = std::make_tuple(5, std::make_pair(6, 7));
     printf("%d %d %d\n", std::get<0>(whole).second, std::get<0>(copied).second, number + inner.second);
+
+    auto linked = std::make_pair(std::ref(a), std::cref(b));
+    linked.first = 8, b = 9;
+    std::make_tuple(std::ref(c), d) = std::make_tuple(10, 11);
+    std::pair<std::reference_wrapper<int>, int> wrapped = std::make_pair(std::ref(d), 1);
+    wrapped.first.get() += 100;
+    printf("%d %d %d %d\n", a, linked.second, c, d);
 }
