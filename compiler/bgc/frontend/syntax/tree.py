@@ -70,7 +70,8 @@ class DeferredDeclaration(Deferred["Decl"], Protocol):
         """The identifiers it declares or adds to, told without parsing; None if unsure.
 
         It lets a library declaration wait until one of its names is looked up. An enum lists its
-        enumerators too; a specialisation, or `A::f` defined outside its class, gives `A`.
+        enumerators too; a specialisation, or `A::f` defined outside its class, gives `A`, and a
+        deduction guide gives `guides_of("A")`.
         """
 
 
