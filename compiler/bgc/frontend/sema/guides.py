@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeGuard
 
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
@@ -31,7 +30,7 @@ def declare(
     template.guides.append(guide)
 
 
-def can_deduce(cx: Context, entity: Entity | None) -> TypeGuard[Template]:
+def can_deduce(cx: Context, entity: Entity | None) -> bool:
     """The library's sets and maps are aliases, and have guides."""
     if not isinstance(entity, Template):
         return False
@@ -43,7 +42,7 @@ def bare_template(cx: Context, written: tree.TypeExpr) -> Template | None:
     if not isinstance(written, tree.NamedType) or written.name.parts[-1].arguments is not None:
         return None
     found = lookup.maybe(cx, written.name)
-    return found if can_deduce(cx, found) else None
+    return found if isinstance(found, Template) and can_deduce(cx, found) else None
 
 
 def deduce(cx: Context, written: tree.TypeExpr, arguments: Arguments) -> cpp.Type | None:
@@ -82,7 +81,7 @@ def _copied(cx: Context, template: Template, items: list[Argument]) -> cpp.Type 
         fits = only.info.template is template
     else:
         meant = template.declaration.declarators[0].type
-        fits = _matcher(cx, template).type(meant, cpp.unqualified(only))
+        fits = _matcher(cx, template, exact=True).type(meant, cpp.unqualified(only))
     return cpp.unqualified(only) if fits else None
 
 
@@ -104,8 +103,9 @@ def _list_takers(cx: Context, guides: list[Function]) -> list[Function]:
     return [each for each in guides if overloads.takes_list(cx, each)]
 
 
-def _matcher(cx: Context, template: Template) -> Matcher:
-    return Matcher(cx.unit.context(template.scope), (each.name for each in template.parameters))
+def _matcher(cx: Context, template: Template, exact: bool = False) -> Matcher:
+    unknown = (each.name for each in template.parameters)
+    return Matcher(cx.unit.context(template.scope), unknown, exact)
 
 
 def _implicit_guides(cx: Context, template: Template) -> list[Function]:
