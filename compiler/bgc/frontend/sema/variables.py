@@ -14,6 +14,7 @@ from bgc.frontend.sema import (
     conversions,
     cpp,
     deduction,
+    guides,
     initialization,
     lifetimes,
     lookup,
@@ -53,7 +54,7 @@ def needs_initializer_first(cx: Context, written: tree.TypeExpr) -> bool:
     return (
         typenames.find_auto(written) is not None
         or (isinstance(written, tree.ArrayOf) and written.count is None)
-        or deduction.bare_class_template(cx, written) is not None
+        or guides.bare_template(cx, written) is not None
     )
 
 
@@ -74,11 +75,11 @@ def declared_type(
             source = source.operand.items[0]
         type_ = deduction.for_auto(cx, written, source)
     elif isinstance(written, tree.Qualified) and (
-        deduced := deduction.for_class(cx, written.inner, arguments)
+        deduced := guides.deduce(cx, written.inner, arguments)
     ):
         type_ = cpp.qualified(deduced, cpp.CONST * written.const)
     else:
-        type_ = deduction.for_class(cx, written, arguments) or typenames.resolve(
+        type_ = guides.deduce(cx, written, arguments) or typenames.resolve(
             cx, written, variable_length
         )
     type_ = aggregates.sized(cx, type_, arguments)
@@ -91,6 +92,8 @@ def _named_for_decltype(cx: Context, declarator: tree.Declarator) -> tree.Expr |
     if not isinstance(type_, tree.Decltype) or type_.operand or initializer is None:
         return None
     written = cx.parse(initializer.arguments)
+    if len(written) == 1 and isinstance(written[0], tree.InitList):
+        written = written[0].items
     is_named = len(written) == 1 and isinstance(written[0], tree.NameExpr | tree.MemberAccess)
     return written[0] if is_named else None
 

@@ -70,7 +70,8 @@ class DeferredDeclaration(Deferred["Decl"], Protocol):
         """The identifiers it declares or adds to, told without parsing; None if unsure.
 
         It lets a library declaration wait until one of its names is looked up. An enum lists its
-        enumerators too; a specialisation, or `A::f` defined outside its class, gives `A`.
+        enumerators too; a specialisation, or `A::f` defined outside its class, gives `A`, and a
+        deduction guide gives `guides_of("A")`.
         """
 
 
@@ -630,6 +631,11 @@ class DeductionGuide:
     span: Span
     name: Name
     type: FunctionOf
+
+
+def guides_of(identifier: str) -> str:
+    """The name that a template's guides declare, so that the library's wait until one is needed."""
+    return f"guides of {identifier}"
 
 
 Decl = (
