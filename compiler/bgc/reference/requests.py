@@ -191,12 +191,14 @@ class KernelSupervisor(Supervisor):
 
     def _unset(self, pointer: int, access: int, tally: int, _: int) -> None:
         attempt, allocation = self.attempt(pointer, access), self.machine.allocation(pointer)
-        set_bytes = self._set_prefix(pointer) if allocation else 0
+        just_set = attempt.size if access & Access.ATOMIC else 0
+        set_bytes = self._set_prefix(pointer, just_set) if allocation else 0
         self.machine.findings.add(tally, explain.explain_unset(attempt, allocation, set_bytes))
 
-    def _set_prefix(self, pointer: int) -> int:
-        entry = self.machine.entry(split_pointer(pointer)[0])
-        set_map = self.machine.processor.bytes[entry.set_map : entry.set_map + entry.size]
+    def _set_prefix(self, pointer: int, just_set: int) -> int:
+        """Leaves out the bytes at `pointer` that the access itself has `just_set`."""
+        set_map, (_, offset) = bytearray(self.machine.set_map(pointer)), split_pointer(pointer)
+        set_map[offset : offset + just_set] = bytes(just_set)
         found = re.fullmatch(rb"(\x01*+)\0*+", set_map)
         return found.end(1) if found else 0
 
