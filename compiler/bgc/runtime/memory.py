@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -144,14 +144,11 @@ class Memory:
 
     def copy_rows(self, to: Rows, source: Rows) -> None:
         self._pull(*split_pointer(source.pointer), source.extent)
-        with self._changing_rows(to):
-            for destination, start in zip(to.starts(), source.starts(), strict=True):
-                self.machine.copy(destination, start, to.width)
+        data = self.machine.view(source.pointer, source.extent)
+        self._assign_rows(to, data, self._marks(source), source.pitch)
 
-    def write_rows(self, rows: Rows, data: bytes) -> None:
-        with self._changing_rows(rows):
-            for start in rows.starts():
-                self.machine.write(start, data)
+    def write_rows(self, rows: Rows, row: bytes) -> None:
+        self._assign_rows(rows, row * rows.height, b"", rows.width)
 
     def to_gpu(self, gpu: Gpu, numbers: Iterable[int]) -> None:
         """Brings these allocations up to date on `gpu`."""
@@ -298,11 +295,21 @@ class Memory:
         yield
         self._push(number, mirror, offset, size)
 
-    def _changing_rows(self, rows: Rows) -> AbstractContextManager[None]:
-        """What lies between them goes back to the GPU too, so it must be current."""
-        self.traffic += rows.width * rows.height
-        self._pull(*split_pointer(rows.pointer), rows.extent)
-        return self._changing(rows.pointer, rows.extent)
+    def _assign_rows(
+        self, rows: Rows, data: memoryview | bytes, marks: memoryview | bytes, pitch: int
+    ) -> None:
+        """`marks` says which bytes of `data` are set, and is empty if all are."""
+        size = rows.width * rows.height
+        self.traffic += size
+        self._pull(*split_pointer(rows.pointer), rows.extent)  # The gaps go back to the GPU too.
+        with self._changing(rows.pointer, rows.extent):
+            rows.assign(self.machine.view(rows.pointer, rows.extent), data, pitch)
+        if own := self._marks(rows):
+            rows.assign(own, marks or b"\1" * size, pitch if marks else rows.width)
+
+    def _marks(self, rows: Rows) -> memoryview:
+        _, offset = split_pointer(rows.pointer)
+        return self.machine.set_map(rows.pointer)[offset : offset + rows.extent]
 
     def _copy_on_gpu(self, destination: int, source: int, size: int) -> bool:
         """Whether it could be done there, and was."""
