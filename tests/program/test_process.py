@@ -225,3 +225,49 @@ def test_a_copy_back_with_the_wrong_kind_suggests_the_right_one():
     body = "int h, *d; cudaMalloc(&d, 4); cudaMemcpy(&h, d, 4, cudaMemcpyHostToDevice);"
     [finding] = run(body)[0].findings
     assert "`cudaMemcpyDeviceToHost`" in finding.hint
+
+
+@pytest.mark.parametrize(
+    ("prepare", "index", "hint"),
+    [
+        ("", 0, "does not clear memory"),
+        ("cudaMemset(bins, 0, 16);", 4, "only the first 16 of its 64 bytes"),
+        ("cudaMemset(bins, 0, 16);", 9, "only the first 16 of its 64 bytes"),
+    ],
+)
+def test_an_atomic_does_not_count_as_having_set_its_own_bytes(prepare, index, hint):
+    kernel = f"__global__ void k(int *bins) {{ atomicAdd(&bins[{index}], 1); }}"
+    result, _ = run(
+        f"int *bins; cudaMalloc(&bins, 64); {prepare} k<<<1, 1>>>(bins);", before=kernel
+    )
+    [finding] = result.findings
+    assert hint in finding.hint
+
+
+@pytest.mark.parametrize(("width", "height"), [(8, 2), (4, 8)])
+def test_a_pitched_copy_sets_only_what_was_set_in_its_source(width, height):
+    def codes(index):
+        body = f"""int *a, *b; cudaMalloc(&a, 256); cudaMalloc(&b, 256);
+            cudaMemset2D(a, 16, 1, {width}, {height - 1});
+            cudaMemcpy2D(b + 1, 24, a, 16, {width}, {height}, cudaMemcpyDeviceToDevice);
+            k<<<1, 1>>>(b + {index});"""
+        result, _ = run(body, before="__global__ void k(int *x) { *x *= 3; }")
+        return [finding.code for finding in result.findings]
+
+    before, gap, last_row = 0, 1 + width // 4, 1 + 6 * (height - 1)
+    assert codes(1) == codes(last_row - 6) == []
+    assert codes(before) == codes(gap) == codes(last_row) == ["uninitialized"]
+
+
+def test_a_reset_destroys_streams_and_events():
+    body = """cudaStream_t s; cudaEvent_t e; cudaStreamCreate(&s); cudaEventCreate(&e);
+        cudaDeviceReset();
+        printf("%d %d %d", cudaStreamQuery(s), cudaEventRecord(e), cudaStreamQuery(0));"""
+    assert run(body)[1] == "400 400 0"
+
+
+def test_a_capture_ends_with_its_stream():
+    body = """cudaStream_t s; cudaStreamCreate(&s);
+        cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal); cudaStreamDestroy(s);
+        printf("%d", cudaDeviceSynchronize());"""
+    assert run(body)[1] == "0"

@@ -1,4 +1,4 @@
-"""The runtime and its libraries against what CUDA 13.0 printed on an H200."""
+"""The runtime and its libraries against what CUDA 13.0 printed on an H100 or an H200."""
 
 import re
 from pathlib import Path

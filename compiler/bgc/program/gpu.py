@@ -12,11 +12,10 @@ from functools import partial
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
 from bgc.diagnostics.codes import program as codes
 from bgc.overhead import overhead_seconds
+from bgc.program.captures import Captures, require_unspoilt
 from bgc.program.console import Console
 from bgc.program.findings import Findings
 from bgc.program.handles import (
-    BUILT_IN_STREAMS,
-    NODE_STREAM,
     Graph,
     Node,
     NodeType,
@@ -24,6 +23,7 @@ from bgc.program.handles import (
     Step,
     Stream,
     Work,
+    built_in_handles,
 )
 from bgc.program.status import CudaError, Status
 from bgc.program.unawaited import UnawaitedWork
@@ -79,8 +79,8 @@ class Gpu:
         self.last_error = Status.cudaSuccess
         # A kernel's fault stops all later work at once, but calls report it only after a wait.
         self._fault = self.sticky_error = Status.cudaSuccess
-        self.handles: dict[int, Resource] = {n: Stream() for n in BUILT_IN_STREAMS}
-        self.handles[NODE_STREAM] = Stream(Graph())
+        self.handles = built_in_handles()
+        self.captures = Captures()
         self.graph_steps: deque[Step] = deque()  # What is left of the graph that is running.
         self._new_handles = itertools.count(0x100, 0x10)
         self.allocations: set[int] = set()
@@ -142,11 +142,13 @@ class Gpu:
         stream = self.stream(handle)
         if stream.capture:
             return self.capture(stream, kind, [work])
+        self.captures.require_usable(handle)
         self.perform(work, may_wait)
         return None
 
     def capture(self, stream: Stream, kind: NodeType, steps: list[Step]) -> Node:
         assert stream.capture is not None
+        require_unspoilt(stream.capture)
         node = self.add_node(stream.capture, Node(kind, steps, stream.last))
         stream.last = [node]
         return node
@@ -226,7 +228,7 @@ class Gpu:
 
 
 def unknown_handle(what: str) -> CudaError:
-    reason = f"the {what} was never created, or has been destroyed"
+    reason = f"the {what} was never created, or has been destroyed, perhaps by `cudaDeviceReset`"
     return CudaError(Status.cudaErrorInvalidResourceHandle, reason)
 
 

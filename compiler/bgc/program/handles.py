@@ -12,6 +12,7 @@ from bgc.wasm import LaunchRequest
 
 # The null, legacy and per-thread streams.
 BUILT_IN_STREAMS = range(3)
+LEGACY_STREAMS = range(2)
 # Always being captured. `include/bgc/runtime/graphs.h` describes a node by issuing its work here.
 NODE_STREAM = 5
 
@@ -75,9 +76,14 @@ class Stream:
 @record()
 class Event:
     timed: bool
+    is_recorded: bool = False  # Outside a capture.
     seconds: float | None = None
     capture: Graph | None = None
     last: list[Node] = field(default_factory=list)
 
 
 Resource = Stream | Event | Graph | Executable | Node
+
+
+def built_in_handles() -> dict[int, Resource]:
+    return {**{handle: Stream() for handle in BUILT_IN_STREAMS}, NODE_STREAM: Stream(Graph())}

@@ -88,6 +88,28 @@ class Status(IntEnum):
         901,
         "operation failed due to a previous error during capture",
     )
+    cudaErrorStreamCaptureMerge = (
+        902,
+        "operation would result in a merge of separate capture sequences",
+    )
+    cudaErrorStreamCaptureUnmatched = (903, "capture was not ended in the same stream as it began")
+    cudaErrorStreamCaptureUnjoined = (904, "capturing stream has unjoined work")
+    cudaErrorStreamCaptureIsolation = (
+        905,
+        "dependency created on uncaptured work in another stream",
+    )
+    cudaErrorStreamCaptureImplicit = (
+        906,
+        "operation would make the legacy stream depend on a capturing blocking stream",
+    )
+    cudaErrorCapturedEvent = (
+        907,
+        "operation not permitted on an event last recorded in a capturing stream",
+    )
+    cudaErrorStreamCaptureWrongThread = (
+        908,
+        "attempt to terminate a thread-local capture sequence from another thread",
+    )
     cudaErrorGraphExecUpdateFailure = (
         910,
         "the graph update was not performed because it included changes which violated "

@@ -7,7 +7,9 @@ from contextlib import suppress
 
 from bgc import ir
 from bgc.ir.limits import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
+from bgc.program.captures import Captures
 from bgc.program.cuda.calls import FieldValue, cuda_call, give, give_struct, invalid_value
+from bgc.program.handles import Event, Stream, built_in_handles
 from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
 from bgc.wasm import Kind
@@ -161,6 +163,8 @@ def reset(process: Process) -> None:
     gpu.lost_in_reset |= gpu.allocations
     gpu.allocations.clear()
     gpu.limits.clear()
+    kept = {n: each for n, each in gpu.handles.items() if not isinstance(each, Stream | Event)}
+    gpu.handles, gpu.captures = kept | built_in_handles(), Captures()
     if gpu.sticky_error:  # Only a new process can use the device again.
         gpu.fail_for_good(Status.cudaErrorDevicesUnavailable)
     else:

@@ -34,6 +34,7 @@ def get_error_string(process: Process, error: int) -> int:
 
 
 @cuda_call("__bgc_cuda_error")
-def end_header_call(process: Process, error: int) -> None:
+def end_header_call(process: Process, error: int, reason: int) -> None:
     if error:
-        raise CudaError(Status(error), Status(error).text)
+        text = process.memory.string(reason).decode() if reason else Status(error).text
+        raise CudaError(Status(error), text)

@@ -10,8 +10,8 @@ from typing import TypeVar
 from bgc.program.cuda.calls import cuda_call, give, invalid_value
 from bgc.program.gpu import KernelStep
 from bgc.program.handles import (
+    LEGACY_STREAMS,
     NODE_STREAM,
-    Event,
     Executable,
     Graph,
     HostCall,
@@ -24,7 +24,6 @@ from bgc.program.status import CudaError, Status
 
 _Resource = TypeVar("_Resource", Graph, Executable, Node)
 
-_UNCAPTURABLE_STREAMS = (0, 1)
 _NAMES = {Graph: "graph", Executable: "instantiated graph", Node: "node"}
 # Values of `cudaGraphExecUpdateResult`.
 _TOPOLOGY_CHANGED, _NODE_TYPE_CHANGED = 2, 3
@@ -59,26 +58,17 @@ def _in_order(graph: Graph) -> list[Node]:
 @cuda_call("cudaStreamBeginCapture")
 def begin_capture(process: Process, handle: int, mode: int) -> None:
     stream = process.gpu.stream(handle)
-    if handle in _UNCAPTURABLE_STREAMS:
+    if handle in LEGACY_STREAMS:
         reason, hint = "the default stream cannot be captured", "make one with `cudaStreamCreate`"
         raise CudaError(Status.cudaErrorStreamCaptureUnsupported, reason, hint)
-    if stream.capture:
-        raise CudaError(Status.cudaErrorIllegalState, "the stream is being captured already")
-    stream.capture, stream.last = Graph(), []
+    process.gpu.captures.begin(stream, mode)
 
 
 @cuda_call("cudaStreamEndCapture")
 def end_capture(process: Process, stream: int, result: int) -> None:
     gpu = process.gpu
-    graph = gpu.stream(stream).capture
-    if graph is None:
-        raise CudaError(Status.cudaErrorIllegalState, "the stream is not being captured")
-    for resource in gpu.handles.values():
-        if isinstance(resource, Stream | Event) and resource.capture is graph:
-            resource.capture, resource.last = None, []
-    give(process, "Q", result, 0 if graph.spoilt else gpu.add_handle(graph))
-    if graph.spoilt:
-        raise CudaError(Status.cudaErrorStreamCaptureInvalidated, "a call failed during capture")
+    give(process, "Q", result, 0)
+    give(process, "Q", result, gpu.add_handle(gpu.captures.end(gpu.stream(stream))))
 
 
 @cuda_call("cudaStreamIsCapturing")
@@ -240,6 +230,7 @@ def start(process: Process, instance: int, handle: int) -> None:
     if stream.capture:
         gpu.capture(stream, NodeType.GRAPH, steps)
     else:
+        gpu.captures.require_usable(handle)
         gpu.graph_steps.extend(steps)
 
 

@@ -19,7 +19,9 @@ _FREED_BY = {
 }
 
 
-def _allocate(process: Process, result: int, size: int, kind: Kind) -> None:
+def _allocate(process: Process, result: int, size: int, kind: Kind, stream: int = 0) -> None:
+    if not process.gpu.stream(stream).capture:
+        process.gpu.captures.require_none(unless_relaxed=True)
     give(process, "Q", result, 0)
     if size == 0:
         return
@@ -35,9 +37,9 @@ def _allocate(process: Process, result: int, size: int, kind: Kind) -> None:
     give(process, "Q", result, pointer)
 
 
-@cuda_call("cudaMalloc")
-def malloc(process: Process, result: int, size: int) -> None:
-    _allocate(process, result, size, Kind.DEVICE)
+@cuda_call("cudaMalloc", "__bgc_malloc_in_stream")
+def malloc(process: Process, result: int, size: int, stream: int = 0) -> None:
+    _allocate(process, result, size, Kind.DEVICE, stream)
 
 
 @cuda_call("cudaMallocManaged")
@@ -52,6 +54,7 @@ def malloc_host(process: Process, result: int, size: int, flags: int) -> None:
 
 def _free(process: Process, pointer: int, *kinds: Kind) -> None:
     gpu = process.gpu
+    gpu.captures.require_none(unless_relaxed=True)
     if not pointer:
         return
     if pointer in gpu.lost_in_reset:

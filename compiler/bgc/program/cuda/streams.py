@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from bgc.program.captures import require_waitable
 from bgc.program.cuda.calls import cuda_call, give
 from bgc.program.gpu import unknown_handle
 from bgc.program.handles import BUILT_IN_STREAMS, Event, Stream
@@ -21,12 +22,22 @@ def _event(process: Process, handle: int) -> Event:
     return event
 
 
-@cuda_call("cudaDeviceSynchronize", "cudaStreamSynchronize", quick=True)
-def synchronize(process: Process, stream: int = 0) -> None:
-    if graph := process.gpu.stream(stream).capture:
-        graph.spoilt = True
-        reason = "a stream cannot be waited for while it is being captured"
-        raise CudaError(Status.cudaErrorStreamCaptureUnsupported, reason)
+@cuda_call("cudaDeviceSynchronize", quick=True)
+def synchronize(process: Process) -> None:
+    process.gpu.captures.require_none()
+    finish_stream(process, 0)
+
+
+@cuda_call("cudaStreamSynchronize", quick=True)
+def synchronize_stream(process: Process, stream: int) -> None:
+    finish_stream(process, stream)
+    process.gpu.captures.require_none(unless_relaxed=True)
+
+
+@cuda_call("__bgc_finish_stream", quick=True)
+def finish_stream(process: Process, stream: int) -> None:
+    require_waitable(process.gpu.stream(stream))
+    process.gpu.captures.require_usable(stream)
     with process.gpu.unawaited.waiting_for(stream):
         process.gpu.synchronize()
 
@@ -49,9 +60,9 @@ def get_priority(process: Process, stream: int, result: int) -> None:
 
 @cuda_call("cudaStreamDestroy")
 def destroy_stream(process: Process, stream: int) -> None:
-    process.gpu.stream(stream)
     if stream in BUILT_IN_STREAMS:
         raise unknown_handle("stream")
+    process.gpu.captures.forget(process.gpu.stream(stream))
     del process.gpu.handles[stream]
 
 
@@ -60,9 +71,7 @@ def wait_for_event(process: Process, stream: int, event: int, flags: int) -> Non
     """The event has passed already. If it was captured, the stream joins that capture."""
     waiting, awaited = process.gpu.stream(stream), _event(process, event)
     process.gpu.unawaited.join_streams()
-    if awaited.capture:
-        waiting.capture = awaited.capture
-        waiting.last = list(dict.fromkeys(waiting.last + awaited.last))
+    process.gpu.captures.join(stream, waiting, awaited)
 
 
 @cuda_call("cudaEventCreateWithFlags")
@@ -79,7 +88,8 @@ def destroy_event(process: Process, event: int) -> None:
 @cuda_call("cudaEventRecord", quick=True)
 def record_event(process: Process, handle: int, stream: int) -> None:
     gpu, event = process.gpu, _event(process, handle)
-    event.capture, event.last = gpu.stream(stream).capture, gpu.stream(stream).last
+    gpu.captures.require_usable(stream)
+    gpu.captures.record(event, gpu.stream(stream))
     gpu.unawaited.note_work(stream)
     if event.timed and not event.capture:
         gpu.perform(gpu.device.synchronize, may_wait=False)
@@ -88,13 +98,17 @@ def record_event(process: Process, handle: int, stream: int) -> None:
 
 @cuda_call("cudaEventSynchronize", quick=True)
 def synchronize_event(process: Process, event: int) -> None:
-    _event(process, event)
+    require_waitable(_event(process, event))
+    process.gpu.captures.require_none(unless_relaxed=True)
     process.gpu.synchronize()
 
 
 @cuda_call("cudaEventElapsedTime", quick=True)
 def elapsed_time(process: Process, result: int, start: int, end: int) -> None:
-    first, last = _event(process, start).seconds, _event(process, end).seconds
+    events = _event(process, start), _event(process, end)
+    if any(each.capture for each in events):
+        raise CudaError(Status.cudaErrorCapturedEvent, "an event is in a capture, so has no time")
+    first, last = (each.seconds for each in events)
     if first is None or last is None:
         reason = "an event has not been recorded, or was created with `cudaEventDisableTiming`"
         raise CudaError(Status.cudaErrorInvalidResourceHandle, reason)

@@ -115,9 +115,10 @@ __host__ cublasStatus_t multiply_each(cublasHandle_t handle, cublasOperation_t o
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     for (int i = 0; i < batches && !status; i++) {
         T *left, *right, *out;
-        if (cudaMemcpy(&left, a + i, sizeof left, cudaMemcpyDeviceToHost) ||
-            cudaMemcpy(&right, b + i, sizeof right, cudaMemcpyDeviceToHost) ||
-            cudaMemcpy(&out, c + i, sizeof out, cudaMemcpyDeviceToHost))
+        // Not on the default stream, which would spoil a capture.
+        if (cudaMemcpyAsync(&left, a + i, sizeof left, cudaMemcpyDeviceToHost, cudaStreamPerThread) ||
+            cudaMemcpyAsync(&right, b + i, sizeof right, cudaMemcpyDeviceToHost, cudaStreamPerThread) ||
+            cudaMemcpyAsync(&out, c + i, sizeof out, cudaMemcpyDeviceToHost, cudaStreamPerThread))
             return CUBLAS_STATUS_EXECUTION_FAILED;
         status = multiply<Sum>(handle, op_a, op_b, m, n, k, alpha, (const T *)left, lda, 0, (const T *)right, ldb, 0, beta, out, ldc, 0, 1);
     }

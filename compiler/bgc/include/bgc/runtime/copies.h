@@ -24,12 +24,14 @@ __host__ cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t 
 __host__ inline cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t height) {
     return cudaMemset2DAsync(to, pitch, byte, width, height);
 }
-__host__ inline cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent extent) {
+__host__ inline cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int byte, cudaExtent extent, cudaStream_t stream = 0) {
+    if (to.ysize && extent.height > to.ysize) return __bgc_cuda_error(cudaErrorInvalidValue, "the extent has more rows than a slice");
     cudaError_t status = cudaSuccess;
     for (size_t z = 0; z < extent.depth && !status; z++)
-        status = cudaMemset2D((char *)to.ptr + z * to.pitch * to.ysize, to.pitch, byte, extent.width, extent.height);
+        status = cudaMemset2DAsync((char *)to.ptr + z * to.pitch * to.ysize, to.pitch, byte, extent.width, extent.height, stream);
     return status;
 }
+__host__ inline cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent extent) { return cudaMemset3DAsync(to, byte, extent); }
 
 __host__ inline cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                                 size_t size, cudaStream_t stream = 0) {

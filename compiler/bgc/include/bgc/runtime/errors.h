@@ -53,6 +53,13 @@ enum cudaError {
     cudaErrorNotSupported = 801,
     cudaErrorStreamCaptureUnsupported = 900,
     cudaErrorStreamCaptureInvalidated = 901,
+    cudaErrorStreamCaptureMerge = 902,
+    cudaErrorStreamCaptureUnmatched = 903,
+    cudaErrorStreamCaptureUnjoined = 904,
+    cudaErrorStreamCaptureIsolation = 905,
+    cudaErrorStreamCaptureImplicit = 906,
+    cudaErrorCapturedEvent = 907,
+    cudaErrorStreamCaptureWrongThread = 908,
     cudaErrorGraphExecUpdateFailure = 910,
     cudaErrorUnknown = 999,
 };
@@ -64,4 +71,4 @@ __host__ const char *cudaGetErrorName(cudaError_t error);
 __host__ const char *cudaGetErrorString(cudaError_t error);
 
 // Ends a call that is written in a header: records the error, or gives the sticky one.
-__host__ cudaError_t __bgc_cuda_error(cudaError_t error = cudaSuccess);
+__host__ cudaError_t __bgc_cuda_error(cudaError_t error = cudaSuccess, const char *reason = nullptr);

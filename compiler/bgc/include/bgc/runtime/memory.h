@@ -33,8 +33,9 @@ template <class T> __host__ cudaError_t cudaMallocHost(T **pointer, size_t size,
 template <class T> __host__ cudaError_t cudaHostAlloc(T **pointer, size_t size, unsigned flags) {
     return cudaMallocHost((void **)pointer, size, flags);
 }
-template <class T> __host__ cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t) {
-    return cudaMalloc((void **)pointer, size);
+__host__ cudaError_t __bgc_malloc_in_stream(void **pointer, size_t size, cudaStream_t stream);
+template <class T> __host__ cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t stream) {
+    return __bgc_malloc_in_stream((void **)pointer, size, stream);
 }
 // What a graph allocates has to last for all its launches.
 __host__ inline cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
@@ -141,9 +142,9 @@ __host__ inline cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemP
     return *(size_t *)value = pool->threshold, __bgc_cuda_error();
 }
 __host__ inline cudaError_t cudaMemPoolTrimTo(cudaMemPool_t, size_t) { return __bgc_cuda_error(); }
-template <class T> __host__ cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t size, cudaMemPool_t, cudaStream_t) {
-    return cudaMalloc((void **)pointer, size);
+template <class T> __host__ cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t size, cudaMemPool_t, cudaStream_t stream) {
+    return cudaMallocAsync(pointer, size, stream);
 }
-template <class T> __host__ cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaMemPool_t, cudaStream_t) {
-    return cudaMalloc((void **)pointer, size);
+template <class T> __host__ cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaMemPool_t, cudaStream_t stream) {
+    return cudaMallocAsync(pointer, size, stream);
 }

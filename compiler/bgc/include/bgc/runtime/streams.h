@@ -50,16 +50,17 @@ __host__ inline bool __bgc_is_captured(cudaStream_t stream) {
     return !cudaStreamIsCapturing(stream, &status) && status;
 }
 
+__host__ cudaError_t __bgc_finish_stream(cudaStream_t stream);
 __host__ cudaError_t __bgc_capture_host_call(cudaStream_t stream, cudaHostFn_t function, void *data);
 __host__ inline cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
     if (__bgc_is_captured(stream)) return __bgc_capture_host_call(stream, function, data);
-    cudaError_t status = cudaStreamSynchronize(stream);
+    cudaError_t status = __bgc_finish_stream(stream);
     if (!status) function(data);
     return status;
 }
 __host__ inline cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
                                                   void *data, unsigned) {
-    cudaError_t status = cudaStreamSynchronize(stream);
+    cudaError_t status = __bgc_finish_stream(stream);
     callback(stream, status, data);
     return status;
 }

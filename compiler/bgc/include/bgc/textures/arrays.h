@@ -84,21 +84,37 @@ __host__ inline cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *format, cu
     return *format = array->format, __bgc_cuda_error();
 }
 
+__host__ inline cudaError_t __bgc_fits_row(cudaArray_const_t array, size_t byte, size_t width) {
+    if (byte + width <= array->pitch()) return cudaSuccess;
+    return __bgc_cuda_error(cudaErrorInvalidValue, "the offset and the width, which are in bytes, pass the end of the array's rows");
+}
 __host__ inline cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t byte, size_t row, const void *from,
                                                      size_t pitch, size_t width, size_t height, cudaMemcpyKind kind,
                                                      cudaStream_t stream = 0) {
-    if (byte + width > to->pitch()) return __bgc_cuda_error(cudaErrorInvalidValue);
+    if (cudaError_t misfit = __bgc_fits_row(to, byte, width)) return misfit;
     return cudaMemcpy2DAsync(to->at(byte, row), to->pitch(), from, pitch, width, height, kind, stream);
 }
 __host__ inline cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t byte, size_t row, const void *from, size_t pitch,
                                                 size_t width, size_t height, cudaMemcpyKind kind) {
-    if (byte + width > to->pitch()) return __bgc_cuda_error(cudaErrorInvalidValue);
+    if (cudaError_t misfit = __bgc_fits_row(to, byte, width)) return misfit;
     return cudaMemcpy2D(to->at(byte, row), to->pitch(), from, pitch, width, height, kind);
+}
+__host__ inline cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_const_t from, size_t byte,
+                                                       size_t row, size_t width, size_t height, cudaMemcpyKind kind,
+                                                       cudaStream_t stream = 0) {
+    if (cudaError_t misfit = __bgc_fits_row(from, byte, width)) return misfit;
+    return cudaMemcpy2DAsync(to, pitch, from->at(byte, row), from->pitch(), width, height, kind, stream);
 }
 __host__ inline cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t byte, size_t row,
                                                   size_t width, size_t height, cudaMemcpyKind kind) {
-    if (byte + width > from->pitch()) return __bgc_cuda_error(cudaErrorInvalidValue);
+    if (cudaError_t misfit = __bgc_fits_row(from, byte, width)) return misfit;
     return cudaMemcpy2D(to, pitch, from->at(byte, row), from->pitch(), width, height, kind);
+}
+__host__ inline cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_byte, size_t to_row, cudaArray_const_t from,
+                                                     size_t byte, size_t row, size_t width, size_t height,
+                                                     cudaMemcpyKind kind = cudaMemcpyDeviceToDevice) {
+    if (cudaError_t misfit = __bgc_fits_row(from, byte, width)) return misfit;
+    return cudaMemcpy2DToArray(to, to_byte, to_row, from->at(byte, row), from->pitch(), width, height, kind);
 }
 __host__ inline cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t byte, size_t row, const void *from, size_t size,
                                               cudaMemcpyKind kind) {
@@ -124,6 +140,18 @@ __host__ inline char *__bgc_slice(cudaPitchedPtr volume, cudaPos corner, size_t 
     return (char *)volume.ptr + ((corner.z + z) * volume.ysize + corner.y) * volume.pitch + corner.x * element_size;
 }
 
+// Of one side of a copy, whose `extent` has its width in bytes. Memory need not say how many rows it has.
+__host__ inline cudaError_t __bgc_fits_volume(cudaArray_const_t array, cudaPitchedPtr volume, cudaPos corner,
+                                              size_t element_size, cudaExtent extent) {
+    if (!array && (extent.width > volume.pitch || (extent.depth > 1 && extent.height > volume.ysize)))
+        return __bgc_cuda_error(cudaErrorInvalidPitchValue, "the extent is wider than the pitch, or has more rows than `ysize`");
+    bool is_wide = corner.x * element_size + extent.width > volume.pitch;
+    bool is_tall = (array || (corner.y && volume.ysize)) && corner.y + extent.height > volume.ysize;
+    if (array && (is_wide || is_tall || corner.z + extent.depth > array->slices()))
+        return __bgc_cuda_error(cudaErrorInvalidValue, "the region leaves the array, whose positions and extents count elements, not bytes");
+    return is_wide || is_tall ? __bgc_cuda_error(cudaErrorInvalidValue, "the region leaves its rows or its slice") : cudaSuccess;
+}
+
 // Positions in an array count its elements, and so does the width if an array takes part.
 __host__ inline cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cudaStream_t stream = 0) {
     size_t to_size = copy->dstArray ? __bgc_texel_bytes(copy->dstArray->format) : 1;
@@ -131,7 +159,9 @@ __host__ inline cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cud
     cudaPitchedPtr to = copy->dstArray ? copy->dstArray->volume() : copy->dstPtr;
     cudaPitchedPtr from = copy->srcArray ? copy->srcArray->volume() : copy->srcPtr;
     size_t width = copy->extent.width * (copy->dstArray ? to_size : from_size);
-    cudaError_t status = cudaSuccess;
+    cudaExtent extent = {width, copy->extent.height, copy->extent.depth};
+    cudaError_t status = __bgc_fits_volume(copy->dstArray, to, copy->dstPos, to_size, extent);
+    if (!status) status = __bgc_fits_volume(copy->srcArray, from, copy->srcPos, from_size, extent);
     for (size_t z = 0; z < copy->extent.depth && !status; z++)
         status = cudaMemcpy2DAsync(__bgc_slice(to, copy->dstPos, to_size, z), to.pitch,
                                    __bgc_slice(from, copy->srcPos, from_size, z), from.pitch, width,
@@ -140,5 +170,5 @@ __host__ inline cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cud
 }
 __host__ inline cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) {
     cudaError_t status = cudaMemcpy3DAsync(copy);
-    return status ? status : cudaDeviceSynchronize();
+    return status ? status : __bgc_finish_stream(0);
 }

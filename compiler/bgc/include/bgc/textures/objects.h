@@ -87,7 +87,10 @@ __host__ inline cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
     switch (resource->resType) {
     case cudaResourceTypeArray: return object->bind(resource->res.array.array);
     case cudaResourceTypeLinear: return object->bind(linear.devPtr, linear.desc, linear.sizeInBytes);
-    case cudaResourceTypePitch2D: return object->bind(rows.devPtr, rows.desc, rows.width, rows.height, 1, rows.pitchInBytes);
+    case cudaResourceTypePitch2D:
+        if (rows.pitchInBytes % 32 || (size_t)rows.devPtr % 512)
+            return __bgc_cuda_error(cudaErrorInvalidValue, "its rows must start on 512 bytes, with a pitch that is a multiple of 32, as from cudaMallocPitch");
+        return object->bind(rows.devPtr, rows.desc, rows.width, rows.height, 1, rows.pitchInBytes);
     default: return __bgc_cuda_error(cudaErrorInvalidValue);
     }
 }
