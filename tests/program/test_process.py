@@ -271,3 +271,17 @@ def test_a_capture_ends_with_its_stream():
         cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal); cudaStreamDestroy(s);
         printf("%d", cudaDeviceSynchronize());"""
     assert run(body)[1] == "0"
+
+
+@pytest.mark.parametrize(("row", "code"), [("pitch", "out-of-bounds"), ("10", "uninitialized")])
+def test_a_wrong_step_between_rows_is_told_of_the_pitch(row, code):
+    kernel = f"__global__ void k(int *x, size_t pitch) {{ x[threadIdx.x * {row}] *= 2; }}"
+    body = """int *x; size_t pitch; cudaMallocPitch(&x, &pitch, 40, 2);
+        cudaMemset2D(x, pitch, 0, 40, 2); k<<<1, 2>>>(x, pitch);"""
+    [finding] = run(body, before=kernel)[0].findings
+    assert (finding.code, "y * pitch" in finding.hint) == (code, True)
+
+
+def test_a_stream_in_third_place_is_told_to_come_fourth():
+    with pytest.raises(bgc.CompileError, match="a stream comes fourth"):
+        run("cudaStream_t s = 0; k<<<1, 1, s>>>();", before="__global__ void k() {}")

@@ -10,7 +10,7 @@ from bgc.diagnostics.codes import execution as codes
 from bgc.ir.limits import WARP_SIZE
 from bgc.reference.layout import Divergence
 from bgc.wasm import Allocation, Kind
-from bgc.wasm.explain import Attempt, name_element, origin_labels, quote
+from bgc.wasm.explain import ROW_BY_PITCH, Attempt, name_element, origin_labels, quote
 from bgc.wasm.findings import Finding, Who, Witness, witnessed
 
 _WHOLE_BLOCK = (
@@ -57,6 +57,8 @@ def _unset_hint(allocation: Allocation, set_bytes: int) -> str:
         )
     if allocation.kind is Kind.LOCAL:
         return "locals do not start as zeros: add `= {}` to the declaration"
+    if allocation.is_pitched:
+        return f"it is not cleared, and its rows are padded: {ROW_BY_PITCH}"
     if set_bytes:
         return (
             f"only the first {set_bytes:,} of its {allocation.size:,} bytes are set: cudaMemcpy "

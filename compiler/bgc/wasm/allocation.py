@@ -29,6 +29,10 @@ class Allocation(NamedTuple):
     freed: bool = False
     freed_at: Span = NOWHERE
 
+    @property
+    def is_pitched(self) -> bool:
+        return self.span.text.partition("(")[0].strip() in ("cudaMallocPitch", "cudaMalloc3D")
+
 
 class Site(NamedTuple):
     """A place in the code, which the code names by its number."""

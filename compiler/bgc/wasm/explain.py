@@ -15,6 +15,7 @@ from bgc.wasm.findings import Finding, Who, Witness, witnessed
 from bgc.wasm.layout import Kind
 
 _LONGEST_QUOTE = 60
+ROW_BY_PITCH = "a row starts at `(T *)((char *)base + y * pitch)`"
 _MEMORIES = {
     Kind.HOST: "host memory",
     Kind.STACK: "host memory",
@@ -262,6 +263,8 @@ def _bounds_hint(attempt: Attempt, allocation: Allocation, count: int) -> str:
         return "the third value in <<<grid, block, bytes>>> is the size in bytes, not in elements"
     if variable:
         return "indices end one below the length: check the index, or make the array larger"
+    if allocation.is_pitched:
+        return f"check the row's number, and that the pitch is taken in bytes: {ROW_BY_PITCH}"
     if "alloc" in source.lower() and not re.search(r"size|bytes|pitch", source, re.IGNORECASE):
         return "an allocation's size is in bytes: ask for `count * sizeof(type)`"
     if attempt.launched > count > 0:

@@ -65,6 +65,10 @@ def _configuration(cx: Context, node: tree.KernelLaunch) -> list[calls.Step]:
         message = f"a launch takes 2 to 4 settings between <<< and >>>, not {len(given)}"
         hint = "write `<<<blocks, threads>>>`, then optionally shared bytes and a stream"
         raise error(codes.KERNEL_CALL, node.span, message, hint)
+    if len(given) == 3 and isinstance(given[2].type, cpp.Pointer):
+        message = "the third setting of a launch is its shared memory in bytes, not a pointer"
+        hint = "a stream comes fourth: `<<<blocks, threads, 0, stream>>>`"
+        raise error(codes.TYPE_MISMATCH, given[2].span, message, hint)
     steps = _dimensions(cx, given[0]) + _dimensions(cx, given[1])
     for index in (2, 3):
         if index >= len(given):
