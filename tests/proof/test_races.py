@@ -172,3 +172,13 @@ def test_an_argument_that_steers_nothing_soon_costs_no_more_proofs(monkeypatch):
     a = bgc.to_device(np.zeros(65, np.int32), backend="reference")
     racy = [n for n in range(15) if races_of(kernel.launch(1, 64, (a, n)))]
     assert racy == [13, 14] and len(proved) == 4
+
+
+def test_a_proof_for_one_float_does_not_hide_the_race_of_another(monkeypatch):
+    monkeypatch.setattr(race_proofs, "_WORTH_PROVING", 0)
+    source = """__global__ void k(int *a, float f) {
+        a[*(int *)&f >> 30 ? 0 : threadIdx.x] = threadIdx.x;
+    }"""
+    kernel = bgc.compile(source, backend="reference")["k"]
+    a = bgc.to_device(np.zeros(64, np.int32), backend="reference")
+    assert [f for f in (1.0, 2.0) if races_of(kernel.launch(1, 64, (a, f)))] == [2.0]

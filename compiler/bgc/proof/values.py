@@ -78,6 +78,8 @@ class Evaluator:
         if not trusting:
             self._changed |= self.addressed
         self._changed.update(unknown)
+        # A proof is kept for any floats, so it must not read their bits through a cast either.
+        self._changed.update(v for v in kernel.parameters if isinstance(v.type, ir.FloatType))
         arguments = dict(zip(kernel.parameters, call.arguments, strict=True))
         self._arguments = {v: data for v, data in arguments.items() if v not in self._changed}
         for parameter, data in arguments.items():
