@@ -14,6 +14,7 @@ from bgc.program.status import CudaError, Status
 
 _NON_BLOCKING = 1
 _RELAXED = 2
+_NO_WAITING = "what is being captured has not run, and cannot be waited for"
 
 
 class _Capture(NamedTuple):
@@ -111,12 +112,11 @@ def require_unspoilt(graph: Graph) -> None:
         raise CudaError(Status.cudaErrorStreamCaptureInvalidated, "a call failed during capture")
 
 
-def require_waitable(resource: Stream | Event) -> None:
+def require_uncaptured(resource: Stream | Event, reason: str = _NO_WAITING) -> None:
     if resource.capture:
         status = Status.cudaErrorCapturedEvent
         if isinstance(resource, Stream):
             status = Status.cudaErrorStreamCaptureUnsupported
-        reason = "what is being captured has not run, and cannot be waited for"
         raise _spoil([resource.capture], status, reason)
 
 

@@ -37,6 +37,14 @@ def _direction(kind: int) -> Direction:
     return Direction(kind)
 
 
+def _require_pitch(rows: Rows, role: str, is_fill: bool = False) -> None:
+    if rows.width > rows.pitch:
+        is_plain = is_fill or rows.height == 1
+        status = Status.cudaErrorInvalidValue if is_plain else Status.cudaErrorInvalidPitchValue
+        reason = f"rows of {rows.width:,} bytes do not fit the {role}'s pitch of {rows.pitch:,}"
+        raise CudaError(status, reason, "both are in bytes")
+
+
 def _check(
     process: Process, rows: Rows, role: str, device_because: str, hint: str = _ORDER
 ) -> bool:
@@ -44,9 +52,7 @@ def _check(
 
     CUDA cannot see the end of ordinary host memory, so passing it is a finding with no error code.
     """
-    if rows.width > rows.pitch:
-        reason = f"rows of {rows.width:,} bytes do not fit the {role}'s pitch of {rows.pitch:,}"
-        raise CudaError(Status.cudaErrorInvalidPitchValue, reason, "both are in bytes")
+    _require_pitch(rows, role)
     allocation = process.machine.allocation(rows.pointer)
     ordinary = allocation is not None and allocation.kind not in _CUDA_KINDS
     if allocation and ordinary and device_because:
@@ -149,6 +155,8 @@ def copy_rows(
     kind: int,
     stream: int | None = None,
 ) -> None:
+    if height == 1:  # One row need not give its pitch.
+        to_pitch, source_pitch = to_pitch or width, source_pitch or width
     sides = Rows(to, to_pitch, width, height), Rows(source, source_pitch, width, height)
     _copy(process, *sides, kind, stream)
 
@@ -158,8 +166,10 @@ def fill_rows(
     process: Process, to: int, pitch: int, byte: int, width: int, height: int, stream: int
 ) -> None:
     gpu = process.gpu
-    rows = _flat(to, width * height) if pitch == width else Rows(to, pitch, width, height)
+    is_flat = pitch == width or height == 1
+    rows = _flat(to, width * height) if is_flat else Rows(to, pitch, width, height)
     if width and height:
+        _require_pitch(rows, "destination", is_fill=True)
         _warn_of_symbol(process, to)
         _check(process, rows, "destination", "`cudaMemset`")
         gpu.enqueue(stream, NodeType.MEMSET, partial(gpu.device.fill_rows, rows, byte))
@@ -176,6 +186,7 @@ def fill_elements(
     rows = Rows(to, pitch if height > 1 else row, row, height)
     element = value.to_bytes(4, "little")[:size]
     if width and height:
+        _require_pitch(rows, "destination", is_fill=True)
         _check(process, rows, "destination", "a memset node")
         work = partial(gpu.device.write_rows, rows, element)
         gpu.enqueue(NODE_STREAM, NodeType.MEMSET, work)

@@ -7,6 +7,7 @@ from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
+from bgc.program.captures import require_uncaptured
 from bgc.program.cuda.calls import cuda_call, give, invalid_value
 from bgc.program.gpu import KernelStep
 from bgc.program.handles import (
@@ -154,6 +155,8 @@ def add_dependencies(process: Process, graph: int, sources: int, targets: int, c
     first, then = _load_nodes(process, sources, count), _load_nodes(process, targets, count)
     _require_members(_find(process, Graph, graph), first + then)
     for source, target in zip(first, then, strict=True):
+        if source is target or source in target.after:
+            raise invalid_value("a node cannot depend on itself, or twice on another")
         target.after.append(source)
 
 
@@ -227,11 +230,9 @@ def _topology(nodes: list[Node]) -> list[set[int | None]]:
 def start(process: Process, instance: int, handle: int) -> None:
     gpu, stream = process.gpu, process.gpu.stream(handle)
     steps = [step for each in _find(process, Executable, instance).steps.values() for step in each]
-    if stream.capture:
-        gpu.capture(stream, NodeType.GRAPH, steps)
-    else:
-        gpu.captures.require_usable(handle)
-        gpu.graph_steps.extend(steps)
+    require_uncaptured(stream, "a graph cannot be launched into a capture")
+    gpu.captures.require_usable(handle)
+    gpu.graph_steps.extend(steps)
 
 
 @supplies("__bgc_resume_graph", quick=True)

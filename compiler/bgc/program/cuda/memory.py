@@ -11,6 +11,7 @@ from bgc.program.status import CudaError, Status
 from bgc.wasm import Kind
 
 _MEMORY_TYPES = {Kind.PINNED: 1, Kind.DEVICE: 2, Kind.CONSTANT: 2, Kind.MANAGED: 3}
+_ATTACH_GLOBAL_OR_HOST = (1, 2)
 _FREED_BY = {
     Kind.HOST: "`free` or `delete`",
     Kind.PINNED: "`cudaFreeHost`",
@@ -44,7 +45,20 @@ def malloc(process: Process, result: int, size: int, stream: int = 0) -> None:
 
 @cuda_call("cudaMallocManaged")
 def malloc_managed(process: Process, result: int, size: int, flags: int) -> None:
+    if flags not in _ATTACH_GLOBAL_OR_HOST:
+        raise invalid_value(
+            f"its flags are {flags}", "leave them out, or pass `cudaMemAttachGlobal`"
+        )
     _allocate(process, result, size, Kind.MANAGED)
+
+
+@cuda_call("__bgc_require_managed")
+def require_managed(process: Process, pointer: int, size: int) -> None:
+    if memory_type(process, pointer) != _MEMORY_TYPES[Kind.MANAGED]:
+        raise invalid_value("the memory is not managed")
+    room = process.memory.room(pointer)
+    if not 0 < size <= room:
+        raise invalid_value(f"it is given {size:,} bytes, and there are {room:,} from that pointer")
 
 
 @cuda_call("cudaMallocHost")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from bgc.program.captures import require_waitable
+from bgc.program.captures import require_uncaptured
 from bgc.program.cuda.calls import cuda_call, give
 from bgc.program.gpu import unknown_handle
 from bgc.program.handles import BUILT_IN_STREAMS, Event, Stream
@@ -36,7 +36,7 @@ def synchronize_stream(process: Process, stream: int) -> None:
 
 @cuda_call("__bgc_finish_stream", quick=True)
 def finish_stream(process: Process, stream: int) -> None:
-    require_waitable(process.gpu.stream(stream))
+    require_uncaptured(process.gpu.stream(stream))
     process.gpu.captures.require_usable(stream)
     with process.gpu.unawaited.waiting_for(stream):
         process.gpu.synchronize()
@@ -98,7 +98,7 @@ def record_event(process: Process, handle: int, stream: int) -> None:
 
 @cuda_call("cudaEventSynchronize", quick=True)
 def synchronize_event(process: Process, event: int) -> None:
-    require_waitable(_event(process, event))
+    require_uncaptured(_event(process, event))
     process.gpu.captures.require_none(unless_relaxed=True)
     process.gpu.synchronize()
 

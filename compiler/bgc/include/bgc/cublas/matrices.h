@@ -145,6 +145,7 @@ __host__ cublasStatus_t add(cublasHandle_t handle, cublasOperation_t op_a, cubla
     if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
     if (m < 0 || n < 0 || too_short(lda, op_a, m, n) || too_short(ldb, op_b, m, n) || ldc < max(1, m))
         return CUBLAS_STATUS_INVALID_VALUE;
+    if (m && n && ((c == a && op_a != CUBLAS_OP_N) || (c == b && op_b != CUBLAS_OP_N))) return CUBLAS_STATUS_INVALID_VALUE;
     if (m && n)
         geam<<<dim3(blocks_for(m, side), blocks_for(n, side)), dim3(side, side), 0, handle->stream>>>(
             m, n, scalar(handle, alpha), a, matrix(op_a, lda), scalar(handle, beta), b, matrix(op_b, ldb), c,

@@ -101,25 +101,33 @@ enum cudaMemoryAdvise {
     cudaMemAdviseUnsetAccessedBy,
 };
 
+__host__ cudaError_t __bgc_require_managed(const void *pointer, size_t size);
 // Before CUDA 13, these took a device number in place of a location.
-__host__ inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t, int, cudaStream_t = 0) {
-    bool managed = __bgc_memory_type(pointer) == cudaMemoryTypeManaged;
-    return __bgc_cuda_error(managed ? cudaSuccess : cudaErrorInvalidValue);
+__host__ inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int, cudaStream_t = 0) {
+    return __bgc_require_managed(pointer, size);
+}
+__host__ inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise, int) {
+    return __bgc_require_managed(pointer, size);
+}
+__host__ inline cudaError_t __bgc_require_location(cudaMemLocation location, cudaError_t if_absent) {
+    if (!location.type) return __bgc_cuda_error(cudaErrorInvalidValue, "the location has no type");
+    bool is_absent = location.type == cudaMemLocationTypeDevice && location.id;
+    return __bgc_cuda_error(is_absent ? if_absent : cudaSuccess, "the only device is 0, and the CPU is cudaMemLocationTypeHost");
 }
 __host__ inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, cudaMemLocation location,
                                                  unsigned, cudaStream_t = 0) {
-    return cudaMemPrefetchAsync(pointer, size, location.id);
+    cudaError_t status = __bgc_require_location(location, cudaErrorInvalidDevice);
+    return status ? status : __bgc_require_managed(pointer, size);
 }
-__host__ inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise, int device) {
-    return cudaMemPrefetchAsync(pointer, size, device);
-}
-__host__ inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise,
+__host__ inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise advice,
                                           cudaMemLocation location) {
-    return cudaMemPrefetchAsync(pointer, size, location.id);
+    bool names_a_place = advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
+    cudaError_t status = __bgc_require_location(location, names_a_place ? cudaErrorInvalidValue : cudaSuccess);
+    return status ? status : __bgc_require_managed(pointer, size);
 }
-__host__ inline cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void *pointer, size_t size = 0,
+__host__ inline cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void *pointer, size_t = 0,
                                                      unsigned = cudaMemAttachSingle) {
-    return cudaMemPrefetchAsync(pointer, size, 0);
+    return __bgc_require_managed(pointer, 1);
 }
 
 // A pool keeps nothing that was freed, so its threshold has nothing to change.

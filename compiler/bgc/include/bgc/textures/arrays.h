@@ -58,6 +58,7 @@ typedef const cudaArray *cudaArray_const_t;
 __host__ inline cudaError_t cudaMalloc3DArray(cudaArray_t *result, const cudaChannelFormatDesc *format,
                                               cudaExtent extent, unsigned flags = 0) {
     if (!__bgc_is_valid(*format)) return __bgc_cuda_error(cudaErrorInvalidChannelDescriptor);
+    if (!extent.width) return __bgc_cuda_error(cudaErrorInvalidValue, "an array needs a width");
     bool whole_cubes = flags & cudaArrayLayered ? extent.depth && extent.depth % 6 == 0 : extent.depth == 6;
     if (flags & cudaArrayCubemap && (extent.width != extent.height || !whole_cubes)) return __bgc_cuda_error(cudaErrorInvalidValue);
     cudaArray array = {nullptr, *format, extent, flags};

@@ -85,8 +85,12 @@ __host__ inline cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
     auto &linear = resource->res.linear;
     auto &rows = resource->res.pitch2D;
     switch (resource->resType) {
-    case cudaResourceTypeArray: return object->bind(resource->res.array.array);
-    case cudaResourceTypeLinear: return object->bind(linear.devPtr, linear.desc, linear.sizeInBytes);
+    case cudaResourceTypeArray:
+        if (!resource->res.array.array) return __bgc_cuda_error(cudaErrorInvalidResourceHandle, "the resource has no array");
+        return object->bind(resource->res.array.array);
+    case cudaResourceTypeLinear:
+        if ((size_t)linear.devPtr % 512) return __bgc_cuda_error(cudaErrorInvalidValue, "its memory must start on 512 bytes, as an allocation does");
+        return object->bind(linear.devPtr, linear.desc, linear.sizeInBytes);
     case cudaResourceTypePitch2D:
         if (rows.pitchInBytes % 32 || (size_t)rows.devPtr % 512)
             return __bgc_cuda_error(cudaErrorInvalidValue, "its rows must start on 512 bytes, with a pitch that is a multiple of 32, as from cudaMallocPitch");
