@@ -195,7 +195,7 @@ class Device:
 
     def synchronize(self) -> None:
         with self._reporting():
-            self._launcher.synchronize()
+            self._launcher.synchronize(self._memory.tiny(self._launcher.queued_writes))
 
     def close(self) -> None:
         """Lets go of all GPU memory. The machine's is its owner's to free."""
@@ -227,7 +227,7 @@ class Device:
     def _fetching(self, number: int) -> Iterator[None]:
         """The wait for the launches that write an allocation is their time."""
         with self._reporting():
-            if self._launcher.has_queued_work:
+            if self._launcher.queued_writes:
                 self._memory.await_writes(number)
             with as_overhead():
                 yield

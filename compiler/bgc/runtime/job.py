@@ -107,24 +107,24 @@ class Queue:
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
         self._waiting: dict[Handle, tuple[Watch, Launch | None]] = {}
-        self._written: set[int] = set()
+        self.written: set[int] = set()
 
     def __len__(self) -> int:
         return len(self._waiting)
 
     def add(self, job: Job, launch: Launch | None) -> None:
-        self._written |= job.work.written
+        self.written |= job.work.written
         for watch in job.work.watches:
             self._waiting.setdefault(job.status(watch), (watch, launch))
 
     def finish(self, memory: Memory, wanted: Iterable[int]) -> list[tuple[Report, Launch | None]]:
         """Waits for the GPU, and gives what each run with something to say has said, in order.
 
-        The `wanted` allocations, and tiny results, come to the CPU in the same round trip.
+        The `wanted` allocations come to the CPU in the same round trip.
         """
         headers = [Read(memoryview(bytearray(STATUS_BYTES)), each, 0) for each in self._waiting]
         if headers:
-            memory.fetch(self.gpu, [*wanted, *memory.tiny(self._written)], headers)
+            memory.fetch(self.gpu, wanted, headers)
         else:
             self.gpu.wait()
         return [

@@ -69,8 +69,9 @@ class Launcher:
         return self._runner is not None
 
     @property
-    def has_queued_work(self) -> bool:
-        return self._runner is not None and self._runner.has_queued_work
+    def queued_writes(self) -> set[int]:
+        """The allocations written by launches that nobody has waited for."""
+        return self._runner.queued_writes if self._runner else set()
 
     @property
     def runner(self) -> GpuRunner:

@@ -42,8 +42,8 @@ class GpuRunner:
         self._compiled: WeakSet[ir.Function] = WeakSet()
 
     @property
-    def has_queued_work(self) -> bool:
-        return self._queue is not None
+    def queued_writes(self) -> set[int]:
+        return set() if self._queue is None else self._queue.written
 
     def job(self, gpu: Gpu, call: Call, options: Options, general: bool = False) -> Job:
         """Programs launch one kernel on the same arrays over and over, so recent jobs are kept."""
