@@ -197,8 +197,10 @@ class KernelSupervisor(Supervisor):
 
     def _set_prefix(self, pointer: int, just_set: int) -> int:
         """Leaves out the bytes at `pointer` that the access itself has `just_set`."""
-        set_map, (_, offset) = bytearray(self.machine.set_map(pointer)), split_pointer(pointer)
-        set_map[offset : offset + just_set] = bytes(just_set)
+        set_map, (_, offset) = self.machine.set_map(pointer), split_pointer(pointer)
+        if just_set:
+            set_map = memoryview(bytearray(set_map))
+            set_map[offset : offset + just_set] = bytes(just_set)
         found = re.fullmatch(rb"(\x01*+)\0*+", set_map)
         return found.end(1) if found else 0
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bgc.gpu.session import Gpu, Handle, LoadedPlan, Pipeline, Read
@@ -23,7 +24,6 @@ class Job:
         self.work = work
         self._memory = memory
         self._loaded: LoadedPlan | None = None
-        self._pipelines: list[Pipeline] = []
         self._pages: list[Handle] = []
         self._epoch = -1
 
@@ -49,14 +49,15 @@ class Job:
 
     def begin_loading(self) -> None:
         """All that need not wait for the driver, which goes on compiling."""
-        self._upload()
         if all(each.is_built for each in self._pipelines):
             self.load()
+        else:
+            self._memory.to_gpu(self.gpu, self.work.used)
 
     def load(self) -> LoadedPlan:
         """Uploads what is stale, and builds whatever is not built yet."""
-        memory, plan = self._memory, self.work.plan
-        self._upload()
+        memory, plan, pipelines = self._memory, self.work.plan, self._pipelines
+        memory.to_gpu(self.gpu, self.work.used)
         if self._loaded is None or self._epoch != memory.epoch:
             pages = [
                 memory.page(buffer.allocation, buffer.offset)
@@ -64,7 +65,7 @@ class Job:
                 if buffer.allocation is not None
             ]
             if self._loaded is None or pages != self._pages:
-                self._loaded, self._pages = self.gpu.load(plan, pages, self._pipelines), pages
+                self._loaded, self._pages = self.gpu.load(plan, pages, pipelines), pages
             self._epoch = memory.epoch
         return self._loaded
 
@@ -84,9 +85,10 @@ class Job:
         assert self._loaded is not None
         return self._loaded.buffers[watch.buffer]
 
-    def _upload(self) -> None:
-        self._pipelines = self._pipelines or self.gpu.begin_pipelines(self.work.plan)
-        self._memory.to_gpu(self.gpu, self.work.used)
+    @cached_property
+    def _pipelines(self) -> list[Pipeline]:
+        """Asking begins them, so that comes before an upload."""
+        return self.gpu.begin_pipelines(self.work.plan)
 
 
 def _skeleton(body: Iterable[steps.Step]) -> list[object]:

@@ -93,7 +93,7 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
                 codes.INVALID_OPERANDS, span, message, "call it on one, or make it `static`"
             )
         arguments = [Argument(callee.receiver), *arguments]
-    result = invoke(cx, function, arguments, span, _right_to_left(cx), not callee.qualified)
+    result = invoke(cx, function, arguments, span, starts_from_last(cx), not callee.qualified)
     if isinstance(function.type.inner, tree.PointerTo):
         result.may_be_iterator = False
     if function.never_returns and not span.file.library:  # So no `return` need follow.
@@ -101,7 +101,7 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
     return result
 
 
-def _right_to_left(cx: Context) -> bool:
+def starts_from_last(cx: Context) -> bool:
     """C++ leaves the order of arguments open. g++ compiles host code, and starts from the last."""
     return cx.builder.on_host
 
@@ -118,7 +118,7 @@ def _call_value(cx: Context, callee: Value, arguments: list[Argument], span: Spa
     steps += [pass_argument(cx, *pair) for pair in zip(arguments, type_.parameters, strict=False)]
     if type_.variadic:
         steps.append(_pack_variadic(cx, arguments[len(type_.parameters) :], span))
-    pointer, *operands = in_order(cx, steps, 1, _right_to_left(cx))
+    pointer, *operands = in_order(cx, steps, 1, starts_from_last(cx))
     return emit_call(cx, pointer, operands, type_.result, span)
 
 
@@ -237,7 +237,7 @@ def _pack_variadic(cx: Context, arguments: list[Argument], span: Span) -> Step:
             cx.builder.emit(ir.Store(span, values.member(slots, fields[-1], span), value))
         stores.append(store)
     struct.fields, struct.size, struct.align = tuple(fields), 8 * len(fields), 8
-    for store in stores[::-1] if _right_to_left(cx) else stores:
+    for store in stores[::-1] if starts_from_last(cx) else stores:
         effects += store
     return effects, values.convert(values.address(slots, span), ir.VOID_POINTER)
 

@@ -41,7 +41,7 @@ def launch(cx: Context, node: tree.KernelLaunch) -> Value:
     steps = [_pass(cx, *pair) for pair in zip(arguments, types, strict=True)]
     steps = [([], conversions.read(cx, pointer)), *configuration, *steps]
     count = len(configuration)
-    address, *operands = calls.in_order(cx, steps, 1 + count, cx.builder.on_host)
+    address, *operands = calls.in_order(cx, steps, 1 + count, calls.starts_from_last(cx))
     if not cx.builder.on_host:
         operands = [cx.builder.spill(operand) for operand in operands]
         sizes = [values.scalar(cpp.UNSIGNED, size) for size in operands[:6]]

@@ -52,7 +52,6 @@ def _check(
 
     CUDA cannot see the end of ordinary host memory, so passing it is a finding with no error code.
     """
-    _require_pitch(rows, role)
     allocation = process.machine.allocation(rows.pointer)
     ordinary = allocation is not None and allocation.kind not in _CUDA_KINDS
     if allocation and ordinary and device_because:
@@ -118,6 +117,7 @@ def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | Non
         (to, "destination", direction.name.endswith("ToDevice")),
         (source, "source", direction.name.startswith("Device")),
     ):
+        _require_pitch(rows, role)
         if not _check(process, rows, role, name if on_device else "", hint):
             width = min(width, _reachable_width(process, rows))
 
