@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bgc/curand/distributions.h>
+#include <bgc/library_errors.h>
 
 enum curandStatus {
     CURAND_STATUS_SUCCESS = 0,
@@ -48,6 +49,7 @@ template <class Draw> __global__ void curand_generate(curandState *states, unsig
 }
 
 struct curandGenerator_st {
+    curandRngType_t type;
     bool on_host, stale;
     unsigned long long seed, offset;
     cudaStream_t stream;
@@ -68,8 +70,12 @@ struct curandGenerator_st {
 };
 typedef curandGenerator_st *curandGenerator_t;
 
+__host__ inline curandStatus_t __bgc_curand_no_generator() {
+    return __BGC_FAIL(CURAND_STATUS_NOT_INITIALIZED, "the generator is null: `curandCreateGenerator` makes one");
+}
+
 template <class Draw> __host__ curandStatus_t __bgc_curand_draw(curandGenerator_t generator, size_t count, Draw draw) {
-    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    if (!generator) return __bgc_curand_no_generator();
     if (generator->stale) generator->start();
     unsigned first = generator->offset % __bgc_curand_sequences;
     generator->offset += count;
@@ -83,11 +89,19 @@ template <class Draw> __host__ curandStatus_t __bgc_curand_draw(curandGenerator_
 }
 
 __host__ inline curandStatus_t curandCreateGeneratorHost(curandGenerator_t *generator, curandRngType_t type) {
-    if (type >= CURAND_RNG_QUASI_DEFAULT) __bgc_unsupported_call("bgc does not have cuRAND's quasirandom generators");
-    if (type != CURAND_RNG_PSEUDO_DEFAULT && type != CURAND_RNG_PSEUDO_XORWOW)
+    switch (type) {
+    case CURAND_RNG_PSEUDO_DEFAULT: case CURAND_RNG_PSEUDO_XORWOW: break;
+    case CURAND_RNG_PSEUDO_MRG32K3A: case CURAND_RNG_PSEUDO_MTGP32:
+    case CURAND_RNG_PSEUDO_MT19937: case CURAND_RNG_PSEUDO_PHILOX4_32_10:
         __bgc_approximate_call("bgc uses cuRAND's default generator in place of this one: the distribution is the same, the numbers are not");
+        break;
+    default:
+        if (type >= CURAND_RNG_QUASI_DEFAULT) __bgc_unsupported_call("bgc does not have cuRAND's quasirandom generators");
+        return __BGC_FAIL(CURAND_STATUS_TYPE_ERROR, "%d is no `curandRngType_t`", type);
+    }
     *generator = (curandGenerator_t)calloc(1, sizeof(curandGenerator_st));
     if (!*generator) return CURAND_STATUS_ALLOCATION_FAILED;
+    (*generator)->type = type;
     (*generator)->on_host = (*generator)->stale = true;
     return CURAND_STATUS_SUCCESS;
 }
@@ -98,32 +112,38 @@ __host__ inline curandStatus_t curandCreateGenerator(curandGenerator_t *generato
     return failed ? CURAND_STATUS_ALLOCATION_FAILED : CURAND_STATUS_SUCCESS;
 }
 __host__ inline curandStatus_t curandDestroyGenerator(curandGenerator_t generator) {
-    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    if (!generator) return __bgc_curand_no_generator();
     cudaFree(generator->device_states);
     free(generator);
     return CURAND_STATUS_SUCCESS;
 }
 
 __host__ inline curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed) {
-    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    if (!generator) return __bgc_curand_no_generator();
     generator->seed = seed, generator->stale = true;
     return CURAND_STATUS_SUCCESS;
 }
 __host__ inline curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset) {
-    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    if (!generator) return __bgc_curand_no_generator();
+    if (offset && (generator->type == CURAND_RNG_PSEUDO_MTGP32 || generator->type == CURAND_RNG_PSEUDO_MT19937))
+        return __BGC_FAIL(CURAND_STATUS_TYPE_ERROR, "a Mersenne Twister cannot skip to an offset");
     generator->offset = offset, generator->stale = true;
     return CURAND_STATUS_SUCCESS;
 }
 enum curandOrdering_t { CURAND_ORDERING_PSEUDO_BEST = 100, CURAND_ORDERING_PSEUDO_DEFAULT, CURAND_ORDERING_PSEUDO_LEGACY = 103 };
 // For the default generator, these three orderings are one.
-__host__ inline curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t) {
-    return generator ? CURAND_STATUS_SUCCESS : CURAND_STATUS_NOT_INITIALIZED;
+__host__ inline curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t ordering) {
+    if (!generator) return __bgc_curand_no_generator();
+    // cuRAND has two more, up to 104.
+    if ((unsigned)ordering - CURAND_ORDERING_PSEUDO_BEST > 4)
+        return __BGC_FAIL(CURAND_STATUS_OUT_OF_RANGE, "%d is no ordering of a pseudorandom generator", ordering);
+    return CURAND_STATUS_SUCCESS;
 }
 __host__ inline curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
-    return generator ? (generator->start(), CURAND_STATUS_SUCCESS) : CURAND_STATUS_NOT_INITIALIZED;
+    return generator ? (generator->start(), CURAND_STATUS_SUCCESS) : __bgc_curand_no_generator();
 }
 __host__ inline curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream) {
-    if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+    if (!generator) return __bgc_curand_no_generator();
     generator->stream = stream;
     return CURAND_STATUS_SUCCESS;
 }
@@ -150,7 +170,7 @@ template <class T, bool log_normal> struct __bgc_draw_normal_pair {
 };
 template <bool log_normal, class T>
 __host__ curandStatus_t __bgc_curand_normals(curandGenerator_t generator, T *out, size_t count, T mean, T deviation) {
-    if (count % 2) return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
+    if (count % 2) return __BGC_FAIL(CURAND_STATUS_LENGTH_NOT_MULTIPLE, "normal numbers come in pairs, and the count, %zu, is odd", count);
     return __bgc_curand_draw(generator, count / 2, __bgc_draw_normal_pair<T, log_normal>{out, mean, deviation});
 }
 

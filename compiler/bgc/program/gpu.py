@@ -14,7 +14,7 @@ from bgc.diagnostics.codes import program as codes
 from bgc.overhead import overhead_seconds
 from bgc.program.captures import Captures, require_unspoilt
 from bgc.program.console import Console
-from bgc.program.findings import Findings
+from bgc.program.findings import Findings, called_at
 from bgc.program.handles import (
     Graph,
     Node,
@@ -100,10 +100,16 @@ class Gpu:
             if error.finding:
                 self._findings.add(error.finding)
             elif error.reason:
-                message = f"`{name}` failed with {error.status.name}: {error.reason}"
-                self._findings.add(codes.CUDA_ERROR.warning(span, message, error.hint))
+                self.explain(name, span, error.status.name, error.reason, error.hint)
             return error.status
         return Status.cudaSuccess
+
+    def explain(self, name: str, span: Span, status: str, reason: str, hint: str = "") -> None:
+        # The user may have called a function of a header, which called this one.
+        if name.startswith("__bgc") or span.text.startswith(("cuda", "cublas", "curand")):
+            name = called_at(span)
+        message = f"`{name}` failed with {status}: {reason}"
+        self._findings.add(codes.CUDA_ERROR.warning(span, message, hint))
 
     def on_launch(self, request: LaunchRequest) -> None:
         """Comes on WebAssembly's thread. A launch that needs no compiling or GPU stays there."""

@@ -7,7 +7,6 @@ from functools import partial
 from typing import TypeVar
 
 from bgc import ir
-from bgc.diagnostics import Span
 from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
 
@@ -43,14 +42,7 @@ def _call(
     name: str, body: Callable[..., None], needs_context: bool, process: Process, *arguments: object
 ) -> int:
     work = partial(body, process, *arguments)
-    span = process.machine.caller
-    return int(process.gpu.call(_as_written(name, span), span, work, needs_context))
-
-
-def _as_written(name: str, span: Span) -> str:
-    """The user may have called a function of a header, which called this one."""
-    is_wrapped = name.startswith("__bgc") or span.text.startswith("cuda")
-    return span.text.partition("(")[0].strip() if is_wrapped else name
+    return int(process.gpu.call(name, process.machine.caller, work, needs_context))
 
 
 def invalid_value(reason: str, hint: str = "") -> CudaError:

@@ -1,8 +1,9 @@
-"""Reading errors."""
+"""Reading errors, and making those of the calls that are written in headers."""
 
 from __future__ import annotations
 
 from bgc.program.cuda.calls import cuda_call
+from bgc.program.libc.formatted import formatted
 from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
 
@@ -15,9 +16,9 @@ def peek_at_last_error(process: Process) -> int:
     return int(process.gpu.last_error)
 
 
-@supplies("cudaGetLastError", quick=True)
-def get_last_error(process: Process) -> int:
-    status, process.gpu.last_error = process.gpu.last_error, Status.cudaSuccess
+@supplies("cudaGetLastError", "__bgc_swap_last_error", quick=True)
+def get_last_error(process: Process, replacement: int = 0) -> int:
+    status, process.gpu.last_error = process.gpu.last_error, _BY_VALUE[replacement]
     return int(status)
 
 
@@ -38,3 +39,9 @@ def end_header_call(process: Process, error: int, reason: int) -> None:
     if error:
         text = process.memory.string(reason).decode() if reason else Status(error).text
         raise CudaError(Status(error), text)
+
+
+@supplies("__bgc_library_error", quick=True)
+def explain_library_error(process: Process, status: int, reason: int, slots: int) -> None:
+    texts = process.memory.string(status).decode(), formatted(process, reason, slots).decode()
+    process.gpu.explain("__bgc_library_error", process.machine.caller, *texts)

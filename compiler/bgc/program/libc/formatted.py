@@ -8,7 +8,7 @@ from bgc.program.libc.scanf import scan
 from bgc.program.process import Process, supplies
 
 
-def _format(process: Process, format: int, slots: int) -> bytes:
+def formatted(process: Process, format: int, slots: int) -> bytes:
     memory = process.memory
     return format_c(memory.string(format), memory.slots(slots), memory.string, memory.write)
 
@@ -19,24 +19,24 @@ def _print(file: File, text: bytes) -> int:
 
 @supplies("printf", "vprintf", quick=True)
 def printf(process: Process, format: int, slots: int) -> int:
-    return _print(process.files[STDOUT], _format(process, format, slots))
+    return _print(process.files[STDOUT], formatted(process, format, slots))
 
 
 @supplies("fprintf", "vfprintf", quick=True)
 def fprintf(process: Process, file: int, format: int, slots: int) -> int:
-    return _print(process.files.at(file), _format(process, format, slots))
+    return _print(process.files.at(file), formatted(process, format, slots))
 
 
 @supplies("sprintf", "vsprintf", quick=True)
 def sprintf(process: Process, to: int, format: int, slots: int) -> int:
-    text = _format(process, format, slots)
+    text = formatted(process, format, slots)
     process.memory.write(to, text + b"\0")
     return len(text)
 
 
 @supplies("snprintf", "vsnprintf", quick=True)
 def snprintf(process: Process, to: int, size: int, format: int, slots: int) -> int:
-    text = _format(process, format, slots)
+    text = formatted(process, format, slots)
     if size:
         process.memory.write(to, text[: size - 1] + b"\0")
     return len(text)

@@ -23,9 +23,6 @@ __host__ inline Layout matrix(cublasOperation_t operation, int leading, long bat
     return operation == CUBLAS_OP_N ? Layout{0, 1, leading, batch} : Layout{0, leading, 1, batch};
 }
 __host__ inline Layout vector(int n, int step) { return {step < 0 ? (1L - n) * step : 0, step, step, 0}; }
-__host__ inline bool too_short(int leading, cublasOperation_t operation, int rows, int columns) {
-    return leading < max(1, operation == CUBLAS_OP_N ? rows : columns);
-}
 
 // As BLAS requires, a beta of zero means that the old value is not read.
 template <class T, class Out> __device__ void update(Out &out, T value, T beta) {
@@ -89,22 +86,24 @@ __global__ void ger(int m, int n, Scalar<T> alpha, const T *x, Layout in_x, cons
     if (i < m && j < n) a[in_a.at(i, j)] += alpha.get() * x[in_x.at(i, 0)] * y[in_y.at(j, 0)];
 }
 
-template <class T> constexpr char letter() { return sizeof(T) == 8 ? 'D' : sizeof(T) == 4 ? 'S' : 'H'; }
-
 // Sums are taken in `T`.
 template <class T, class In, class Out, class Factor>
 __host__ cublasStatus_t multiply(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
                                  int k, const Factor *alpha, const In *a, int lda, long a_step, const In *b, int ldb,
                                  long b_step, const Factor *beta, Out *c, int ldc, long c_step, int batches) {
-    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-    int bad = m < 0 ? 3 : n < 0 ? 4 : k < 0 ? 5 : too_short(lda, op_a, m, k) ? 8 : too_short(ldb, op_b, k, n) ? 10
-            : ldc < max(1, m) ? 13 : 0;
-    if (bad) return illegal(letter<In>(), "GEMM", bad);
-    if (m && n && batches > 0)
+    if (!handle) return no_handle();
+    Arguments is = arguments_of<In>("GEMM");
+    if (is.unknown("transa", op_a, 1) || is.unknown("transb", op_b, 2) || is.below(0, "m", m, 3) || is.below(0, "n", n, 4) ||
+        is.below(0, "k", k, 5) || is.too_short("lda", lda, op_a, m, k, 8) || is.too_short("ldb", ldb, op_b, k, n, 10) ||
+        is.too_short("ldc", ldc, CUBLAS_OP_N, m, n, 13) || arguments_of<In>("gemmStridedBatched").below(0, "batchCount", batches, 14))
+        return CUBLAS_STATUS_INVALID_VALUE;
+    if (!m || !n || !batches) return CUBLAS_STATUS_SUCCESS;
+    if (lacks_factor(alpha, beta)) return CUBLAS_STATUS_INVALID_VALUE;
+    return run([&] {
         gemm<T><<<dim3(blocks_for(m, tile), blocks_for(n, tile), batches), dim3(side, side), 0, handle->stream>>>(
             m, n, k, scalar(handle, alpha), a, matrix(op_a, lda, a_step), b, matrix(op_b, ldb, b_step),
             scalar(handle, beta), c, matrix(CUBLAS_OP_N, ldc, c_step));
-    return launched();
+    });
 }
 
 // The three tables of matrices are in device memory.
@@ -112,6 +111,8 @@ template <class Sum, class T>
 __host__ cublasStatus_t multiply_each(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
                                       int k, const T *alpha, const T *const *a, int lda, const T *const *b, int ldb,
                                       const T *beta, T *const *c, int ldc, int batches) {
+    if (!handle) return no_handle();
+    if (Arguments().below(0, "batchCount", batches)) return CUBLAS_STATUS_INVALID_VALUE;
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
     for (int i = 0; i < batches && !status; i++) {
         T *left, *right, *out;
@@ -128,41 +129,56 @@ __host__ cublasStatus_t multiply_each(cublasHandle_t handle, cublasOperation_t o
 template <class T>
 __host__ cublasStatus_t multiply_vector(cublasHandle_t handle, cublasOperation_t op, int m, int n, const T *alpha,
                                         const T *a, int lda, const T *x, int incx, const T *beta, T *y, int incy) {
-    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-    int bad = m < 0 ? 2 : n < 0 ? 3 : lda < max(1, m) ? 6 : !incx ? 8 : !incy ? 11 : 0;
-    if (bad) return illegal(letter<T>(), "GEMV", bad);
+    if (!handle) return no_handle();
+    // Against its manual, cuBLAS takes any operation here, and steps of zero.
+    Arguments is = {};
+    if (is.below(0, "m", m) || is.below(0, "n", n) || is.too_short("lda", lda, CUBLAS_OP_N, m, n)) return CUBLAS_STATUS_INVALID_VALUE;
+    if (!m || !n) return CUBLAS_STATUS_SUCCESS;
     int rows = op == CUBLAS_OP_N ? m : n, columns = op == CUBLAS_OP_N ? n : m;
-    if (m && n)
+    if (!incy && rows > 1) {
+        __bgc_approximate_call("`incy` is 0, so all the results race for one element: bgc keeps the first");
+        rows = 1;
+    }
+    return run([&] {
         gemv<<<blocks_for(rows), block, 0, handle->stream>>>(rows, columns, scalar(handle, alpha), a, matrix(op, lda), x,
                                                              vector(columns, incx), scalar(handle, beta), y,
                                                              vector(rows, incy));
-    return launched();
+    });
 }
 
 template <class T>
 __host__ cublasStatus_t add(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
                             const T *alpha, const T *a, int lda, const T *beta, const T *b, int ldb, T *c, int ldc) {
-    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-    if (m < 0 || n < 0 || too_short(lda, op_a, m, n) || too_short(ldb, op_b, m, n) || ldc < max(1, m))
+    if (!handle) return no_handle();
+    Arguments is = arguments_of<T>("GEAM");
+    if (is.unknown("transa", op_a, 1) || is.unknown("transb", op_b, 2) || is.below(0, "m", m, 3) || is.below(0, "n", n, 4) ||
+        is.too_short("lda", lda, op_a, m, n, 7) || is.too_short("ldb", ldb, op_b, m, n, 10) ||
+        is.too_short("ldc", ldc, CUBLAS_OP_N, m, n, 12))
         return CUBLAS_STATUS_INVALID_VALUE;
-    if (m && n && ((c == a && op_a != CUBLAS_OP_N) || (c == b && op_b != CUBLAS_OP_N))) return CUBLAS_STATUS_INVALID_VALUE;
-    if (m && n)
+    if (!m || !n) return CUBLAS_STATUS_SUCCESS;
+    if (lacks_factor(alpha, beta)) return CUBLAS_STATUS_INVALID_VALUE;
+    if ((c == a && op_a != CUBLAS_OP_N) || (c == b && op_b != CUBLAS_OP_N))
+        return __BGC_FAIL(CUBLAS_STATUS_INVALID_VALUE, "a matrix cannot be transposed in place: give `C` its own memory");
+    return run([&] {
         geam<<<dim3(blocks_for(m, side), blocks_for(n, side)), dim3(side, side), 0, handle->stream>>>(
             m, n, scalar(handle, alpha), a, matrix(op_a, lda), scalar(handle, beta), b, matrix(op_b, ldb), c,
             matrix(CUBLAS_OP_N, ldc));
-    return launched();
+    });
 }
 
 template <class T>
 __host__ cublasStatus_t add_outer_product(cublasHandle_t handle, int m, int n, const T *alpha, const T *x, int incx,
                                           const T *y, int incy, T *a, int lda) {
-    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-    int bad = m < 0 ? 1 : n < 0 ? 2 : !incx ? 5 : !incy ? 7 : lda < max(1, m) ? 9 : 0;
-    if (bad) return illegal(letter<T>(), "GER", bad);
-    if (m && n)
+    if (!handle) return no_handle();
+    Arguments is = arguments_of<T>("GER");
+    if (is.below(0, "m", m, 1) || is.below(0, "n", n, 2) || is.zero("incx", incx, 5) || is.zero("incy", incy, 7) ||
+        is.too_short("lda", lda, CUBLAS_OP_N, m, n, 9))
+        return CUBLAS_STATUS_INVALID_VALUE;
+    if (!m || !n) return CUBLAS_STATUS_SUCCESS;
+    return run([&] {
         ger<<<dim3(blocks_for(m, side), blocks_for(n, side)), dim3(side, side), 0, handle->stream>>>(
             m, n, scalar(handle, alpha), x, vector(m, incx), y, vector(n, incy), a, matrix(CUBLAS_OP_N, lda));
-    return launched();
+    });
 }
 
 }  // namespace cublas
@@ -219,15 +235,18 @@ __host__ inline cublasStatus_t cublasGemmStridedBatchedEx(
     if (a_type == in && b_type == in && c_type == out && factor_size == sizeof(Factor))                            \
         return cublas::multiply<Sum>(h, op_a, op_b, m, n, k, (const Factor *)alpha, (const In *)a, lda, a_step,    \
                                      (const In *)b, ldb, b_step, (const Factor *)beta, (Out *)c, ldc, c_step, batches)
-    size_t factor_size = compute == CUBLAS_COMPUTE_16F || compute == CUDA_R_16F ? 2 : c_type == CUDA_R_64F ? 8 : 4;
+    size_t factor_size = compute == CUBLAS_COMPUTE_16F || compute == CUDA_R_16F ? 2
+                       : compute == CUBLAS_COMPUTE_64F || compute == CUDA_R_64F ? 8 : 4;
     __BGC_CASE(CUDA_R_32F, float, CUDA_R_32F, float, float, float);
     __BGC_CASE(CUDA_R_64F, double, CUDA_R_64F, double, double, double);
     __BGC_CASE(CUDA_R_16F, __half, CUDA_R_32F, float, float, float);
     __BGC_CASE(CUDA_R_16F, __half, CUDA_R_16F, __half, float, float);
     __BGC_CASE(CUDA_R_16F, __half, CUDA_R_16F, __half, __half, float);
 #undef __BGC_CASE
-    __bgc_unsupported_call("bgc's cublasGemmEx takes matrices of half, float or double only");
-    return CUBLAS_STATUS_NOT_SUPPORTED;
+    if (a_type != b_type) return __BGC_FAIL(CUBLAS_STATUS_NOT_SUPPORTED, "`Atype` and `Btype` must be the same");
+    if (a_type > CUDA_R_16F) __bgc_unsupported_call("bgc's cuBLAS has no matrices of bfloat16, integers or complex numbers");
+    return __BGC_FAIL(CUBLAS_STATUS_NOT_SUPPORTED, "`Ctype` and the compute type must be as wide as `Atype`, except that "
+                                                   "halves can be computed in float, with `C` in either");
 }
 __host__ inline cublasStatus_t cublasGemmEx(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
                                             int k, const void *alpha, const void *a, cudaDataType a_type, int lda,

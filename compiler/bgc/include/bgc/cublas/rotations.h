@@ -6,10 +6,11 @@ namespace cublas {
 // Where its operands are: on the host, or in a kernel of one thread.
 template <class F> __global__ void run_once(F f) { f(); }
 template <class F> __host__ cublasStatus_t once(cublasHandle_t handle, F f) {
-    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-    if (handle->pointer_mode == CUBLAS_POINTER_MODE_HOST) f();
-    else run_once<<<1, 1, 0, handle->stream>>>(f);
-    return launched();
+    if (!handle) return no_handle();
+    return run([&] {
+        if (handle->pointer_mode == CUBLAS_POINTER_MODE_HOST) f();
+        else run_once<<<1, 1, 0, handle->stream>>>(f);
+    });
 }
 
 // Leaves the length in `a`, and in `b` one number from which the rotation can be made again.
@@ -33,7 +34,7 @@ template <class T> struct Modified {
     }
 };
 template <class T> __host__ cublasStatus_t rotate_modified(cublasHandle_t handle, int n, T *x, int incx, T *y, int incy, const T *numbers) {
-    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+    if (!handle) return no_handle();
     Modified<T> rotation;
     for (int i = 0; i < 5; i++) rotation.numbers[i] = scalar(handle, numbers + i);
     return map(handle, n, x, incx, y, incy, rotation);

@@ -38,8 +38,9 @@ __global__ void for_each_pair(int n, X *x, int incx, T *y, int incy, Operation o
 }
 template <class X, class T, class Operation>
 __host__ cublasStatus_t map(cublasHandle_t handle, int n, X *x, int incx, T *y, int incy, Operation operation) {
-    if (n > 0) for_each_pair<<<blocks_for(n), block, 0, handle->stream>>>(n, x, incx, y, incy, operation);
-    return launched();
+    return run([&] {
+        if (n > 0) for_each_pair<<<blocks_for(n), block, 0, handle->stream>>>(n, x, incx, y, incy, operation);
+    });
 }
 
 // A reduction has a `Value`, which is its `term` for each element, and `join`s two into one.
@@ -111,15 +112,20 @@ __global__ void reduce_partials(int count, const typename Reduction::Value *part
 template <class Reduction, class T>
 __host__ cublasStatus_t reduce(cublasHandle_t handle, int n, const T *x, int incx, const T *y, int incy,
                                typename Reduction::Result *result) {
-    if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+    if (!handle) return no_handle();
     bool to_host = handle->pointer_mode == CUBLAS_POINTER_MODE_HOST;
     auto partials = (typename Reduction::Value *)handle->partials;
     auto total = to_host ? (typename Reduction::Result *)(handle->partials + 2 * most_partials) : result;
     int blocks = n > 0 ? min(blocks_for(n, 8 * block), most_partials) : 0;
-    if (blocks) reduce_blocks<Reduction><<<blocks, block, 0, handle->stream>>>(n, x, incx, y, incy, partials);
-    reduce_partials<Reduction><<<1, block, 0, handle->stream>>>(blocks, partials, total);
-    if (to_host) cudaMemcpy(result, total, sizeof *result, cudaMemcpyDefault);
-    return launched();
+    cudaError_t error = __bgc_in_library([&] {
+        if (blocks) reduce_blocks<Reduction><<<blocks, block, 0, handle->stream>>>(n, x, incx, y, incy, partials);
+        reduce_partials<Reduction><<<1, block, 0, handle->stream>>>(blocks, partials, total);
+        // The wait fails if the stream is being captured, when there is no result yet.
+        if (to_host && !(handle->stream && __bgc_finish_stream(handle->stream)))
+            cudaMemcpy(result, total, sizeof *result, cudaMemcpyDefault);
+    });
+    if (error == cudaErrorStreamCaptureUnsupported) return CUBLAS_STATUS_INTERNAL_ERROR;
+    return error ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
 }
 // Functions of one vector take a step that is not positive to mean an empty one.
 template <class Reduction, class T>
@@ -132,22 +138,22 @@ __host__ cublasStatus_t reduce_one(cublasHandle_t handle, int n, const T *x, int
 #define __BGC_LEVEL_1(T, S, s_)                                                                                      \
     __host__ inline cublasStatus_t cublas##S##axpy(cublasHandle_t h, int n, const T *alpha, const T *x, int incx,    \
                                                    T *y, int incy) {                                                 \
-        if (!h) return CUBLAS_STATUS_NOT_INITIALIZED;                                                                \
+        if (!h) return cublas::no_handle();                                                                          \
         return cublas::map(h, n, x, incx, y, incy, cublas::Axpy<T>{cublas::scalar(h, alpha)});                       \
     }                                                                                                                \
     __host__ inline cublasStatus_t cublas##S##scal(cublasHandle_t h, int n, const T *alpha, T *x, int incx) {        \
-        if (!h) return CUBLAS_STATUS_NOT_INITIALIZED;                                                                \
+        if (!h) return cublas::no_handle();                                                                          \
         return cublas::map(h, incx > 0 ? n : 0, x, incx, x, incx, cublas::Scale<T>{cublas::scalar(h, alpha)});       \
     }                                                                                                                \
     __host__ inline cublasStatus_t cublas##S##copy(cublasHandle_t h, int n, const T *x, int incx, T *y, int incy) {  \
-        return h ? cublas::map(h, n, x, incx, y, incy, cublas::Copy<T>()) : CUBLAS_STATUS_NOT_INITIALIZED;           \
+        return h ? cublas::map(h, n, x, incx, y, incy, cublas::Copy<T>()) : cublas::no_handle();                     \
     }                                                                                                                \
     __host__ inline cublasStatus_t cublas##S##swap(cublasHandle_t h, int n, T *x, int incx, T *y, int incy) {        \
-        return h ? cublas::map(h, n, x, incx, y, incy, cublas::Swap<T>()) : CUBLAS_STATUS_NOT_INITIALIZED;           \
+        return h ? cublas::map(h, n, x, incx, y, incy, cublas::Swap<T>()) : cublas::no_handle();                     \
     }                                                                                                                \
     __host__ inline cublasStatus_t cublas##S##rot(cublasHandle_t h, int n, T *x, int incx, T *y, int incy,           \
                                                   const T *c, const T *s) {                                          \
-        if (!h) return CUBLAS_STATUS_NOT_INITIALIZED;                                                                \
+        if (!h) return cublas::no_handle();                                                                          \
         return cublas::map(h, n, x, incx, y, incy, cublas::Rotate<T>{cublas::scalar(h, c), cublas::scalar(h, s)});   \
     }                                                                                                                \
     __host__ inline cublasStatus_t cublas##S##dot(cublasHandle_t h, int n, const T *x, int incx, const T *y,         \
