@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from bgc.program.handles import LEGACY_STREAMS, Event, Graph, Node, Stream
+from bgc.program.handles import LEGACY_STREAMS, Event, Graph, Node, Resource, Stream
 from bgc.program.status import CudaError, Status
 
 _NON_BLOCKING = 1
@@ -59,6 +59,11 @@ class Captures:
         if stream.capture in self._active and self._active[stream.capture].streams[0] is stream:
             with suppress(CudaError):
                 self.end(stream)
+
+    def spoil(self, stream: Resource | None) -> None:
+        """For a launch that is refused."""
+        if isinstance(stream, Stream) and stream.capture in self._active:
+            stream.capture.spoilt = True
 
     def record(self, event: Event, stream: Stream) -> None:
         event.capture, event.last = stream.capture, stream.last

@@ -11,6 +11,7 @@ from functools import partial
 
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
 from bgc.diagnostics.codes import program as codes
+from bgc.diagnostics.codes.runtime import INVALID_SHARED_MEMORY
 from bgc.overhead import overhead_seconds
 from bgc.program.captures import Captures, require_unspoilt
 from bgc.program.console import Console
@@ -25,6 +26,7 @@ from bgc.program.handles import (
     Work,
     built_in_handles,
 )
+from bgc.program.settings import Settings
 from bgc.program.status import CudaError, Status
 from bgc.program.unawaited import UnawaitedWork
 from bgc.runtime import Device, Options
@@ -87,7 +89,7 @@ class Gpu:
         self.registered: dict[int, int] = {}  # The size at each pointer.
         self.lost_in_reset: set[int] = set()
         self.symbols_with_known_address: set[int] = set()
-        self.limits: dict[int, int] = {}
+        self.settings = Settings()
 
     def call(self, name: str, span: Span, body: Work, needs_context: bool = True) -> Status:
         """Runs the body of a runtime call, and keeps and explains its error."""
@@ -124,13 +126,27 @@ class Gpu:
             self.device.geometry(
                 request.kernel, request.grid, request.block, request.shared_bytes, request.span
             )
+            if self.settings.most_dynamic_shared:
+                self._require_allowed_shared(request)
         except KernelError as refusal:
             warning = _as_warning(refusal.diagnostics[0], request.kernel.name)
+            self.captures.spoil(self.handles.get(request.stream))
             raise CudaError(Status.cudaErrorInvalidValue, finding=warning) from None
 
         step = KernelStep(self, request)
         if node := self.enqueue(request.stream, NodeType.KERNEL, step, may_wait=False):
             node.launch = request
+        else:
+            self.settings.launched[request.kernel] = None
+
+    def _require_allowed_shared(self, request: LaunchRequest) -> None:
+        asked = request.shared_bytes
+        if asked > (most := self.settings.most_dynamic_shared.get(request.kernel, asked)):
+            message = (
+                f"it asks for {asked:,} bytes of dynamic shared memory, "
+                f"and `cudaFuncSetAttribute` has allowed it {most:,}"
+            )
+            raise KernelError(INVALID_SHARED_MEMORY.error(request.span, message))
 
     def run_kernels(self, requests: Sequence[LaunchRequest], in_graph: bool = False) -> None:
         """Those that follow each other in a graph may become one plan."""

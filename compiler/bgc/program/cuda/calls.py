@@ -49,6 +49,18 @@ def invalid_value(reason: str, hint: str = "") -> CudaError:
     return CudaError(Status.cudaErrorInvalidValue, reason, hint)
 
 
+def require_flags(flags: int, known: int = 0) -> None:
+    """`known` has a bit for each flag that CUDA defines for the call."""
+    if flags & ~known:
+        allowed = f"it takes none outside {known:#x}" if known else "they must be 0"
+        raise invalid_value(f"its flags are {flags:#x}, and {allowed}")
+
+
+def require_enum(value: int, name: str, values: range) -> None:
+    if value not in values:
+        raise invalid_value(f"{value} is no `{name}`")
+
+
 def give(process: Process, layout: str, pointer: int, value: object) -> None:
     """Sets an output parameter."""
     if not pointer:

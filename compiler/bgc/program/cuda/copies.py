@@ -108,9 +108,9 @@ def _returns_at_once(process: Process, to: Rows, source: Rows) -> bool:
 
 def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | None) -> None:
     """With no stream, it waits as `cudaMemcpy` does."""
-    gpu, direction, width = process.gpu, _direction(kind), to.width
     if not to.width or not to.height:
         return
+    gpu, direction, width = process.gpu, _direction(kind), to.width
     name = f"`cudaMemcpy{direction.name}`"
     hint = _direction_hint(process, to, source)
     for rows, role, on_device in (
@@ -182,6 +182,8 @@ def fill_elements(
     """Describes a graph's memset node, whose elements have `size` bytes."""
     if size not in (1, 2, 4):
         raise invalid_value(f"`elementSize` is {size}, and must be 1, 2 or 4")
+    if to % size:
+        raise invalid_value(f"`dst` is not aligned for elements of {size} bytes")
     gpu, row = process.gpu, width * size
     rows = Rows(to, pitch if height > 1 else row, row, height)
     element = value.to_bytes(4, "little")[:size]
@@ -210,6 +212,8 @@ def _symbol(process: Process, pointer: int) -> Allocation:
 def _symbol_rows(
     process: Process, symbol: int, size: int, offset: int, kind: int, forward: Direction
 ) -> Rows:
+    if not size:  # CUDA looks no further.
+        return _flat(symbol, 0)
     _symbol(process, symbol)
     if _direction(kind) not in (forward, Direction.DeviceToDevice, Direction.Default):
         reason = f"its kind should be `cudaMemcpy{forward.name}`"

@@ -6,11 +6,21 @@ import struct
 from contextlib import suppress
 
 from bgc import ir
+from bgc.analysis.effects import call_graph, has_effect, mentions
 from bgc.ir.limits import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
+from bgc.ir.walk import statements
 from bgc.program.captures import Captures
-from bgc.program.cuda.calls import FieldValue, cuda_call, give, give_struct, invalid_value
+from bgc.program.cuda.calls import (
+    FieldValue,
+    cuda_call,
+    give,
+    give_struct,
+    invalid_value,
+    require_enum,
+)
 from bgc.program.handles import Event, Stream, built_in_handles
 from bgc.program.process import Process
+from bgc.program.settings import Settings
 from bgc.program.status import CudaError, Status
 from bgc.wasm import Kind
 
@@ -80,7 +90,9 @@ _SCALARS = {
 PROPERTIES = {name: value for name, (_, value) in _SCALARS.items()}
 _ATTRIBUTES = dict([*_SCALARS.values(), *enumerate((*MAX_BLOCK, *MAX_GRID), start=2)])
 
-_HEAP_LIMIT, _SMALLEST_HEAP = 2, 4 << 20
+_PRINTF_LIMIT, _HEAP_LIMIT, _FETCH_LIMIT = 1, 2, 5
+_SMALLEST_HEAP, _LARGEST_FETCH = 4 << 20, 128
+_HEAP = "__bgc_heap"
 # By `cudaLimit`. Only the heap's size has an effect.
 _DEFAULT_LIMITS = (1024, 8650752, 8 << 20, 2, 2048, 64, 0)
 
@@ -120,37 +132,58 @@ def get_attribute(process: Process, result: int, attribute: int, device: int) ->
     give(process, "i", result, _ATTRIBUTES[attribute])
 
 
-def _check_limit(limit: int) -> None:
-    if limit not in range(len(_DEFAULT_LIMITS)):
-        raise invalid_value(f"{limit} is no `cudaLimit`")
-
-
 @cuda_call("cudaDeviceGetLimit")
 def get_limit(process: Process, result: int, limit: int) -> None:
-    _check_limit(limit)
-    give(process, "Q", result, process.gpu.limits.get(limit, _DEFAULT_LIMITS[limit]))
+    require_enum(limit, "cudaLimit", range(len(_DEFAULT_LIMITS)))
+    give(process, "Q", result, process.gpu.settings.limits.get(limit, _DEFAULT_LIMITS[limit]))
 
 
 @cuda_call("cudaDeviceSetLimit")
 def set_limit(process: Process, limit: int, value: int) -> None:
-    _check_limit(limit)
+    require_enum(limit, "cudaLimit", range(len(_DEFAULT_LIMITS)))
+    settings = process.gpu.settings
+    if limit == _FETCH_LIMIT and value > _LARGEST_FETCH:
+        raise invalid_value(f"the granularity is {_LARGEST_FETCH} bytes at most")
+    if user := next((each for each in settings.launched if _depends_on(each, limit)), None):
+        reason = f"`{user.name}`, which depends on this limit, has been launched"
+        raise invalid_value(reason, "set the limit before the first launch")
     if limit == _HEAP_LIMIT:
+        value = max(value, _SMALLEST_HEAP)
         _replace_heap(process, value)
-    process.gpu.limits[limit] = value
+    settings.limits[limit] = value
+
+
+def _depends_on(kernel: ir.Function, limit: int) -> bool:
+    code = (each for function in call_graph(kernel) for each in function.body or ())
+    if limit == _HEAP_LIMIT:
+        return any(variable.name == _HEAP for variable in mentions(code))
+    return limit == _PRINTF_LIMIT and any(
+        has_effect(each, ir.Effect.OUTPUT) for each in statements(code)
+    )
 
 
 def _replace_heap(process: Process, size: int) -> None:
     """Points `include/bgc/heap.h` at new memory, if any kernel allocates."""
     variables = {variable.name: variable for variable in process.loaded.module.globals}
-    if "__bgc_heap" not in variables:
+    if _HEAP not in variables:
         return
-    gpu, heap = process.gpu, process.loaded.address(variables["__bgc_heap"])
-    size = max(size, _SMALLEST_HEAP)
+    gpu, heap = process.gpu, process.loaded.address(variables[_HEAP])
     if not (words := gpu.device.allocate(size, Kind.DEVICE, "the device heap")):
         raise CudaError(Status.cudaErrorMemoryAllocation, f"there is no room for {size:,} bytes")
     gpu.allocations.add(words)
     gpu.perform(lambda: gpu.device.fill(words, 0, size))
     gpu.perform(lambda: gpu.device.write(heap, struct.pack("<QQ", words, size)))
+
+
+@cuda_call("cudaDeviceSetCacheConfig")
+def set_cache_preference(process: Process, preference: int) -> None:
+    require_enum(preference, "cudaFuncCache", range(4))
+    process.gpu.settings.cache_preference = preference
+
+
+@cuda_call("cudaDeviceGetCacheConfig")
+def get_cache_preference(process: Process, result: int) -> None:
+    give(process, "i", result, process.gpu.settings.cache_preference)
 
 
 @cuda_call("cudaDeviceReset", needs_context=False)
@@ -162,7 +195,7 @@ def reset(process: Process) -> None:
         gpu.device.free(pointer, process.machine.caller)
     gpu.lost_in_reset |= gpu.allocations
     gpu.allocations.clear()
-    gpu.limits.clear()
+    gpu.settings = Settings()
     kept = {n: each for n, each in gpu.handles.items() if not isinstance(each, Stream | Event)}
     gpu.handles, gpu.captures = kept | built_in_handles(), Captures()
     if gpu.sticky_error:  # Only a new process can use the device again.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bgc.program.cuda.calls import cuda_call
+from bgc.program.cuda.calls import cuda_call, require_flags
 from bgc.program.libc.formatted import formatted
 from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
@@ -39,6 +39,11 @@ def end_header_call(process: Process, error: int, reason: int) -> None:
     if error:
         text = process.memory.string(reason).decode() if reason else Status(error).text
         raise CudaError(Status(error), text)
+
+
+@cuda_call("__bgc_require_flags", needs_context=False, quick=True)
+def check_flags(process: Process, flags: int, known: int) -> None:
+    require_flags(flags, known)
 
 
 @supplies("__bgc_library_error", quick=True)

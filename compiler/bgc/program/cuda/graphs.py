@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
 from bgc.program.captures import require_uncaptured
-from bgc.program.cuda.calls import cuda_call, give, invalid_value
+from bgc.program.cuda.calls import cuda_call, give, invalid_value, require_enum, require_flags
 from bgc.program.gpu import KernelStep
 from bgc.program.handles import (
     LEGACY_STREAMS,
@@ -26,6 +26,7 @@ from bgc.program.status import CudaError, Status
 _Resource = TypeVar("_Resource", Graph, Executable, Node)
 
 _NAMES = {Graph: "graph", Executable: "instantiated graph", Node: "node"}
+_INSTANTIATE_FLAGS = 0xF
 # Values of `cudaGraphExecUpdateResult`.
 _TOPOLOGY_CHANGED, _NODE_TYPE_CHANGED = 2, 3
 
@@ -38,15 +39,22 @@ def _find(process: Process, kind: type[_Resource], handle: int) -> _Resource:
 
 
 def _load_nodes(process: Process, table: int, count: int) -> list[Node]:
+    if count and not table:
+        raise invalid_value(f"the table of nodes is null, and its count is {count}")
     return [_find(process, Node, handle) for handle in process.memory.load(f"{count}Q", table)]
 
 
-def _give_nodes(process: Process, nodes: list[Node], table: int, count: int) -> None:
-    """With no table, gives only how many there are."""
-    if table:
-        nodes = nodes[: process.memory.load("Q", count)[0]]
-        process.memory.store(f"{len(nodes)}Q", table, *(node.handle for node in nodes))
-    give(process, "Q", count, len(nodes))
+def _give_nodes(process: Process, count: int, *tables: tuple[int, list[Node]]) -> None:
+    """Each table gets its nodes, and then nulls. With none, gives only how many there are."""
+    given = len(tables[0][1])
+    for table, nodes in tables:
+        if table:
+            (room,) = process.memory.load("Q", count)
+            process.memory.rest(table, 8 * room)  # The count may never have been set.
+            given = min(given, room)
+            handles = (node.handle for node in nodes[:given])
+            process.memory.store(f"{given}Q{8 * (room - given)}x", table, *handles)
+    give(process, "Q", count, given)
 
 
 def _in_order(graph: Graph) -> list[Node]:
@@ -58,6 +66,7 @@ def _in_order(graph: Graph) -> list[Node]:
 
 @cuda_call("cudaStreamBeginCapture")
 def begin_capture(process: Process, handle: int, mode: int) -> None:
+    require_enum(mode, "cudaStreamCaptureMode", range(3))
     stream = process.gpu.stream(handle)
     if handle in LEGACY_STREAMS:
         reason, hint = "the default stream cannot be captured", "make one with `cudaStreamCreate`"
@@ -80,11 +89,14 @@ def is_capturing(process: Process, stream: int, result: int) -> None:
 
 @cuda_call("__bgc_capture_host_call")
 def capture_host_call(process: Process, stream: int, function: int, data: int) -> None:
+    if not function:
+        raise invalid_value("the function is null")
     process.gpu.capture(process.gpu.stream(stream), NodeType.HOST, [HostCall(function, data)])
 
 
 @cuda_call("cudaGraphCreate")
 def create(process: Process, result: int, flags: int) -> None:
+    require_flags(flags)
     give(process, "Q", result, process.gpu.add_handle(Graph()))
 
 
@@ -114,6 +126,8 @@ def _take_described(process: Process, kind: int) -> Node:
         launch = part.launch
         del gpu.handles[part.handle]
     steps = [step for part in described.nodes for step in part.steps]
+    if not steps and kind in (NodeType.MEMCPY, NodeType.MEMSET):
+        raise invalid_value("a node cannot copy or fill 0 bytes")
     return Node(NodeType(kind), steps, [], launch)
 
 
@@ -122,6 +136,8 @@ def add_node(process: Process, result: int, graph: int, after: int, count: int, 
     node = _take_described(process, kind)
     owner, node.after = _find(process, Graph, graph), _load_nodes(process, after, count)
     _require_members(owner, node.after)
+    if len(set(node.after)) < count:
+        raise invalid_value("a node cannot depend twice on another")
     give(process, "Q", result, process.gpu.add_node(owner, node).handle)
 
 
@@ -162,25 +178,26 @@ def add_dependencies(process: Process, graph: int, sources: int, targets: int, c
 
 @cuda_call("cudaGraphGetNodes")
 def get_nodes(process: Process, graph: int, table: int, count: int) -> None:
-    _give_nodes(process, _find(process, Graph, graph).nodes, table, count)
+    _give_nodes(process, count, (table, _find(process, Graph, graph).nodes))
 
 
 @cuda_call("cudaGraphGetRootNodes")
 def get_root_nodes(process: Process, graph: int, table: int, count: int) -> None:
     roots = [node for node in _find(process, Graph, graph).nodes if not node.after]
-    _give_nodes(process, roots, table, count)
+    _give_nodes(process, count, (table, roots))
 
 
 @cuda_call("__bgc_graph_edges")
 def get_edges(process: Process, graph: int, sources: int, targets: int, count: int) -> None:
     nodes = _find(process, Graph, graph).nodes
-    _give_nodes(process, [source for node in nodes for source in node.after], sources, count)
-    _give_nodes(process, [node for node in nodes for _ in node.after], targets, count)
+    first = [source for node in nodes for source in node.after]
+    then = [node for node in nodes for _ in node.after]
+    _give_nodes(process, count, (sources, first), (targets, then))
 
 
 @cuda_call("__bgc_node_dependencies")
 def get_dependencies(process: Process, node: int, table: int, count: int) -> None:
-    _give_nodes(process, _find(process, Node, node).after, table, count)
+    _give_nodes(process, count, (table, _find(process, Node, node).after))
 
 
 @cuda_call("cudaGraphNodeGetType")
@@ -202,23 +219,35 @@ def get_launch(process: Process, node: int, result: int) -> None:
 
 @cuda_call("cudaGraphInstantiateWithFlags")
 def instantiate(process: Process, result: int, graph: int, flags: int) -> None:
+    require_flags(flags, _INSTANTIATE_FLAGS)
     steps = {node: node.steps for node in _in_order(_find(process, Graph, graph))}
     give(process, "Q", result, process.gpu.add_handle(Executable(steps)))
 
 
 @cuda_call("__bgc_update_graph")
-def update(process: Process, instance: int, graph: int, result: int) -> None:
+def update(process: Process, instance: int, graph: int, culprit: int, result: int) -> None:
     executable = _find(process, Executable, instance)
     old, new = list(executable.steps), _in_order(_find(process, Graph, graph))
-    problem = 0
-    if _topology(old) != _topology(new):
-        problem = _TOPOLOGY_CHANGED
-    elif [node.type for node in old] != [node.type for node in new]:
-        problem = _NODE_TYPE_CHANGED
+    problem, node = _difference(old, new)
     give(process, "i", result, problem)
+    if culprit:
+        give(process, "Q", culprit, node)
     if problem:
         raise CudaError(Status.cudaErrorGraphExecUpdateFailure)
     executable.steps = {mine: theirs.steps for mine, theirs in zip(old, new, strict=True)}
+
+
+def _difference(old: list[Node], new: list[Node]) -> tuple[int, int]:
+    """The `cudaGraphExecUpdateResult`, and the handle of any new node that is to blame."""
+    if len(old) != len(new):
+        return _TOPOLOGY_CHANGED, 0
+    for before, after, node in zip(_topology(old), _topology(new), new, strict=True):
+        if before != after:
+            return _TOPOLOGY_CHANGED, node.handle
+    for mine, node in zip(old, new, strict=True):
+        if mine.type is not node.type:
+            return _NODE_TYPE_CHANGED, node.handle
+    return 0, 0
 
 
 def _topology(nodes: list[Node]) -> list[set[int | None]]:

@@ -8,7 +8,7 @@ import struct
 from bgc import ir
 from bgc.ir.limits import MAX_SHARED_BYTES, MAX_THREADS
 from bgc.plan.geometry import static_shared_bytes
-from bgc.program.cuda.calls import cuda_call, give, give_struct, invalid_value
+from bgc.program.cuda.calls import cuda_call, give, give_struct, invalid_value, require_enum
 from bgc.program.cuda.device import PROPERTIES
 from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
@@ -20,21 +20,24 @@ _MULTIPROCESSORS = PROPERTIES["multiProcessorCount"]
 _SHARED_GRANULE = 128
 # bgc allocates no registers. This is the most that still lets a multiprocessor fill.
 _REGISTERS = 32
-_MAX_DYNAMIC_SHARED_ATTRIBUTE = 8
+# Of `cudaFuncAttribute`. The others are about clusters.
+_ATTRIBUTES, _MAX_DYNAMIC_SHARED, _CARVEOUT = range(8, 16), 8, 9
 
 
-def _kernel(process: Process, pointer: int) -> ir.Function:
+def _kernel(process: Process, pointer: int, to_launch: bool = False) -> ir.Function:
     kernel = process.loaded.function(pointer)
     if kernel is None or kernel.side is not ir.Side.KERNEL:
-        reason = "the function is not a `__global__` one"
-        raise CudaError(Status.cudaErrorInvalidDeviceFunction, reason)
+        status = Status.cudaErrorInvalidDeviceFunction
+        if to_launch and pointer:
+            status = Status.cudaErrorInvalidResourceHandle
+        raise CudaError(status, "the function is not a `__global__` one")
     return kernel
 
 
 def _request(
     process: Process, pointer: int, grid: bytes, block: bytes, table: int, shared: int, stream: int
 ) -> LaunchRequest:
-    kernel, memory = _kernel(process, pointer), process.memory
+    kernel, memory = _kernel(process, pointer, to_launch=True), process.memory
     places = memory.load(f"{len(kernel.parameters)}Q", table)
     arguments = tuple(
         memory.read(place, parameter.type.size)
@@ -58,6 +61,9 @@ def launch_cooperative(
     request = _request(process, kernel, grid, block, table, shared, stream)
     blocks = math.prod(request.grid)
     room = _resident_blocks(request.kernel, math.prod(request.block), shared) * _MULTIPROCESSORS
+    if shared > _room_for_dynamic_shared(request.kernel):
+        reason = f"the device holds no block with {shared:,} bytes of dynamic shared memory"
+        raise CudaError(Status.cudaErrorCooperativeLaunchTooLarge, reason)
     if 0 < room < blocks:
         reason = f"all {blocks:,} blocks must run at once, and the device holds {room:,} of them"
         raise CudaError(Status.cudaErrorCooperativeLaunchTooLarge, reason)
@@ -66,6 +72,10 @@ def launch_cooperative(
 
 def _most_threads(kernel: ir.Function) -> int:
     return min(kernel.max_threads or MAX_THREADS, MAX_THREADS)
+
+
+def _room_for_dynamic_shared(kernel: ir.Function) -> int:
+    return MAX_SHARED_BYTES - static_shared_bytes(kernel)
 
 
 def _resident_blocks(kernel: ir.Function, threads: int, dynamic_shared: int) -> int:
@@ -83,6 +93,8 @@ def _resident_blocks(kernel: ir.Function, threads: int, dynamic_shared: int) -> 
 
 @cuda_call("cudaOccupancyMaxActiveBlocksPerMultiprocessor")
 def active_blocks(process: Process, result: int, kernel: int, threads: int, shared: int) -> None:
+    if threads <= 0:
+        raise invalid_value(f"the block has {threads} threads")
     give(process, "i", result, _resident_blocks(_kernel(process, kernel), threads, shared))
 
 
@@ -99,13 +111,22 @@ def get_attributes(process: Process, result: int, pointer: int) -> None:
         "numRegs": _REGISTERS,
         "ptxVersion": version,
         "binaryVersion": version,
-        "maxDynamicSharedSizeBytes": MAX_SHARED_BYTES - static_shared_bytes(kernel),
+        "maxDynamicSharedSizeBytes": process.gpu.settings.most_dynamic_shared.get(
+            kernel, _room_for_dynamic_shared(kernel)
+        ),
     }
     give_struct(process, "cudaFuncGetAttributes", result, values)
 
 
 @cuda_call("cudaFuncSetAttribute")
 def set_attribute(process: Process, pointer: int, attribute: int, value: int) -> None:
-    shared = static_shared_bytes(_kernel(process, pointer)) + value
-    if attribute == _MAX_DYNAMIC_SHARED_ATTRIBUTE and shared > MAX_SHARED_BYTES:
-        raise invalid_value(f"a block can have {MAX_SHARED_BYTES:,} bytes of shared memory at most")
+    kernel = _kernel(process, pointer)
+    require_enum(attribute, "cudaFuncAttribute", _ATTRIBUTES)
+    if attribute == _CARVEOUT and not -1 <= value <= 100:
+        raise invalid_value(f"the carveout is {value}, and must be a percentage, or -1")
+    if attribute == _MAX_DYNAMIC_SHARED:
+        room = _room_for_dynamic_shared(kernel)
+        if not 0 <= value <= room:
+            hint = f"on this device a block has {MAX_SHARED_BYTES:,} bytes, static and dynamic"
+            raise invalid_value(f"the size is {value:,}, and must be from 0 to {room:,}", hint)
+        process.gpu.settings.most_dynamic_shared[kernel] = value

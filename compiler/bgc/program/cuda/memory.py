@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from bgc.diagnostics import Diagnostic
 from bgc.diagnostics.codes import execution as checks
-from bgc.program.cuda.calls import cuda_call, give, invalid_value
+from bgc.program.cuda.calls import cuda_call, give, invalid_value, require_flags
+from bgc.program.findings import called_at
 from bgc.program.host_memory import describe, range_problem
 from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
@@ -12,12 +13,25 @@ from bgc.wasm import Kind
 
 _MEMORY_TYPES = {Kind.PINNED: 1, Kind.DEVICE: 2, Kind.CONSTANT: 2, Kind.MANAGED: 3}
 _ATTACH_GLOBAL_OR_HOST = (1, 2)
+_HOST_ALLOC_FLAGS, _REGISTER_FLAGS = 0x7, 0xF
 _FREED_BY = {
     Kind.HOST: "`free` or `delete`",
     Kind.PINNED: "`cudaFreeHost`",
     Kind.MANAGED: "`cudaFree`",
     Kind.DEVICE: "`cudaFree`",
 }
+# Handles that point to host memory, by the call that makes them.
+_DESTROYED_BY = {
+    "cudaMallocArray": "cudaFreeArray",
+    "cudaMalloc3DArray": "cudaFreeArray",
+    "cublasCreate": "cublasDestroy",
+    "curandCreateGenerator": "curandDestroyGenerator",
+    "curandCreateGeneratorHost": "curandDestroyGenerator",
+}
+
+
+def _is(process: Process, pointer: int, kind: Kind) -> bool:
+    return memory_type(process, pointer) == _MEMORY_TYPES[kind]
 
 
 def _allocate(process: Process, result: int, size: int, kind: Kind, stream: int = 0) -> None:
@@ -54,15 +68,24 @@ def malloc_managed(process: Process, result: int, size: int, flags: int) -> None
 
 @cuda_call("__bgc_require_managed")
 def require_managed(process: Process, pointer: int, size: int) -> None:
-    if memory_type(process, pointer) != _MEMORY_TYPES[Kind.MANAGED]:
+    if not _is(process, pointer, Kind.MANAGED):
         raise invalid_value("the memory is not managed")
     room = process.memory.room(pointer)
     if not 0 < size <= room:
         raise invalid_value(f"it is given {size:,} bytes, and there are {room:,} from that pointer")
 
 
+@cuda_call("cudaStreamAttachMemAsync")
+def attach(process: Process, stream: int, pointer: int, size: int, flags: int) -> None:
+    """Any stream will do: under `--default-stream per-thread`, CUDA takes stream 0 too."""
+    require_managed(process, pointer, 1)
+    if size not in (0, whole := process.memory.room(pointer)):
+        raise invalid_value(f"it is given {size:,} bytes, and takes 0 or all {whole:,}")
+
+
 @cuda_call("cudaMallocHost")
 def malloc_host(process: Process, result: int, size: int, flags: int) -> None:
+    require_flags(flags, _HOST_ALLOC_FLAGS)
     _allocate(process, result, size, Kind.PINNED)
 
 
@@ -88,6 +111,8 @@ def _bad_free(process: Process, pointer: int) -> Diagnostic:
     assert allocation is not None
     if allocation.variable or allocation.kind not in _FREED_BY:
         message = f"{describe(allocation)} is a variable, which needs no freeing"
+    elif (maker := called_at(allocation.span)) in _DESTROYED_BY:
+        message = f"what `{maker}` makes must be freed with `{_DESTROYED_BY[maker]}`"
     elif offset := pointer - allocation.pointer:
         message = f"the pointer is {offset:,} bytes past the start of {describe(allocation)}"
     else:
@@ -100,6 +125,15 @@ def free(process: Process, pointer: int) -> None:
     _free(process, pointer, Kind.DEVICE, Kind.MANAGED)
 
 
+@cuda_call("cudaFreeAsync")
+def free_in_stream(process: Process, pointer: int, stream: int) -> None:
+    if _is(process, pointer, Kind.MANAGED):
+        raise CudaError(Status.cudaErrorNotSupported, "the memory is managed", "use `cudaFree`")
+    # What a graph allocates has to last for all its launches.
+    if not process.gpu.stream(stream).capture:
+        free(process, pointer)
+
+
 @cuda_call("cudaFreeHost")
 def free_host(process: Process, pointer: int) -> None:
     _free(process, pointer, Kind.PINNED)
@@ -107,6 +141,11 @@ def free_host(process: Process, pointer: int) -> None:
 
 @cuda_call("cudaHostRegister")
 def register(process: Process, pointer: int, size: int, flags: int) -> None:
+    require_flags(flags, _REGISTER_FLAGS)
+    if not size:
+        raise invalid_value("its size is 0")
+    if _is(process, pointer, Kind.PINNED):
+        raise invalid_value("the memory is pinned already")
     if problem := range_problem(process.machine, pointer, size, "the range to register"):
         raise CudaError(Status.cudaErrorInvalidValue, finding=problem)
     if is_registered(process, pointer, size):
@@ -116,8 +155,11 @@ def register(process: Process, pointer: int, size: int, flags: int) -> None:
 
 @cuda_call("cudaHostUnregister")
 def unregister(process: Process, pointer: int) -> None:
-    if process.gpu.registered.pop(pointer, None) is None:
-        raise CudaError(Status.cudaErrorHostMemoryNotRegistered, "it is not registered")
+    if process.gpu.registered.pop(pointer, None) is not None:
+        return
+    if not pointer or is_registered(process, pointer) or _is(process, pointer, Kind.PINNED):
+        raise invalid_value("the pointer is not one that was given to `cudaHostRegister`")
+    raise CudaError(Status.cudaErrorHostMemoryNotRegistered, "it is not registered")
 
 
 @supplies("__bgc_is_registered", quick=True)

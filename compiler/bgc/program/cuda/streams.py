@@ -5,13 +5,14 @@ from __future__ import annotations
 import time
 
 from bgc.program.captures import require_uncaptured
-from bgc.program.cuda.calls import cuda_call, give
+from bgc.program.cuda.calls import cuda_call, give, invalid_value, require_flags
 from bgc.program.gpu import unknown_handle
 from bgc.program.handles import BUILT_IN_STREAMS, Event, Stream
 from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
 
-_DISABLE_TIMING = 2
+_STREAM_FLAGS, _EVENT_FLAGS, _EXTERNAL = 0x1, 0x7, 0x1
+_DISABLE_TIMING, _INTERPROCESS = 2, 4
 _GREATEST_PRIORITY = -5
 
 
@@ -44,6 +45,7 @@ def finish_stream(process: Process, stream: int) -> None:
 
 @cuda_call("cudaStreamCreateWithPriority")
 def create_stream(process: Process, result: int, flags: int, priority: int) -> None:
+    require_flags(flags, _STREAM_FLAGS)
     stream = Stream(flags=flags, priority=max(_GREATEST_PRIORITY, min(priority, 0)))
     give(process, "Q", result, process.gpu.add_handle(stream))
 
@@ -69,6 +71,7 @@ def destroy_stream(process: Process, stream: int) -> None:
 @cuda_call("cudaStreamWaitEvent")
 def wait_for_event(process: Process, stream: int, event: int, flags: int) -> None:
     """The event has passed already. If it was captured, the stream joins that capture."""
+    require_flags(flags, _EXTERNAL)
     waiting, awaited = process.gpu.stream(stream), _event(process, event)
     process.gpu.unawaited.join_streams()
     process.gpu.captures.join(stream, waiting, awaited)
@@ -76,6 +79,9 @@ def wait_for_event(process: Process, stream: int, event: int, flags: int) -> Non
 
 @cuda_call("cudaEventCreateWithFlags")
 def create_event(process: Process, result: int, flags: int) -> None:
+    require_flags(flags, _EVENT_FLAGS)
+    if flags & _INTERPROCESS and not flags & _DISABLE_TIMING:
+        raise invalid_value("an event for other processes needs `cudaEventDisableTiming`")
     give(process, "Q", result, process.gpu.add_handle(Event(timed=not flags & _DISABLE_TIMING)))
 
 
@@ -94,6 +100,12 @@ def record_event(process: Process, handle: int, stream: int) -> None:
     if event.timed and not event.capture:
         gpu.perform(gpu.device.synchronize, may_wait=False)
         event.seconds = time.perf_counter() - gpu.overhead
+
+
+@cuda_call("cudaEventRecordWithFlags", quick=True)
+def record_event_with_flags(process: Process, handle: int, stream: int, flags: int) -> None:
+    require_flags(flags, _EXTERNAL)
+    record_event(process, handle, stream)
 
 
 @cuda_call("cudaEventSynchronize", quick=True)

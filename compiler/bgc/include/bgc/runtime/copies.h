@@ -35,7 +35,7 @@ __host__ inline cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent
 
 __host__ inline cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                                 size_t size, cudaStream_t stream = 0) {
-    if (to_device || from_device) return __bgc_cuda_error(cudaErrorInvalidDevice);
+    if (size && (to_device || from_device)) return __bgc_cuda_error(cudaErrorInvalidDevice);
     return cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, stream);
 }
 __host__ inline cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size) {

@@ -8,7 +8,9 @@
 #define cudaDeviceScheduleYield 2
 #define cudaDeviceScheduleBlockingSync 4
 #define cudaDeviceBlockingSync 4
+#define cudaDeviceScheduleMask 7
 #define cudaDeviceMapHost 8
+#define cudaDeviceMask 0xff
 
 struct cudaUUID_t { char bytes[16]; };
 
@@ -177,22 +179,31 @@ __host__ inline cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value) { 
 __host__ inline cudaError_t cudaThreadGetLimit(size_t *value, cudaLimit limit) { return cudaDeviceGetLimit(value, limit); }
 __host__ inline cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 
-__host__ inline cudaError_t cudaGetDeviceCount(int *count) { return *count = 1, cudaSuccess; }
-__host__ inline cudaError_t cudaGetDevice(int *device) { return *device = 0, cudaSuccess; }
+__host__ inline cudaError_t cudaGetDeviceCount(int *count) { return __bgc_give(count, 1); }
+__host__ inline cudaError_t cudaGetDevice(int *device) { return __bgc_give(device, 0); }
 __host__ inline cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *) { return cudaGetDevice(device); }
-__host__ inline cudaError_t cudaDriverGetVersion(int *version) { return *version = CUDA_VERSION, cudaSuccess; }
-__host__ inline cudaError_t cudaRuntimeGetVersion(int *version) { return *version = CUDART_VERSION, cudaSuccess; }
+__host__ inline cudaError_t cudaDriverGetVersion(int *version) { return __bgc_give(version, CUDA_VERSION); }
+__host__ inline cudaError_t cudaRuntimeGetVersion(int *version) { return __bgc_give(version, CUDART_VERSION); }
 __host__ inline cudaError_t cudaInitDevice(int device, unsigned, unsigned) { return cudaSetDevice(device); }
 __host__ inline cudaError_t cudaDeviceGetPCIBusId(char *name, int size, int device) {
     return snprintf(name, size, "0000:00:00.0"), cudaSetDevice(device);
 }
 static unsigned __bgc_device_flags;
-__host__ inline cudaError_t cudaSetDeviceFlags(unsigned flags) { return __bgc_device_flags = flags, cudaSuccess; }
+__host__ inline cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    if (cudaError_t unknown = __bgc_require_flags(flags, cudaDeviceMask)) return unknown;
+    unsigned schedule = flags & cudaDeviceScheduleMask;
+    if (schedule & (schedule - 1)) return __bgc_cuda_error(cudaErrorInvalidValue, "it takes one `cudaDeviceSchedule` flag at most");
+    return __bgc_device_flags = flags, cudaSuccess;
+}
 __host__ inline cudaError_t cudaGetDeviceFlags(unsigned *flags) { return *flags = __bgc_device_flags | cudaDeviceMapHost, cudaSuccess; }
 
 __host__ inline cudaError_t cudaDeviceCanAccessPeer(int *possible, int device, int peer) {
     *possible = 0;
     return __bgc_cuda_error(device || peer ? cudaErrorInvalidDevice : cudaSuccess);
 }
-__host__ inline cudaError_t cudaDeviceEnablePeerAccess(int, unsigned) { return __bgc_cuda_error(cudaErrorInvalidDevice); }
-__host__ inline cudaError_t cudaDeviceDisablePeerAccess(int) { return __bgc_cuda_error(cudaErrorInvalidDevice); }
+__host__ inline cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned) {
+    return __bgc_cuda_error(peer ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported, "the only device is 0, which has no peer");
+}
+__host__ inline cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+    return __bgc_cuda_error(peer ? cudaErrorInvalidDevice : cudaErrorPeerAccessNotEnabled, "the only device is 0, which has no peer");
+}

@@ -72,3 +72,9 @@ __host__ const char *cudaGetErrorString(cudaError_t error);
 
 // Ends a call that is written in a header: records the error, or gives the sticky one.
 __host__ cudaError_t __bgc_cuda_error(cudaError_t error = cudaSuccess, const char *reason = nullptr);
+// Fails unless every flag is among the `known` bits.
+__host__ cudaError_t __bgc_require_flags(unsigned flags, unsigned known = 0);
+// Sets an output parameter.
+template <class T> __host__ cudaError_t __bgc_give(T *place, T value) {
+    return place ? (*place = value, cudaSuccess) : __bgc_cuda_error(cudaErrorInvalidValue, "the place for its result is null");
+}

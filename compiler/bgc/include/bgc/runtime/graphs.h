@@ -138,16 +138,16 @@ __host__ inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *instance, cuda
 }
 __host__ inline cudaError_t cudaGraphUpload(cudaGraphExec_t, cudaStream_t) { return __bgc_cuda_error(); }
 
-__host__ cudaError_t __bgc_update_graph(cudaGraphExec_t instance, cudaGraph_t graph, cudaGraphExecUpdateResult *result);
+__host__ cudaError_t __bgc_update_graph(cudaGraphExec_t instance, cudaGraph_t graph, cudaGraphNode_t *culprit,
+                                        cudaGraphExecUpdateResult *result);
 __host__ inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph, cudaGraphNode_t *culprit,
                                                 cudaGraphExecUpdateResult *result) {
-    if (culprit) *culprit = nullptr;
-    return __bgc_update_graph(instance, graph, result);
+    return __bgc_update_graph(instance, graph, culprit, result);
 }
 __host__ inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
                                                 cudaGraphExecUpdateResultInfo *info) {
     *info = {};
-    return __bgc_update_graph(instance, graph, &info->result);
+    return __bgc_update_graph(instance, graph, &info->errorNode, &info->result);
 }
 
 __host__ cudaError_t __bgc_start_graph(cudaGraphExec_t instance, cudaStream_t stream);

@@ -48,13 +48,8 @@ template <class T> __host__ cudaError_t cudaFuncSetAttribute(T *kernel, cudaFunc
 // Preferences, which the hardware is also free to ignore.
 template <class T> __host__ cudaError_t cudaFuncSetCacheConfig(T *, cudaFuncCache) { return __bgc_cuda_error(); }
 template <class T> __host__ cudaError_t cudaFuncSetSharedMemConfig(T *, cudaSharedMemConfig) { return __bgc_cuda_error(); }
-static cudaFuncCache __bgc_cache_preference;
-__host__ inline cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
-    return __bgc_cache_preference = preference, __bgc_cuda_error();
-}
-__host__ inline cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *preference) {
-    return *preference = __bgc_cache_preference, __bgc_cuda_error();
-}
+__host__ cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference);
+__host__ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *preference);
 __host__ inline cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference) { return cudaDeviceSetCacheConfig(preference); }
 __host__ inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return __bgc_cuda_error(); }
 __host__ inline cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *configuration) {
@@ -69,9 +64,11 @@ __host__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, 
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared_bytes);
 }
 #define cudaOccupancyDefault 0
+#define cudaOccupancyDisableCachingOverride 1
 template <class T>
 __host__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, T *kernel, int threads,
-                                                                            size_t shared_bytes, unsigned) {
+                                                                            size_t shared_bytes, unsigned flags) {
+    if (cudaError_t unknown = __bgc_require_flags(flags, cudaOccupancyDisableCachingOverride)) return unknown;
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared_bytes);
 }
 // The largest block among those that keep the most threads resident.

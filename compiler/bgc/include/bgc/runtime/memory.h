@@ -37,10 +37,7 @@ __host__ cudaError_t __bgc_malloc_in_stream(void **pointer, size_t size, cudaStr
 template <class T> __host__ cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t stream) {
     return __bgc_malloc_in_stream((void **)pointer, size, stream);
 }
-// What a graph allocates has to last for all its launches.
-__host__ inline cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
-    return __bgc_is_captured(stream) ? cudaSuccess : cudaFree(pointer);
-}
+__host__ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream);
 
 struct cudaExtent { size_t width, height, depth; };
 struct cudaPos { size_t x, y, z; };
@@ -52,8 +49,8 @@ inline cudaPitchedPtr make_cudaPitchedPtr(void *pointer, size_t pitch, size_t xs
 }
 
 template <class T> __host__ cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height) {
-    *pitch = (width + 511) / 512 * 512;
-    return cudaMalloc((void **)pointer, *pitch * height);
+    cudaError_t status = __bgc_give(pitch, height ? (width + 511) / 512 * 512 : 0);
+    return status ? status : cudaMalloc((void **)pointer, *pitch * height);
 }
 __host__ inline cudaError_t cudaMalloc3D(cudaPitchedPtr *volume, cudaExtent extent) {
     volume->xsize = extent.width;
@@ -76,10 +73,11 @@ __host__ inline cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attr
 // Registered memory can be copied. Unlike memory from cudaMallocHost, kernels cannot reach it.
 __host__ cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags);
 __host__ cudaError_t cudaHostUnregister(void *pointer);
-template <class T> __host__ cudaError_t cudaHostGetDevicePointer(T **device, void *host, unsigned) {
+template <class T> __host__ cudaError_t cudaHostGetDevicePointer(T **device, void *host, unsigned flags) {
+    if (flags) return __bgc_require_flags(flags);
     if (__bgc_is_registered(host))
         __bgc_unsupported_call("bgc's kernels cannot reach memory from cudaHostRegister: allocate it with cudaHostAlloc");
-    if (__bgc_memory_type(host) != cudaMemoryTypeHost) return __bgc_cuda_error(cudaErrorInvalidValue);
+    if (__bgc_memory_type(host) != cudaMemoryTypeHost) return __bgc_cuda_error(cudaErrorInvalidValue, "the memory is not from `cudaHostAlloc`");
     *device = (T *)host;
     return __bgc_cuda_error();
 }
@@ -115,20 +113,21 @@ __host__ inline cudaError_t __bgc_require_location(cudaMemLocation location, cud
     return __bgc_cuda_error(is_absent ? if_absent : cudaSuccess, "the only device is 0, and the CPU is cudaMemLocationTypeHost");
 }
 __host__ inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, cudaMemLocation location,
-                                                 unsigned, cudaStream_t = 0) {
+                                                 unsigned flags, cudaStream_t = 0) {
+    if (flags) return __bgc_require_flags(flags);
     cudaError_t status = __bgc_require_location(location, cudaErrorInvalidDevice);
     return status ? status : __bgc_require_managed(pointer, size);
 }
 __host__ inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise advice,
                                           cudaMemLocation location) {
+    if (advice < cudaMemAdviseSetReadMostly || advice > cudaMemAdviseUnsetAccessedBy)
+        return __bgc_cuda_error(cudaErrorInvalidValue, "the advice is no `cudaMemoryAdvise`");
     bool names_a_place = advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
     cudaError_t status = __bgc_require_location(location, names_a_place ? cudaErrorInvalidValue : cudaSuccess);
     return status ? status : __bgc_require_managed(pointer, size);
 }
-__host__ inline cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void *pointer, size_t = 0,
-                                                     unsigned = cudaMemAttachSingle) {
-    return __bgc_require_managed(pointer, 1);
-}
+__host__ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size = 0,
+                                              unsigned flags = cudaMemAttachSingle);
 
 // A pool keeps nothing that was freed, so its threshold has nothing to change.
 enum cudaMemAllocationType { cudaMemAllocationTypeInvalid, cudaMemAllocationTypePinned };
@@ -138,11 +137,16 @@ enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4 };
 typedef struct CUmemPoolHandle_st { size_t threshold; } *cudaMemPool_t;
 static CUmemPoolHandle_st __bgc_default_pool;
 
-__host__ inline cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int) { return *pool = &__bgc_default_pool, __bgc_cuda_error(); }
+__host__ inline cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
+    return *pool = &__bgc_default_pool, __bgc_cuda_error(device ? cudaErrorInvalidDevice : cudaSuccess);
+}
 __host__ inline cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const cudaMemPoolProps *) {
     return *pool = new CUmemPoolHandle_st(), __bgc_cuda_error();
 }
-__host__ inline cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) { return delete pool, __bgc_cuda_error(); }
+__host__ inline cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+    if (pool == &__bgc_default_pool) return __bgc_cuda_error(cudaErrorInvalidValue, "the default pool cannot be destroyed");
+    return delete pool, __bgc_cuda_error();
+}
 __host__ inline cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr, void *value) {
     return pool->threshold = *(size_t *)value, __bgc_cuda_error();
 }

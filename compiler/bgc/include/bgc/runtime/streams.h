@@ -59,7 +59,8 @@ __host__ inline cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t
     return status;
 }
 __host__ inline cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
-                                                  void *data, unsigned) {
+                                                  void *data, unsigned flags) {
+    if (flags) return __bgc_require_flags(flags);
     cudaError_t status = __bgc_finish_stream(stream);
     callback(stream, status, data);
     return status;
@@ -70,9 +71,7 @@ __host__ cudaError_t cudaEventDestroy(cudaEvent_t event);
 __host__ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = 0);
 __host__ cudaError_t cudaEventSynchronize(cudaEvent_t event);
 __host__ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
-__host__ inline cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream = 0, unsigned = 0) {
-    return cudaEventRecord(event, stream);
-}
+__host__ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream = 0, unsigned flags = 0);
 __host__ inline cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
 __host__ inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags = 0) {
     return cudaEventCreateWithFlags(event, flags);
