@@ -99,3 +99,107 @@ def test_curand_names_the_bad_argument():
         ("curandGenerateUniform(0, x, 8)", 101, "`curandGenerateUniform` failed"),
     ]
     check("#include <curand.h>", "curandGenerator_t g; float x[8];", cases)
+
+
+def test_flags_and_enum_values_that_do_not_exist():
+    setup = """cudaStream_t s; cudaEvent_t e; cudaGraph_t g; cudaGraphExec_t x; void *p; int n;
+        cudaStreamCreate(&s), cudaEventCreate(&e), cudaGraphCreate(&g, 0);"""
+    cases = [
+        ("cudaStreamCreateWithFlags(&s, cudaEventDisableTiming)", 1, "0x2, and it takes none"),
+        ("cudaEventCreate(&e, 64)", 1, "`cudaEventCreate` failed"),
+        ("cudaEventCreate(&e, 4)", 1, "needs `cudaEventDisableTiming`"),
+        ("cudaEventRecordWithFlags(e, s, 16)", 1, "0x10"),
+        ("cudaStreamWaitEvent(s, e, 16)", 1, "0x10"),
+        ("cudaStreamAddCallback(s, 0, 0, 2)", 1, "they must be 0"),
+        ("cudaMallocHost(&p, 8, 512)", 1, "0x200"),
+        ("cudaGraphCreate(&g, 2)", 1, "they must be 0"),
+        ("cudaGraphInstantiate(&x, g, 1 << 16)", 1, "0x10000"),
+        ("cudaStreamBeginCapture(s, cudaStreamCaptureMode(7))", 1, "no `cudaStreamCaptureMode`"),
+        ("cudaSetDeviceFlags(256)", 1, "0x100"),
+        ("cudaSetDeviceFlags(cudaDeviceScheduleSpin | cudaDeviceBlockingSync)", 1, "at most"),
+        ("cudaDeviceSetCacheConfig(cudaFuncCache(4))", 1, "no `cudaFuncCache`"),
+        ("cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&n, k, 1, 0, 16)", 1, "0x10"),
+        ("cudaSetDeviceFlags(cudaDeviceScheduleSpin | cudaDeviceMapHost)", 0, ""),
+        ("cudaHostAlloc(&p, 8, cudaHostAllocMapped | cudaHostAllocWriteCombined)", 0, ""),
+        ("cudaEventCreate(&e, cudaEventBlockingSync | cudaEventDisableTiming)", 0, ""),
+    ]
+    check("__global__ void k() {}", setup, cases)
+
+
+def test_memory_of_the_wrong_kind():
+    setup = """char *m, *pinned, *heap = new char[64]; cudaArray_t a; size_t pitch;
+        cudaMallocManaged(&m, 64), cudaMallocHost(&pinned, 64);
+        auto format = cudaCreateChannelDesc<int>(); cudaMallocArray(&a, &format, 2, 2);"""
+    cases = [
+        ("cudaFree(a)", 1, "must be freed with `cudaFreeArray`"),
+        ("cudaFreeAsync(m, 0)", 801, "managed"),
+        ("cudaStreamAttachMemAsync(cudaStreamPerThread, m, 8)", 1, "0 or all 64"),
+        ("cudaStreamAttachMemAsync(cudaStreamPerThread, m, 64)", 0, ""),
+        ("cudaHostRegister(pinned, 8, 0)", 1, "pinned already"),
+        ("cudaHostRegister(heap, 0, 0)", 1, "size is 0"),
+        ("cudaHostRegister(heap, 64, 0), cudaHostUnregister(heap + 8)", 1, "not one that"),
+        ("cudaMallocPitch(&m, 0, 8, 8)", 1, "null"),
+        ("cudaMallocPitch(&m, &pitch, 8, 0), pitch", 0, ""),
+        ("cudaMemcpyToSymbol(pitch, heap, 0)", 0, ""),
+    ]
+    check("", setup, cases)
+
+
+def test_settings_that_bind_later_launches_and_launches_that_bind_settings():
+    before = """__global__ void plain() {} __global__ void talks() { printf(""); }
+        __global__ void takes() { free(malloc(1)); }"""
+    setup = "cudaFuncAttributes a; cudaFuncCache cache; cudaStream_t s; cudaGraph_t g;"
+    allow = "cudaFuncSetAttribute(plain, cudaFuncAttributeMaxDynamicSharedMemorySize, {})".format
+    heap = "cudaDeviceSetLimit(cudaLimitMallocHeapSize, 5 << 20)"
+    fifo = "cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 2 << 20)"
+    begin = "cudaStreamCreate(&s), cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal)"
+    cases = [
+        (f"{allow(100)}, plain<<<1, 1, 100>>>(), cudaGetLastError()", 0, ""),
+        ("plain<<<1, 1, 101>>>(), cudaGetLastError()", 1, "has allowed it 100"),
+        ("cudaFuncGetAttributes(&a, plain), a.maxDynamicSharedSizeBytes", 100, ""),
+        (allow(-5), 1, "the size is -5"),
+        (f"{heap} + {fifo}", 0, ""),
+        (f"takes<<<1, 1>>>(), {heap}", 1, "`takes`"),
+        (f"talks<<<1, 1>>>(), {fifo}", 1, "`talks`"),
+        (f"cudaDeviceSetCacheConfig(cudaFuncCachePreferL1), cudaDeviceReset(), {heap}", 0, ""),
+        ("cudaDeviceGetCacheConfig(&cache), cache", 0, ""),
+        (f"{begin}, plain<<<0, 1, 0, s>>>(), cudaStreamEndCapture(s, &g)", 901, "did not run"),
+    ]
+    check(before, setup, cases)
+
+
+def test_graph_nodes():
+    setup = """cudaGraph_t g, h; cudaGraphNode_t n, two[2], all[3]; cudaGraphExec_t x; char *d;
+        cudaGraphCreate(&g, 0), cudaGraphCreate(&h, 0), cudaMalloc(&d, 8); size_t count = 3;
+        cudaGraphAddEmptyNode(two, g, 0, 0), all[2] = two[1] = two[0];
+        cudaGraphInstantiate(&x, g); cudaGraphExecUpdateResultInfo info;
+        cudaMemsetParams odd = {d + 1, 0, 0, 2, 1, 1}, fill = {d, 0, 0, 2, 1, 1};
+        cudaGraphAddMemsetNode(&n, h, 0, 0, &fill); cudaHostNodeParams call = {};"""
+    cases = [
+        ("cudaGraphAddMemcpyNode1D(all, g, 0, 0, d, d, 0, cudaMemcpyDefault)", 1, "0 bytes"),
+        ("cudaGraphAddMemsetNode(all, g, 0, 0, &odd)", 1, "not aligned"),
+        ("cudaGraphAddHostNode(all, g, 0, 0, &call)", 1, "function is null"),
+        ("cudaGraphAddEmptyNode(all, g, two, 2)", 1, "twice"),
+        ("cudaGraphAddEmptyNode(all, g, 0, 2)", 1, "table of nodes is null"),
+        ("cudaGraphGetNodes(g, all, &count), count == 1 && all[0] == two[0] && !all[2]", 1, ""),
+        ("cudaGraphExecUpdate(x, h, &info) == 910 && info.errorNode == n", 1, ""),
+    ]
+    check("", setup, cases)
+
+
+def test_arrays_and_textures():
+    setup = """cudaArray_t a; auto ints = cudaCreateChannelDesc<int>(); int host[4];
+        cudaResourceDesc flat = {cudaResourceTypeLinear}; flat.res.linear = {0, ints, 16};
+        cudaMalloc(&flat.res.linear.devPtr, 16); cudaTextureObject_t t;
+        cudaTextureDesc smooth = {}; smooth.filterMode = cudaFilterModeLinear;"""
+    cases = [
+        ("cudaMallocArray(&a, &ints, 1 << 20, 1)", 1, "`maxTexture2D`"),
+        ("cudaMallocArray(&a, &ints, 2, 2, cudaArrayLayered)", 1, "needs a depth"),
+        ("cudaMalloc3DArray(&a, &ints, {2, 0, 2})", 1, "needs a height"),
+        ("cudaMalloc3DArray(&a, &ints, {2, 0, 2}, cudaArrayLayered)", 0, ""),
+        ("cudaMallocArray(&a, &ints, 2, 2)", 0, ""),
+        ("cudaMemcpy2DToArray(a, 0, 0, host, 8, 8, 2, cudaMemcpyDeviceToHost)", 21, "backwards"),
+        ("cudaCreateTextureObject(&t, &flat, &smooth, 0)", 26, "needs floats"),
+        ("cudaCreateSurfaceObject(&t, &flat)", 1, "needs a CUDA array"),
+    ]
+    check("", setup, cases)

@@ -33,11 +33,13 @@ template <class T> constexpr cudaChannelFormatDesc cudaCreateChannelDesc() {
 inline int __bgc_texel_bytes(const cudaChannelFormatDesc &format) {
     return (format.x + format.y + format.z + format.w) / 8;
 }
-// One, two or four channels of one width.
-__host__ inline bool __bgc_is_valid(const cudaChannelFormatDesc &format) {
+__host__ inline cudaError_t __bgc_require_format(const cudaChannelFormatDesc &format) {
     bool bytes = format.x == 8 && format.f != cudaChannelFormatKindFloat;
-    return (bytes || format.x == 16 || format.x == 32) && format.f != cudaChannelFormatKindNone &&
-           (format.y == format.x || !format.y) && format.z == format.w && (format.z == format.y || !format.z);
+    if ((bytes || format.x == 16 || format.x == 32) && format.f != cudaChannelFormatKindNone &&
+        (format.y == format.x || !format.y) && format.z == format.w && (format.z == format.y || !format.z))
+        return cudaSuccess;
+    return __bgc_cuda_error(cudaErrorInvalidChannelDescriptor,
+                            "a texel has 1, 2 or 4 channels of one width: integers of 8, 16 or 32 bits, or floats of 16 or 32");
 }
 
 struct cudaArray {
@@ -55,12 +57,27 @@ struct cudaArray {
 typedef cudaArray *cudaArray_t;
 typedef const cudaArray *cudaArray_const_t;
 
+// Why no array can have this shape, or null.
+__host__ inline const char *__bgc_shape_problem(cudaExtent extent, unsigned flags) {
+    cudaDeviceProp device;
+    cudaGetDeviceProperties(&device, 0);
+    bool is_layered = flags & cudaArrayLayered;
+    if (!extent.width) return "an array needs a width";
+    if (extent.width > device.maxTexture2D[0] || extent.height > device.maxTexture2D[1])
+        return "the width or the height, which count elements, is above `maxTexture2D`";
+    if (is_layered && !extent.depth) return "a layered array needs a depth, which counts its layers";
+    if (!is_layered && extent.depth && !extent.height) return "an array with a depth needs a height, unless it is layered";
+    if (flags & cudaArrayCubemap && (extent.width != extent.height || (is_layered ? extent.depth % 6 : extent.depth != 6)))
+        return "a cube map has square faces, and a depth of 6 for each cube";
+    return nullptr;
+}
+
 __host__ inline cudaError_t cudaMalloc3DArray(cudaArray_t *result, const cudaChannelFormatDesc *format,
                                               cudaExtent extent, unsigned flags = 0) {
-    if (!__bgc_is_valid(*format)) return __bgc_cuda_error(cudaErrorInvalidChannelDescriptor);
-    if (!extent.width) return __bgc_cuda_error(cudaErrorInvalidValue, "an array needs a width");
-    bool whole_cubes = flags & cudaArrayLayered ? extent.depth && extent.depth % 6 == 0 : extent.depth == 6;
-    if (flags & cudaArrayCubemap && (extent.width != extent.height || !whole_cubes)) return __bgc_cuda_error(cudaErrorInvalidValue);
+    constexpr unsigned known_flags = 0xef;
+    if (cudaError_t status = __bgc_require_format(*format)) return status;
+    if (cudaError_t status = __bgc_require_flags(flags, known_flags)) return status;
+    if (const char *problem = __bgc_shape_problem(extent, flags)) return __bgc_cuda_error(cudaErrorInvalidValue, problem);
     cudaArray array = {nullptr, *format, extent, flags};
     cudaError_t status = cudaMalloc(&array.data, array.pitch() * array.rows() * array.slices());
     *result = status ? nullptr : new cudaArray(array);
@@ -85,36 +102,39 @@ __host__ inline cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *format, cu
     return *format = array->format, __bgc_cuda_error();
 }
 
-__host__ inline cudaError_t __bgc_fits_row(cudaArray_const_t array, size_t byte, size_t width) {
+// Of the array's side of a copy. `backwards` is the kind that has the host on that side.
+__host__ inline cudaError_t __bgc_fits_row(cudaArray_const_t array, size_t byte, size_t width, cudaMemcpyKind kind,
+                                           cudaMemcpyKind backwards) {
+    if (kind == backwards) return __bgc_cuda_error(cudaErrorInvalidMemcpyDirection, "its kind is backwards: an array is on the device");
     if (byte + width <= array->pitch()) return cudaSuccess;
     return __bgc_cuda_error(cudaErrorInvalidValue, "the offset and the width, which are in bytes, pass the end of the array's rows");
 }
 __host__ inline cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t byte, size_t row, const void *from,
                                                      size_t pitch, size_t width, size_t height, cudaMemcpyKind kind,
                                                      cudaStream_t stream = 0) {
-    if (cudaError_t misfit = __bgc_fits_row(to, byte, width)) return misfit;
+    if (cudaError_t misfit = __bgc_fits_row(to, byte, width, kind, cudaMemcpyDeviceToHost)) return misfit;
     return cudaMemcpy2DAsync(to->at(byte, row), to->pitch(), from, pitch, width, height, kind, stream);
 }
 __host__ inline cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t byte, size_t row, const void *from, size_t pitch,
                                                 size_t width, size_t height, cudaMemcpyKind kind) {
-    if (cudaError_t misfit = __bgc_fits_row(to, byte, width)) return misfit;
+    if (cudaError_t misfit = __bgc_fits_row(to, byte, width, kind, cudaMemcpyDeviceToHost)) return misfit;
     return cudaMemcpy2D(to->at(byte, row), to->pitch(), from, pitch, width, height, kind);
 }
 __host__ inline cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_const_t from, size_t byte,
                                                        size_t row, size_t width, size_t height, cudaMemcpyKind kind,
                                                        cudaStream_t stream = 0) {
-    if (cudaError_t misfit = __bgc_fits_row(from, byte, width)) return misfit;
+    if (cudaError_t misfit = __bgc_fits_row(from, byte, width, kind, cudaMemcpyHostToDevice)) return misfit;
     return cudaMemcpy2DAsync(to, pitch, from->at(byte, row), from->pitch(), width, height, kind, stream);
 }
 __host__ inline cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t byte, size_t row,
                                                   size_t width, size_t height, cudaMemcpyKind kind) {
-    if (cudaError_t misfit = __bgc_fits_row(from, byte, width)) return misfit;
+    if (cudaError_t misfit = __bgc_fits_row(from, byte, width, kind, cudaMemcpyHostToDevice)) return misfit;
     return cudaMemcpy2D(to, pitch, from->at(byte, row), from->pitch(), width, height, kind);
 }
 __host__ inline cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_byte, size_t to_row, cudaArray_const_t from,
                                                      size_t byte, size_t row, size_t width, size_t height,
                                                      cudaMemcpyKind kind = cudaMemcpyDeviceToDevice) {
-    if (cudaError_t misfit = __bgc_fits_row(from, byte, width)) return misfit;
+    if (cudaError_t misfit = __bgc_fits_row(from, byte, width, kind, cudaMemcpyHostToDevice)) return misfit;
     return cudaMemcpy2DToArray(to, to_byte, to_row, from->at(byte, row), from->pitch(), width, height, kind);
 }
 __host__ inline cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t byte, size_t row, const void *from, size_t size,

@@ -54,12 +54,14 @@ struct cudaTextureObject_t {
 
     __host__ cudaError_t bind(const void *memory, cudaChannelFormatDesc format, size_t width, size_t height,
                               size_t depth, size_t row_bytes) {
-        if (!__bgc_is_valid(format)) return __bgc_cuda_error(cudaErrorInvalidChannelDescriptor);
-        if (!__bgc_memory_type(memory) || !width) return __bgc_cuda_error(cudaErrorInvalidValue);
-        bool floats = format.f == cudaChannelFormatKindFloat;
-        if (readMode == cudaReadModeNormalizedFloat && format.x == 32) return __bgc_cuda_error(cudaErrorInvalidNormSetting);
-        if (filterMode == cudaFilterModeLinear && !floats && readMode == cudaReadModeElementType)
-            return __bgc_cuda_error(cudaErrorInvalidFilterSetting);
+        if (cudaError_t status = __bgc_require_format(format)) return status;
+        if (row_bytes && !width) return __bgc_cuda_error(cudaErrorInvalidValue, "its rows have no width");
+        if (!__bgc_memory_type(memory)) return __bgc_cuda_error(cudaErrorInvalidValue, "its memory is not on the device");
+        bool is_scaled = readMode == cudaReadModeNormalizedFloat, can_scale = format.x < 32;
+        if (filterMode == cudaFilterModeLinear && format.f != cudaChannelFormatKindFloat && !(is_scaled && can_scale))
+            return __bgc_cuda_error(cudaErrorInvalidFilterSetting, "linear filtering needs floats, or small integers with `cudaReadModeNormalizedFloat`");
+        if (is_scaled && !can_scale)
+            return __bgc_cuda_error(cudaErrorInvalidNormSetting, "`cudaReadModeNormalizedFloat` is for integers of 8 or 16 bits");
         data = (void *)memory, channelDesc = format, pitch = row_bytes;
         size[0] = width, size[1] = height, size[2] = depth;
         return __bgc_cuda_error();
@@ -81,16 +83,22 @@ __host__ inline cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
     memcpy(object->borderColor, settings->borderColor, sizeof object->borderColor);
     object->readMode = settings->readMode;
     object->normalized = settings->normalizedCoords;
-    object->filterMode = resource->resType == cudaResourceTypeLinear ? cudaFilterModePoint : settings->filterMode;
+    object->filterMode = settings->filterMode;
+    bool are_known = (unsigned)settings->filterMode <= cudaFilterModeLinear && (unsigned)settings->addressMode[0] <= cudaAddressModeBorder;
+    if (!are_known && resource->resType != cudaResourceTypeLinear)
+        return __bgc_cuda_error(cudaErrorInvalidValue, "its filter mode or address mode does not exist");
     auto &linear = resource->res.linear;
     auto &rows = resource->res.pitch2D;
     switch (resource->resType) {
     case cudaResourceTypeArray:
         if (!resource->res.array.array) return __bgc_cuda_error(cudaErrorInvalidResourceHandle, "the resource has no array");
         return object->bind(resource->res.array.array);
-    case cudaResourceTypeLinear:
+    case cudaResourceTypeLinear: {
         if ((size_t)linear.devPtr % 512) return __bgc_cuda_error(cudaErrorInvalidValue, "its memory must start on 512 bytes, as an allocation does");
-        return object->bind(linear.devPtr, linear.desc, linear.sizeInBytes);
+        cudaError_t status = object->bind(linear.devPtr, linear.desc, linear.sizeInBytes);
+        object->filterMode = cudaFilterModePoint;  // The filter is checked against the format, and then ignored.
+        return status;
+    }
     case cudaResourceTypePitch2D:
         if (rows.pitchInBytes % 32 || (size_t)rows.devPtr % 512)
             return __bgc_cuda_error(cudaErrorInvalidValue, "its rows must start on 512 bytes, with a pitch that is a multiple of 32, as from cudaMallocPitch");
@@ -99,6 +107,7 @@ __host__ inline cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
     }
 }
 __host__ inline cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object, const cudaResourceDesc *resource) {
+    if (resource->resType != cudaResourceTypeArray) return __bgc_cuda_error(cudaErrorInvalidValue, "a surface needs a CUDA array");
     cudaTextureDesc settings = {};
     return cudaCreateTextureObject(object, resource, &settings, nullptr);
 }
