@@ -32,6 +32,23 @@ def test_kernels_of_one_name_stay_apart_when_cuda_arch_is_tested():
     assert run_cuda(source) == "ab48"
 
 
+def test_instances_that_differ_in_an_arguments_type_stay_apart_in_any_order():
+    source = """
+        template <auto N> __global__ void size() { printf("%d", (int)sizeof N); }
+        template <auto... N> struct Sizes { static const int total = (sizeof N + ...); };
+        template <class S> __global__ void total() { printf("%d", S::total); }
+        int main() {
+        #ifndef __CUDA_ARCH__
+            size<1L><<<1, 1>>>(), total<Sizes<1, (char)1>><<<1, 1>>>();
+        #endif
+            size<1><<<1, 1>>>(), total<Sizes<1, (short)1>><<<1, 1>>>();
+            size<1L><<<1, 1>>>(), total<Sizes<1, (char)1>><<<1, 1>>>();
+            cudaDeviceSynchronize();
+        }
+    """
+    assert run_cuda(source) == "854685"
+
+
 def test_a_launch_from_the_host_starts_from_its_last_argument_as_gxx_does():
     source = """
         __global__ void show(int a, int b) { printf("%d %d", a, b); }

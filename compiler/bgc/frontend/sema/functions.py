@@ -37,10 +37,11 @@ _RESULT = "return value"
 def specialization(unit: Unit, template: Function, arguments: tuple[Entity, ...]) -> Function:
     """Raises if the arguments make its signature invalid."""
     if (key := templates.identity(arguments)) not in template.specializations:
+        parameters = template.template_parameters or []
         function = replace(
             template,
-            name=template.name + templates.spell(arguments),
-            scope=templates.bind(template.template_parameters or [], arguments, template.scope),
+            name=template.name + templates.spell(arguments, parameters),
+            scope=templates.bind(parameters, arguments, template.scope),
             definition=None,
             signature=None,
             template_parameters=None,

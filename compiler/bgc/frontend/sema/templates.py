@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
@@ -191,8 +192,14 @@ def bound_names(scope: Scope) -> set[str]:
     return {name for each in scope.outward() if _INSTANCE in each.names for name in each.names}
 
 
-def spell(arguments: Iterable[Entity]) -> str:
-    return f"<{', '.join(map(_spell, flattened(arguments)))}>"
+def spell(arguments: Iterable[Entity], parameters: Sequence[tree.TemplateParameter] = ()) -> str:
+    """For an `auto` parameter, `1` and `(long)1` name different instances."""
+    words = (
+        _spell(each, typed=bool(parameter and typenames.find_auto(parameter.type)))
+        for argument, parameter in zip_longest(arguments, parameters)
+        for each in flattened([argument])
+    )
+    return f"<{', '.join(words)}>"
 
 
 def flattened(arguments: Iterable[Entity]) -> list[Entity]:
@@ -201,14 +208,16 @@ def flattened(arguments: Iterable[Entity]) -> list[Entity]:
     ]
 
 
-def _spell(argument: Entity) -> str:
+def _spell(argument: Entity, typed: bool) -> str:
     match argument:
         case TypeName(type_):
             return cpp.spell(type_)
         case Constant(value=Function() as function):
             return function.name
+        case Constant(type_, value) if type_ == cpp.BOOL:
+            return str(bool(value)).lower()
         case Constant(type_, value):
-            return str(bool(value)).lower() if type_ == cpp.BOOL else str(value)
+            return f"({cpp.spell(type_)}){value}" if typed and type_ != cpp.INT else str(value)
     return argument.identifier if isinstance(argument, Template) else "?"
 
 
@@ -339,7 +348,7 @@ def identity(arguments: tuple[Entity, ...]) -> Hashable:
 def _instantiate(
     unit: Unit, template: Template, arguments: tuple[Entity, ...], span: Span
 ) -> Entity:
-    name = template.scope.qualify(template.identifier) + spell(arguments)
+    name = template.scope.qualify(template.identifier) + spell(arguments, template.parameters)
     if template.is_class:
         info = classes.new_class(
             unit.context(template.scope), name, template.identifier, template.span
