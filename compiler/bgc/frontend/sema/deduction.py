@@ -342,6 +342,11 @@ def _tie_breaks(function: Function) -> tuple[bool, int]:
     ) + len(parameters)
 
 
+def takes_less(cx: Context, first: Function, second: Function) -> bool:
+    """Whether the second takes all that the first does, and more."""
+    return _covers(cx.unit, second, first) and not _covers(cx.unit, first, second)
+
+
 def is_more_specialized(cx: Context, first: Function, second: Function) -> bool:
     if not _covers(cx.unit, second, first):
         return False

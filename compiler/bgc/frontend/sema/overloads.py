@@ -119,9 +119,7 @@ def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
         return max(order) <= 0
     if one.library != other.library:
         own, library = (other, one) if one.library else (one, other)
-        # Only C's and CUDA's functions are sure to be no templates in nvcc's headers too.
-        is_plain = library.template is None and library.name.isidentifier()
-        return one is (library if own.template and is_plain else own)
+        return one is (library if _yields_to_library(cx, own, library) else own)
     if (one.template is None) != (other.template is None):
         return one.template is None
     if one.template and other.template and one.template is not other.template:
@@ -130,6 +128,14 @@ def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
         return classes.base_path(cpp.Class(one.owner), cpp.Class(other.owner)) is not None
     # The library declares some functions both globally and in `std`.
     return one.library and other.library and len(one.name) > len(other.name)
+
+
+def _yields_to_library(cx: Context, own: Function, library: Function) -> bool:
+    """Of two that fit equally well. The user's wins a tie, which nvcc's headers may not have."""
+    # What a class template has as a member or friend here may be a free template there.
+    if own.template is None or templates.is_instance((library.template or library).scope):
+        return False
+    return library.template is None or deduction.takes_less(cx, library.template, own.template)
 
 
 def _winners(cx: Context, candidates: list[_Candidate]) -> list[Function]:
@@ -342,5 +348,5 @@ def function_for(cx: Context, named: FunctionSet, target: cpp.Type) -> Function:
         options = [each for each in found if each and not each.has_this]
         if options:
             side = cx.builder.side
-            return min(options, key=lambda f: (not f.runs_on(side), f.library, bool(f.template)))
+            return min(options, key=lambda f: (not f.runs_on(side), bool(f.template), f.library))
     return only_function(cx, named)
