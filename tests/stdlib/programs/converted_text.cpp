@@ -1,0 +1,16 @@
+#include <iostream>
+#include <string>
+
+struct Label {
+    operator const char *() const { return "label "; }
+};
+struct Name {
+    operator std::string() const { return "name "; }
+};
+
+int main() {
+    std::string text;
+    text += Label(), text += Name();
+    text.append(Label()).append(Name()).append(std::string("made ")).append({"cut off", 3});
+    std::cout << text << '\n';
+}
