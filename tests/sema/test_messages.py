@@ -71,6 +71,12 @@ CASES = {
         "abstract",
     ),
     "struct B { virtual int f() = 0; };\nint main() { B §b; }": ("invalid-declaration", "abstract"),
+    "#include <typeinfo>\nstruct B { virtual ~B(); };\nvoid f(B &b) { §typeid(b).name(); }": (
+        "unsupported-feature",
+        "virtual functions",
+    ),
+    "#include <typeinfo>\nauto *name = §typeid(float4).name();": ("unsupported-feature", "float4"),
+    "auto *name = §typeid(int).name();": ("undeclared-name", "<typeinfo>"),
     "§wchar_t letter;": ("unsupported-feature", "UTF-8"),
     "int main(int n, char **) { int a[n][n]; [§&a] { a[1][1] = 0; }(); }": (
         "unsupported-feature",

@@ -41,7 +41,7 @@ _LIBRARIES = [
     (r"pthread\.h|(mutex|future|condition_variable)$", "host threads", _ONE_THREAD),
     (r"[wW]indows\.h|conio\.h", "Windows' libraries", "programs see Linux here"),
     (
-        r"(c?signal|filesystem|regex|typeinfo|execution|variant|any|valarray|forward_list|atomic"
+        r"(c?signal|filesystem|regex|execution|variant|any|valarray|forward_list|atomic"
         r"|span|c?wchar|c?fenv|c?locale|complex|fcntl|dirent)(\.h)?$|sys/|arpa/|netinet/",
         "this part of the C and C++ libraries",
         "remove the #include if nothing from it is used",

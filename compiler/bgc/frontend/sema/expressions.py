@@ -31,6 +31,7 @@ from bgc.frontend.sema import (
     provided,
     statements,
     templates,
+    type_ids,
     typenames,
     unknown_names,
     values,
@@ -93,6 +94,8 @@ def operand(cx: Context, node: tree.Expr) -> Operand:
             return _size_of(cx, node)
         case tree.SizeOfPack() if pack := packs.find(cx, node.name):
             return values.number(cpp.SIZE, len(pack.elements), node.span)
+        case tree.TypeId():
+            return type_ids.type_id(cx, node)
         case tree.KernelLaunch():
             return launches.launch(cx, node)
         case tree.Fold():

@@ -36,7 +36,9 @@ def primary(p: Cursor) -> tree.Expr:
             p.take()
             thrown = None if p.text in (";", ")", ":", ",") else expression.assignment(p)
             return tree.Throw(token.span.to(thrown.span) if thrown else token.span, thrown)
-        case "typeid" | "noexcept":
+        case "typeid":
+            return _type_id(p)
+        case "noexcept":
             raise p.unsupported(f"'{text}' expressions")
     raise p.expected("an expression")
 
@@ -96,6 +98,15 @@ def _named_cast(p: Cursor) -> tree.Expr:
     operand = expression.full(p)
     p.expect(")", "after the value to cast")
     return tree.Cast(p.span_from(start), keyword, type_, operand)
+
+
+def _type_id(p: Cursor) -> tree.Expr:
+    start = p.position
+    p.take()
+    p.expect("(", "after 'typeid'")
+    operand = name.optional_type(p, (")",)) or expression.full(p)
+    p.expect(")", "after the operand of 'typeid'")
+    return tree.TypeId(p.span_from(start), operand)
 
 
 def _parenthesized(p: Cursor) -> tree.Expr:

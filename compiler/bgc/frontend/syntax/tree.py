@@ -393,6 +393,12 @@ class SizeOf:
 
 
 @_node
+class TypeId:
+    span: Span
+    operand: TypeExpr | Expr
+
+
+@_node
 class SizeOfPack:
     span: Span
     name: str
@@ -481,6 +487,7 @@ Expr = (
     | InitList
     | SizeOf
     | SizeOfPack
+    | TypeId
     | Fold
     | New
     | Delete

@@ -5,6 +5,7 @@
 #include <bgc/std/iterators.h>
 #include <bgc/std/operators.h>
 #include <limits>
+#include <typeinfo>
 
 namespace std {
 template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
