@@ -125,7 +125,9 @@ def _similar(source: cpp.Type, target: cpp.Type) -> bool:
     if cpp.unqualified(source) == cpp.unqualified(target):
         return True
     if isinstance(source, cpp.Array) and isinstance(target, cpp.Array):
-        return source.count == target.count and _similar(source.element, target.element)
+        both_vary = isinstance(source.count, ir.Variable) and isinstance(target.count, ir.Variable)
+        fits = both_vary or source.count == target.count
+        return fits and _similar(source.element, target.element)
     if (
         isinstance(source, cpp.Pointer)
         and isinstance(target, cpp.Pointer)

@@ -67,7 +67,8 @@ def resolve(cx: Context, node: tree.TypeExpr, variable_length: bool = False) -> 
         case tree.Decltype():
             if node.operand is None:
                 raise _invalid(node.span, "'decltype(auto)' is not allowed here")
-            return declared_type(cx, node.operand)
+            type_ = declared_type(cx, node.operand)
+            return cpp.without_reference(type_) if node.is_typeof else type_
         case tree.ClassSpecifier():
             return specified(cx, node) or classes.declare(cx, node)
         case tree.EnumSpecifier():

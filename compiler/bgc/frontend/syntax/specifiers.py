@@ -164,12 +164,12 @@ def _names_special_member(p: Cursor, found: tree.Name, owner: str) -> bool:
 
 def decltype(p: Cursor) -> tree.TypeExpr:
     start = p.position
-    p.take()
+    word = p.take()
     if start in p.decltypes:
         p.skip()
         return p.decltypes[start]
-    p.expect("(", "after 'decltype'")
+    p.expect("(", f"after '{word}'")
     operand = None if p.accept("auto") else expression.full(p)
     p.expect(")", "after expression")
-    p.decltypes[start] = tree.Decltype(p.span_from(start), operand)
+    p.decltypes[start] = tree.Decltype(p.span_from(start), operand, word != "decltype")
     return p.decltypes[start]

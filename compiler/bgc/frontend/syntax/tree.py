@@ -122,6 +122,7 @@ class NamedType:
 class Decltype:
     span: Span
     operand: Expr | None  # None for `decltype(auto)`.
+    is_typeof: bool = False  # GNU's, which never gives a reference.
 
 
 @_node
