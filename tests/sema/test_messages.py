@@ -77,6 +77,25 @@ CASES = {
     ),
     "#include <typeinfo>\nauto *name = §typeid(float4).name();": ("unsupported-feature", "float4"),
     "auto *name = §typeid(int).name();": ("undeclared-name", "<typeinfo>"),
+    "#include <map>\nvoid f(std::map<int, int> &m) { m.§push_back(1); }": (
+        "no-member",
+        "in 'std::map<int, int, ",
+    ),
+    "#include <fstream>\nvoid f(std::ofstream &file, int n) { §file >> n; }": (
+        "invalid-operands",
+        "'std::ofstream' and 'int' write with",
+    ),
+    "#include <vector>\nvoid f(std::vector<int> v) { v.§length(); }": (
+        "no-member",
+        "may also lack",
+    ),
+    "struct A { int count; }; struct B : A {} b; int n = b.§coutn;": ("no-member", "`count`"),
+    "#include <chrono>\ndouble f(std::chrono::seconds s) { return §s; }": (
+        "type-mismatch",
+        "`.count()`",
+    ),
+    "struct A { void f(); }; auto p = §&A::f;": ("unsupported-feature", "pointers to members"),
+    "#include §<system_error>": ("unsupported-library", "does not have"),
     "§wchar_t letter;": ("unsupported-feature", "UTF-8"),
     "int main(int n, char **) { int a[n][n]; [§&a] { a[1][1] = 0; }(); }": (
         "unsupported-feature",
@@ -106,6 +125,11 @@ def test_one_message_in_the_right_place(marked):
     assert (found.code, found.span.start) == (code, marked.index("§"))
     assert found.hint
     assert words in f"{found.message} {found.hint}"
+
+
+def test_a_hint_does_not_quote_the_librarys_macros():
+    (found,) = diagnostics_of("float f(float3 v) { return tanh(v); }")
+    assert found.hint == "it is declared as `tanh(float)`, `tanh(double)`"
 
 
 def test_several_errors_in_one_compile():

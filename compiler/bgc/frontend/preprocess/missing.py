@@ -38,11 +38,17 @@ _LIBRARIES = [
     (r"GL/|GLFW/|SDL|cuda_gl_interop", "OpenGL or windows", "draw the result from Python"),
     (r"mpi\.h", "MPI", "a program runs as one process here"),
     (r"omp\.h", "OpenMP", _ONE_THREAD),
-    (r"pthread\.h|(mutex|future|condition_variable)$", "host threads", _ONE_THREAD),
+    (
+        r"pthread\.h|semaphore\.h|((shared_)?mutex|future|condition_variable)$",
+        "host threads",
+        _ONE_THREAD,
+    ),
     (r"[wW]indows\.h|conio\.h", "Windows' libraries", "programs see Linux here"),
     (
         r"(c?signal|filesystem|regex|execution|variant|any|valarray|forward_list|atomic"
-        r"|span|c?wchar|c?fenv|c?locale|complex|fcntl|dirent)(\.h)?$|sys/|arpa/|netinet/",
+        r"|span|c?wchar|c?wctype|c?fenv|c?locale|c?setjmp|complex|fcntl|dirent|libgen|dlfcn|sched"
+        r"|charconv|codecvt|memory_resource|system_error|typeindex|bit|numbers|ranges|format)"
+        r"(\.h)?$|sys/|arpa/|netinet/",
         "this part of the C and C++ libraries",
         "remove the #include if nothing from it is used",
     ),

@@ -204,13 +204,21 @@ def advice(source: Operand, target: cpp.Type) -> str:
         and cpp.unqualified(wanted.target) in pointed
     ):
         return "take its address with `&`"
-    if isinstance(given, cpp.Class) and given.info.name in ("uint3", "dim3"):
-        return "choose one of its parts: `.x`, `.y` or `.z`"
+    if not isinstance(wanted, cpp.Class) and (hint := number_advice(given)):
+        return hint
     if cpp.is_arithmetic(given) and isinstance(wanted, cpp.Pointer) and not source.is_lvalue:
         return "a pointer holds an address: to set an element, index it, as in `a[i] = ...`"
     if isinstance(given, cpp.Pointer) and cpp.is_arithmetic(wanted):
         return "index the pointer, or read through it with `*`"
     return ""
+
+
+def number_advice(type_: cpp.Type) -> str:
+    """For the classes that are often mistaken for numbers."""
+    name = type_.info.name if isinstance(type_, cpp.Class) else ""
+    if name in ("uint3", "dim3"):
+        return "choose one of its parts: `.x`, `.y` or `.z`"
+    return "take its `.count()`" if name.startswith("std::chrono::duration<") else ""
 
 
 def arithmetic_operand(cx: Context, held: Argument) -> tuple[list[ir.Stmt], Value]:

@@ -253,4 +253,8 @@ def spell(type_: Type, declarator: str = "") -> str:
 
 
 def quote(type_: Type) -> str:
-    return f"'{spell(type_)}'"
+    text = spell(type_)
+    inner = type_.target if isinstance(type_, Pointer | Reference) else type_
+    if isinstance(inner, Class) and inner.info.public_name:
+        text = text.replace(inner.info.name, inner.info.public_name)
+    return f"'{text}'"

@@ -162,12 +162,11 @@ def _declaration(cx: Context, node: tree.Declaration) -> None:
         typenames.resolve(cx, base)  # It declares nothing, but must be a type.
     for declarator in node.declarators:
         if is_typedef and declarator.name is not None:
-            type_ = typenames.resolve(cx, declarator.type)
+            identifier = declarator.name.parts[-1].identifier
+            type_ = typenames.aliased(cx, declarator.type, cx.scope.qualify(identifier))
             alias = TypeName(type_, typenames.declared_alignment(cx, node, declarator))
             cx.unit.aligns_aliases |= alias.align > 0
-            lookup.add(
-                cx, cx.scope, declarator.name.parts[-1].identifier, alias, declarator.name.span
-            )
+            lookup.add(cx, cx.scope, identifier, alias, declarator.name.span)
         elif isinstance(declarator.type, tree.FunctionOf):
             prototypes.declare(cx, node, declarator)
         else:

@@ -177,6 +177,7 @@ class ClassInfo:
     virtuals: list[Function] = field(default_factory=list)
     flaws: list[Diagnostic] = field(default_factory=list)  # They make its layout unreliable.
     specialized: set[str] = field(default_factory=set)  # Static members with a `template <>`.
+    public_name: str = ""  # For messages, where the library has it only through an alias.
 
 
 @record(eq=False, repr=False, slots=True)

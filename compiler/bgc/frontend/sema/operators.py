@@ -20,7 +20,7 @@ from bgc.frontend.sema import (
     typenames,
     values,
 )
-from bgc.frontend.sema.context import Context, Rejected, error
+from bgc.frontend.sema.context import Context, Rejected, error, unsupported
 from bgc.frontend.sema.values import Argument, Category, FunctionSet, Value
 from bgc.frontend.syntax import tree
 from bgc.frontend.syntax.expression import ASSIGNMENTS
@@ -35,6 +35,8 @@ def unary(cx: Context, node: tree.Unary) -> Value:
     if overloaded := overloads.operator(cx, op, [held], span):
         return overloaded
     if op == "&" and isinstance(held.operand, FunctionSet):
+        if held.operand.qualified and all(each.has_this for each in held.operand.functions):
+            raise unsupported(span, "pointers to members", "use a lambda that calls it")
         function = expressions.evaluated(cx, held)
         return values.scalar(cpp.Pointer(function.type), conversions.read(cx, function))
     operand = expressions.evaluated(cx, held)
@@ -208,13 +210,13 @@ def _invalid(op: str, left: Value, right: Value, span: Span) -> Rejected:
     message = f"'{op}' does not apply to {cpp.quote(left.type)} and {cpp.quote(right.type)}"
     types = [cpp.decayed(left.type), cpp.decayed(right.type)]
     hint = ""
-    names = [type_.info.name for type_ in types if isinstance(type_, cpp.Class)]
+    names = [t.info.public_name or t.info.name for t in types if isinstance(t, cpp.Class)]
     if op in ("<<", ">>") and names and names[0].endswith("stream") and cpp.is_scalar(types[1]):
         hint = "write with `cout << x`, and read with `cin >> x`"
     elif op == "+" and "std::string" in names and any(map(cpp.is_arithmetic, types)):
         hint = "turn the number into text with `std::to_string`"
-    elif {"uint3", "dim3"}.intersection(names):
-        hint = "choose one of its parts: `.x`, `.y` or `.z`"
+    elif advice := next(filter(None, map(conversions.number_advice, types)), ""):
+        hint = advice
     elif names:
         hint = f"use its fields, or define `operator{op}` for it"
     elif any(isinstance(type_, cpp.Pointer) for type_ in types):

@@ -218,7 +218,9 @@ def _no_match(
 
 
 def _declarations(cx: Context, overloads: list[Function]) -> str:
-    listed = list(dict.fromkeys(f"`{functions.describe(cx.unit, each)}`" for each in overloads))
+    # A template is shown as written, and the text of one that a macro made is the macro's use.
+    shown = [f for f in overloads if not (f.template_parameters and f.type.span.spelling)]
+    listed = list(dict.fromkeys(f"`{functions.describe(cx.unit, each)}`" for each in shown))
     more = f" and {len(listed) - _MAX_NOTES} more" if len(listed) > _MAX_NOTES else ""
     return f"it is declared as {', '.join(listed[:_MAX_NOTES])}{more}" if listed else ""
 

@@ -359,7 +359,7 @@ def _instantiate(
     declaration, scope = _choose(unit, template, arguments)
     cx, declarator = unit.context(scope), declaration.declarators[0]
     if template.is_alias:
-        return TypeName(typenames.resolve(cx, declarator.type))
+        return TypeName(typenames.aliased(cx, declarator.type, name))
     plain = tree.Name(declarator.span, [tree.NamePart(name)])
     variables.declare(cx, declaration, replace(declarator, name=plain))
     return scope.names[name]

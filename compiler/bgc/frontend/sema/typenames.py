@@ -75,6 +75,21 @@ def resolve(cx: Context, node: tree.TypeExpr, variable_length: bool = False) -> 
             return specified(cx, node) or enums.declare(cx, node)
 
 
+def aliased(cx: Context, node: tree.TypeExpr, name: str) -> cpp.Type:
+    """The type that a `typedef` or an alias template calls `name`."""
+    type_ = resolve(cx, node)
+    if node.span.file.library and isinstance(node, tree.NamedType) and isinstance(type_, cpp.Class):
+        info, part = type_.info, node.name.parts[-1]
+        is_instance = part.arguments and part.identifier == info.identifier
+        if is_instance and _is_internal(info.name) and not _is_internal(name):
+            info.public_name = info.public_name or name
+    return type_
+
+
+def _is_internal(name: str) -> bool:
+    return "::__" in name.partition("<")[0]
+
+
 def _invalid(span: Span, message: str) -> Exception:
     return error(codes.INVALID_DECLARATION, span, message)
 

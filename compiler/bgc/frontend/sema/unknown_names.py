@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from bgc.diagnostics import Code, Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.diagnostics.suggest import closest
-from bgc.frontend.sema import lookup, provided
+from bgc.frontend.sema import cpp, lookup, provided
 from bgc.frontend.sema.context import Context, Rejected, error
 from bgc.frontend.sema.entities import Scope
 
@@ -61,7 +61,8 @@ def not_found(
     code: Code = codes.UNDECLARED_NAME,
 ) -> Rejected:
     if scope is not None and scope.prefix:
-        where = "namespace " * (scope.owner is None) + f"'{scope.prefix.removesuffix('::')}'"
+        namespace = f"namespace '{scope.prefix.removesuffix('::')}'"
+        where = cpp.quote(cpp.Class(scope.owner)) if scope.owner else namespace
         code, message = codes.NO_MEMBER, f"no member named '{identifier}' in {where}"
     elif code is codes.UNKNOWN_TYPE:
         message = f"unknown type name '{identifier}'"
@@ -93,8 +94,11 @@ def _advice(cx: Context, scope: Scope | None, identifier: str, close: str | None
     if close:
         return f"did you mean `{close}`?"
     if scope is not None and scope.owner is not None:
-        fields = ", ".join(f"`{field.name}`" for field in scope.owner.fields if field.name)
-        return f"its fields are {fields}" if fields else "check the spelling"
+        library = scope.owner.span.file.library
+        shown = [f.name for f in scope.owner.fields if f.name and not (library and f.private)]
+        if shown:
+            return f"its fields are {', '.join(f'`{name}`' for name in shown)}"
+        return "check the spelling" + "; bgc's library may also lack it" * library
     if scope is not None:
         return "check the spelling and the #include; bgc's library may also lack it"
     return "declare it before this line, in a block that encloses this one"
@@ -108,6 +112,8 @@ def _visible_names(cx: Context, scope: Scope | None) -> Iterator[str]:
     for each in cx.scope.outward() if scope is None else [scope]:
         for visible in (each, *each.used_namespaces):
             yield from (n for n in (*visible.names, *visible.pending) if not n.startswith("__bgc"))
+        for base in each.owner.bases if each.owner else ():
+            yield from _visible_names(cx, base.info.scope)
 
 
 def _closest(identifier: str, names: list[str]) -> str | None:
