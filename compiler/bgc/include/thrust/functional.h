@@ -47,13 +47,6 @@ template <class T> struct square {
 };
 
 // CUDA 13 dropped these two, but lessons still derive from them.
-template <class Argument, class Result> struct unary_function {
-    typedef Argument argument_type;
-    typedef Result result_type;
-};
-template <class First, class Second, class Result> struct binary_function {
-    typedef First first_argument_type;
-    typedef Second second_argument_type;
-    typedef Result result_type;
-};
+using std::binary_function;
+using std::unary_function;
 }

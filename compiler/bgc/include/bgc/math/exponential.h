@@ -269,4 +269,6 @@ __BGC_ROUNDED(__BGC_BINARY, rhypot)
     inline T norm##F(int count, const T *p) { return __bgc_math::norm(count, p); }
 __BGC_NORMS(float, f)
 __BGC_NORMS(double, )
+inline float hypot(float a, float b, float c) { return norm3df(a, b, c); }
 inline double hypot(double a, double b, double c) { return norm3d(a, b, c); }
+template <class A, class B, class C> __bgc_math::real<A, B> hypot(A a, B b, C c) { return norm3d(a, b, c); }

@@ -13,6 +13,12 @@ template <class T> constexpr const T &max(const T &a, const T &b) { return a < b
 template <class T, class Less> constexpr const T &min(const T &a, const T &b, Less less) { return less(b, a) ? b : a; }
 template <class T, class Less> constexpr const T &max(const T &a, const T &b, Less less) { return less(a, b) ? b : a; }
 
+// No part of the standard, but programs call libstdc++'s by this name.
+template <class T> constexpr T __gcd(T a, T b) {
+    while (b != 0) std::swap(a %= b, b);
+    return a;
+}
+
 // The algorithms call `swap` unqualified, to find a type's own.
 template <class A, class B> void iter_swap(A a, B b) { swap(*a, *b); }
 

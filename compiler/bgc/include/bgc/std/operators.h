@@ -27,6 +27,16 @@ __BGC_OPERATOR(logical_and, &&, bool)
 __BGC_OPERATOR(logical_or, ||, bool)
 #undef __BGC_OPERATOR
 
+template <class Argument, class Result> struct unary_function {
+    typedef Argument argument_type;
+    typedef Result result_type;
+};
+template <class First, class Second, class Result> struct binary_function {
+    typedef First first_argument_type;
+    typedef Second second_argument_type;
+    typedef Result result_type;
+};
+
 template <class T = void> struct negate {
     constexpr T operator()(const T &value) const { return -value; }
 };
