@@ -11,6 +11,7 @@ template <class T> string to_string(const T &value) {
     return text.str();
 }
 template <class A, class B> A max(A a, B) { return a; }
+int abs(const string &text) { return text.size(); }
 template <class T> void swap(T &, T &) { cout << "own swap\n"; }
 template <class T> bool operator<(const vector<T> &a, const vector<T> &b) { return a.size() < b.size(); }
 
@@ -22,4 +23,8 @@ int main() {
     cout << pointer(2.5) << ' ' << max(a, b) << ' ' << max(1, 2.5) << ' ' << (few < many) << '\n';
     swap(a, b), swap(few, many);
     cout << a << ' ' << few[0] << '\n';
+
+    // `::` leaves out what `using namespace` brings, but not the C library.
+    ::swap(a, b);
+    cout << ::to_string(1.5) << ' ' << ::max(b, a) << ' ' << ::abs(-2) << ' ' << ::abs(a) << '\n';
 }

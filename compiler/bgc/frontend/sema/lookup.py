@@ -129,7 +129,10 @@ def qualifier(cx: Context, name: tree.Name) -> Scope | None:
 def _find_in(cx: Context, scope: Scope | None, identifier: str) -> Entity | None:
     if scope is None:
         return find(cx, identifier)
-    own = declared(cx.unit, scope, identifier) if scope.prefix else None
+    # What a namespace itself declares hides what `using namespace` brings into it.
+    own = declared(cx.unit, scope, identifier) if scope.prefix is not None else None
+    if isinstance(own, Overloads) and scope is cx.unit.globals:
+        own = _merge(own, declared(cx.unit, cx.unit.library, identifier))
     found = own or in_scope(cx.unit, scope, identifier)
     if scope.prefix in ("std::", "cuda::std::"):
         # The C library is declared once, globally.
