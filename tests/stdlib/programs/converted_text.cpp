@@ -12,5 +12,6 @@ int main() {
     std::string text;
     text += Label(), text += Name();
     text.append(Label()).append(Name()).append(std::string("made ")).append({"cut off", 3});
-    std::cout << text << '\n';
+    std::string_view start(text.data(), 5);  // <string> declares it.
+    std::cout << text << ' ' << start << '\n';
 }
