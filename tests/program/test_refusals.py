@@ -92,9 +92,10 @@ def test_a_mixed_gemm_tells_types_that_do_not_go_together():
 def test_curand_names_the_bad_argument():
     cases = [
         ("curandCreateGeneratorHost(&g, curandRngType_t(1))", 103, "no `curandRngType_t`"),
-        ("curandCreateGeneratorHost(&g, CURAND_RNG_PSEUDO_MTGP32)", 0, "in place of this one"),
+        ("curandCreateGeneratorHost(&g, CURAND_RNG_PSEUDO_DEFAULT)", 0, ""),
         ("curandGenerateNormal(g, x, 7, 0, 1)", 105, "the count, 7, is odd"),
-        ("curandSetGeneratorOffset(g, 9)", 103, "offset"),
+        ("curandCreateGeneratorHost(&g, CURAND_RNG_PSEUDO_MTGP32)", 0, "in place of this one"),
+        ("curandSetGeneratorOffset(g, 0)", 103, "offset"),
         ("curandSetGeneratorOrdering(g, curandOrdering_t(1))", 104, "no ordering"),
         ("curandGenerateUniform(0, x, 8)", 101, "`curandGenerateUniform` failed"),
     ]

@@ -21,23 +21,29 @@ def test_fetches(name, backend):
 @pytest.mark.parametrize(
     ("access", "claim"),
     [
-        ("*out = tex1Dfetch(unbound, 0)", "bound to memory"),
-        ("*out = tex1D(unbound, 0)", "bound to memory"),
+        ("surf2Dwrite(1.0f, cudaSurfaceObject_t(), 0, 0)", "bound to memory"),
         ("surf2Dwrite(1.0f, surface, 8, 0)", "x, which counts bytes"),
         ("surf2Dwrite(1.0f, surface, 4, 2)", "the surface's height"),
     ],
 )
 def test_a_bad_access_stops_the_kernel_with_its_cause(access, claim, backend):
-    source = f"""texture<float> unbound;
-    __global__ void use(cudaSurfaceObject_t surface, float *out) {{ {access}; }}
+    source = f"""__global__ void use(cudaSurfaceObject_t surface) {{ {access}; }}
     int main() {{
         cudaResourceDesc resource = {{}};
         cudaSurfaceObject_t surface;
-        float *out;
-        cudaMallocArray(&resource.res.array.array, &unbound.channelDesc, 2, 2);
-        cudaCreateSurfaceObject(&surface, &resource), cudaMalloc(&out, 4);
-        use<<<1, 1>>>(surface, out);
+        auto format = cudaCreateChannelDesc<float>();
+        cudaMallocArray(&resource.res.array.array, &format, 2, 2);
+        cudaCreateSurfaceObject(&surface, &resource);
+        use<<<1, 1>>>(surface);
         return cudaDeviceSynchronize() != cudaSuccess;
     }}"""
     with pytest.raises(AssertionError, match=claim):
         run_cuda(source, backend, check=False)
+
+
+def test_a_texture_that_was_never_made_gives_zeros_as_on_an_h200(backend):
+    source = """__global__ void read(cudaTextureObject_t none) {
+        printf("%g %g\\n", tex1Dfetch<float>(none, 0), tex2D<float>(none, 0, 0));
+    }
+    int main() { return read<<<1, 1>>>(0), cudaDeviceSynchronize(); }"""
+    assert run_cuda(source, backend) == "0 0\n"

@@ -125,7 +125,7 @@ __host__ inline curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerato
 }
 __host__ inline curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset) {
     if (!generator) return __bgc_curand_no_generator();
-    if (offset && (generator->type == CURAND_RNG_PSEUDO_MTGP32 || generator->type == CURAND_RNG_PSEUDO_MT19937))
+    if (generator->type == CURAND_RNG_PSEUDO_MTGP32 || generator->type == CURAND_RNG_PSEUDO_MT19937)
         return __BGC_FAIL(CURAND_STATUS_TYPE_ERROR, "a Mersenne Twister cannot skip to an offset");
     generator->offset = offset, generator->stale = true;
     return CURAND_STATUS_SUCCESS;

@@ -3,10 +3,6 @@
 
 namespace __bgc_texture {
 
-__device__ inline void require_memory(const cudaTextureObject_t &t) {
-    if (!t.data) __bgc_assert_fail("the texture or surface has been created, or bound to memory");
-}
-
 // What the unit returns for a channel: 32 bits, of an integer or of a float.
 __device__ inline unsigned load(const cudaTextureObject_t &t, int x, int y, int z, int channel) {
     int bits = t.channelDesc.x, bytes = __bgc_texel_bytes(t.channelDesc);
@@ -68,7 +64,7 @@ __device__ inline unsigned texel(const cudaTextureObject_t &t, int x, int y, int
 }
 
 template <class T, int dimensions> __device__ T sample(const cudaTextureObject_t &t, Axis x, Axis y, Axis z) {
-    require_memory(t);
+    if (!t.data) return T();  // As on the hardware, for a texture that was never made.
     return gather<T>([&](int channel) {
         if (t.filterMode == cudaFilterModePoint) return texel(t, x.low, y.low, z.low, channel);
         float sum = 0;
@@ -98,7 +94,6 @@ template <class T, cudaTextureReadMode mode> using Result = decltype(result<T, m
 }  // namespace __bgc_texture
 
 template <class T> __device__ T tex1Dfetch(const cudaTextureObject_t &t, int x) {
-    __bgc_texture::require_memory(t);
     return __bgc_texture::gather<T>([&](int channel) {
         return x >= 0 && x < t.size[0] ? __bgc_texture::load(t, x, 0, 0, channel) : 0;
     });
@@ -170,7 +165,7 @@ enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cuda
 template <class T> __device__ T *__bgc_surface_at(const cudaSurfaceObject_t &s, int byte, int y, int z,
                                                   cudaSurfaceBoundaryMode mode) {
     using __bgc_texture::address;
-    __bgc_texture::require_memory(s);
+    if (!s.data) __bgc_assert_fail("the surface has been created, or bound to memory");
     int across = address(byte, s.pitch - sizeof(T) + 1, cudaAddressModeClamp);
     int down = address(y, s.size[1], cudaAddressModeClamp), deep = address(z, s.size[2], cudaAddressModeClamp);
     if (mode != cudaBoundaryModeClamp && (across != byte || down != y || deep != z)) {
