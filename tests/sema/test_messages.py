@@ -33,6 +33,7 @@ IN_MAIN = {
     "dim3 block = (§16, 16);": ("suspicious-code", "dim3 size(a, b)"),
     "§cout << 1;": ("undeclared-name", "#include <iostream>"),
     "§later();": ("undeclared-name", "further down"),
+    "§cublasCgemm(0);": ("unsupported-feature", "bgc does not have 'cublasCgemm'"),
     "§cuInit(0);": ("unsupported-feature", "driver API"),
     "§cudaDeviceSyncronize();": ("undeclared-name", "`cudaDeviceSynchronize`"),
 }

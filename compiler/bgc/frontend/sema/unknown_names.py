@@ -71,9 +71,12 @@ def not_found(
     if cx.builder.unevaluated and span.file.library:
         return error(code, span, message)
     close = _closest(identifier, list(_visible_names(cx, scope)))
-    if scope is None and not close and not _header_for(identifier):
+    # A library's names differ by one letter, so a near miss is as likely to be one that bgc lacks.
+    is_typo = close and not identifier.startswith(("cublas", "curand"))
+    if scope is None and not is_typo and not _header_for(identifier):
         for pattern, hint in _LACKING.items():
             if re.match(pattern, identifier) and identifier not in cx.unit.files.declared_here:
+                hint = f"the nearest that it has is `{close}`" if close else hint
                 return error(
                     codes.UNSUPPORTED_FEATURE, span, f"bgc does not have '{identifier}'", hint
                 )
