@@ -57,6 +57,15 @@ class _Formulas(Expressions):
         turned = f"[](unsigned long long x) {{ return (x << {count}) {op} (x >> {64 - count}); }}"
         return value(f"{turned}({self.any(depth).text})", ULONG)
 
+    def funnel(self, depth):
+        """Two shifts that meet, among sums and signs."""
+        type_, sign = self.random.choice([UINT, ULONG]), lambda: self.random.choice(["", "-", "~"])
+        count, op = self.random.randrange(1, type_.bits), lambda: self.random.choice("++-|")
+        shifts = [f"({sign()}x << {count})", f"({sign()}x >> {type_.bits - count})"]
+        self.random.shuffle(shifts)
+        joined = f"[]({type_.name} x, {type_.name} y) {{ return ({op().join(shifts)}) {op()} y; }}"
+        return value(f"{joined}({self.any(depth).text}, {self.any(0).text})", type_)
+
     def product(self, depth):
         return arithmetic("*", self.any(depth), self.any(depth))
 
@@ -70,7 +79,7 @@ def _recorded(formula):
 
 
 def generate_formulas(seed, size=SIZE):
-    """Four formulas and a rotation for each unit of `size`."""
+    """Four formulas, a rotation and a funnel for each unit of `size`."""
     random, lines, operands = Random(seed), [], []
     for type_ in dict.fromkeys(TYPES):
         for first in ("wide", "(int)(high - low)", "(long long)n - 20"):
@@ -86,7 +95,7 @@ def generate_formulas(seed, size=SIZE):
         lines.append(_recorded(formulas.any(random.randint(2, 4))))
     n = random.randint(1, 40)
     # Drawn last, so that a seed that once showed a fault still does.
-    for _ in range(size):
-        lines.append(_recorded(formulas.rotation(random.randint(0, 3))))
+    for draw in [formulas.rotation] * size + [formulas.funnel] * size:
+        lines.append(_recorded(draw(random.randint(0, 3))))
     source = _HEAD + "".join(f"  {line}\n" for line in lines) + "}\n"
     return Kernel(source, 2, (64, 1), n, cooperative=False)

@@ -1,9 +1,13 @@
 """Small kernels that can go wrong on an NVIDIA card while a software adapter gets them right."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import bgc
+from bgc.gpu import discovery
 
 
 @pytest.fixture
@@ -75,6 +79,37 @@ def test_a_wide_division_leaves_its_neighbours_right(launch):
         out, [b // 8, a % 2 * b, (a << np.uint64(31)).view(np.int64) > 0, a % b]
     )
     assert "divide_u64" in wgsl
+
+
+@pytest.mark.parametrize(
+    ("limits", "bits", "formula"),
+    [
+        ("adapter", 32, "(-x << 31) + (-x >> 1) + y"),
+        ("adapter", 64, "(x << 7) - (x >> 57)"),
+        ("adapter", 64, "y + x / 2 - x * 0x8000000000000000"),
+        ("baseline", 64, "(-(x << 62) << 63) + (-(x << 62) >> 1) + y"),
+    ],
+)
+def test_shifts_that_meet_keep_their_signs(adapter, monkeypatch, limits, bits, formula):
+    gpu = discovery.open_gpu(limits)
+    monkeypatch.setattr(gpu, "target", replace(gpu.target, hardware=True))
+    source = f"""__global__ void k(uint{bits}_t *xs, uint{bits}_t *ys, uint{bits}_t *out) {{
+        auto x = xs[threadIdx.x], y = ys[threadIdx.x];
+        out[threadIdx.x] = {formula};
+    }}"""
+    x, y, out = np.random.default_rng(3).integers(0, 2**bits, (3, 32), f"uint{bits}")
+    kernel = bgc.compile("#include <stdint.h>\n" + source, backend="wgpu", limits=limits)["k"]
+    wgsl = kernel.launch(1, 32, (x, y, out), check=False).inspect().wgsl.text
+    np.testing.assert_array_equal(out, eval(formula.replace("/", "//"), {"x": x, "y": y}))
+    assert re.search(r">> (vec2\()?params.zero", wgsl)
+
+
+def test_shifts_that_do_not_meet_in_a_sum_cost_nothing(launch):
+    source = """__global__ void k(unsigned *xs) {
+        unsigned x = xs[threadIdx.x];
+        xs[threadIdx.x] = ((x << 7) | (x >> 25)) + (x << 5) + (x >> 5);
+    }"""
+    assert "params.zero" not in launch(source, 1, 32, np.ones(32, np.uint32))
 
 
 def test_a_lane_reads_back_the_byte_that_it_stored(launch):

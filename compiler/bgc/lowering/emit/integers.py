@@ -30,7 +30,11 @@ def integer_unary(types: Types, op: str, type_: ir.IntType, operand: w.Expr) -> 
 def integer_binary(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -> w.Expr:
     type_, op = node.left.type, node.op
     assert isinstance(type_, ir.IntType)
-    if scope.context.types.is_pair(type_):
+    is_pair = scope.context.types.is_pair(type_)
+    if scope.context.target.hardware and scope.funnels.joins(node):
+        zero = scope.context.zero()
+        right = w.binary(right, ">>", w.builtin("vec2", zero) if is_pair else zero)
+    if is_pair:
         return _pair_binary(scope, node, left, right)
     if type_.bits == 64 and op in ("<", "<=", ">", ">="):
         return w.binary(_hidden(scope, left, type_), op, _hidden(scope, right, type_))

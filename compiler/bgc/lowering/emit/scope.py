@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 
 from bgc import ir
 from bgc.analysis.effects import assigned_variables
 from bgc.analysis.ranges import RangeFacts
 from bgc.diagnostics import Span
 from bgc.lowering.emit.context import Context
+from bgc.lowering.emit.funnels import Funnels
 from bgc.lowering.multiples import Multiples
 from bgc.wgsl import expressions as w
 from bgc.wgsl.code import Code, Line
@@ -31,6 +33,10 @@ class Scope:
         self.names: dict[ir.Variable, str] = {}
         self.code: Code = []
         self.span: Span = function.span
+
+    @cached_property
+    def funnels(self) -> Funnels:
+        return Funnels(self.function)
 
     def line(self, text: str) -> None:
         self.code.append(self.tagged(text))
