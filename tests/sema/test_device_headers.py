@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bgc
+from support.programs import run_cuda
 
 
 def run(source, backend, threads, *arguments):
@@ -104,3 +105,12 @@ def test_a_conversion_does_not_give_a_class_compound_assignment():
         __global__ void k(Meters *m) { *m += 1.0f; }"""
     with pytest.raises(bgc.CompileError, match="'Meters' has no '\\+='"):
         bgc.compile(source)
+
+
+def test_cudas_number_types_have_nvccs_names():
+    source = """#include <cuda_bf16.h>
+    #include <cuda_fp16.h>
+    #include <typeinfo>
+    template <class... T> void show() { (printf("%s ", typeid(T).name()), ...); }
+    int main() { show<half, float4, nv_bfloat162, const ulonglong2 *>(); }"""
+    assert run_cuda(source) == "6__half 6float4 14__nv_bfloat162 PK10ulonglong2 "

@@ -34,12 +34,17 @@ IN_MAIN = {
     "§cout << 1;": ("undeclared-name", "#include <iostream>"),
     "§later();": ("undeclared-name", "further down"),
     "§cublasCgemm(0);": ("unsupported-feature", "bgc does not have 'cublasCgemm'"),
+    "void scale(const float *); scale(§1.f);": ("no-matching-function", "in a variable"),
     "§cuInit(0);": ("unsupported-feature", "driver API"),
     "§cudaDeviceSyncronize();": ("undeclared-name", "`cudaDeviceSynchronize`"),
 }
 CASES = {
     **{f"__global__ void k(float *a, int n) {{ {k} }}": v for k, v in IN_A_KERNEL.items()},
     **{f"int main() {{ {k} }}\nvoid later() {{}}": v for k, v in IN_MAIN.items()},
+    "#include <vector>\nvoid f(std::vector<int> v) { cudaMemset(§v, 0, 4); }": (
+        "no-matching-function",
+        "`.data()`",
+    ),
     "int *next();\nint main() { --§next(); }": ("not-assignable", "copy it to a variable"),
     "#include <vector>\nint main() { std::vector<int> v(2); ++§v.data(); }": (
         "not-assignable",
@@ -76,7 +81,7 @@ CASES = {
         "unsupported-feature",
         "virtual functions",
     ),
-    "#include <typeinfo>\nauto *name = §typeid(float4).name();": ("unsupported-feature", "float4"),
+    "#include <typeinfo>\nauto *name = §typeid(FILE).name();": ("unsupported-feature", "typeid"),
     "auto *name = §typeid(int).name();": ("undeclared-name", "<typeinfo>"),
     "#include <map>\nvoid f(std::map<int, int> &m) { m.§push_back(1); }": (
         "no-member",

@@ -19,6 +19,8 @@ from bgc.frontend.sema import (
 from bgc.frontend.sema.context import Context, Rejected, error
 from bgc.frontend.sema.values import Argument, BracedList, Category, FunctionSet, Operand, Value
 
+_CONTIGUOUS = ("std::vector<", "std::array<", "std::string")
+
 
 def read(cx: Context, value: Value) -> ir.Expr:
     """The value itself: loaded from its place, or the address of an array or function."""
@@ -184,7 +186,7 @@ def mismatch(source: Operand, target: cpp.Type, span: Span | None = None) -> Rej
     return error(codes.TYPE_MISMATCH, span or source.span, message, advice(source, target))
 
 
-def advice(source: Operand, target: cpp.Type) -> str:
+def advice(source: Operand, target: cpp.Type, is_argument: bool = False) -> str:
     if not isinstance(source, Value):
         return ""
     given, wanted = cpp.decayed(source.type), cpp.unqualified(target)
@@ -197,6 +199,13 @@ def advice(source: Operand, target: cpp.Type) -> str:
             return f"C++ needs a cast here: `({cpp.spell(wanted)})`"
         if cpp.unqualified(given.target) == cpp.unqualified(wanted.target):
             return "the conversion would drop `const` or `volatile`"
+    name = given.info.name if isinstance(given, cpp.Class) else ""
+    if (
+        isinstance(wanted, cpp.Pointer)
+        and cpp.unqualified(wanted.target) != given
+        and name.startswith(_CONTIGUOUS)
+    ):
+        return "its `.data()` points to its elements"
     pointed = (given, cpp.VOID, *[cpp.VOID_POINTER] * isinstance(given, cpp.Pointer))
     if (
         source.is_lvalue
@@ -207,6 +216,8 @@ def advice(source: Operand, target: cpp.Type) -> str:
     if not isinstance(wanted, cpp.Class) and (hint := number_advice(given)):
         return hint
     if cpp.is_arithmetic(given) and isinstance(wanted, cpp.Pointer) and not source.is_lvalue:
+        if is_argument:
+            return "put the number in a variable, and pass its address with `&`"
         return "a pointer holds an address: to set an element, index it, as in `a[i] = ...`"
     if isinstance(given, cpp.Pointer) and cpp.is_arithmetic(wanted):
         return "index the pointer, or read through it with `*`"

@@ -200,14 +200,17 @@ def _no_match(
         given = ", ".join(conversions.describe(argument.operand) for argument in arguments)
         message = f"no '{name}' takes ({given})"
         faults = [why.argument for _, why in near if why.argument is not None]
-        hints = (conversions.advice(argument.operand, type_) for argument, type_ in faults)
+        hints = (conversions.advice(each.operand, to, is_argument=True) for each, to in faults)
         hint = next(filter(None, hints), "") or _declarations(cx, [each for each, _ in near])
         return error(codes.NO_MATCHING_FUNCTION, span, message, hint, *labels[:_MAX_NOTES])
     function, failure = near[0]
     hint = ""
     if failure.argument is not None:
         argument, parameter = failure.argument
-        span, hint = argument.span, conversions.advice(argument.operand, parameter)
+        span, hint = (
+            argument.span,
+            conversions.advice(argument.operand, parameter, is_argument=True),
+        )
     return error(
         codes.NO_MATCHING_FUNCTION,
         span,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import calls, cpp, expressions, literals, lookup, typenames
@@ -10,6 +12,8 @@ from bgc.frontend.sema.values import Category, Value
 from bgc.frontend.syntax import tree
 
 _MAKER = "__bgc_typeid"
+# The library's other classes may have other names in nvcc's headers.
+_CUDA_NUMBERS = r"(u?(char|short|int|long|longlong)|float|double|dim)[1-4]|__(half|nv_bfloat16)2?"
 # As in the Itanium ABI, since programs print g++'s names.
 _LETTERS = {
     "bool": "b",
@@ -64,8 +68,8 @@ def _mangled(cx: Context, type_: cpp.Type, span: Span) -> str:
         case cpp.Array(element, int() as count):
             return f"A{count}_{_mangled(cx, element, span)}"
         case cpp.Class(info) | cpp.Enum(info):
-            # The library's classes have other names in nvcc's headers.
-            if info.scope.parent is cx.unit.globals and info.name.isidentifier():
+            is_own = info.scope.parent is cx.unit.globals and info.name.isidentifier()
+            if is_own or re.fullmatch(_CUDA_NUMBERS, info.name):
                 return f"{cv}{len(info.name.encode())}{info.name}"
     hint = "compare types with `std::is_same_v`, and pass a name as a string"
     raise unsupported(span, f"'typeid' of {cpp.quote(type_)}", hint)

@@ -42,7 +42,9 @@ _STATIC = {
 
 
 def declare(cx: Context, node: tree.Declaration, declarator: tree.Declarator) -> None:
-    if cx.builder.function is None or not _STATIC.isdisjoint(node.specifiers):
+    # A statement expression has locals even in `typeof` or `sizeof`.
+    in_block = cx.builder.function or (cx.builder.unevaluated and cx.scope.prefix is None)
+    if not in_block or not _STATIC.isdisjoint(node.specifiers):
         statics.declare(cx, node, declarator)
     else:
         declare_with(cx, node, declarator, None)

@@ -39,7 +39,7 @@ class Cursor:
         self.declared: set[str] = set()  # By this declaration, so not yet known to `names`.
         # Looking ahead parses these, and parsing them again would double the work at each level.
         self.template_arguments: dict[int, tuple[list[tree.TypeExpr | tree.Expr], int]] = {}
-        self.decltypes: dict[int, tree.Decltype] = {}
+        self.decltypes: dict[int, tree.TypeExpr] = {}
         self._nesting = _Nesting()
         self.seek(start)
 

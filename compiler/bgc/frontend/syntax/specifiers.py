@@ -169,7 +169,9 @@ def decltype(p: Cursor) -> tree.TypeExpr:
         p.skip()
         return p.decltypes[start]
     p.expect("(", f"after '{word}'")
-    operand = None if p.accept("auto") else expression.full(p)
+    is_typeof = word != "decltype"
+    written = name.optional_type(p, (")",)) if is_typeof else None
+    operand = None if written or p.accept("auto") else expression.full(p)
     p.expect(")", "after expression")
-    p.decltypes[start] = tree.Decltype(p.span_from(start), operand, word != "decltype")
+    p.decltypes[start] = written or tree.Decltype(p.span_from(start), operand, is_typeof)
     return p.decltypes[start]
