@@ -87,6 +87,7 @@ def test_a_wide_division_leaves_its_neighbours_right(launch):
         ("adapter", 32, "(-x << 31) + (-x >> 1) + y"),
         ("adapter", 64, "(x << 7) - (x >> 57)"),
         ("adapter", 64, "y + x / 2 - x * 0x8000000000000000"),
+        ("adapter", 64, "y + (x >> 63) - (x + x)"),
         ("baseline", 64, "(-(x << 62) << 63) + (-(x << 62) >> 1) + y"),
     ],
 )
@@ -102,6 +103,25 @@ def test_shifts_that_meet_keep_their_signs(adapter, monkeypatch, limits, bits, f
     wgsl = kernel.launch(1, 32, (x, y, out), check=False).inspect().wgsl.text
     np.testing.assert_array_equal(out, eval(formula.replace("/", "//"), {"x": x, "y": y}))
     assert re.search(r">> (vec2\()?params.zero", wgsl)
+
+
+def test_a_wide_number_that_is_small_keeps_its_sign_when_moved_31_bits_up(launch):
+    source = """__global__ void k(const long long *in, unsigned long long *out) {
+        long long a = in[threadIdx.x], b = in[threadIdx.x + 32];
+        unsigned long long mask = -(unsigned long long)(a > b), digit = -(a % 10);
+        out[threadIdx.x] = b * (mask << 31) & mask;
+        out[threadIdx.x + 32] = (digit << 31) - 2 & ~0x7fffffffull;
+    }"""
+    values, out = (
+        np.random.default_rng(4).integers(-(2**63), 2**63, (2, 32)),
+        np.zeros((2, 32), "u8"),
+    )
+    wgsl = launch(source, 1, 32, values, out)
+    a, b = values
+    mask = -np.int64(a > b)
+    expected = [b * (mask << 31) & mask, (-np.fmod(a, 10) << 31) - 2 & ~0x7FFFFFFF]
+    np.testing.assert_array_equal(out.view(np.int64), expected)
+    assert wgsl.count("| u64(params.zero)) << 31u") == 2
 
 
 def test_shifts_that_do_not_meet_in_a_sum_cost_nothing(launch):

@@ -39,6 +39,10 @@ class Funnels:
         match value:
             case ir.Convert() | ir.Unary():
                 return self._shifts(value.operand)
+            case ir.Binary(op="+") if (twice := variable_read(value.left)) and (
+                twice is variable_read(value.right)
+            ):
+                return frozenset({(True, 1)})
             case ir.Binary(op="+" | "-"):
                 if value not in self._terms:
                     self._terms[value] = self._shifts(value.left) | self._shifts(value.right)
@@ -49,11 +53,18 @@ class Funnels:
 
 
 def _own_shift(node: ir.Binary) -> _Shifts:
+    is_left, bits = node.op in ("<<", "*"), constant_shift(node)
+    if bits is None:
+        return frozenset({(is_left, None)}) if node.op in ("<<", ">>") else _NONE
+    place = (bits if is_left else -bits) % _WORD
+    return frozenset({(is_left, place)}) if place else _NONE
+
+
+def constant_shift(node: ir.Binary) -> int | None:
+    """By how many bits it moves its other operand, if a driver would do it by a shift."""
     match node:
         case ir.Binary(op="<<" | ">>", right=ir.Const(value=count)):
-            bits = int(count)
-        case ir.Binary(op="<<" | ">>"):
-            return frozenset({(node.op == "<<", None)})
+            return int(count)
         case (
             ir.Binary(op="*" | "/", right=ir.Const(value=factor))
             | ir.Binary(op="*", left=ir.Const(value=factor))
@@ -61,10 +72,6 @@ def _own_shift(node: ir.Binary) -> _Shifts:
             # An unsigned factor may be minus a power of two.
             factor = int(factor)
             bits = (factor & -factor).bit_length() - 1
-            if not factor or 1 << bits not in (abs(factor), (1 << 8 * node.type.size) - factor):
-                return _NONE
-        case _:
-            return _NONE
-    is_left = node.op in ("<<", "*")
-    place = (bits if is_left else -bits) % _WORD
-    return frozenset({(is_left, place)}) if place else _NONE
+            if factor and 1 << bits in (abs(factor), (1 << 8 * node.type.size) - factor):
+                return bits
+    return None

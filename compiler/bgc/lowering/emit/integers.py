@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bgc import ir
+from bgc.lowering.emit.funnels import constant_shift
 from bgc.lowering.emit.scope import Scope
 from bgc.lowering.emit.types import Types
 from bgc.passes.building import variable_read
@@ -38,6 +39,8 @@ def integer_binary(scope: Scope, node: ir.Binary, left: w.Expr, right: w.Expr) -
         return _pair_binary(scope, node, left, right)
     if type_.bits == 64 and op in ("<", "<=", ">", ">="):
         return w.binary(_hidden(scope, left, type_), op, _hidden(scope, right, type_))
+    if type_.bits == 64 and op in ("<<", "*") and constant_shift(node) == 31:
+        left, right = _hidden(scope, left, type_), _hidden(scope, right, type_)
     result = _native_binary(scope, node, type_, left, right)
     if node.type.size < 8:
         return result
@@ -57,8 +60,8 @@ def _hidden(scope: Scope, value: w.Expr, type_: ir.IntType, op: str = "|") -> w.
     """The same value, which a GPU's optimiser cannot trace to where it came from.
 
     NVIDIA's goes wrong on 64-bit integers in `(long)x * 0x80000000`, `(a & 1) * b`, `(a << 31) > 0`
-    and `(a < 256) * (a - 256)`. So changes of width, single bits and what is ordered are hidden.
-    An exclusive or would not do, since two of them cancel.
+    and `(a < 256) * (a - 256)`. So changes of width, single bits, what is ordered and what is
+    moved 31 bits up are hidden. An exclusive or would not do, since two of them cancel.
     """
     context = scope.context
     if value.constant or not (context.target.hardware and context.target.native_int64):
