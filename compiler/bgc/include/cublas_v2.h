@@ -1,4 +1,5 @@
 // cuBLAS for real numbers. Matrices are column-major. The kernels are plain CUDA, like any other.
+// Their pointers have the names of the manual's arguments, by which findings call them.
 #pragma once
 
 #include <cuda_bf16.h>

@@ -149,17 +149,17 @@ __host__ inline curandStatus_t curandSetStream(curandGenerator_t generator, cuda
 }
 
 template <class T> struct __bgc_draw_uniform {
-    T *out;
-    void operator()(curandState *state, size_t i) const { draw(state, out[i]); }
+    T *outputPtr;  // As in the manual, since findings call the argument by it.
+    void operator()(curandState *state, size_t i) const { draw(state, outputPtr[i]); }
     static void draw(curandState *state, unsigned &number) { number = curand(state); }
     static void draw(curandState *state, float &number) { number = curand_uniform(state); }
     static void draw(curandState *state, double &number) { number = curand_uniform_double(state); }
 };
 template <class T, bool log_normal> struct __bgc_draw_normal_pair {
-    T *out, mean, deviation;
+    T *outputPtr, mean, deviation;
     void operator()(curandState *state, size_t i) const {
         auto pair = draw(state, mean);
-        out[2 * i] = scaled(pair.x), out[2 * i + 1] = scaled(pair.y);
+        outputPtr[2 * i] = scaled(pair.x), outputPtr[2 * i + 1] = scaled(pair.y);
     }
     static float2 draw(curandState *state, float) { return curand_normal2(state); }
     static double2 draw(curandState *state, double) { return curand_normal2_double(state); }

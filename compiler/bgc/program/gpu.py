@@ -30,6 +30,7 @@ from bgc.program.settings import Settings
 from bgc.program.status import CudaError, Status
 from bgc.program.unawaited import UnawaitedWork
 from bgc.runtime import Device, Options
+from bgc.runtime.libraries import name_launch
 from bgc.wasm import Fault, LaunchRequest, Loaded
 
 # CUDA overwrites the oldest output when its buffer is full. Here it is shown early.
@@ -129,7 +130,7 @@ class Gpu:
             if self.settings.most_dynamic_shared:
                 self._require_allowed_shared(request)
         except KernelError as refusal:
-            warning = _as_warning(refusal.diagnostics[0], request.kernel.name)
+            warning = _as_warning(refusal.diagnostics[0], request)
             self.captures.spoil(self.handles.get(request.stream))
             raise CudaError(Status.cudaErrorInvalidValue, finding=warning) from None
 
@@ -254,7 +255,6 @@ def unknown_handle(what: str) -> CudaError:
     return CudaError(Status.cudaErrorInvalidResourceHandle, reason)
 
 
-def _as_warning(refusal: Diagnostic, kernel: str) -> Diagnostic:
-    return replace(
-        refusal, severity="warning", message=f"`{kernel}` did not run: {refusal.message}"
-    )
+def _as_warning(refusal: Diagnostic, launch: LaunchRequest) -> Diagnostic:
+    message = f"{name_launch(launch)} did not run: {refusal.message}"
+    return replace(refusal, severity="warning", message=message)

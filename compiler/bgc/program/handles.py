@@ -13,6 +13,7 @@ from bgc.wasm import LaunchRequest
 # The null, legacy and per-thread streams.
 BUILT_IN_STREAMS = range(3)
 LEGACY_STREAMS = range(2)
+PER_THREAD_STREAM = 2
 # Always being captured. `include/bgc/runtime/graphs.h` describes a node by issuing its work here.
 NODE_STREAM = 5
 

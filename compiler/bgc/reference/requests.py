@@ -149,6 +149,10 @@ class KernelSupervisor(Supervisor):
 
     def attempt(self, pointer: int, access: int) -> Attempt:
         attempt, job = super().attempt(pointer, access), self.job
+        overrun = Overrun(self.grid.overrun_index, self.grid.overrun_stride)
+        attempt = attempt._replace(overrun=overrun if overrun.stride else None)
+        if job.kernel.span.file.library:  # Its parameters and its grid mean nothing to the user.
+            return attempt
         number, _ = split_pointer(attempt.pointer)
         written = re.findall(r"[\w.]+", attempt.site.span.text)
         arguments = (
@@ -157,12 +161,7 @@ class KernelSupervisor(Supervisor):
             if name and split_pointer(start)[0] == number
         )
         argument = max(arguments, key=lambda each: each.name in written, default=None)
-        overrun = Overrun(self.grid.overrun_index, self.grid.overrun_stride)
-        return attempt._replace(
-            launched=job.block_count * job.block_size,
-            argument=argument,
-            overrun=overrun if overrun.stride else None,
-        )
+        return attempt._replace(launched=job.block_count * job.block_size, argument=argument)
 
     def _allocation(self, pointer: int) -> Allocation:
         allocation = self.machine.allocation(pointer)

@@ -19,6 +19,7 @@ from bgc.runtime.checking import MAX_BYTES_FETCHED, Checks
 from bgc.runtime.image import Image, job_of
 from bgc.runtime.launch import Launch
 from bgc.runtime.lengths import Lengths
+from bgc.runtime.library_findings import for_caller
 from bgc.runtime.memory import Memory
 from bgc.runtime.observers import announce, wants_inputs
 from bgc.runtime.offload import Offload
@@ -189,6 +190,8 @@ class Launcher:
             if launch:
                 launch.output += output.decode(errors="replace")
         for finding in findings:
+            if launch:
+                finding = for_caller(finding, launch.call, self.memory.machine)
             if launch is None or not any(same_problem(finding, f) for f in launch.findings):
                 self._on_finding(finding)
                 if launch:
@@ -258,7 +261,7 @@ class Launcher:
         output = b"".join(outcome.printed) if prints else b""
         self.heard(launch, outcome.findings, output)
         if outcome.stopped:
-            raise KernelError(outcome.stopped)
+            raise KernelError(for_caller(outcome.stopped, launch.call, self.memory.machine))
 
 
 def same_problem(one: Diagnostic, other: Diagnostic) -> bool:

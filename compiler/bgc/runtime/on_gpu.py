@@ -18,6 +18,7 @@ from bgc.plan.plan import GRAPH, waits_for_children
 from bgc.printf import format_c
 from bgc.runtime.job import Job, Queue
 from bgc.runtime.launch import Launch
+from bgc.runtime.library_findings import for_caller
 from bgc.runtime.memory import Memory
 from bgc.runtime.options import Options
 
@@ -52,7 +53,9 @@ class GpuRunner:
             self.synchronize()  # Or the time of earlier launches would pass as that of compiling.
         if waits_for_children(call.kernel):  # Its state must outlast any launch of itself.
             return self.renew(None, gpu, call, options)
-        key = (gpu, call.kernel, call.geometry, call.pointers, options.f64, general)
+        # A job's runs share one status, and a library's fault must lead to the call that made it.
+        place = call.span if call.kernel.span.file.library else None
+        key = (gpu, call.kernel, call.geometry, call.pointers, options.f64, general, place)
         job = self._jobs[key] = self.renew(self._jobs.pop(key, None), gpu, call, options, general)
         if len(self._jobs) > _KEPT_JOBS:
             del self._jobs[next(iter(self._jobs))]
@@ -122,6 +125,7 @@ class GpuRunner:
                 format_c(p.format, p.values, lambda *_: b"(null)") for p in report.printed
             )
             self._heard(launch, report.findings, text)
-            if report.stopped:
-                raise KernelError(report.stopped)
+            if stop := report.stopped:
+                machine = self._memory.machine
+                raise KernelError(for_caller(stop, launch.call, machine) if launch else stop)
         return [report for report, _ in reports]

@@ -8,10 +8,11 @@ from functools import partial
 from bgc.diagnostics.codes import execution as checks
 from bgc.diagnostics.codes import program as codes
 from bgc.program.cuda.calls import cuda_call, give, invalid_value
-from bgc.program.handles import NODE_STREAM, NodeType
+from bgc.program.handles import NODE_STREAM, PER_THREAD_STREAM, NodeType
 from bgc.program.host_memory import describe, range_problem
 from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
+from bgc.runtime.libraries import CUBLAS
 from bgc.runtime.rows import Rows
 from bgc.wasm import Allocation, Kind
 
@@ -141,6 +142,17 @@ def copy(
     _warn_of_symbol(process, to)
     _warn_of_symbol(process, source)
     _copy(process, _flat(to, size), _flat(source, size), kind, stream)
+
+
+@cuda_call("__bgc_fetch_table", quick=True)
+def fetch_table(process: Process, to: int, table: int, size: int, name: int) -> None:
+    """For a library's table of pointers, which the real one reads in a kernel."""
+    hint = "copy the array of device pointers to memory from cudaMalloc too, and pass that"
+    role = f"argument `{process.memory.string(name).decode()}`"
+    source, caller = _flat(table, size), CUBLAS.called_at(process.machine.caller)
+    _check(process, source, role, caller, hint)
+    # Not on the default stream, which would spoil a capture.
+    _copy(process, _flat(to, size), source, Direction.DeviceToHost, PER_THREAD_STREAM)
 
 
 @cuda_call("cudaMemcpy2D", "cudaMemcpy2DAsync")

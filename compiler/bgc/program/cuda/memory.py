@@ -42,7 +42,8 @@ def _allocate(process: Process, result: int, size: int, kind: Kind, stream: int 
         return
     # Findings call the allocation by the variable that first pointed to it.
     holder = process.machine.allocation(result)
-    name = holder.name if holder and holder.variable and holder.size == 8 else ""
+    is_users = holder and holder.variable and not holder.variable.span.file.library
+    name = holder.name if holder and is_users and holder.size == 8 else ""
     pointer = process.gpu.device.allocate(size, kind, name, process.machine.caller)
     if not pointer:
         reason = f"{size:,} bytes were asked for, and {process.memory.left:,} are left"

@@ -27,9 +27,9 @@ template <class T> struct Scalar {
     const T *on_device;
     __device__ T get() const { return on_device ? *on_device : value; }
 };
-template <class T> __host__ Scalar<T> scalar(cublasHandle_t handle, const T *pointer) {
+template <class T> __host__ Scalar<T> scalar(cublasHandle_t handle, const char *name, const T *pointer) {
     if (handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE) return {T(), pointer};
-    return {*pointer, nullptr};
+    return {__bgc_read_scalar(name, pointer), nullptr};
 }
 
 __host__ inline int blocks_for(int count, int size = block) { return (count - 1) / size + 1; }

@@ -33,8 +33,8 @@ template <class T, class Out> __device__ void update(Out &out, T value, T beta) 
 constexpr int side = 16, each = 4, tile = side * each;
 
 template <class T, class In, class Out, class Factor>
-__global__ void gemm(int m, int n, int k, Scalar<Factor> alpha, const In *a, Layout in_a, const In *b, Layout in_b,
-                     Scalar<Factor> beta, Out *c, Layout in_c) {
+__global__ void gemm(int m, int n, int k, Scalar<Factor> alpha, const In *A, Layout in_a, const In *B, Layout in_b,
+                     Scalar<Factor> beta, Out *C, Layout in_c) {
     __shared__ T a_tile[side][tile], b_tile[side][tile];
     int x = threadIdx.x, y = threadIdx.y, row = blockIdx.x * tile + x, column = blockIdx.y * tile + y;
     T sums[each][each] = {};
@@ -42,8 +42,8 @@ __global__ void gemm(int m, int n, int k, Scalar<Factor> alpha, const In *a, Lay
 #pragma unroll
         for (int i = 0; i < each; i++) {
             int step = i * side;
-            a_tile[y][x + step] = row + step < m && depth + y < k ? (T)a[in_a.at(row + step, depth + y)] : 0;
-            b_tile[x][y + step] = column + step < n && depth + x < k ? (T)b[in_b.at(depth + x, column + step)] : 0;
+            a_tile[y][x + step] = row + step < m && depth + y < k ? (T)A[in_a.at(row + step, depth + y)] : 0;
+            b_tile[x][y + step] = column + step < n && depth + x < k ? (T)B[in_b.at(depth + x, column + step)] : 0;
         }
         __syncthreads();
         for (int p = 0; p < side; p++) {
@@ -58,32 +58,32 @@ __global__ void gemm(int m, int n, int k, Scalar<Factor> alpha, const In *a, Lay
 #pragma unroll
     for (int i = 0; i < each * each; i++) {
         int r = row + i / each * side, s = column + i % each * side;
-        if (r < m && s < n) update(c[in_c.at(r, s)], (T)alpha.get() * sums[i / each][i % each], (T)beta.get());
+        if (r < m && s < n) update(C[in_c.at(r, s)], (T)alpha.get() * sums[i / each][i % each], (T)beta.get());
     }
 }
 
 template <class T>
-__global__ void gemv(int m, int n, Scalar<T> alpha, const T *a, Layout in_a, const T *x, Layout in_x, Scalar<T> beta,
+__global__ void gemv(int m, int n, Scalar<T> alpha, const T *A, Layout in_a, const T *x, Layout in_x, Scalar<T> beta,
                      T *y, Layout in_y) {
     int row = blockIdx.x * block + threadIdx.x;
     if (row >= m) return;
     T sum = 0;
-    for (int j = 0; j < n; j++) sum += a[in_a.at(row, j)] * x[in_x.at(j, 0)];
+    for (int j = 0; j < n; j++) sum += A[in_a.at(row, j)] * x[in_x.at(j, 0)];
     update(y[in_y.at(row, 0)], alpha.get() * sum, beta.get());
 }
 
 template <class T>
-__global__ void geam(int m, int n, Scalar<T> alpha, const T *a, Layout in_a, Scalar<T> beta, const T *b, Layout in_b,
-                     T *c, Layout in_c) {
+__global__ void geam(int m, int n, Scalar<T> alpha, const T *A, Layout in_a, Scalar<T> beta, const T *B, Layout in_b,
+                     T *C, Layout in_c) {
     int i = blockIdx.x * side + threadIdx.x, j = blockIdx.y * side + threadIdx.y;
     T p = alpha.get(), q = beta.get();
-    if (i < m && j < n) c[in_c.at(i, j)] = (p == 0 ? 0 : p * a[in_a.at(i, j)]) + (q == 0 ? 0 : q * b[in_b.at(i, j)]);
+    if (i < m && j < n) C[in_c.at(i, j)] = (p == 0 ? 0 : p * A[in_a.at(i, j)]) + (q == 0 ? 0 : q * B[in_b.at(i, j)]);
 }
 
 template <class T>
-__global__ void ger(int m, int n, Scalar<T> alpha, const T *x, Layout in_x, const T *y, Layout in_y, T *a, Layout in_a) {
+__global__ void ger(int m, int n, Scalar<T> alpha, const T *x, Layout in_x, const T *y, Layout in_y, T *A, Layout in_a) {
     int i = blockIdx.x * side + threadIdx.x, j = blockIdx.y * side + threadIdx.y;
-    if (i < m && j < n) a[in_a.at(i, j)] += alpha.get() * x[in_x.at(i, 0)] * y[in_y.at(j, 0)];
+    if (i < m && j < n) A[in_a.at(i, j)] += alpha.get() * x[in_x.at(i, 0)] * y[in_y.at(j, 0)];
 }
 
 // Sums are taken in `T`.
@@ -101,28 +101,27 @@ __host__ cublasStatus_t multiply(cublasHandle_t handle, cublasOperation_t op_a, 
     if (lacks_factor(alpha, beta)) return CUBLAS_STATUS_INVALID_VALUE;
     return run([&] {
         gemm<T><<<dim3(blocks_for(m, tile), blocks_for(n, tile), batches), dim3(side, side), 0, handle->stream>>>(
-            m, n, k, scalar(handle, alpha), a, matrix(op_a, lda, a_step), b, matrix(op_b, ldb, b_step),
-            scalar(handle, beta), c, matrix(CUBLAS_OP_N, ldc, c_step));
+            m, n, k, scalar(handle, "alpha", alpha), a, matrix(op_a, lda, a_step), b, matrix(op_b, ldb, b_step),
+            scalar(handle, "beta", beta), c, matrix(CUBLAS_OP_N, ldc, c_step));
     });
 }
 
-// The three tables of matrices are in device memory.
-template <class Sum, class T>
-__host__ cublasStatus_t multiply_each(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
-                                      int k, const T *alpha, const T *const *a, int lda, const T *const *b, int ldb,
-                                      const T *beta, T *const *c, int ldc, int batches) {
+// Calls `multiply_one(A, B, C)` for each place in three tables of matrices, which are in device memory.
+template <class Multiply>
+__host__ cublasStatus_t for_each_batch(cublasHandle_t handle, const void *a, const void *b, const void *c, int batches,
+                                       Multiply multiply_one) {
     if (!handle) return no_handle();
     if (Arguments().below(0, "batchCount", batches)) return CUBLAS_STATUS_INVALID_VALUE;
-    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    for (int i = 0; i < batches && !status; i++) {
-        T *left, *right, *out;
-        // Not on the default stream, which would spoil a capture.
-        if (cudaMemcpyAsync(&left, a + i, sizeof left, cudaMemcpyDeviceToHost, cudaStreamPerThread) ||
-            cudaMemcpyAsync(&right, b + i, sizeof right, cudaMemcpyDeviceToHost, cudaStreamPerThread) ||
-            cudaMemcpyAsync(&out, c + i, sizeof out, cudaMemcpyDeviceToHost, cudaStreamPerThread))
-            return CUBLAS_STATUS_EXECUTION_FAILED;
-        status = multiply<Sum>(handle, op_a, op_b, m, n, k, alpha, (const T *)left, lda, 0, (const T *)right, ldb, 0, beta, out, ldc, 0, 1);
-    }
+    if (!batches) return CUBLAS_STATUS_SUCCESS;
+    size_t size = batches * sizeof(void *);
+    void **left = (void **)malloc(3 * size);
+    if (!left) return CUBLAS_STATUS_ALLOC_FAILED;
+    void **right = left + batches, **out = right + batches;
+    bool failed = __bgc_fetch_table(left, a, size, "Aarray") || __bgc_fetch_table(right, b, size, "Barray") ||
+                  __bgc_fetch_table(out, c, size, "Carray");
+    cublasStatus_t status = failed ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
+    for (int i = 0; i < batches && !status; i++) status = multiply_one(left[i], right[i], out[i]);
+    free(left);
     return status;
 }
 
@@ -140,9 +139,9 @@ __host__ cublasStatus_t multiply_vector(cublasHandle_t handle, cublasOperation_t
         rows = 1;
     }
     return run([&] {
-        gemv<<<blocks_for(rows), block, 0, handle->stream>>>(rows, columns, scalar(handle, alpha), a, matrix(op, lda), x,
-                                                             vector(columns, incx), scalar(handle, beta), y,
-                                                             vector(rows, incy));
+        gemv<<<blocks_for(rows), block, 0, handle->stream>>>(
+            rows, columns, scalar(handle, "alpha", alpha), a, matrix(op, lda), x, vector(columns, incx),
+            scalar(handle, "beta", beta), y, vector(rows, incy));
     });
 }
 
@@ -161,8 +160,8 @@ __host__ cublasStatus_t add(cublasHandle_t handle, cublasOperation_t op_a, cubla
         return __BGC_FAIL(CUBLAS_STATUS_INVALID_VALUE, "a matrix cannot be transposed in place: give `C` its own memory");
     return run([&] {
         geam<<<dim3(blocks_for(m, side), blocks_for(n, side)), dim3(side, side), 0, handle->stream>>>(
-            m, n, scalar(handle, alpha), a, matrix(op_a, lda), scalar(handle, beta), b, matrix(op_b, ldb), c,
-            matrix(CUBLAS_OP_N, ldc));
+            m, n, scalar(handle, "alpha", alpha), a, matrix(op_a, lda), scalar(handle, "beta", beta), b,
+            matrix(op_b, ldb), c, matrix(CUBLAS_OP_N, ldc));
     });
 }
 
@@ -177,7 +176,7 @@ __host__ cublasStatus_t add_outer_product(cublasHandle_t handle, int m, int n, c
     if (!m || !n) return CUBLAS_STATUS_SUCCESS;
     return run([&] {
         ger<<<dim3(blocks_for(m, side), blocks_for(n, side)), dim3(side, side), 0, handle->stream>>>(
-            m, n, scalar(handle, alpha), x, vector(m, incx), y, vector(n, incy), a, matrix(CUBLAS_OP_N, lda));
+            m, n, scalar(handle, "alpha", alpha), x, vector(m, incx), y, vector(n, incy), a, matrix(CUBLAS_OP_N, lda));
     });
 }
 
@@ -194,7 +193,10 @@ __host__ cublasStatus_t add_outer_product(cublasHandle_t handle, int m, int n, c
     __host__ inline cublasStatus_t cublas##S##gemmBatched(                                                            \
         cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const T *alpha,        \
         const T *const *a, int lda, const T *const *b, int ldb, const T *beta, T *const *c, int ldc, int batches) {   \
-        return cublas::multiply_each<Sum>(h, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batches);      \
+        return cublas::for_each_batch(h, a, b, c, batches, [&](const void *left, const void *right, void *out) {      \
+            return cublas##S##gemmStridedBatched(h, op_a, op_b, m, n, k, alpha, (const T *)left, lda, 0,              \
+                                                 (const T *)right, ldb, 0, beta, (T *)out, ldc, 0, 1);                \
+        });                                                                                                           \
     }                                                                                                                 \
     __host__ inline cublasStatus_t cublas##S##gemm(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b,  \
                                                    int m, int n, int k, const T *alpha, const T *a, int lda,          \

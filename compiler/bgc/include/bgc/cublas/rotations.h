@@ -36,7 +36,7 @@ template <class T> struct Modified {
 template <class T> __host__ cublasStatus_t rotate_modified(cublasHandle_t handle, int n, T *x, int incx, T *y, int incy, const T *numbers) {
     if (!handle) return no_handle();
     Modified<T> rotation;
-    for (int i = 0; i < 5; i++) rotation.numbers[i] = scalar(handle, numbers + i);
+    for (int i = 0; i < 5; i++) rotation.numbers[i] = scalar(handle, "param", numbers + i);
     return map(handle, n, x, incx, y, incy, rotation);
 }
 

@@ -24,10 +24,10 @@ template <class T> struct Swap {
     }
 };
 template <class T> struct Rotate {
-    Scalar<T> cosine, sine;
+    Scalar<T> c, s;
     __device__ void operator()(T &x, T &y) const {
-        T old = x, c = cosine.get(), s = sine.get();
-        x = c * old + s * y, y = c * y - s * old;
+        T old = x, cosine = c.get(), sine = s.get();
+        x = cosine * old + sine * y, y = cosine * y - sine * old;
     }
 };
 
@@ -139,11 +139,12 @@ __host__ cublasStatus_t reduce_one(cublasHandle_t handle, int n, const T *x, int
     __host__ inline cublasStatus_t cublas##S##axpy(cublasHandle_t h, int n, const T *alpha, const T *x, int incx,    \
                                                    T *y, int incy) {                                                 \
         if (!h) return cublas::no_handle();                                                                          \
-        return cublas::map(h, n, x, incx, y, incy, cublas::Axpy<T>{cublas::scalar(h, alpha)});                       \
+        return cublas::map(h, n, x, incx, y, incy, cublas::Axpy<T>{cublas::scalar(h, "alpha", alpha)});              \
     }                                                                                                                \
     __host__ inline cublasStatus_t cublas##S##scal(cublasHandle_t h, int n, const T *alpha, T *x, int incx) {        \
         if (!h) return cublas::no_handle();                                                                          \
-        return cublas::map(h, incx > 0 ? n : 0, x, incx, x, incx, cublas::Scale<T>{cublas::scalar(h, alpha)});       \
+        cublas::Scale<T> scale = {cublas::scalar(h, "alpha", alpha)};                                                \
+        return cublas::map(h, incx > 0 ? n : 0, x, incx, x, incx, scale);                                            \
     }                                                                                                                \
     __host__ inline cublasStatus_t cublas##S##copy(cublasHandle_t h, int n, const T *x, int incx, T *y, int incy) {  \
         return h ? cublas::map(h, n, x, incx, y, incy, cublas::Copy<T>()) : cublas::no_handle();                     \
@@ -154,7 +155,8 @@ __host__ cublasStatus_t reduce_one(cublasHandle_t handle, int n, const T *x, int
     __host__ inline cublasStatus_t cublas##S##rot(cublasHandle_t h, int n, T *x, int incx, T *y, int incy,           \
                                                   const T *c, const T *s) {                                          \
         if (!h) return cublas::no_handle();                                                                          \
-        return cublas::map(h, n, x, incx, y, incy, cublas::Rotate<T>{cublas::scalar(h, c), cublas::scalar(h, s)});   \
+        cublas::Rotate<T> rotate = {cublas::scalar(h, "c", c), cublas::scalar(h, "s", s)};                           \
+        return cublas::map(h, n, x, incx, y, incy, rotate);                                                          \
     }                                                                                                                \
     __host__ inline cublasStatus_t cublas##S##dot(cublasHandle_t h, int n, const T *x, int incx, const T *y,         \
                                                   int incy, T *result) {                                             \
