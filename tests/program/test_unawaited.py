@@ -174,3 +174,54 @@ def test_a_wait_that_reaches_the_stream_is_enough(work, wait):
     body = f"{STREAMS} {WORK_IN_STREAM[work]} {RIGHT_WAITS[wait]} {then} sum = a[5];"
     stdout, result = run(program(body, "cudaMallocHost"))
     assert (stdout, result.findings) == ("7", [])
+
+
+def with_libraries(body):
+    return f"""#include <cublas_v2.h>
+    #include <curand.h>
+    int main() {{
+        float *m, two = 2, r[4] = {{3, 4}}, sum = 0;
+        cudaMallocManaged(&m, 16), m[0] = m[1] = 3;
+        cublasHandle_t h; cublasCreate(&h);
+        curandGenerator_t g; curandCreateGenerator(&g, CURAND_RNG_PSEUDO_DEFAULT);
+        cudaStream_t s; cudaStreamCreate(&s);
+        {body}
+        sum = m[0]; // <--
+    }}"""
+
+
+SCALE = "cublasSscal(h, 2, &two, m, 1);"
+DEVICE_MODE = "cublasSetPointerMode(h, CUBLAS_POINTER_MODE_DEVICE);"
+
+
+@pytest.mark.parametrize(
+    ("body", "function"),
+    [
+        (SCALE, "cublasSscal"),
+        (f"{DEVICE_MODE} cublasSdot(h, 1, m + 1, 1, m + 1, 1, m);", "cublasSdot"),
+        ("curandGenerateUniform(g, m, 2);", "curandGenerateUniform"),
+    ],
+)
+def test_a_librarys_call_needs_a_wait_too(body, function):
+    source = with_libraries(body)
+    warning = only_finding(source, run(source)[1], "unsynchronized-access", "warning")
+    assert f"which `{function}` writes" in warning.message
+    assert [label.message for label in warning.labels] == ["called here"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"cublasSetStream(h, s); {SCALE} cudaStreamSynchronize(s);",
+        f"cublasSetStream(h, s); {SCALE} cublasSnrm2(h, 2, m, 1, r);",
+        "cublasSdot(h, 1, m + 1, 1, m + 1, 1, m);",
+        f"{SCALE} cublasSrotg(h, r, r + 1, r + 2, r + 3);",
+        f"{SCALE} cublasGetVector(2, 4, m, 1, r, 1);",
+        f"{SCALE} cublasDestroy(h);",
+        "cublasScopy(h, 2, m, 1, m + 2, 1);",
+        "curandGenerateUniform(g, m, 2); curandDestroyGenerator(g);",
+        "curandCreateGeneratorHost(&g, CURAND_RNG_PSEUDO_DEFAULT); curandGenerateUniform(g, m, 2);",
+    ],
+)
+def test_a_librarys_call_that_waits_or_leaves_the_element_gets_no_warning(body):
+    assert run(with_libraries(body))[1].findings == []

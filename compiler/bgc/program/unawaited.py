@@ -18,6 +18,7 @@ from bgc.overhead import as_overhead
 from bgc.program.handles import BUILT_IN_STREAMS
 from bgc.reference import Job
 from bgc.reference.reach import reachable
+from bgc.runtime.libraries import library_of, name_launch
 from bgc.runtime.rows import Rows
 from bgc.wasm import Allocation, Kind, LaunchRequest, Loaded
 from bgc.wasm.explain import Attempt, name_element
@@ -47,15 +48,16 @@ class _Change(NamedTuple):
         return 0 <= start < len(self.before) and self.before[used] != self.after[used]
 
     def explain(self, attempt: Attempt) -> Diagnostic:
+        work, start = ("work", "call") if library_of(self.launch.kernel) else ("kernel", "launch")
         message = (
             f"{attempt.action} {name_element(attempt, self.allocation)}, which "
-            f"`{self.launch.kernel.name}` writes, and nothing has waited for that kernel"
+            f"{name_launch(self.launch)} writes, and nothing has waited for that {work}"
         )
         hint = (
-            f"a launch returns at once, so on a GPU this {_risk_to_result(attempt)}: "
-            "call `cudaDeviceSynchronize()` after the launch"
+            f"the {start} returns at once, so on a GPU this {_risk_to_result(attempt)}: "
+            f"call `cudaDeviceSynchronize()` after the {start}"
         )
-        labels = [Label(self.launch.span, "launched here")]
+        labels = [Label(self.launch.span, f"{start}ed here")]
         return codes.UNSYNCHRONIZED_ACCESS.warning(attempt.site.span, message, hint, labels)
 
 
@@ -176,7 +178,8 @@ class UnawaitedWork:
         return self._calls[call] <= _WATCHED_CALLS
 
     def _worth_watching(self, launch: LaunchRequest) -> list[Allocation]:
-        if launch.kernel.span.file.library:  # Thrust's algorithms wait.
+        library = library_of(launch.kernel)
+        if library and library.waits:
             self.forget()
             return []
         if not self._is_among_first(launch.span):

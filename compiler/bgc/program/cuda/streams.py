@@ -8,7 +8,7 @@ from bgc.program.captures import require_uncaptured
 from bgc.program.cuda.calls import cuda_call, give, invalid_value, require_flags
 from bgc.program.gpu import unknown_handle
 from bgc.program.handles import BUILT_IN_STREAMS, Event, Stream
-from bgc.program.process import Process
+from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
 
 _STREAM_FLAGS, _EVENT_FLAGS, _EXTERNAL = 0x1, 0x7, 0x1
@@ -41,6 +41,12 @@ def finish_stream(process: Process, stream: int) -> None:
     process.gpu.captures.require_usable(stream)
     with process.gpu.unawaited.waiting_for(stream):
         process.gpu.synchronize()
+
+
+@supplies("__bgc_may_wait", quick=True)
+def may_wait(process: Process) -> None:
+    """For a library's call that has nothing to wait for here, but may hold the host in CUDA."""
+    process.gpu.unawaited.forget()
 
 
 @cuda_call("cudaStreamCreateWithPriority")

@@ -1,6 +1,8 @@
 // The level 1 calls that make rotations, and the modified rotation, which needs no square root.
 #pragma once
 
+__host__ void __bgc_may_wait();
+
 namespace cublas {
 
 // Where its operands are: on the host, or in a kernel of one thread.
@@ -8,7 +10,7 @@ template <class F> __global__ void run_once(F f) { f(); }
 template <class F> __host__ cublasStatus_t once(cublasHandle_t handle, F f) {
     if (!handle) return no_handle();
     return run([&] {
-        if (handle->pointer_mode == CUBLAS_POINTER_MODE_HOST) f();
+        if (handle->pointer_mode == CUBLAS_POINTER_MODE_HOST) __bgc_may_wait(), f();
         else run_once<<<1, 1, 0, handle->stream>>>(f);
     });
 }
