@@ -3,6 +3,7 @@
 import bgc
 from bgc.program import Streams, run_program
 from bgc.runtime import Options
+from wasm.programs import only_finding, run
 
 
 def check(before, setup, cases):
@@ -204,3 +205,71 @@ def test_arrays_and_textures():
         ("cudaCreateSurfaceObject(&t, &flat)", 1, "needs a CUDA array"),
     ]
     check("", setup, cases)
+
+
+def test_cublas_takes_the_settings_that_only_offer_something():
+    setup = f"{CUBLAS} cublasAtomicsMode_t atomics;"
+    atomics = "cublasSetAtomicsMode(h, CUBLAS_ATOMICS_ALLOWED), cublasGetAtomicsMode(h, &atomics)"
+    math = "cublasSetMathMode(h, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)"
+    cases = [
+        ("cublasSetWorkspace_v2(h, a, 4)", 0, ""),
+        ("cublasSetWorkspace(h, a + 1, 4)", 7, "256 bytes"),
+        (f"{atomics}, atomics", 1, ""),
+        (f"{math}, cublasGetMathMode(h, &mode), mode", 16, ""),
+        ("CUBLAS_GEMM_ALGO23", 23, ""),
+        ("CUBLAS_GEMM_ALGO15_TENSOR_OP", 115, ""),
+    ]
+    check("#include <cublas_v2.h>", setup, cases)
+
+
+def test_a_batched_gemm_of_any_type_takes_a_pedantic_compute_type():
+    setup = """cublasHandle_t h; cublasCreate(&h); double *x, **table, two = 2; int place;
+        cudaMallocManaged(&x, 32), cudaMallocManaged(&table, 32);
+        for (int i = 0; i < 4; i++) x[i] = i + 3, table[i] = x + i;"""
+    call = (
+        "cublasGemmBatchedEx(h, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &two, (void **)table, "
+        "CUDA_R_64F, 1, (void **)table, CUDA_R_64F, 1, &two, (void **)table + 2, CUDA_R_64F, 1, "
+        "2, CUBLAS_COMPUTE_{}_PEDANTIC, CUBLAS_GEMM_DFALT_TENSOR_OP)"
+    )
+    cases = [
+        (call.format("64F"), 0, ""),
+        ("cublasIdamax_v2(h, 4, x, 1, &place), place", 4, ""),
+        ("x[2] * 100 + x[3]", 2844, ""),
+        (call.format("32F"), 15, "as wide as"),
+    ]
+    check("#include <cublas_v2.h>", setup, cases)
+
+
+def test_a_kernels_carveout_is_read_back():
+    read = "cudaFuncGetAttributes(&a, k), a.preferredShmemCarveout"
+    change = "cudaFuncSetAttribute(k, cudaFuncAttributePreferredSharedMemoryCarveout, 50)"
+    cases = [(read, -1, ""), (f"{change}, {read}", 50, "")]
+    check("__global__ void k() {}", "cudaFuncAttributes a;", cases)
+
+
+def test_external_events_time_each_launch_of_a_graph():
+    setup = """cudaStream_t s; cudaEvent_t a, b; cudaGraph_t g; cudaGraphExec_t x; float ms = 0;
+        size_t nodes; cudaStreamCreate(&s), cudaEventCreate(&a), cudaEventCreate(&b);
+        cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
+        cudaEventRecordWithFlags(a, s, cudaEventRecordExternal), k<<<1, 1, 0, s>>>();
+        cudaEventRecordWithFlags(b, s, cudaEventRecordExternal), cudaStreamEndCapture(s, &g);"""
+    cases = [
+        ("cudaGraphGetNodes(g, 0, &nodes), nodes", 3, ""),
+        ("cudaGraphInstantiate(&x, g, cudaGraphInstantiateFlagAutoFreeOnLaunch)", 0, ""),
+        ("cudaEventElapsedTime(&ms, a, b)", 400, "has not been recorded"),
+        ("cudaGraphLaunch(x, s), cudaEventSynchronize(b), cudaEventElapsedTime(&ms, a, b)", 0, ""),
+        ("ms > 0", 1, ""),
+    ]
+    check("__global__ void k() {}", setup, cases)
+
+
+def test_the_device_only_reads_memory_that_is_registered_as_read_only():
+    source = """int main() {
+        int host[4] = {}, *device; cudaMalloc(&device, 16);
+        cudaHostRegister(host, 16, cudaHostRegisterReadOnly);
+        cudaMemcpy(device, host, 16, cudaMemcpyHostToDevice), cudaHostUnregister(host);
+        cudaMemcpy(host, device, 16, cudaMemcpyDeviceToHost);
+        cudaHostRegister(host, 16, cudaHostRegisterReadOnly);
+        cudaMemcpy(host, device, 16, cudaMemcpyDeviceToHost); // <--
+    }"""
+    assert "read-only" in only_finding(source, run(source)[1], "unsupported-call").message

@@ -7,18 +7,4 @@
 #include <bgc/cublas/vectors.h>
 #include <bgc/cublas/rotations.h>
 #include <bgc/cublas/matrices.h>
-
-// The library's own names for these, which editors complete to.
-#define cublasCreate_v2 cublasCreate
-#define cublasDestroy_v2 cublasDestroy
-#define cublasSetStream_v2 cublasSetStream
-#define cublasSaxpy_v2 cublasSaxpy
-#define cublasDaxpy_v2 cublasDaxpy
-#define cublasSdot_v2 cublasSdot
-#define cublasDdot_v2 cublasDdot
-#define cublasSscal_v2 cublasSscal
-#define cublasDscal_v2 cublasDscal
-#define cublasSgemv_v2 cublasSgemv
-#define cublasDgemv_v2 cublasDgemv
-#define cublasSgemm_v2 cublasSgemm
-#define cublasDgemm_v2 cublasDgemm
+#include <bgc/cublas/versioned_names.h>

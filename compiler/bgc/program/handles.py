@@ -37,6 +37,7 @@ class NodeType(IntEnum):
     HOST = 3
     GRAPH = 4
     EMPTY = 5
+    EVENT_RECORD = 7
 
 
 @record(eq=False)

@@ -14,4 +14,5 @@ class Settings:
     # An ordered set. A limit that one of these depends on can no longer change.
     launched: dict[ir.Function, None] = field(default_factory=dict)
     most_dynamic_shared: dict[ir.Function, int] = field(default_factory=dict)
+    carveouts: dict[ir.Function, int] = field(default_factory=dict)
     cache_preference: int = 0

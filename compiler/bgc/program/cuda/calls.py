@@ -81,6 +81,6 @@ def give_struct(
         if not isinstance(value, bytes):
             numbers = [value] if isinstance(value, int) else value
             size = field.type.size // len(numbers)
-            value = b"".join(number.to_bytes(size, "little") for number in numbers)
+            value = b"".join(each.to_bytes(size, "little", signed=each < 0) for each in numbers)
         data[field.offset : field.offset + len(value)] = value
     give(process, f"{len(data)}s", pointer, data)

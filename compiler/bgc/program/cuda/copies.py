@@ -14,7 +14,7 @@ from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
 from bgc.runtime.libraries import CUBLAS
 from bgc.runtime.rows import Rows
-from bgc.wasm import Allocation, Kind
+from bgc.wasm import Allocation, Fault, Kind
 
 _CUDA_KINDS = (Kind.DEVICE, Kind.CONSTANT, Kind.MANAGED, Kind.PINNED)
 _ORDER = "the destination comes first, and a device pointer is passed without `&`"
@@ -107,6 +107,16 @@ def _returns_at_once(process: Process, to: Rows, source: Rows) -> bool:
     return bool(kinds) and all(kind in (Kind.DEVICE, Kind.CONSTANT) for kind in kinds)
 
 
+def _require_writable(process: Process, to: Rows, source: Rows) -> None:
+    gpu = process.gpu
+    if any(to.overlaps(start, gpu.registered[start]) for start in gpu.read_only):
+        origin = process.machine.allocation(source.pointer)
+        if origin and not origin.kind.on_host:
+            message = "bgc does not copy from the device to memory that is registered as read-only"
+            hint = "leave out `cudaHostRegisterReadOnly`, which says that the device only reads it"
+            raise Fault(codes.UNSUPPORTED_CALL.error(process.machine.caller, message, hint))
+
+
 def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | None) -> None:
     """With no stream, it waits as `cudaMemcpy` does."""
     if not to.width or not to.height:
@@ -121,6 +131,8 @@ def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | Non
         _require_pitch(rows, role)
         if not _check(process, rows, role, name if on_device else "", hint):
             width = min(width, _reachable_width(process, rows))
+    if gpu.read_only:
+        _require_writable(process, to, source)
 
     if to.pitch == source.pitch == width:
         to, source = _flat(to.pointer, to.extent), _flat(source.pointer, to.extent)

@@ -114,6 +114,7 @@ def get_attributes(process: Process, result: int, pointer: int) -> None:
         "maxDynamicSharedSizeBytes": process.gpu.settings.most_dynamic_shared.get(
             kernel, _room_for_dynamic_shared(kernel)
         ),
+        "preferredShmemCarveout": process.gpu.settings.carveouts.get(kernel, -1),
     }
     give_struct(process, "cudaFuncGetAttributes", result, values)
 
@@ -122,8 +123,10 @@ def get_attributes(process: Process, result: int, pointer: int) -> None:
 def set_attribute(process: Process, pointer: int, attribute: int, value: int) -> None:
     kernel = _kernel(process, pointer)
     require_enum(attribute, "cudaFuncAttribute", _ATTRIBUTES)
-    if attribute == _CARVEOUT and not -1 <= value <= 100:
-        raise invalid_value(f"the carveout is {value}, and must be a percentage, or -1")
+    if attribute == _CARVEOUT:
+        if not -1 <= value <= 100:
+            raise invalid_value(f"the carveout is {value}, and must be a percentage, or -1")
+        process.gpu.settings.carveouts[kernel] = value
     if attribute == _MAX_DYNAMIC_SHARED:
         room = _room_for_dynamic_shared(kernel)
         if not 0 <= value <= room:

@@ -14,6 +14,7 @@ from bgc.wasm import Kind
 _MEMORY_TYPES = {Kind.PINNED: 1, Kind.DEVICE: 2, Kind.CONSTANT: 2, Kind.MANAGED: 3}
 _ATTACH_GLOBAL_OR_HOST = (1, 2)
 _HOST_ALLOC_FLAGS, _REGISTER_FLAGS = 0x7, 0xF
+_READ_ONLY = 0x8
 _FREED_BY = {
     Kind.HOST: "`free` or `delete`",
     Kind.PINNED: "`cudaFreeHost`",
@@ -152,10 +153,13 @@ def register(process: Process, pointer: int, size: int, flags: int) -> None:
     if is_registered(process, pointer, size):
         raise CudaError(Status.cudaErrorHostMemoryAlreadyRegistered, "it is registered already")
     process.gpu.registered[pointer] = size
+    if flags & _READ_ONLY:
+        process.gpu.read_only.add(pointer)
 
 
 @cuda_call("cudaHostUnregister")
 def unregister(process: Process, pointer: int) -> None:
+    process.gpu.read_only.discard(pointer)
     if process.gpu.registered.pop(pointer, None) is not None:
         return
     if not pointer or is_registered(process, pointer) or _is(process, pointer, Kind.PINNED):

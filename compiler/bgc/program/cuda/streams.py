@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import time
+from functools import partial
 
 from bgc.program.captures import require_uncaptured
 from bgc.program.cuda.calls import cuda_call, give, invalid_value, require_flags
-from bgc.program.gpu import unknown_handle
-from bgc.program.handles import BUILT_IN_STREAMS, Event, Stream
+from bgc.program.gpu import Gpu, unknown_handle
+from bgc.program.handles import BUILT_IN_STREAMS, Event, NodeType, Stream
 from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
 
@@ -105,13 +106,26 @@ def record_event(process: Process, handle: int, stream: int) -> None:
     gpu.unawaited.note_work(stream)
     if event.timed and not event.capture:
         gpu.perform(gpu.device.synchronize, may_wait=False)
+        _reach(gpu, event)
+
+
+def _reach(gpu: Gpu, event: Event) -> None:
+    """For when the work before it has ended."""
+    event.is_recorded = True
+    if event.timed:
         event.seconds = time.perf_counter() - gpu.overhead
 
 
 @cuda_call("cudaEventRecordWithFlags", quick=True)
 def record_event_with_flags(process: Process, handle: int, stream: int, flags: int) -> None:
+    """An external record is a node of the graph, which records the event at each launch."""
     require_flags(flags, _EXTERNAL)
-    record_event(process, handle, stream)
+    gpu = process.gpu
+    if flags and gpu.stream(stream).capture:
+        reach = partial(_reach, gpu, _event(process, handle))
+        gpu.capture(gpu.stream(stream), NodeType.EVENT_RECORD, [gpu.device.synchronize, reach])
+    else:
+        record_event(process, handle, stream)
 
 
 @cuda_call("cudaEventSynchronize", quick=True)

@@ -6,12 +6,20 @@
 #include <bgc/cublas/arguments.h>
 
 enum cublasPointerMode_t { CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE };
-enum cublasMath_t { CUBLAS_DEFAULT_MATH, CUBLAS_TENSOR_OP_MATH, CUBLAS_PEDANTIC_MATH, CUBLAS_TF32_TENSOR_OP_MATH };
+enum cublasAtomicsMode_t { CUBLAS_ATOMICS_NOT_ALLOWED, CUBLAS_ATOMICS_ALLOWED };
+enum cublasMath_t {
+    CUBLAS_DEFAULT_MATH,
+    CUBLAS_TENSOR_OP_MATH,
+    CUBLAS_PEDANTIC_MATH,
+    CUBLAS_TF32_TENSOR_OP_MATH,
+    CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16,
+};
 
 struct cublasContext {
     cudaStream_t stream;
     cublasPointerMode_t pointer_mode;
     cublasMath_t math_mode;
+    cublasAtomicsMode_t atomics_mode;
     double *partials;  // Device memory for the two steps of a reduction.
 };
 typedef cublasContext *cublasHandle_t;
@@ -98,6 +106,18 @@ __host__ inline cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMa
 }
 __host__ inline cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *mode) {
     return handle ? (*mode = handle->math_mode, CUBLAS_STATUS_SUCCESS) : cublas::no_handle();
+}
+// Atomics and a workspace are only offered, and these kernels need neither.
+__host__ inline cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t mode) {
+    return handle ? (handle->atomics_mode = mode, CUBLAS_STATUS_SUCCESS) : cublas::no_handle();
+}
+__host__ inline cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t *mode) {
+    return handle ? (*mode = handle->atomics_mode, CUBLAS_STATUS_SUCCESS) : cublas::no_handle();
+}
+__host__ inline cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t) {
+    if (!handle) return cublas::no_handle();
+    if ((size_t)workspace % 256) return __BGC_FAIL(CUBLAS_STATUS_INVALID_VALUE, "`workspace` must start on 256 bytes, as an allocation does");
+    return CUBLAS_STATUS_SUCCESS;
 }
 __host__ inline cublasStatus_t cublasGetVersion(cublasHandle_t, int *version) { return *version = 130100, CUBLAS_STATUS_SUCCESS; }
 

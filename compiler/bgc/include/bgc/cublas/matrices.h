@@ -3,14 +3,33 @@
 
 enum cublasComputeType_t {
     CUBLAS_COMPUTE_16F = 64,
+    CUBLAS_COMPUTE_16F_PEDANTIC,
     CUBLAS_COMPUTE_32F = 68,
+    CUBLAS_COMPUTE_32F_PEDANTIC,
     CUBLAS_COMPUTE_64F = 70,
+    CUBLAS_COMPUTE_64F_PEDANTIC,
     CUBLAS_COMPUTE_32I = 72,
+    CUBLAS_COMPUTE_32I_PEDANTIC,
     CUBLAS_COMPUTE_32F_FAST_16F = 74,
     CUBLAS_COMPUTE_32F_FAST_16BF = 75,
     CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
 };
-enum cublasGemmAlgo_t { CUBLAS_GEMM_DEFAULT = -1, CUBLAS_GEMM_DFALT = -1, CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99 };
+// All choose the one kernel that there is.
+enum cublasGemmAlgo_t {
+    CUBLAS_GEMM_DEFAULT = -1, CUBLAS_GEMM_DFALT = -1,
+    CUBLAS_GEMM_ALGO0, CUBLAS_GEMM_ALGO1, CUBLAS_GEMM_ALGO2, CUBLAS_GEMM_ALGO3, CUBLAS_GEMM_ALGO4,
+    CUBLAS_GEMM_ALGO5, CUBLAS_GEMM_ALGO6, CUBLAS_GEMM_ALGO7, CUBLAS_GEMM_ALGO8, CUBLAS_GEMM_ALGO9,
+    CUBLAS_GEMM_ALGO10, CUBLAS_GEMM_ALGO11, CUBLAS_GEMM_ALGO12, CUBLAS_GEMM_ALGO13, CUBLAS_GEMM_ALGO14,
+    CUBLAS_GEMM_ALGO15, CUBLAS_GEMM_ALGO16, CUBLAS_GEMM_ALGO17, CUBLAS_GEMM_ALGO18, CUBLAS_GEMM_ALGO19,
+    CUBLAS_GEMM_ALGO20, CUBLAS_GEMM_ALGO21, CUBLAS_GEMM_ALGO22, CUBLAS_GEMM_ALGO23,
+    CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99, CUBLAS_GEMM_DFALT_TENSOR_OP = 99,
+    CUBLAS_GEMM_ALGO0_TENSOR_OP, CUBLAS_GEMM_ALGO1_TENSOR_OP, CUBLAS_GEMM_ALGO2_TENSOR_OP,
+    CUBLAS_GEMM_ALGO3_TENSOR_OP, CUBLAS_GEMM_ALGO4_TENSOR_OP, CUBLAS_GEMM_ALGO5_TENSOR_OP,
+    CUBLAS_GEMM_ALGO6_TENSOR_OP, CUBLAS_GEMM_ALGO7_TENSOR_OP, CUBLAS_GEMM_ALGO8_TENSOR_OP,
+    CUBLAS_GEMM_ALGO9_TENSOR_OP, CUBLAS_GEMM_ALGO10_TENSOR_OP, CUBLAS_GEMM_ALGO11_TENSOR_OP,
+    CUBLAS_GEMM_ALGO12_TENSOR_OP, CUBLAS_GEMM_ALGO13_TENSOR_OP, CUBLAS_GEMM_ALGO14_TENSOR_OP,
+    CUBLAS_GEMM_ALGO15_TENSOR_OP,
+};
 
 namespace cublas {
 
@@ -237,8 +256,8 @@ __host__ inline cublasStatus_t cublasGemmStridedBatchedEx(
     if (a_type == in && b_type == in && c_type == out && factor_size == sizeof(Factor))                            \
         return cublas::multiply<Sum>(h, op_a, op_b, m, n, k, (const Factor *)alpha, (const In *)a, lda, a_step,    \
                                      (const In *)b, ldb, b_step, (const Factor *)beta, (Out *)c, ldc, c_step, batches)
-    size_t factor_size = compute == CUBLAS_COMPUTE_16F || compute == CUDA_R_16F ? 2
-                       : compute == CUBLAS_COMPUTE_64F || compute == CUDA_R_64F ? 8 : 4;
+    size_t factor_size = compute == CUBLAS_COMPUTE_16F || compute == CUBLAS_COMPUTE_16F_PEDANTIC || compute == CUDA_R_16F ? 2
+                       : compute == CUBLAS_COMPUTE_64F || compute == CUBLAS_COMPUTE_64F_PEDANTIC || compute == CUDA_R_64F ? 8 : 4;
     __BGC_CASE(CUDA_R_32F, float, CUDA_R_32F, float, float, float);
     __BGC_CASE(CUDA_R_64F, double, CUDA_R_64F, double, double, double);
     __BGC_CASE(CUDA_R_16F, __half, CUDA_R_32F, float, float, float);
@@ -256,6 +275,15 @@ __host__ inline cublasStatus_t cublasGemmEx(cublasHandle_t h, cublasOperation_t 
                                             cudaDataType c_type, int ldc, int compute, cublasGemmAlgo_t algorithm) {
     return cublasGemmStridedBatchedEx(h, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type, ldb, 0, beta, c, c_type,
                                       ldc, 0, 1, compute, algorithm);
+}
+__host__ inline cublasStatus_t cublasGemmBatchedEx(
+    cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const void *alpha,
+    const void *const *a, cudaDataType a_type, int lda, const void *const *b, cudaDataType b_type, int ldb,
+    const void *beta, void *const *c, cudaDataType c_type, int ldc, int batches, int compute, cublasGemmAlgo_t algorithm) {
+    return cublas::for_each_batch(h, a, b, c, batches, [&](const void *left, const void *right, void *out) {
+        return cublasGemmEx(h, op_a, op_b, m, n, k, alpha, left, a_type, lda, right, b_type, ldb, beta, out, c_type, ldc,
+                            compute, algorithm);
+    });
 }
 __host__ inline cublasStatus_t cublasSgemmEx(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
                                              int k, const float *alpha, const void *a, cudaDataType a_type, int lda,

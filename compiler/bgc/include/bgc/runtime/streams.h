@@ -13,6 +13,7 @@
 #define cudaEventDisableTiming 2
 #define cudaEventWaitDefault 0
 #define cudaEventRecordDefault 0
+#define cudaEventRecordExternal 1
 
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
