@@ -3,7 +3,6 @@
 import bgc
 from bgc.program import Streams, run_program
 from bgc.runtime import Options
-from wasm.programs import only_finding, run
 
 
 def check(before, setup, cases):
@@ -213,7 +212,7 @@ def test_cublas_takes_the_settings_that_only_offer_something():
     math = "cublasSetMathMode(h, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)"
     cases = [
         ("cublasSetWorkspace_v2(h, a, 4)", 0, ""),
-        ("cublasSetWorkspace(h, a + 1, 4)", 7, "256 bytes"),
+        ("cublasSetWorkspace(h, a + 1, 4)", 0, ""),
         (f"{atomics}, atomics", 1, ""),
         (f"{math}, cublasGetMathMode(h, &mode), mode", 16, ""),
         ("CUBLAS_GEMM_ALGO23", 23, ""),
@@ -259,17 +258,17 @@ def test_external_events_time_each_launch_of_a_graph():
         ("cudaEventElapsedTime(&ms, a, b)", 400, "has not been recorded"),
         ("cudaGraphLaunch(x, s), cudaEventSynchronize(b), cudaEventElapsedTime(&ms, a, b)", 0, ""),
         ("ms > 0", 1, ""),
+        ("cudaEventRecordWithFlags(a, s, cudaEventRecordExternal)", 401, "being captured"),
     ]
     check("__global__ void k() {}", setup, cases)
 
 
 def test_the_device_only_reads_memory_that_is_registered_as_read_only():
-    source = """int main() {
-        int host[4] = {}, *device; cudaMalloc(&device, 16);
-        cudaHostRegister(host, 16, cudaHostRegisterReadOnly);
-        cudaMemcpy(device, host, 16, cudaMemcpyHostToDevice), cudaHostUnregister(host);
-        cudaMemcpy(host, device, 16, cudaMemcpyDeviceToHost);
-        cudaHostRegister(host, 16, cudaHostRegisterReadOnly);
-        cudaMemcpy(host, device, 16, cudaMemcpyDeviceToHost); // <--
-    }"""
-    assert "read-only" in only_finding(source, run(source)[1], "unsupported-call").message
+    back = "cudaMemcpy(host, device, 16, cudaMemcpyDeviceToHost)"
+    cases = [
+        ("cudaHostRegister(host, 16, cudaHostRegisterReadOnly)", 0, ""),
+        ("cudaMemcpy(device, host, 16, cudaMemcpyHostToDevice)", 0, ""),
+        (back, 1, "read-only"),
+        (f"cudaHostUnregister(host), {back}", 0, ""),
+    ]
+    check("", "int host[4] = {}, *device; cudaMalloc(&device, 16);", cases)

@@ -14,7 +14,7 @@ from bgc.program.process import Process
 from bgc.program.status import CudaError, Status
 from bgc.runtime.libraries import CUBLAS
 from bgc.runtime.rows import Rows
-from bgc.wasm import Allocation, Fault, Kind
+from bgc.wasm import Allocation, Kind
 
 _CUDA_KINDS = (Kind.DEVICE, Kind.CONSTANT, Kind.MANAGED, Kind.PINNED)
 _ORDER = "the destination comes first, and a device pointer is passed without `&`"
@@ -112,9 +112,8 @@ def _require_writable(process: Process, to: Rows, source: Rows) -> None:
     if any(to.overlaps(start, gpu.registered[start]) for start in gpu.read_only):
         origin = process.machine.allocation(source.pointer)
         if origin and not origin.kind.on_host:
-            message = "bgc does not copy from the device to memory that is registered as read-only"
             hint = "leave out `cudaHostRegisterReadOnly`, which says that the device only reads it"
-            raise Fault(codes.UNSUPPORTED_CALL.error(process.machine.caller, message, hint))
+            raise invalid_value("the destination is registered as read-only", hint)
 
 
 def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | None) -> None:

@@ -121,11 +121,14 @@ def record_event_with_flags(process: Process, handle: int, stream: int, flags: i
     """An external record is a node of the graph, which records the event at each launch."""
     require_flags(flags, _EXTERNAL)
     gpu = process.gpu
-    if flags and gpu.stream(stream).capture:
+    if not flags:
+        record_event(process, handle, stream)
+    elif gpu.stream(stream).capture:
         reach = partial(_reach, gpu, _event(process, handle))
         gpu.capture(gpu.stream(stream), NodeType.EVENT_RECORD, [gpu.device.synchronize, reach])
     else:
-        record_event(process, handle, stream)
+        reason = "`cudaEventRecordExternal` is for a stream that is being captured"
+        raise CudaError(Status.cudaErrorIllegalState, reason)
 
 
 @cuda_call("cudaEventSynchronize", quick=True)

@@ -114,10 +114,8 @@ __host__ inline cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cubla
 __host__ inline cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t *mode) {
     return handle ? (*mode = handle->atomics_mode, CUBLAS_STATUS_SUCCESS) : cublas::no_handle();
 }
-__host__ inline cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t) {
-    if (!handle) return cublas::no_handle();
-    if ((size_t)workspace % 256) return __BGC_FAIL(CUBLAS_STATUS_INVALID_VALUE, "`workspace` must start on 256 bytes, as an allocation does");
-    return CUBLAS_STATUS_SUCCESS;
+__host__ inline cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *, size_t) {
+    return handle ? CUBLAS_STATUS_SUCCESS : cublas::no_handle();
 }
 __host__ inline cublasStatus_t cublasGetVersion(cublasHandle_t, int *version) { return *version = 130100, CUBLAS_STATUS_SUCCESS; }
 
