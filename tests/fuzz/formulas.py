@@ -3,6 +3,7 @@
 Such faults need one constant or one pair of operators, which whole programs seldom draw.
 """
 
+from functools import partial
 from random import Random
 
 from fuzz.expressions import (
@@ -59,8 +60,9 @@ class _Formulas(Expressions):
 
     def funnel(self, depth):
         """Two shifts that meet, among sums and signs."""
-        type_, sign = self.random.choice([UINT, ULONG]), lambda: self.random.choice(["", "-", "~"])
-        count, op = self.random.randrange(1, type_.bits), lambda: self.random.choice("++-|")
+        type_, sign = self.random.choice([UINT, ULONG]), partial(self.random.choice, ["", "-", "~"])
+        count = self.random.choice([1, type_.bits // 2, self.random.randrange(1, type_.bits)])
+        op = partial(self.random.choice, "++-|")
         shifts = [f"({sign()}x << {count})", f"({sign()}x >> {type_.bits - count})"]
         self.random.shuffle(shifts)
         joined = f"[]({type_.name} x, {type_.name} y) {{ return ({op().join(shifts)}) {op()} y; }}"

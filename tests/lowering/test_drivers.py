@@ -88,6 +88,7 @@ def test_a_wide_division_leaves_its_neighbours_right(launch):
         ("adapter", 64, "(x << 7) - (x >> 57)"),
         ("adapter", 64, "y + x / 2 - x * 0x8000000000000000"),
         ("adapter", 64, "y + (x >> 63) - (x + x)"),
+        ("adapter", 64, "((x << 32) - (x >> 32)) >> 32"),
         ("baseline", 64, "(-(x << 62) << 63) + (-(x << 62) >> 1) + y"),
     ],
 )

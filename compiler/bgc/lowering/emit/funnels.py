@@ -56,8 +56,7 @@ def _own_shift(node: ir.Binary) -> _Shifts:
     is_left, bits = node.op in ("<<", "*"), constant_shift(node)
     if bits is None:
         return frozenset({(is_left, None)}) if node.op in ("<<", ">>") else _NONE
-    place = (bits if is_left else -bits) % _WORD
-    return frozenset({(is_left, place)}) if place else _NONE
+    return frozenset({(is_left, (bits if is_left else -bits) % _WORD)}) if bits else _NONE
 
 
 def constant_shift(node: ir.Binary) -> int | None:
