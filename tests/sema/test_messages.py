@@ -34,6 +34,7 @@ IN_MAIN = {
     "§cout << 1;": ("undeclared-name", "#include <iostream>"),
     "§later();": ("undeclared-name", "further down"),
     "§cublasCgemm(0);": ("unsupported-feature", "bgc does not have 'cublasCgemm'"),
+    "int cublasHandle; §cublasHandel = 0;": ("undeclared-name", "did you mean `cublasHandle`"),
     "void scale(const float *); scale(§1.f);": ("no-matching-function", "in a variable"),
     "§cuInit(0);": ("unsupported-feature", "driver API"),
     "§cudaDeviceSyncronize();": ("undeclared-name", "`cudaDeviceSynchronize`"),
@@ -155,3 +156,11 @@ def test_no_return_is_missed_after_a_call_that_never_returns():
         int three() { return 3; puts("never"); }
     """
     assert bgc.compile(source).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("cublasSGemm", "undeclared-name"), ("cublasCgemm", "unsupported-feature")]
+)
+def test_a_librarys_name_in_the_wrong_case_is_a_typo(name, code):
+    (found,) = diagnostics_of(f"#include <cublas_v2.h>\nint main() {{ {name}(0); }}")
+    assert found.code == code

@@ -71,8 +71,7 @@ def not_found(
     if cx.builder.unevaluated and span.file.library:
         return error(code, span, message)
     close = _closest(identifier, list(_visible_names(cx, scope)))
-    # A library's names differ by one letter, so a near miss is as likely to be one that bgc lacks.
-    is_typo = close and not identifier.startswith(("cublas", "curand"))
+    is_typo = close and _is_typo(cx, identifier, close)
     if scope is None and not is_typo and not _header_for(identifier):
         for pattern, hint in _LACKING.items():
             if re.match(pattern, identifier) and identifier not in cx.unit.files.declared_here:
@@ -81,6 +80,13 @@ def not_found(
                     codes.UNSUPPORTED_FEATURE, span, f"bgc does not have '{identifier}'", hint
                 )
     return error(code, span, message, _advice(cx, scope, identifier, close))
+
+
+def _is_typo(cx: Context, identifier: str, close: str) -> bool:
+    """A library's names differ by one letter, so a near miss may be one that bgc lacks."""
+    if not identifier.startswith(("cublas", "curand")) or identifier.lower() == close.lower():
+        return True
+    return lookup.declared(cx.unit, cx.unit.library, close) is None
 
 
 def _header_for(identifier: str) -> str | None:
