@@ -46,6 +46,12 @@ CASES = {
         "no-matching-function",
         "`.data()`",
     ),
+    "struct A { int size(); };\ntemplate <class T, class = void> struct Has { enum { it }; };\n"
+    "template <class T> struct Has<T, decltype((void)§&T::size)> { enum { it = 1 }; };\n"
+    "int has = Has<A>::it;": ("unsupported-feature", "pointers to members"),
+    "struct A { int size(); };\nint has(...);\n"
+    "template <class T> auto has(T) -> decltype(§&T::size);\n"
+    "int size = sizeof(has(A()));": ("unsupported-feature", "pointers to members"),
     "int *next();\nint main() { --§next(); }": ("not-assignable", "copy it to a variable"),
     "#include <vector>\nint main() { std::vector<int> v(2); ++§v.data(); }": (
         "not-assignable",

@@ -135,8 +135,16 @@ def for_call(
             if match_call(cx, matcher, function.type, arguments)
             else None
         )
-    except Rejected:
+    except Rejected as rejection:
+        _raise_if_unknown(rejection)
         return None
+
+
+def _raise_if_unknown(rejection: Rejected) -> None:
+    """A substitution that needs what bgc lacks may have succeeded in C++."""
+    for each in rejection.diagnostics:
+        if each.code == codes.UNSUPPORTED_FEATURE.name and not each.span.file.library:
+            raise rejection
 
 
 def for_arguments(
@@ -211,7 +219,8 @@ def for_specialization(
         )
         found = _substituted(unit, template, candidate, own)
         return own if templates.identity(found) == templates.identity(arguments) else None
-    except Rejected:
+    except Rejected as rejection:
+        _raise_if_unknown(rejection)
         return None
 
 
