@@ -272,3 +272,20 @@ def test_the_device_only_reads_memory_that_is_registered_as_read_only():
         (f"cudaHostUnregister(host), {back}", 0, ""),
     ]
     check("", "int host[4] = {}, *device; cudaMalloc(&device, 16);", cases)
+
+
+def test_a_call_in_a_macro_is_named_by_its_function():
+    before = "#include <cublas_v2.h>\n#define SCALE(h) cublasSscal(h, 1, &one, c, 1)"
+    check(before, CUBLAS, [("SCALE(0)", 1, "`cublasSscal` failed")])
+
+
+def test_checks_that_wait_for_a_headers_guard_are_defined():
+    before = """#include <cublas_v2.h>
+    #include <curand.h>
+    #if defined(__DRIVER_TYPES_H__) && defined(__CUDA_RUNTIME_H__)
+    #if defined(CUBLAS_API_H_) && defined(CURAND_H_)
+    bool is_old(cudaError_t error) { return error == cudaErrorPriorLaunchFailure; }
+    #endif
+    #endif"""
+    text = 'strcmp(cudaGetErrorString(cudaErrorInvalidPc), "invalid program counter")'
+    check(before, "", [("is_old(cudaError_t(53))", 1, ""), (text, 0, "")])

@@ -1,6 +1,7 @@
 // cuBLAS for real numbers. Matrices are column-major. The kernels are plain CUDA, like any other.
 // Their pointers have the names of the manual's arguments, by which findings call them.
 #pragma once
+#define CUBLAS_API_H_
 
 #include <cuda_bf16.h>
 #include <bgc/cublas/handle.h>

@@ -1,6 +1,7 @@
 // cuRAND's host interface. A generator deals its numbers out from 4096 sequences in turn, as
 // cuRAND's default ordering does.
 #pragma once
+#define CURAND_H_
 
 #include <bgc/curand/distributions.h>
 #include <bgc/library_errors.h>

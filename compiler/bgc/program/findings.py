@@ -6,11 +6,6 @@ from bgc.diagnostics import Diagnostic, Span
 from bgc.wasm import Machine
 
 
-def called_at(span: Span) -> str:
-    """The function or kernel that a call names."""
-    return span.text.partition("(")[0].partition("<<<")[0].strip()
-
-
 class Findings:
     """In the order found. A call that fails in a loop is reported once."""
 

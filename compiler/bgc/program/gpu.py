@@ -15,7 +15,7 @@ from bgc.diagnostics.codes.runtime import INVALID_SHARED_MEMORY
 from bgc.overhead import overhead_seconds
 from bgc.program.captures import Captures, require_unspoilt
 from bgc.program.console import Console
-from bgc.program.findings import Findings, called_at
+from bgc.program.findings import Findings
 from bgc.program.handles import (
     Graph,
     Node,
@@ -30,7 +30,7 @@ from bgc.program.settings import Settings
 from bgc.program.status import CudaError, Status
 from bgc.program.unawaited import UnawaitedWork
 from bgc.runtime import Device, Options
-from bgc.runtime.libraries import name_launch
+from bgc.runtime.libraries import name_launch, spelt_at
 from bgc.wasm import Fault, LaunchRequest, Loaded
 
 # CUDA overwrites the oldest output when its buffer is full. Here it is shown early.
@@ -110,8 +110,9 @@ class Gpu:
 
     def explain(self, name: str, span: Span, status: str, reason: str, hint: str = "") -> None:
         # The user may have called a function of a header, which called this one.
-        if name.startswith("__bgc") or span.text.startswith(("cuda", "cublas", "curand")):
-            name = called_at(span)
+        if name.startswith("__bgc"):
+            name = span.text.partition("(")[0].strip()
+        name = spelt_at(span, r"(cuda|cublas|curand)\w+") or name
         message = f"`{name}` failed with {status}: {reason}"
         self._findings.add(codes.CUDA_ERROR.warning(span, message, hint))
 

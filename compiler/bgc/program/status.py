@@ -23,6 +23,10 @@ class Status(IntEnum):
     cudaErrorMemoryAllocation = 2, "out of memory"
     cudaErrorInitializationError = 3, "initialization error"
     cudaErrorCudartUnloading = 4, "driver shutting down"
+    cudaErrorProfilerDisabled = 5, "profiler disabled while using external profiling tool"
+    cudaErrorProfilerNotInitialized = 6, "profiler not initialized: call cudaProfilerInitialize()"
+    cudaErrorProfilerAlreadyStarted = 7, "profiler already started"
+    cudaErrorProfilerAlreadyStopped = 8, "profiler already stopped"
     cudaErrorInvalidConfiguration = 9, "invalid configuration argument"
     cudaErrorInvalidPitchValue = 12, "invalid pitch argument"
     cudaErrorInvalidSymbol = 13, "invalid device symbol"
@@ -32,12 +36,38 @@ class Status(IntEnum):
     cudaErrorInvalidTextureBinding = 19, "texture is not bound to a pointer"
     cudaErrorInvalidChannelDescriptor = 20, "invalid channel descriptor"
     cudaErrorInvalidMemcpyDirection = 21, "invalid copy direction for memcpy"
+    cudaErrorAddressOfConstant = 22, "invalid address of constant"
+    cudaErrorTextureFetchFailed = 23, "fetch from texture failed"
+    cudaErrorTextureNotBound = 24, "cannot fetch from a texture that is not bound"
+    cudaErrorSynchronizationError = 25, "incorrect use of __syncthreads()"
     cudaErrorInvalidFilterSetting = 26, "linear filtering not supported for non-float type"
     cudaErrorInvalidNormSetting = 27, "read as normalized float not supported for data type"
+    cudaErrorMixedDeviceExecution = (
+        28,
+        "device emulation mode and device execution mode cannot be mixed",
+    )
+    cudaErrorNotYetImplemented = 31, "feature not yet implemented"
+    cudaErrorMemoryValueTooLarge = 32, "memory size or pointer value too large to fit in 32 bit"
     cudaErrorInsufficientDriver = 35, "CUDA driver version is insufficient for CUDA runtime version"
+    cudaErrorInvalidSurface = 37, "invalid surface reference"
+    cudaErrorDuplicateVariableName = 43, "duplicate global variable looked up by string name"
+    cudaErrorDuplicateTextureName = 44, "duplicate texture looked up by string name"
+    cudaErrorDuplicateSurfaceName = 45, "duplicate surface looked up by string name"
     cudaErrorDevicesUnavailable = 46, "CUDA-capable device(s) is/are busy or unavailable"
+    cudaErrorIncompatibleDriverContext = 49, "incompatible driver context"
     cudaErrorMissingConfiguration = 52, "__global__ function call is not configured"
+    cudaErrorPriorLaunchFailure = 53, "unspecified launch failure in prior launch"
     cudaErrorLaunchMaxDepthExceeded = 65, "launch would exceed maximum depth of nested launches"
+    cudaErrorLaunchFileScopedTex = (
+        66,
+        "launch failed because kernel uses unsupported, file-scoped textures (texture objects "
+        "are supported)",
+    )
+    cudaErrorLaunchFileScopedSurf = (
+        67,
+        "launch failed because kernel uses unsupported, file-scoped surfaces (surface objects "
+        "are supported)",
+    )
     cudaErrorSyncDepthExceeded = (
         68,
         "cudaDeviceSynchronize failed because caller's grid depth exceeds "
@@ -50,13 +80,28 @@ class Status(IntEnum):
     cudaErrorInvalidDeviceFunction = 98, "invalid device function"
     cudaErrorNoDevice = 100, "no CUDA-capable device is detected"
     cudaErrorInvalidDevice = 101, "invalid device ordinal"
+    cudaErrorStartupFailure = 127, "startup failure in cuda runtime"
+    cudaErrorInvalidKernelImage = 200, "device kernel image is invalid"
+    cudaErrorMapBufferObjectFailed = 205, "mapping of buffer object failed"
+    cudaErrorUnmapBufferObjectFailed = 206, "unmapping of buffer object failed"
     cudaErrorNoKernelImageForDevice = (
         209,
         "no kernel image is available for execution on the device",
     )
     cudaErrorECCUncorrectable = 214, "uncorrectable ECC error encountered"
     cudaErrorUnsupportedLimit = 215, "limit is not supported on this architecture"
+    cudaErrorDeviceAlreadyInUse = (
+        216,
+        "exclusive-thread device already in use by a different thread",
+    )
     cudaErrorPeerAccessUnsupported = 217, "peer access is not supported between these two devices"
+    cudaErrorInvalidPtx = 218, "a PTX JIT compilation failed"
+    cudaErrorInvalidGraphicsContext = 219, "invalid OpenGL or DirectX context"
+    cudaErrorNvlinkUncorrectable = 220, "uncorrectable NVLink error detected during the execution"
+    cudaErrorJitCompilerNotFound = 221, "PTX JIT compiler library not found"
+    cudaErrorSharedObjectSymbolNotFound = 302, "shared object symbol not found"
+    cudaErrorSharedObjectInitFailed = 303, "shared object initialization failed"
+    cudaErrorOperatingSystem = 304, "OS call failed or operation not supported on this OS"
     cudaErrorInvalidResourceHandle = 400, "invalid resource handle"
     cudaErrorIllegalState = 401, "the operation cannot be performed in the present state"
     cudaErrorSymbolNotFound = 500, "named symbol not found"
@@ -68,6 +113,7 @@ class Status(IntEnum):
     cudaErrorPeerAccessNotEnabled = 705, "peer access has not been enabled"
     cudaErrorSetOnActiveProcess = 708, "cannot set while device is active in this process"
     cudaErrorAssert = 710, "device-side assert triggered"
+    cudaErrorTooManyPeers = 711, "peer mapping resources exhausted"
     cudaErrorHostMemoryAlreadyRegistered = (
         712,
         "part or all of the requested memory range is already mapped",
@@ -79,6 +125,8 @@ class Status(IntEnum):
     cudaErrorHardwareStackError = 714, "hardware stack error"
     cudaErrorIllegalInstruction = 715, "an illegal instruction was encountered"
     cudaErrorMisalignedAddress = 716, "misaligned address"
+    cudaErrorInvalidAddressSpace = 717, "operation not supported on global/shared address space"
+    cudaErrorInvalidPc = 718, "invalid program counter"
     cudaErrorLaunchFailure = 719, "unspecified launch failure"
     cudaErrorCooperativeLaunchTooLarge = 720, "too many blocks in cooperative launch"
     cudaErrorNotPermitted = 800, "operation not permitted"
@@ -116,6 +164,7 @@ class Status(IntEnum):
         "constraints specific to instantiated graph update",
     )
     cudaErrorUnknown = 999, "unknown error"
+    cudaErrorApiFailureBase = 10000, "api failure base"
 
 
 class CudaError(Exception):

@@ -1,6 +1,9 @@
 // The one device that programs see. bgc/program/cuda/device.py has its figures.
 #pragma once
 
+// NVIDIA's helper_cuda.h tests each header's guard, and only then defines its checks.
+#define __DRIVER_TYPES_H__
+#define __CUDA_RUNTIME_H__
 #define CUDART_VERSION 13000
 #define CUDA_VERSION 13000
 #define cudaDeviceScheduleAuto 0
