@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from bgc import ir
-from bgc.frontend.sema.linking import Item, by_kind, reached, uses_of
+from bgc.frontend.sema.linking import Item, by_kind, uses_of
 from bgc.ir import walk
 
 
@@ -56,7 +56,8 @@ def join_sides(host: ir.Module, device: ir.Module) -> ir.Module:
         variable.relocations = tuple(
             replace(each, target=twin(each.target)) for each in variable.relocations
         )
-    functions, variables = by_kind(reached([*own.values(), *filter(None, [host.entry])], uses_of))
+    roots = [*own.values(), *filter(None, [host.entry])]
+    functions, variables = by_kind(walk.reached(roots, uses_of))
     warnings = {(each.code, each.span[:3]): each for each in host.warnings + device.warnings}
     return replace(
         device,

@@ -11,6 +11,7 @@ from bgc.ir import nodes
 from bgc.ir.nodes import Body, Call, Expr, Function, FunctionAddress, Node, Place, Stmt
 
 N = TypeVar("N", bound=Node)
+T = TypeVar("T")
 
 _FIELDS = {kind: tuple(f.name for f in fields(kind)) for kind in get_args(Node)}
 
@@ -111,6 +112,16 @@ def rewrite(node: Any, change: Callable[[Any], Expr | Place]) -> Any:
         return tuple(map_bodies(map_operands(each, visit), visit_body) for each in body)
 
     return visit_body((node,))[0] if isinstance(node, Stmt) else visit(node)
+
+
+def reached(roots: Iterable[T], uses: Callable[[T], Iterable[T]]) -> list[T]:
+    """The roots and all that they use, at any remove."""
+    found = list(dict.fromkeys(roots))
+    seen = set(found)
+    for item in found:
+        found += (new := [used for used in dict.fromkeys(uses(item)) if used not in seen])
+        seen.update(new)
+    return found
 
 
 def reachable_functions(*roots: Function) -> list[Function]:

@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from bgc.program.handles import LEGACY_STREAMS, Event, Graph, Node, Resource, Stream
+from bgc.ir.walk import reached
+from bgc.program.handles import LEGACY_STREAMS, Event, Graph, Resource, Stream
 from bgc.program.status import CudaError, Status
 
 _NON_BLOCKING = 1
@@ -48,7 +49,7 @@ class Captures:
             if each.capture is graph:
                 each.capture, each.last = None, []
         require_unspoilt(graph)
-        if len(_with_ancestors(last)) < len(graph.nodes):
+        if len(reached(last, lambda node: node.after)) < len(graph.nodes):
             reason = "another stream has captured work that this one does not wait for"
             hint = "record an event on that stream, and call `cudaStreamWaitEvent` on this one"
             raise CudaError(Status.cudaErrorStreamCaptureUnjoined, reason, hint)
@@ -129,12 +130,3 @@ def _spoil(graphs: Iterable[Graph], status: Status, reason: str, hint: str = "")
     for graph in graphs:
         graph.spoilt = True
     return CudaError(status, reason, hint)
-
-
-def _with_ancestors(nodes: list[Node]) -> set[Node]:
-    found, waiting = set[Node](), list(nodes)
-    while waiting:
-        if (node := waiting.pop()) not in found:
-            found.add(node)
-            waiting += node.after
-    return found

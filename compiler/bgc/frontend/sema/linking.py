@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Label, Span
@@ -60,7 +60,7 @@ class Linker:
                 unit.report(diagnostic)
 
     def reached(self, roots: Iterable[Item]) -> list[Item]:
-        return reached(roots, self.uses.__getitem__)
+        return walk.reached(roots, self.uses.__getitem__)
 
     def assembly(self, roots: Iterable[Item]) -> list[Diagnostic]:
         """An error for each `asm` that the roots may run."""
@@ -84,16 +84,6 @@ class Linker:
                 self.unit.report(
                     codes.UNDEFINED_REFERENCE.error(self.origins[item], message, hint, declared)
                 )
-
-
-def reached(roots: Iterable[Item], uses: Callable[[Item], Iterable[Item]]) -> list[Item]:
-    """The roots and all that they use, at any remove."""
-    found = list(dict.fromkeys(roots))
-    seen = set(found)
-    for item in found:
-        found += (new := [used for used in dict.fromkeys(uses(item)) if used not in seen])
-        seen.update(new)
-    return found
 
 
 def by_kind(items: list[Item]) -> tuple[list[ir.Function], list[ir.Variable]]:

@@ -17,6 +17,7 @@ from bgc.frontend.sema.builder import FLYING
 from bgc.frontend.sema.context import IN_FLIGHT, Unit
 from bgc.frontend.sema.entities import Constant, Entity, Function, Scope, Template, TypeName
 from bgc.frontend.syntax import tree
+from bgc.ir import walk
 
 _MATH = "__bgc_math::"
 # A user's overloads cannot be found through these types, as they can through `float4`.
@@ -149,8 +150,8 @@ def _depending_on_program(unit: Unit, roots: Iterable[linking.Item]) -> list[lin
             users[used].append(item)
         return uses
 
-    linking.reached(roots, visit)
-    return linking.reached(own, users.__getitem__)
+    walk.reached(roots, visit)
+    return walk.reached(own, users.__getitem__)
 
 
 def _is_finished_in_library(unit: Unit, item: linking.Item) -> bool:
