@@ -129,9 +129,12 @@ class Gpu:
             self.wait()
         timer.cancel()
 
+    def begin_pipeline(self, source: steps.Pipeline) -> Pipeline:
+        return _PIPELINES.get((self._number, source), lambda: Pipeline(self.link, source))
+
     def begin_pipelines(self, plan: Plan) -> list[Pipeline]:
         """The driver compiles them while other commands run."""
-        pipelines = [self._pipeline(pipeline) for pipeline in plan.pipelines]
+        pipelines = [self.begin_pipeline(pipeline) for pipeline in plan.pipelines]
         if not all(each.is_built for each in pipelines):
             self.link.flush()
         return pipelines
@@ -173,9 +176,6 @@ class Gpu:
         if buffer.size not in self._logs:
             self._logs[buffer.size] = self.create_buffer(buffer.size)
         return self._logs[buffer.size]
-
-    def _pipeline(self, source: steps.Pipeline) -> Pipeline:
-        return _PIPELINES.get((self._number, source), lambda: Pipeline(self.link, source))
 
     def _post(self, *command: object) -> None:
         self.link.post(json.dumps(command))

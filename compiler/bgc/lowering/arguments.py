@@ -77,7 +77,8 @@ class Shape:
 
     `pages` counts the bindings that each buffer needs. `own_pages` and `all_pages` count those of
     an arena that holds the launch's buffers, or every live allocation. A `tiny_argument` is a float
-    that is subnormal or the least normal one.
+    that is subnormal or the least normal one. A `draft` has no facts and keeps its loops rolled,
+    so that it is quick to build.
     """
 
     block: Dim3
@@ -89,6 +90,7 @@ class Shape:
     large_grid: bool = False
     facts: Facts | None = None
     tiny_argument: bool = False
+    draft: bool = False
 
 
 class Buffers:

@@ -32,6 +32,11 @@ class GpuKernel:
         """The variables that it names, each of which a launch must give an allocation."""
         return self._signature.globals
 
+    @property
+    def pointer_count(self) -> int:
+        """With its variables. The general shapes of any kernel with as many will fit this one."""
+        return self._signature.pointer_count
+
     def data_bytes(self, arguments: Arguments) -> int:
         """The size of the allocations that its pointers and variables name."""
         return sum(self._signature.buffers(arguments).sizes)
@@ -43,7 +48,7 @@ class GpuKernel:
     @deep_recursion()
     def lower(self, target: Target, shape: Shape) -> Shader:
         """Raises `CompileError` if the device cannot run the kernel."""
-        prepared = self._prepare(target, shape.block, shape.tiny_argument)
+        prepared = self._prepare(target, shape.block, shape.tiny_argument, shape.draft)
         program = finish(self._module, self._signature, prepared, shape)
         context = Context(prepared.target, self._signature.size)
         lines, entry_point, bindings = write_module(context, program)

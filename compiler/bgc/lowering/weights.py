@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from bgc import ir
 from bgc.ir import walk
 from bgc.lowering.doubles import involves_double
@@ -42,6 +44,7 @@ def weight(node: ir.Node, target: Target) -> int:
     return 1
 
 
+@cache  # What was optimised is kept by its cost, so that must be one object.
 def unrolling_cost(target: Target) -> Cost:
     """Counts nodes, and each long emulation and printf in full. Drivers are slow to build many."""
 

@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bgc.lowering import AGAIN_OFFSET, Arena, Binding, Target, Window
+from bgc import ir
+from bgc.lowering import AGAIN_OFFSET, Arena, Binding, Shader, Target, Window
 from bgc.plan import plan as plans
 from bgc.plan import steps
 from bgc.plan.pages import padded, paired_pieces, pieces
@@ -169,10 +170,13 @@ class PlanBuilder:
         ]
 
     def _pipeline(self, launch: BoundShader) -> int:
-        shader = launch.shader
-        types = tuple(map(_binding_type, shader.bindings))
-        pipeline = steps.Pipeline(launch.call.kernel.name, shader.source, shader.entry_point, types)
+        pipeline = pipeline_of(launch.call.kernel, launch.shader)
         return self._pipelines.setdefault(pipeline, len(self._pipelines))
+
+
+def pipeline_of(kernel: ir.Function, shader: Shader) -> steps.Pipeline:
+    types = tuple(map(_binding_type, shader.bindings))
+    return steps.Pipeline(kernel.name, shader.source, shader.entry_point, types)
 
 
 def _binding_type(binding: Binding) -> steps.BindingType:

@@ -81,18 +81,22 @@ def lower(module: ir.Module, kernel: ir.Function, target: Target, shape: Shape) 
     return shader
 
 
-def bind(call: Call, target: Target, *, general: bool = False) -> BoundShader:
-    """With `general`, the shader serves any value of the scalar arguments."""
+def bind(call: Call, target: Target, *, general: bool = False, draft: bool = False) -> BoundShader:
+    """With `general`, the shader serves any value of the scalar arguments. So does a `draft`."""
     kernel = _kernel(call.module, call.kernel)
     arguments = Arguments(*call.geometry, call.packed(), call.addresses, call.sizes)
     threads = call.geometry.threads
     is_large = threads >= _EXACT_THREADS or (
         target.hardware and threads * kernel.lowering.data_bytes(arguments) >= _EXACT_THREAD_BYTES
     )
-    shape = kernel.exact_shape(target, arguments) if is_large and not general else None
-    shape = shape or kernel.lowering.shape(target, arguments)
+    shape = kernel.exact_shape(target, arguments) if is_large and not (general or draft) else None
+    shape = shape or replace(kernel.lowering.shape(target, arguments), draft=draft)
     shader = lower(call.module, call.kernel, target, shape)
     return BoundShader(call, target, shader, arguments, shader.bind(arguments), shape)
+
+
+def pointer_count(module: ir.Module, kernel: ir.Function) -> int:
+    return _kernel(module, kernel).lowering.pointer_count
 
 
 def parameter_offset(launch: BoundShader, index: int) -> int | None:

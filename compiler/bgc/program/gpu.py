@@ -74,8 +74,10 @@ class Gpu:
         self._loaded, self._console, self._findings = loaded, console, findings
         self._printed = bytearray()
         self._printing_launch = self._latest_launch = NOWHERE
-        reads_clock = any(each.name in _CLOCKS for each in loaded.module.functions)
-        self.device = Device(loaded.machine, options, self._hold_output, findings.add, reads_clock)
+        self.reads_clock = any(each.name in _CLOCKS for each in loaded.module.functions)
+        self.device = Device(
+            loaded.machine, options, self._hold_output, findings.add, self.reads_clock
+        )
         self.unawaited = UnawaitedWork(loaded, self.device.peek, findings.add)
         loaded.machine.on_recall = self._recall
         self.overhead = 0.0  # Seconds of compiling and checking, which clocks leave out.

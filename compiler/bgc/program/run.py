@@ -16,7 +16,7 @@ from bgc.program.library_calls import for_caller
 from bgc.program.memory_limit import default_memory_limit
 from bgc.program.process import Exit, Process
 from bgc.program.result import ProgramResult
-from bgc.runtime import Options
+from bgc.runtime import Options, drafts
 
 FINDING_STATUS = 3
 # What a shell reports for a process that a signal has killed.
@@ -44,8 +44,11 @@ def run_program(
             too_large = _too_large(module, limit)
             return ProgramResult(1, "failed", [too_large], [], too_large)
         with closing(Process(loaded, options, streams)) as process:
+            if not process.gpu.reads_clock:
+                drafts.begin(module, options)
             status, stopped = _run_to_the_end(process, argv)
     findings, launches = process.findings.all, process.gpu.device.launches
+    drafts.remember(module, options, launches)
     if stopped and stopped.family in _OUR_FAMILIES:
         return ProgramResult(1, "failed", findings, launches, stopped)
     if options.check and any(map(_is_bug, findings)):

@@ -129,7 +129,7 @@ class Launcher:
         if self.checks.wants_rehearsal(launch, job):
             outcome = self.checks.rehearse(image, launch, job)
             self._conclude(launch, outcome, prints=outcome.stopped is not None)
-        if self._lengths and self._stays_general(job.gpu, launch.call, launch.options):
+        if self._lengths and self._takes_draft(job.gpu, launch.call, launch.options):
             self._lengths.add(launch)
             if not self._lengths.is_short(launch.call):
                 job = self._adopt(launch, self.runner.job(job.gpu, launch.call, launch.options))
@@ -149,7 +149,7 @@ class Launcher:
         try:
             if last:
                 return self.runner.renew(last, gpu, call, options)
-            return self.runner.job(gpu, call, options, self._stays_general(gpu, call, options))
+            return self.runner.job(gpu, call, options, self._takes_draft(gpu, call, options))
         except KernelError as error:
             if falls_back(options, error):
                 return None
@@ -197,7 +197,7 @@ class Launcher:
                 if launch:
                     launch.findings.append(finding)
 
-    def _stays_general(self, gpu: Gpu, call: Call, options: Options) -> bool:
+    def _takes_draft(self, gpu: Gpu, call: Call, options: Options) -> bool:
         """Only the default check tells a launch's length. What `auto` sends to a tab is long."""
         if not self._lengths or options.check is not None or options.profile:
             return False

@@ -12,6 +12,7 @@ from bgc.runtime.on_cpu import could_finish_check, likeness
 
 # Steps: a guess at what a small GPU runs in less time than tuning takes, which is about 0.1 s.
 _WORTH_TUNING = 1 << 33
+_THREADS_TO_FILL = 1024  # With fewer, that GPU is no sooner done.
 _REMEMBERED = 1024
 
 
@@ -39,6 +40,7 @@ class Lengths:
             self._steps.pop(alike, None)  # Other values may be far longer still.
             self._steps[same] = outcome.steps / outcome.share_run if outcome.share_run else inf
         steps = self._steps.get(same, self._steps.get(alike, inf))
+        steps *= max(1, _THREADS_TO_FILL / call.geometry.threads)
         self._totals[call.kernel] += int(min(steps, _WORTH_TUNING))
 
 

@@ -46,7 +46,7 @@ class GpuRunner:
     def queued_writes(self) -> set[int]:
         return set() if self._queue is None else self._queue.written
 
-    def job(self, gpu: Gpu, call: Call, options: Options, general: bool = False) -> Job:
+    def job(self, gpu: Gpu, call: Call, options: Options, draft: bool = False) -> Job:
         """Programs launch one kernel on the same arrays over and over, so recent jobs are kept."""
         if call.kernel not in self._compiled:
             self._compiled.add(call.kernel)
@@ -55,21 +55,21 @@ class GpuRunner:
             return self.renew(None, gpu, call, options)
         # A job's runs share one status, and a library's fault must lead to the call that made it.
         place = call.span if call.kernel.span.file.library else None
-        key = (gpu, call.kernel, call.geometry, call.pointers, options.f64, general, place)
-        job = self._jobs[key] = self.renew(self._jobs.pop(key, None), gpu, call, options, general)
+        key = (gpu, call.kernel, call.geometry, call.pointers, options.f64, draft, place)
+        job = self._jobs[key] = self.renew(self._jobs.pop(key, None), gpu, call, options, draft)
         if len(self._jobs) > _KEPT_JOBS:
             del self._jobs[next(iter(self._jobs))]
         return job
 
     def renew(
-        self, job: Job | None, gpu: Gpu, call: Call, options: Options, general: bool = False
+        self, job: Job | None, gpu: Gpu, call: Call, options: Options, draft: bool = False
     ) -> Job:
         """A job for `call`, which reuses as much of `job` as it can."""
         if job and job.gpu is gpu:
             last = job.launch.call
             if (last.arguments, last.sizes) == (call.arguments, call.sizes):
                 return job
-        work = plan_launch(shaders.bind(call, gpu_target(gpu, options), general=general))
+        work = plan_launch(shaders.bind(call, gpu_target(gpu, options), draft=draft))
         return job if job and job.gpu is gpu and job.adopt(work) else Job(gpu, self._memory, work)
 
     def graph_job(self, gpu: Gpu, calls: Sequence[Call], options: Options) -> Job | None:

@@ -65,7 +65,11 @@ class _Writer:
             for function in reversed(program.functions)
         }
         self._surroundings = Surroundings(
-            self._names, program.assertions, program.storage_barriers, self._sentries.asking
+            self._names,
+            program.assertions,
+            program.storage_barriers,
+            self._sentries.asking,
+            program.shape.draft,
         )
 
     def module(self) -> Written:

@@ -32,6 +32,7 @@ class Surroundings:
     assertions: list[str]
     storage_barriers: set[ir.Stmt]
     asking: Later
+    is_draft: bool
     epilogue: Later = field(default_factory=lambda: Later([]))
 
 
@@ -166,7 +167,7 @@ class Statements:
         with self._jumps.construct(loop.label, is_loop=True), self._context.names.scope():
             with scope.capture() as start:
                 if counter:
-                    self._statement(counter)
+                    self._start(loop, counter)
             with scope.capture() as test:
                 condition = self._value(loop.condition)
             # To naga, `continuing` is in the scope of the loop's body.
@@ -179,6 +180,18 @@ class Statements:
             with scope.capture() as code:
                 self._general_loop(test, condition, body, step)
             scope.code += ["{", [*start, *code], "}"] if start else code
+
+    def _start(self, loop: ir.Loop, counter: ir.Declare) -> None:
+        """A driver that could count the turns would unroll them, which is slow."""
+        match counter.value, loop.condition:
+            case ir.Const(type=ir.IntType(bits=32) as type_) as first, ir.Binary(
+                right=ir.Const()
+            ) if self._surroundings.is_draft:
+                zero = resize(self._context.types, self._context.zero(), ir.U32, type_)
+                hidden = w.binary(zero, "+", self._value(first)) if first.value else zero
+                self._scope.declare(counter.variable, hidden)
+            case _:
+                self._statement(counter)
 
     def _general_loop(self, test: Code, condition: w.Expr, body: Code, step: Code) -> None:
         scope = self._scope
