@@ -104,7 +104,7 @@ def prepare(
         uses += demoted
     if target.math_unit and not tiny_argument:
         kernel = note("Use the math unit", use_math_unit(kernel, module, target))
-    kernel = optimize(name_counting(kernel), block, None if draft else unrolling_cost(target))
+    kernel = optimize(name_counting(kernel), block, unrolling_cost(target, draft))
     if target.math_unit and (inlined := inline_constant_calls(kernel)) is not kernel:
         kernel = note("Inline calls on constants", simplify(inlined))
     kernel, output = lower_output(choose_values(kernel))

@@ -9,7 +9,7 @@ from bgc.ir import walk
 from bgc.lowering.doubles import involves_double
 from bgc.lowering.editing import performs
 from bgc.lowering.target import Target
-from bgc.passes.unroll import Cost
+from bgc.passes.unroll import MAX_GROWTH, Cost
 
 _EMULATED_DOUBLE = {"+": 140, "-": 140, "*": 200, "/": 250, "sqrt": 250}
 _OTHER_EMULATED_DOUBLE = 40
@@ -45,12 +45,23 @@ def weight(node: ir.Node, target: Target) -> int:
 
 
 @cache  # What was optimised is kept by its cost, so that must be one object.
-def unrolling_cost(target: Target) -> Cost:
-    """Counts nodes, and each long emulation and printf in full. Drivers are slow to build many."""
+def unrolling_cost(target: Target, draft: bool = False) -> Cost:
+    """Counts nodes, and each long emulation and printf in full. Drivers are slow to build many.
+
+    A `draft` can afford only loops in which lanes meet, since those are harder to lower as loops.
+    """
 
     def cost(body: ir.Body) -> int:
+        if draft and not any(map(_joins_lanes, walk.statements(body))):
+            return MAX_GROWTH
         nodes = walk.descendants(*body)
         weights = (_PRINTING if performs(n, "printf") else weight(n, target) for n in nodes)
         return sum(each if each >= _OTHER_EMULATED_DOUBLE else 1 for each in weights)
 
     return cost
+
+
+def _joins_lanes(statement: ir.Stmt) -> bool:
+    if isinstance(statement, ir.Store):
+        return statement.volatile
+    return isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.WARP

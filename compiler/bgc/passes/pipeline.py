@@ -40,9 +40,9 @@ _SPECIALISED_FUNCTION = 512
 
 @deep_recursion()
 def optimize(
-    kernel: ir.Function, block: Sequence[int] | None = None, cost: Cost | None = size
+    kernel: ir.Function, block: Sequence[int] | None = None, cost: Cost = size
 ) -> ir.Function:
-    """The kernel, ready to be lowered. With no `cost`, no loop is unrolled.
+    """The kernel, ready to be lowered.
 
     The calls that remain are to optimised copies of functions that are recursive, or that are
     large and only compute one scalar from others.
@@ -65,18 +65,13 @@ def optimize(
 
 
 def _optimized(
-    function: ir.Function,
-    kept: frozenset[ir.Function],
-    block: Sequence[int] | None,
-    cost: Cost | None,
+    function: ir.Function, kept: frozenset[ir.Function], block: Sequence[int] | None, cost: Cost
 ) -> ir.Function:
     function = note("Inline calls", inline_calls(function, lambda callee: callee not in kept))
     if block is not None:
         function = note("Fix the block size", fix_block_size(function, block))
     function = note("Fold and propagate", _reduce(function))
-    if cost:
-        function = note("Unroll loops", _unroll(function, cost))
-    return note("Tidy", tidy(function))
+    return note("Tidy", tidy(note("Unroll loops", _unroll(function, cost))))
 
 
 _reused = lru_cache(maxsize=128)(_optimized)
