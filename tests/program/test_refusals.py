@@ -3,6 +3,7 @@
 import bgc
 from bgc.program import Streams, run_program
 from bgc.runtime import Options
+from support.programs import run_cuda
 
 
 def check(before, setup, cases):
@@ -289,3 +290,17 @@ def test_checks_that_wait_for_a_headers_guard_are_defined():
     #endif"""
     text = 'strcmp(cudaGetErrorString(cudaErrorInvalidPc), "invalid program counter")'
     check(before, "", [("is_old(cudaError_t(53))", 1, ""), (text, 0, "")])
+
+
+def test_every_status_of_cublas_has_its_name():
+    source = """#include <cublas_v2.h>
+    int main() {
+        for (int s : {8, 16})
+            printf("%s: %s\\n", cublasGetStatusName((cublasStatus_t)s),
+                   cublasGetStatusString((cublasStatus_t)s));
+    }"""
+    assert run_cuda(source).splitlines() == [
+        "CUBLAS_STATUS_ARCH_MISMATCH: "
+        "the function requires an architectural feature absent from the device",
+        "CUBLAS_STATUS_LICENSE_ERROR: the license check failed",
+    ]

@@ -91,13 +91,12 @@ def new(cx: Context, node: tree.New) -> Value:
     elif arguments:
         arguments = initialization.in_parentheses(arguments)
     type_, count = _allocated(cx, node.type, arguments)
-    size = typenames.size_of(type_, span)
+    total = typenames.size_of(type_, span)
     virtuals.require_concrete(cx, type_, span)
     cookie = 0
     if count is not None:
-        size = builder.spill(values.binary("*", count, size, span))
         cookie = _cookie(type_)
-    total = values.binary("+", size, values.const(ir.U64, cookie, span), span)
+        total = _array_bytes(cx, count, total, cookie, span)
     own = _users_operator(cx, "new" + "[]" * (count is not None), type_, node.rooted, span)
     given = [Argument(each) for each in (values.scalar(cpp.SIZE, total), *placement)]
     may_be_null = False
@@ -109,9 +108,7 @@ def new(cx: Context, node: tree.New) -> Value:
     else:
         memory, may_be_null = malloc(cx, total, span), bool(placement)
         if builder.on_host and not placement:
-            with builder.capture() as failure:
-                exceptions.out_of_memory(cx, span)
-            builder.emit(values.branch(_is_null(memory, span), failure))
+            exceptions.throw_if(cx, _is_null(memory, span), "bad_alloc", span)
     pointer = values.shifted(memory, cookie, ir.PointerType(cpp.lower(type_)))
     succeeded = _is_set(memory, span)
     with conditionals.only_if(cx, succeeded, temporaries) if may_be_null else nullcontext():
@@ -125,6 +122,20 @@ def new(cx: Context, node: tree.New) -> Value:
     if may_be_null and cookie:
         pointer = values.select(succeeded, pointer, values.const(pointer.type, 0, span), span)
     return values.scalar(cpp.Pointer(type_), pointer)
+
+
+def _array_bytes(cx: Context, count: ir.Expr, each: ir.Expr, cookie: int, span: Span) -> ir.Expr:
+    """For too many items, g++ throws. If they need a cookie, it asks for more than there is."""
+    total = values.binary("*", count, each, span)
+    total = values.binary("+", total, values.const(ir.U64, cookie, span), span)
+    if cx.builder.on_host and not isinstance(count, ir.Const) and isinstance(each, ir.Const):
+        most = (ir.I64.max - cookie) // max(int(each.value), 1)
+        too_many = values.binary(">", count, values.const(ir.U64, most, span), span)
+        if cookie:
+            total = values.select(too_many, values.const(ir.U64, ir.U64.max, span), total, span)
+        else:
+            exceptions.throw_if(cx, too_many, "bad_array_new_length", span)
+    return cx.builder.spill(total)
 
 
 def _allocated(

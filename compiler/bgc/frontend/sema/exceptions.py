@@ -106,13 +106,16 @@ def _rethrow(cx: Context, span: Span) -> None:
     )
 
 
-def out_of_memory(cx: Context, span: Span) -> None:
-    bad_alloc = lookup.library_entity(cx.unit, "std", "bad_alloc")
-    if unwinds(cx) and isinstance(bad_alloc, TypeName):
-        _raise(cx, bad_alloc.type, [], span)
-    else:
-        name = literals.string(cx, b"std::bad_alloc", span)
-        _terminate(cx, name, name, span)
+def throw_if(cx: Context, condition: ir.Expr, standard_class: str, span: Span) -> None:
+    """For what the language itself throws, whose `what()` is its name."""
+    thrown = lookup.library_entity(cx.unit, "std", standard_class)
+    with cx.builder.capture() as failure:
+        if unwinds(cx) and isinstance(thrown, TypeName):
+            _raise(cx, thrown.type, [], span)
+        else:
+            name = literals.string(cx, f"std::{standard_class}".encode(), span)
+            _terminate(cx, name, name, span)
+    cx.builder.emit(values.branch(condition, failure))
 
 
 def _terminate(cx: Context, name: Value, what: Value, span: Span) -> None:

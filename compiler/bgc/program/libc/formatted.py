@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+import os
+import re
+
 from bgc.printf import format_c
 from bgc.program.files import STDOUT, File
 from bgc.program.libc.scanf import scan
 from bgc.program.process import Process, supplies
 
+_ERRNO_CONVERSION = re.compile(rb"%%|(%-?\d{0,7}(?:\.\d*)?)m")  # It takes no argument.
+
 
 def formatted(process: Process, format: int, slots: int) -> bytes:
     memory = process.memory
-    return format_c(memory.string(format), memory.slots(slots), memory.string, memory.write)
+
+    def with_reason(match: re.Match[bytes]) -> bytes:
+        if not match[1]:
+            return match[0]
+        reason = os.strerror(*memory.load("i", process.errno)).encode()
+        return format_c(match[1] + b"s", [reason], memory.string).replace(b"%", b"%%")
+
+    text = _ERRNO_CONVERSION.sub(with_reason, memory.string(format))
+    return format_c(text, memory.slots(slots), memory.string, memory.write)
 
 
 def _print(file: File, text: bytes) -> int:

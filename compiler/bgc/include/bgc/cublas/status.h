@@ -23,10 +23,12 @@ __host__ inline __bgc_cublas_status __bgc_cublas_describe(cublasStatus_t status)
         __BGC_STATUS(NOT_INITIALIZED, "the library was not initialized"),
         __BGC_STATUS(ALLOC_FAILED, "the resource allocation failed"),
         __BGC_STATUS(INVALID_VALUE, "an unsupported value or parameter was passed to the function"),
+        __BGC_STATUS(ARCH_MISMATCH, "the function requires an architectural feature absent from the device"),
         __BGC_STATUS(MAPPING_ERROR, "an access to GPU memory space failed"),
         __BGC_STATUS(EXECUTION_FAILED, "the function failed to launch on the GPU"),
         __BGC_STATUS(INTERNAL_ERROR, "an internal operation failed"),
         __BGC_STATUS(NOT_SUPPORTED, "the requested functionality is not supported"),
+        __BGC_STATUS(LICENSE_ERROR, "the license check failed"),
     };
 #undef __BGC_STATUS
     for (const __bgc_cublas_status &entry : known)
