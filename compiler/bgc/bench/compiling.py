@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import io
 import itertools
+import os
 import subprocess
 import sys
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import bgc
 from bgc import cache
@@ -46,8 +48,16 @@ def run_as_cell(source: str, backend: Backend = "reference") -> str:
 
 
 def run_in_new_process(lesson: Path) -> subprocess.CompletedProcess[str]:
+    """After the first, each has the bytecode that pip would install, even in a bare checkout."""
     command = [sys.executable, "-m", "bgc", "run", "--backend", "reference", str(lesson)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": _bytecode_folder().name}
+    environment = os.environ | bytecode
+    return subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
+
+
+@lru_cache(maxsize=1)
+def _bytecode_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="bgc-bench-")
 
 
 def _run_cell(lesson: Path, seed: int, backend: Backend = "reference") -> None:
