@@ -181,3 +181,10 @@ def test_an_unchanged_program_lowers_nothing_after_another(steps):
     steps(first, 7006)
     steps(program("if (!threadIdx.x) x[0] = 7007;", 64), 7007)
     assert "lower" not in steps(first, 7006)
+
+
+def test_a_guess_that_cannot_be_lowered_is_no_error(steps):
+    steps(program("x[0] = 7008;", 1), 7008)
+    nested = "".join(f"if (x[{i}]) {{ x[{i + 1}]++; " for i in range(125)) + "}" * 125
+    source = program(nested, 1).replace("k<<<", "if (!x[0]) k<<<")
+    assert steps(source, 1) == ["lower"]

@@ -33,9 +33,9 @@ class GpuKernel:
         return self._signature.globals
 
     @property
-    def pointer_count(self) -> int:
-        """With its variables. The general shapes of any kernel with as many will fit this one."""
-        return self._signature.pointer_count
+    def outline(self) -> object:
+        """Kernels that are equal in this can be lowered for each other's general shapes."""
+        return self._signature.outline
 
     def data_bytes(self, arguments: Arguments) -> int:
         """The size of the allocations that its pointers and variables name."""

@@ -20,7 +20,7 @@ class Signature:
         self.kernel, self.parameters, self.in_place, self.size = split_parameters(kernel)
         self.globals = _named_globals(kernel, module)
         self._pointers = [at for variable, at in self.parameters if is_pointer(variable.type)]
-        self.pointer_count = len(self._pointers) + len(self.globals)
+        self.outline = [p.name for p in kernel.parameters], len(self._pointers), len(self.globals)
         self._integers = [
             (at, variable.type)
             for variable, at in self.parameters

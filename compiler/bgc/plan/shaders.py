@@ -95,8 +95,8 @@ def bind(call: Call, target: Target, *, general: bool = False, draft: bool = Fal
     return BoundShader(call, target, shader, arguments, shader.bind(arguments), shape)
 
 
-def pointer_count(module: ir.Module, kernel: ir.Function) -> int:
-    return _kernel(module, kernel).lowering.pointer_count
+def outline(module: ir.Module, kernel: ir.Function) -> object:
+    return _kernel(module, kernel).lowering.outline
 
 
 def parameter_offset(launch: BoundShader, index: int) -> int | None:

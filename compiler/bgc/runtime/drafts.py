@@ -60,9 +60,9 @@ def begin(module: ir.Module, options: Options) -> None:
 
 
 def _outline(module: ir.Module, kernel: ir.Function) -> object:
-    from bgc.plan.shaders import pointer_count
+    from bgc.plan.shaders import outline  # The reference never loads what WebGPU needs.
 
-    return [each.name for each in kernel.parameters], pointer_count(module, kernel)
+    return outline(module, kernel)
 
 
 def _begin(module: ir.Module, kernel: ir.Function, draft: _Draft) -> None:
