@@ -14,6 +14,7 @@ from bgc.plan import shaders
 def launch_as(gpu_with, monkeypatch):
     """Launches `k` as a large launch on a GPU with these traits, and gives its WGSL."""
     monkeypatch.setattr(shaders, "_EXACT_THREADS", 1)
+    monkeypatch.setattr(shaders, "_BRIEF_STEPS", 0)
     monkeypatch.setattr(tuning, "_LEAST_SHORT_BLOCKS", 8)
     monkeypatch.setattr(tuning, "_LEAST_BLOCKS_FOR_NEIGHBOURS", 8)
     monkeypatch.setattr(tuning, "_LEAST_BLOCKS_FOR_INTERIOR", 1)

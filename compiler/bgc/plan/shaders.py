@@ -9,6 +9,7 @@ from typing import Any
 
 from bgc import ir
 from bgc.analysis.fingerprint import kept_across_edits
+from bgc.analysis.steps import most_steps
 from bgc.cache import Cache
 from bgc.diagnostics import CompileError, Diagnostic, KernelError
 from bgc.lowering import Arguments, Bound, Facts, GpuKernel, Shader, Shape, Target
@@ -22,6 +23,8 @@ _EXACT_THREAD_BYTES = 1 << 26  # Fewer threads may each go through much of the d
 _EXACT_SHAPES = 8
 # Launches of one size get so many shaders, and then one for any value of the integers that differ.
 _EXACT_VALUES = 3
+# They get only one if they are sure to end in far less time than another takes to build.
+_BRIEF_STEPS = 1 << 26
 
 
 @dataclass
@@ -31,7 +34,7 @@ class _Kernel:
     lowering: GpuKernel
     served: dict[tuple[Target, Shape], list[Facts]] = field(default_factory=dict)
 
-    def exact_shape(self, target: Target, arguments: Arguments) -> Shape | None:
+    def exact_shape(self, target: Target, arguments: Arguments, is_brief: bool) -> Shape | None:
         shape = self.lowering.shape(target, arguments, exact=True)
         assert shape.facts
         key = target, replace(shape, facts=shape.facts._replace(integers=(), offsets=()))
@@ -41,7 +44,11 @@ class _Kernel:
                 return replace(shape, facts=each)
         if sum(map(len, self.served.values())) >= _EXACT_SHAPES:
             return None
-        if len(earlier) >= _EXACT_VALUES:
+        if is_brief:  # Look past its own key, which the first offset of a pointer changes.
+            every = (each for (on, _), some in self.served.items() if on == target for each in some)
+            alike = [each for each in every if (each.grid, each.sizes) == (facts.grid, facts.sizes)]
+            facts = reduce(Facts.shared_with, alike, facts)
+        elif len(earlier) >= _EXACT_VALUES:
             facts = reduce(Facts.shared_with, earlier, facts)
         self.served[key] = [*earlier, facts]
         return replace(shape, facts=facts)
@@ -89,7 +96,10 @@ def bind(call: Call, target: Target, *, general: bool = False, draft: bool = Fal
     is_large = threads >= _EXACT_THREADS or (
         target.hardware and threads * kernel.lowering.data_bytes(arguments) >= _EXACT_THREAD_BYTES
     )
-    shape = kernel.exact_shape(target, arguments) if is_large and not (general or draft) else None
+    shape = None
+    if is_large and not (general or draft):
+        is_brief = target.hardware and threads * most_steps(call.kernel) <= _BRIEF_STEPS
+        shape = kernel.exact_shape(target, arguments, is_brief)
     shape = shape or replace(kernel.lowering.shape(target, arguments), draft=draft)
     shader = lower(call.module, call.kernel, target, shape)
     return BoundShader(call, target, shader, arguments, shader.bind(arguments), shape)

@@ -8,13 +8,10 @@ double. Costs are in the reference's unchecked steps.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
-from math import inf
 from typing import TYPE_CHECKING
 
 from bgc import ir
-from bgc.analysis.effects import call_graph
-from bgc.ir import walk
+from bgc.analysis.steps import most_steps
 from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.plan.call import Call
 from bgc.plan.geometry import Geometry
@@ -86,7 +83,7 @@ class Offload:
     def _expected(self, kernel: ir.Function, geometry: Geometry, arguments: object) -> float:
         """Steps. Being ready to move costs a copy of memory, which short launches are spared."""
         taken = self._taken.get((kernel, geometry, arguments))
-        return geometry.threads * _most_steps(kernel) if taken is None else taken
+        return geometry.threads * most_steps(kernel) if taken is None else taken
 
     def move(self, call: Call) -> None:
         self._moved.add(likeness(call))
@@ -99,17 +96,6 @@ class Offload:
     def _views(self, image: Image, call: Call) -> list[memoryview]:
         machine = self._memory.machine
         return [machine.view(make_pointer(n), call.sizes[n]) for n in image.reach(call)]
-
-
-@lru_cache(maxsize=64)
-def _most_steps(kernel: ir.Function) -> float:
-    """Of one thread. There is no bound if it loops, recurs or launches."""
-    most: dict[ir.Function, float] = {}
-    for function, callees in call_graph(kernel).items():
-        code = list(walk.statements(function.body or ()))
-        is_open = any(isinstance(each, ir.Loop | ir.CallIndirect | ir.Launch) for each in code)
-        most[function] = inf if is_open else 1 + len(code) + sum(most.get(f, inf) for f in callees)
-    return most[kernel]
 
 
 def _may_move(geometry: Geometry, options: Options) -> bool:
