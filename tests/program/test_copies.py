@@ -74,10 +74,10 @@ def trips(monkeypatch):
     names, request = [], Link.request
     monkeypatch.setattr(Link, "request", lambda *c: (names.append(c[1]), request(*c))[1])
 
-    def run(source):
-        run_cuda(source, "wgpu", check=False)
+    def run(source, check=False):
+        run_cuda(source, "wgpu", check=check)
         names.clear()
-        return run_cuda(source, "wgpu", check=False), len(names)
+        return run_cuda(source, "wgpu", check=check), len(names)
 
     return run
 
@@ -114,3 +114,16 @@ def test_a_small_result_comes_back_with_the_wait(trips, read):
     }""".replace("READ", read)
     (few, before), (more, after) = (trips(source.replace("TURNS", n)) for n in ("10", "20"))
     assert (few, more, after - before) == ("55", "210", 10)
+
+
+@pytest.mark.parametrize(("clock", "each"), [("", 1), ("clock();", 2)])
+def test_large_inputs_of_a_check_come_with_the_wait_unless_it_may_be_timed(trips, clock, each):
+    source = """__global__ void k(int *table, int turn) { table[9] += turn; }
+    int main() {
+        int *table, last; cudaMalloc(&table, 1 << 16); cudaMemset(table, 0, 1 << 16); CLOCK
+        for (int i = 1; i <= TURNS; i++) k<<<1, 1>>>(table, i);
+        cudaMemcpy(&last, table + 9, 4, cudaMemcpyDeviceToHost);
+        printf("%d", last);
+    }""".replace("CLOCK", clock)
+    (few, before), (more, after) = (trips(source.replace("TURNS", n), True) for n in ("10", "20"))
+    assert (few, more, after - before) == ("55", "210", 10 * each)

@@ -40,10 +40,12 @@ class Checks:
         memory: Memory,
         reference: on_cpu.Reference,
         synchronize: Callable[[Iterable[int]], None],
+        may_be_timed: bool,
     ) -> None:
         self._memory = memory
         self._reference = reference
         self._synchronize = synchronize
+        self._may_be_timed = may_be_timed
         self._verdicts = Verdicts(beside_gpu=True)
         self._spent: Counter[object] = Counter()
         self._proved: WeakKeyDictionary[ir.Function, set[Geometry]] = WeakKeyDictionary()
@@ -73,9 +75,9 @@ class Checks:
         return outcome
 
     def await_inputs(self, numbers: Collection[int]) -> None:
-        """Comes before they are fetched as overhead. Small ones come with the wait."""
+        """Precedes their fetch as overhead. A wait that may be timed brings only small ones."""
         is_small = self._memory.bytes_only_on_gpu(numbers) <= BYTES_WITH_A_WAIT
-        self._synchronize(numbers if is_small else ())
+        self._synchronize(numbers if is_small or not self._may_be_timed else ())
 
     def fetch_unbound(self, image: Image, launch: Launch, bound: Collection[int]) -> None:
         """A shader leaves out loads whose values go unused, but the reference checks them."""

@@ -61,7 +61,7 @@ class Launcher:
         self._on_output = on_output
         self._on_finding = on_finding
         self._reference = on_cpu.Reference()
-        self.checks = Checks(self.memory, self._reference, self.synchronize)
+        self.checks = Checks(self.memory, self._reference, self.synchronize, may_be_timed)
         self.offload = Offload(self.memory)
         self._runner: GpuRunner | None = None
 
