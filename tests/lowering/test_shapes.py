@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-import bgc
 from bgc.plan import shaders
-from bgc.program import Streams, run_program
+from support.programs import run_with_shaders
 
 STEP = """__global__ void run(int *out, int n, int step) {
     int i = threadIdx.x;
@@ -64,8 +63,7 @@ def test_brief_chunks_share_a_shader_after_the_first(
     gpu_with(hardware=hardware, full_barriers=False)
     monkeypatch.setattr(shaders, "_BRIEF_STEPS", brief_steps)
     source = CHUNKS.replace("GUARD", guard) + f"// {hardware} {brief_steps}"
-    module, printed = bgc.compile(source, backend="wgpu"), bytearray()
-    result = run_program(module.ir, module.options, ["a"], Streams(printed.extend, len))
-    shapes = {each.bound.shape for each in result.launches}
-    assert int(printed) == 7 << 14
+    right, launches = run_with_shaders(source)
+    shapes = {each.shape for each in launches}
+    assert right == 7 << 14
     assert len(shapes) == count and all(shape.facts for shape in shapes)

@@ -4,17 +4,10 @@ from unittest.mock import Mock
 
 import pytest
 
-import bgc
 from bgc.gpu.session import Gpu
 from bgc.lowering import GpuKernel
-from bgc.program import Streams, run_program
 from bgc.runtime import Device, lengths
-
-
-def run(source, **options):
-    module, printed = bgc.compile(source, backend="wgpu", **options), bytearray()
-    result = run_program(module.ir, module.options, ["a"], Streams(printed.extend, len))
-    return int(printed), [each.bound for each in result.launches]
+from support.programs import run_with_shaders
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +33,7 @@ int main() {
 
 def tuned_launches(turns, clock="", **options):
     source = SCALING.replace("TURNS", ", ".join(map(str, turns))).replace("CLOCK", clock)
-    last, launches = run(source, **options)
+    last, launches = run_with_shaders(source, **options)
     assert last == 16383 * (3 ** sum(turns) // 2) % 2**32
     return [each.shape.facts is not None for each in launches]
 
@@ -94,7 +87,7 @@ def test_few_threads_are_long_in_fewer_steps(monkeypatch):
     body = "int s = 0; for (int i = 0; i < 32768 / blockDim.x; i++) s += x[i & 7] > 0; "
     body += "__syncthreads(); atomicAdd(x, s);"
     for block, is_draft in (1024, True), (1, False):
-        last, (launch,) = run(program(body, block))
+        last, (launch,) = run_with_shaders(program(body, block))
         assert (last, launch.shape.draft) == (4097, is_draft)
 
 
@@ -105,10 +98,10 @@ def test_a_draft_hides_the_count_of_its_loops(counter, first):
         for ({counter} i = {first}; i < 9; i++) s += a[i + 3] * i;
         x[0] = s;"""
     source, expected = program(body, 1), sum(i * i for i in range(first, 9))
-    last, (launch,) = run(source)
+    last, (launch,) = run_with_shaders(source)
     loops = [line for line in launch.shader.source.splitlines() if "for (" in line]
     assert (last, ["params.zero" in line for line in loops]) == (expected, [True, True])
-    last, (launch,) = run(source, check=False)
+    last, (launch,) = run_with_shaders(source, check=False)
     assert last == expected and "for (" not in launch.shader.source
 
 
@@ -116,8 +109,8 @@ def test_a_draft_unrolls_a_loop_in_which_lanes_meet():
     body = """int s = threadIdx.x;
         if (s < 32) for (int d = 16; d; d >>= 1) s += __shfl_down_sync(~0u, s, d);
         if (threadIdx.x == 0) x[0] = s;"""
-    last, (draft,) = run(program(body, 64))
-    _, (whole,) = run(program(body, 64), check=False)
+    last, (draft,) = run_with_shaders(program(body, 64))
+    _, (whole,) = run_with_shaders(program(body, 64), check=False)
     assert (last, draft.shape.draft) == (496, True)
     assert draft.shader.source == whole.shader.source
 
@@ -141,7 +134,7 @@ def steps(monkeypatch):
 
     def of(source, expected):
         record.reset_mock()
-        assert run(source)[0] == expected
+        assert run_with_shaders(source)[0] == expected
         return [name for name, _, _ in record.mock_calls]
 
     return of

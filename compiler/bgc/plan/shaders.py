@@ -34,7 +34,7 @@ class _Kernel:
     lowering: GpuKernel
     served: dict[tuple[Target, Shape], list[Facts]] = field(default_factory=dict)
 
-    def exact_shape(self, target: Target, arguments: Arguments, is_brief: bool) -> Shape | None:
+    def exact_shape(self, target: Target, arguments: Arguments, call: Call) -> Shape | None:
         shape = self.lowering.shape(target, arguments, exact=True)
         assert shape.facts
         key = target, replace(shape, facts=shape.facts._replace(integers=(), offsets=()))
@@ -44,7 +44,8 @@ class _Kernel:
                 return replace(shape, facts=each)
         if sum(map(len, self.served.values())) >= _EXACT_SHAPES:
             return None
-        if is_brief:  # Look past its own key, which the first offset of a pointer changes.
+        if target.hardware and call.geometry.threads * most_steps(call.kernel) <= _BRIEF_STEPS:
+            # Look past its own key, which the first offset of a pointer changes.
             every = (each for (on, _), some in self.served.items() if on == target for each in some)
             alike = [each for each in every if (each.grid, each.sizes) == (facts.grid, facts.sizes)]
             facts = reduce(Facts.shared_with, alike, facts)
@@ -96,10 +97,8 @@ def bind(call: Call, target: Target, *, general: bool = False, draft: bool = Fal
     is_large = threads >= _EXACT_THREADS or (
         target.hardware and threads * kernel.lowering.data_bytes(arguments) >= _EXACT_THREAD_BYTES
     )
-    shape = None
-    if is_large and not (general or draft):
-        is_brief = target.hardware and threads * most_steps(call.kernel) <= _BRIEF_STEPS
-        shape = kernel.exact_shape(target, arguments, is_brief)
+    is_exact = is_large and not (general or draft)
+    shape = kernel.exact_shape(target, arguments, call) if is_exact else None
     shape = shape or replace(kernel.lowering.shape(target, arguments), draft=draft)
     shader = lower(call.module, call.kernel, target, shape)
     return BoundShader(call, target, shader, arguments, shader.bind(arguments), shape)

@@ -76,8 +76,10 @@ class Checks:
 
     def await_inputs(self, numbers: Collection[int]) -> None:
         """Precedes their fetch as overhead. A wait that may be timed brings only small ones."""
-        is_small = self._memory.bytes_only_on_gpu(numbers) <= BYTES_WITH_A_WAIT
-        self._synchronize(numbers if is_small or not self._may_be_timed else ())
+        would_show = (
+            self._may_be_timed and self._memory.bytes_only_on_gpu(numbers) > BYTES_WITH_A_WAIT
+        )
+        self._synchronize(() if would_show else numbers)
 
     def fetch_unbound(self, image: Image, launch: Launch, bound: Collection[int]) -> None:
         """A shader leaves out loads whose values go unused, but the reference checks them."""
