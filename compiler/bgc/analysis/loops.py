@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from bgc import ir
 from bgc.analysis.effects import is_register, written_variable
 from bgc.analysis.jumps import jumps_to
+from bgc.ir.limits import WARP_SIZE
 from bgc.ir.walk import bodies, descendants, statements
 
 
@@ -57,6 +59,48 @@ def steering(loop: ir.Loop, addressed: set[ir.Variable]) -> ir.Body:
     if not course or len(course) != sum(changes[each] for each in needed):
         return ()
     return course + last
+
+
+class Strided(NamedTuple):
+    """`while (counter < end) { turn; counter += stride; }`"""
+
+    loop: ir.Loop
+    counter: ir.Variable
+    end: ir.Expr
+    stride: ir.Expr
+    turn: ir.Body
+
+
+def strided(loop: ir.Loop) -> Strided | None:
+    """If its counter may leap, as that of a grid-stride loop does."""
+    match loop.condition, loop.body + loop.step:
+        case ir.Binary(_, _, "<", tested, end), (
+            *turn,
+            ir.Store(_, ir.Var(ir.IntType(bits=32 | 64) as type_, _, counter), value, False),
+        ):
+            total = _unconverted(value, type_)
+        case _:
+            return None
+    if not (isinstance(total, ir.Binary) and total.op == "+"):
+        return None
+    if isinstance(total.right, ir.Const) and total.right.value < WARP_SIZE:
+        return None
+    match _unconverted(tested, type_), _unconverted(total.left, type_):
+        case ir.Load(_, _, ir.Var(_, _, one), False), ir.Load(_, _, ir.Var(_, _, other), False) if (
+            one is other is counter
+        ):
+            return Strided(loop, counter, end, total.right, tuple(turn))
+    return None
+
+
+def _unconverted(value: ir.Expr, least: ir.IntType) -> ir.Expr:
+    """Without the conversions between integers that are no narrower than `least`."""
+    while isinstance(value, ir.Convert) and all(
+        isinstance(each, ir.IntType) and each.bits >= least.bits
+        for each in (value.type, value.operand.type)
+    ):
+        value = value.operand
+    return value
 
 
 def has_loop(body: ir.Body) -> bool:

@@ -32,18 +32,18 @@ _EARLY_KERNELS, _EARLY_NODES = 4, 5000  # They bound what is lost on kernels tha
 
 
 def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
+    known = job.arrays_are_apart, job.any_order
+
     def for_blocks() -> CompiledKernel | None:
         from bgc.reference.blockwise import for_whole_block
         from bgc.reference.writer.blockwise import compile_blockwise
 
-        whole = for_whole_block(rounding_for(module)(job.kernel), job.block, job.arrays_are_apart)
+        whole = for_whole_block(rounding_for(module)(job.kernel), job.block, *known)
         return whole and compile_blockwise(module, whole, job.shared_bytes)
 
     compiled: CompiledKernel | None = None
     if mode is Mode.PLAIN and repays_blockwise(job):
-        compiled = _kept(
-            module, job.kernel, (job.block, job.shared_bytes, job.arrays_are_apart), for_blocks
-        )
+        compiled = _kept(module, job.kernel, (job.block, job.shared_bytes, *known), for_blocks)
     return compiled or _for_threads(module, job.kernel, mode)
 
 

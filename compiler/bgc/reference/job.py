@@ -27,6 +27,7 @@ class Job(NamedTuple):
     race_free: frozenset[int | ir.Variable | ir.Space] = frozenset()
     is_long: bool = False  # Its first blocks or earlier runs show that it will take many steps.
     is_repeat: bool = False  # It is made often, and is known to set no bytes that are not set.
+    any_order: bool = False  # It is proved to have no race, and may gain from another order.
 
     @property
     def block_count(self) -> int:

@@ -80,6 +80,8 @@ class Reference:
         race_free = self.races.spared(call) if check else frozenset()
         job = job_of(call)._replace(race_free=race_free, is_repeat=is_repeat)
         is_free = not is_repeat and launch.options.max_steps is None  # To choose how it runs.
+        if launch.options.max_steps is None and self.races.allows_any_order(call, check):
+            job = job._replace(any_order=True)
         # As many steps are taken to be yet to come as there have been.
         if is_free and not check and 2 * self._unchecked_steps[likeness(call)] >= LONG_STEPS:
             job = job._replace(is_long=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bgc import ir
 from bgc.analysis.effects import call_graph
 from bgc.analysis.fingerprint import Move, fingerprint
-from bgc.analysis.loops import has_loop
+from bgc.analysis.loops import has_loop, outermost_loops, strided
 from bgc.ir.pointers import split_pointer
 from bgc.overhead import as_overhead
 from bgc.plan.call import Call
@@ -56,6 +56,14 @@ class RaceProofs:
         """Whether it has been proved that the launch has no race at all."""
         proof = self._proofs.get(_all_that_matters(call, self._left_open(call.kernel)))
         return proof is not None and proof.is_all
+
+    def allows_any_order(self, call: Call, is_checked: bool) -> bool:
+        """Only for a kernel that may gain from that. A check has asked for its proof already."""
+        if not _has_strided_loop(call.kernel):
+            return False
+        if not is_checked:
+            self.spared(call)
+        return self.is_ruled_out(call)
 
     def _left_open(self, kernel: ir.Function) -> Collection[ir.Variable]:
         """Once a kernel has needed a few proofs, each is made to serve more of its launches."""
@@ -107,6 +115,12 @@ def _likely_work(call: Call) -> int:
 @lru_cache(maxsize=64)
 def _has_loop(kernel: ir.Function) -> bool:
     return any(has_loop(function.body or ()) for function in call_graph(kernel))
+
+
+@lru_cache(maxsize=64)
+def _has_strided_loop(kernel: ir.Function) -> bool:
+    loops = (loop for each in call_graph(kernel) for loop in outermost_loops(each.body or ()))
+    return any(map(strided, loops))
 
 
 def _all_that_matters(call: Call, unknown: Collection[ir.Variable]) -> object:

@@ -7,27 +7,14 @@ them go through the threads separately, which shows only if one writes what the 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from bgc import ir
-from bgc.analysis.effects import has_effect
 from bgc.ir import walk
 from bgc.reference.blockwise.ranks import picks_first_thread
 from bgc.reference.blockwise.stages import EachThread, EachWarp
-from bgc.reference.writes import WRITING_EFFECTS, Pointers, Targets
+from bgc.reference.blockwise.uses import Use, Uses
 
-
-class _Argument(NamedTuple):
-    parameter: ir.Variable
-
-
-class _Use(NamedTuple):
-    memory: object  # None may be any.
-    writes: bool
-
-
-_Uses = frozenset[_Use]
+_Uses = frozenset[Use]
 
 
 def keeps_order(staged: ir.Function, apart: bool) -> bool:
@@ -41,8 +28,7 @@ class _Follower:
 
     def __init__(self, staged: ir.Function, apart: bool) -> None:
         self.reordered = False
-        self._apart = apart
-        self._pointers = Pointers(staged)
+        self._uses = Uses(staged, apart)
         self._jumps: dict[ir.Label, _Uses] = defaultdict(frozenset)
 
     def follow(self, body: ir.Body, earlier: _Uses) -> _Uses:
@@ -57,9 +43,10 @@ class _Follower:
             case ir.Block(_, EachThread() | EachWarp() as label, body):
                 if isinstance(label, EachWarp):
                     self.follow(body, frozenset())
-                uses = frozenset(self._uses(body))
-                self.reordered |= any(_conflict(one, other) for one in uses for other in earlier)
-                return earlier.union(self._uses(_without_first_thread(body)))
+                uses = frozenset(self._uses.of(walk.descendants(*body)))
+                self.reordered |= any(one.conflicts(other) for one in uses for other in earlier)
+                later = walk.descendants(*_without_first_thread(body))
+                return earlier.union(self._uses.of(later))
             case ir.Block(_, label, body):
                 return self.follow(body, earlier) | self._jumps[label]
             case ir.Break(_, label) | ir.Continue(_, label):
@@ -75,21 +62,6 @@ class _Follower:
                 return frozenset().union(*(self.follow(b, earlier) for b in walk.bodies(statement)))
         return earlier
 
-    def _uses(self, body: ir.Body) -> Iterator[_Use]:
-        for node in walk.descendants(*body):
-            targets: Targets = set()
-            if isinstance(node, ir.Load | ir.Store):
-                targets = self._pointers.holding(node.place)
-            elif has_effect(node, ir.Effect.ATOMIC):
-                targets = self._pointers.targets(node.arguments[0])
-            elif isinstance(node, ir.Launch) or (
-                isinstance(node, ir.Perform) and node.builtin.effect in WRITING_EFFECTS
-            ):
-                targets = {None}
-            yield from (
-                _Use(_memory(each, self._apart), not isinstance(node, ir.Load)) for each in targets
-            )
-
 
 def _without_first_thread(body: ir.Body) -> ir.Body:
     """What only that one does comes before the next stage in either order."""
@@ -99,18 +71,3 @@ def _without_first_thread(body: ir.Body) -> ir.Body:
         else walk.map_bodies(each, _without_first_thread)
         for each in body
     )
-
-
-def _memory(target: ir.Variable | None, apart: bool) -> object:
-    """Arguments may point into globals, and unless they are `apart`, into each other's arrays."""
-    if target is None or target.space is ir.Space.SHARED:
-        return target
-    if target.space is ir.Space.LOCAL and apart:
-        return _Argument(target)
-    return target.space if target.space is ir.Space.DYNAMIC_SHARED else ir.Space.DEVICE
-
-
-def _conflict(one: _Use, other: _Use) -> bool:
-    pair = one.memory, other.memory
-    in_global = ir.Space.DEVICE in pair and any(isinstance(each, _Argument) for each in pair)
-    return (one.writes or other.writes) and (None in pair or pair[0] == pair[1] or in_global)
