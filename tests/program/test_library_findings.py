@@ -22,6 +22,7 @@ int main() {
     float *p, host[8]; cudaMalloc(&p, 32);"""
 THRUST = """#include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
+#define SORT(p) ::thrust::sort(p, p + 8)
 int main() {
     thrust::device_vector<int> all(8, 1), half(4), zeros(8);
     int *p; cudaMalloc(&p, 32);"""
@@ -127,7 +128,7 @@ MISTAKES = {
         THRUST,
         "thrust::copy_if(all.begin(), all.end(), half.begin(), thrust::negate<int>())",
         "out-of-bounds",
-        "`thrust::copy_if` writes outside the device memory from line 4",
+        "`thrust::copy_if` writes outside the device memory from line 5",
         "nor grows",
     ),
     "an unset range": (
@@ -151,6 +152,7 @@ MISTAKES = {
         "`thrust::sort` uses",
         "device_pointer_cast",
     ),
+    "a qualified name in a macro": (THRUST, "SORT(p)", "device-pointer", "`thrust::sort`", "wrap"),
 }
 
 

@@ -276,7 +276,7 @@ def test_a_capture_ends_with_its_stream():
 @pytest.mark.parametrize(("row", "code"), [("pitch", "out-of-bounds"), ("10", "uninitialized")])
 def test_a_wrong_step_between_rows_is_told_of_the_pitch(row, code):
     kernel = f"__global__ void k(int *x, size_t pitch) {{ x[threadIdx.x * {row}] *= 2; }}"
-    body = """int *x; size_t pitch; cudaMallocPitch(&x, &pitch, 40, 2);
+    body = """int *x; size_t pitch; ::cudaMallocPitch(&x, &pitch, 40, 2);
         cudaMemset2D(x, pitch, 0, 40, 2); k<<<1, 2>>>(x, pitch);"""
     [finding] = run(body, before=kernel)[0].findings
     assert (finding.code, "y * pitch" in finding.hint) == (code, True)

@@ -275,9 +275,32 @@ def test_the_device_only_reads_memory_that_is_registered_as_read_only():
     check("", "int host[4] = {}, *device; cudaMalloc(&device, 16);", cases)
 
 
-def test_a_call_in_a_macro_is_named_by_its_function():
-    before = "#include <cublas_v2.h>\n#define SCALE(h) cublasSscal(h, 1, &one, c, 1)"
-    check(before, CUBLAS, [("SCALE(0)", 1, "`cublasSscal` failed")])
+def test_a_call_is_named_by_its_function_however_it_is_written():
+    before = """#include <cublas_v2.h>
+    #define SCALE(h) cublasSscal(h, 1, &one, c, 1)
+    #define SCALE_V2(h) cublasSscal_v2(h, 1, &one, c, 1)
+    #define cudaGrab(p) ::cudaMalloc(&p, 1ull << 50)
+    #define cudaTry(call) (call)
+    #define MAKE(how) cudaStreamCreate##how(&s, 64)
+    #define gpuSetDevice cudaSetDevice
+    __global__ void k() {}"""
+    setup = f"""{CUBLAS} cublasHandle_t other; cublasCreate_v2(&other);
+        auto destroy = cudaMemPoolDestroy; cudaMemPool_t p; cudaDeviceGetDefaultMemPool(&p, 0);"""
+    cases = [
+        ("SCALE(0)", 1, "`cublasSscal` failed"),
+        ("SCALE_V2(0)", 1, "`cublasSscal` failed"),
+        ("cublasSscal_v2(0, 1, &one, c, 1)", 1, "`cublasSscal_v2` failed"),
+        ("cudaGrab(a)", 2, "`cudaMalloc` failed"),
+        ("cudaTry(cudaSetDevice (4))", 101, "`cudaSetDevice` failed"),
+        ("::cudaStreamCreateWithFlags(&s, 64)", 1, "`cudaStreamCreateWithFlags` failed"),
+        ("::cudaMemPrefetchAsync(host, 4, 0)", 1, "`cudaMemPrefetchAsync` failed"),
+        ("MAKE(WithFlags)", 1, "this call failed in `cudaStreamCreateWithPriority` with"),
+        ("gpuSetDevice(4)", 101, "this call failed in `cudaSetDevice` with"),
+        ("(*destroy)(p)", 1, "this call failed with"),
+        ("k<<<1, 1, 0, cudaStream_t(77)>>>(), cudaGetLastError()", 400, "`k` failed"),
+        ("cudaFree(other)", 1, "must be freed with `cublasDestroy`"),
+    ]
+    check(before, setup, cases)
 
 
 def test_checks_that_wait_for_a_headers_guard_are_defined():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections import deque
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -10,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
+from bgc.diagnostics.calls import called_name
 from bgc.diagnostics.codes import program as codes
 from bgc.diagnostics.codes.runtime import INVALID_SHARED_MEMORY
 from bgc.overhead import overhead_seconds
@@ -30,12 +32,13 @@ from bgc.program.settings import Settings
 from bgc.program.status import CudaError, Status
 from bgc.program.unawaited import UnawaitedWork
 from bgc.runtime import Device, Options
-from bgc.runtime.libraries import name_launch, spelt_at
+from bgc.runtime.libraries import LIBRARIES, name_launch
 from bgc.wasm import Fault, LaunchRequest, Loaded
 
 # CUDA overwrites the oldest output when its buffer is full. Here it is shown early.
 _PRINTF_BUFFER_BYTES = 1 << 20
 _CLOCKS = ("cudaEventElapsedTime", "__bgc_nanoseconds")
+_PUBLIC_CALLS = "|".join([r"cuda[A-Z]\w*", *(each.functions for each in LIBRARIES)])
 
 # What CUDA returns after a kernel stops. Any other stop, such as a deadlock, ends the program.
 _STOPS = {
@@ -111,11 +114,7 @@ class Gpu:
         return Status.cudaSuccess
 
     def explain(self, name: str, span: Span, status: str, reason: str, hint: str = "") -> None:
-        # The user may have called a function of a header, which called this one.
-        if name.startswith("__bgc"):
-            name = span.text.partition("(")[0].strip()
-        name = spelt_at(span, r"(cuda|cublas|curand)\w+") or name
-        message = f"`{name}` failed with {status}: {reason}"
+        message = f"{_what_failed(name, span)} with {status}: {reason}"
         self._findings.add(codes.CUDA_ERROR.warning(span, message, hint))
 
     def on_launch(self, request: LaunchRequest) -> None:
@@ -257,6 +256,15 @@ class Gpu:
 def unknown_handle(what: str) -> CudaError:
     reason = f"the {what} was never created, or has been destroyed, perhaps by `cudaDeviceReset`"
     return CudaError(Status.cudaErrorInvalidResourceHandle, reason)
+
+
+def _what_failed(name: str, call: Span) -> str:
+    """`name` is a kernel's, or that of a function which the user's call may only lead to."""
+    if spelt := called_name(call, _PUBLIC_CALLS):
+        return f"`{spelt}` failed"
+    if re.fullmatch(_PUBLIC_CALLS, name):
+        return f"this call failed in `{name}`"
+    return "this call failed" if name.startswith("__bgc") else f"`{name}` failed"
 
 
 def _as_warning(refusal: Diagnostic, launch: LaunchRequest) -> Diagnostic:

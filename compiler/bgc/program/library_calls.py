@@ -6,10 +6,11 @@ import struct
 from dataclasses import replace
 
 from bgc.diagnostics import Diagnostic
+from bgc.diagnostics.calls import called_name
 from bgc.diagnostics.codes import execution as codes
 from bgc.ir.pointers import split_pointer
 from bgc.program.process import Process
-from bgc.runtime.libraries import LIBRARIES, spelt_at
+from bgc.runtime.libraries import LIBRARIES
 from bgc.wasm.findings import Finding
 
 _SCALARS = "__bgc_scalars"  # Of `include/bgc/library_errors.h`.
@@ -19,7 +20,7 @@ def for_caller(fault: Diagnostic, process: Process) -> Diagnostic:
     """Any other fault comes back as it is."""
     if fault.code != codes.DEVICE_POINTER.name or not isinstance(fault, Finding):
         return fault
-    library = next((each for each in LIBRARIES if spelt_at(fault.span, each.functions)), None)
+    library = next((each for each in LIBRARIES if called_name(fault.span, each.functions)), None)
     # In `thrust::raw_pointer_cast(p)[0]` the access is the user's own.
     if library is None or fault.span.text.endswith("]"):
         return fault

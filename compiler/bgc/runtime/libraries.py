@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from bgc import ir
 from bgc.diagnostics import Span
+from bgc.diagnostics.calls import called_name
 from bgc.wasm import LaunchRequest
 
 
@@ -22,7 +22,7 @@ class Library(NamedTuple):
 
     def called_at(self, call: Span) -> str:
         """The function, ready for a message. An operator or a function pointer names none."""
-        function = spelt_at(call, self.functions)
+        function = called_name(call, self.functions)
         return f"`{function}`" if function else f"this use of {self.name}"
 
 
@@ -57,7 +57,7 @@ CURAND = Library(
 THRUST = Library(
     "Thrust",
     "bgc/thrust/",
-    r"thrust::\w+",
+    r"thrust::.+",
     waits=True,
     hints={
         "out-of-bounds": "an algorithm neither checks nor grows a range: give each input and "
@@ -84,11 +84,3 @@ def name_launch(launch: LaunchRequest) -> str:
     """The user's kernel, or the library's function that the user called."""
     library = library_of(launch.kernel)
     return library.called_at(launch.span) if library else f"`{launch.kernel.name}`"
-
-
-def spelt_at(call: Span, pattern: str) -> str:
-    """The name that a call begins with, also in the body of the user's macro, if it fits."""
-    for span in (call, call.spelling):
-        if span and not span.file.library and (found := re.match(pattern, span.text)):
-            return found[0]
-    return ""

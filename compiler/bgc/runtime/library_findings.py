@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from bgc.diagnostics import Diagnostic, Label
+from bgc.diagnostics.calls import called_name
 from bgc.diagnostics.codes import execution as codes
 from bgc.ir.pointers import split_pointer
 from bgc.plan.call import Call
 from bgc.runtime.image import job_of
-from bgc.runtime.libraries import THRUST, Library, library_of, spelt_at
+from bgc.runtime.libraries import THRUST, Library, library_of
 from bgc.wasm import Machine
 from bgc.wasm.explain import counted, name_allocation
 from bgc.wasm.findings import Finding
@@ -50,7 +51,7 @@ _MESSAGES = {
 
 def for_caller(finding: Diagnostic, call: Call, machine: Machine) -> Diagnostic:
     """Any other finding comes back as it is."""
-    if finding.code == codes.MISALIGNED.name and spelt_at(finding.span, r"surf[123]D\w+"):
+    if finding.code == codes.MISALIGNED.name and called_name(finding.span, r"surf[123]D\w+"):
         return replace(finding, hint="a surface's x counts bytes: pass `x * sizeof(type)`")
     library = library_of(call.kernel)
     is_fault = finding.code in _MESSAGES or finding.severity == "error"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Diagnostic, Span
+from bgc.diagnostics.calls import called_name
 from bgc.wasm.layout import Kind
 
 KINDS = {
@@ -31,7 +32,7 @@ class Allocation(NamedTuple):
 
     @property
     def is_pitched(self) -> bool:
-        return self.span.text.partition("(")[0].strip() in ("cudaMallocPitch", "cudaMalloc3D")
+        return called_name(self.span) in ("cudaMallocPitch", "cudaMalloc3D")
 
 
 class Site(NamedTuple):

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from bgc.diagnostics import Diagnostic
+from bgc.diagnostics.calls import called_name
 from bgc.diagnostics.codes import execution as checks
 from bgc.program.cuda.calls import cuda_call, give, invalid_value, require_flags
 from bgc.program.host_memory import describe, range_problem
 from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
-from bgc.runtime.libraries import spelt_at
 from bgc.wasm import Kind
 
 _MEMORY_TYPES = {Kind.PINNED: 1, Kind.DEVICE: 2, Kind.CONSTANT: 2, Kind.MANAGED: 3}
@@ -26,6 +26,7 @@ _DESTROYED_BY = {
     "cudaMallocArray": "cudaFreeArray",
     "cudaMalloc3DArray": "cudaFreeArray",
     "cublasCreate": "cublasDestroy",
+    "cublasCreate_v2": "cublasDestroy",
     "curandCreateGenerator": "curandDestroyGenerator",
     "curandCreateGeneratorHost": "curandDestroyGenerator",
 }
@@ -113,7 +114,7 @@ def _bad_free(process: Process, pointer: int) -> Diagnostic:
     assert allocation is not None
     if allocation.variable or allocation.kind not in _FREED_BY:
         message = f"{describe(allocation)} is a variable, which needs no freeing"
-    elif (maker := spelt_at(allocation.span, r"cu\w+")) in _DESTROYED_BY:
+    elif (maker := called_name(allocation.span)) in _DESTROYED_BY:
         message = f"what `{maker}` makes must be freed with `{_DESTROYED_BY[maker]}`"
     elif offset := pointer - allocation.pointer:
         message = f"the pointer is {offset:,} bytes past the start of {describe(allocation)}"
