@@ -282,6 +282,12 @@ def test_a_wrong_step_between_rows_is_told_of_the_pitch(row, code):
     assert (finding.code, "y * pitch" in finding.hint) == (code, True)
 
 
+def test_pitched_memory_that_was_never_set_is_told_to_be_set():
+    body = "int *x; size_t pitch; cudaMallocPitch(&x, &pitch, 40, 2); k<<<1, 1>>>(x);"
+    [finding] = run(body, before="__global__ void k(int *x) { x[0]++; }")[0].findings
+    assert (finding.code, "set it with cudaMemset2D" in finding.hint) == ("uninitialized", True)
+
+
 def test_a_stream_in_third_place_is_told_to_come_fourth():
     with pytest.raises(bgc.CompileError, match="a stream comes fourth"):
         run("cudaStream_t s = 0; k<<<1, 1, s>>>();", before="__global__ void k() {}")

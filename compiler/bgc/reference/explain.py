@@ -58,7 +58,10 @@ def _unset_hint(allocation: Allocation, set_bytes: int) -> str:
     if allocation.kind is Kind.LOCAL:
         return "locals do not start as zeros: add `= {}` to the declaration"
     if allocation.is_pitched:
-        return f"it is not cleared, and its rows are padded: {ROW_BY_PITCH}"
+        return (
+            "it is not cleared: set it with cudaMemset2D or cudaMemcpy2D, whose widths count in "
+            f"bytes; its rows are padded, so {ROW_BY_PITCH}"
+        )
     if set_bytes:
         return (
             f"only the first {set_bytes:,} of its {allocation.size:,} bytes are set: cudaMemcpy "
