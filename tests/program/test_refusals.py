@@ -170,6 +170,20 @@ def test_settings_that_bind_later_launches_and_launches_that_bind_settings():
     check(before, setup, cases)
 
 
+def test_a_launch_by_a_graph_binds_the_limits_too():
+    before = """__global__ void takes() { free(malloc(1)); printf(""); }"""
+    setup = """cudaStream_t s; cudaGraph_t g; cudaGraphExec_t x; cudaStreamCreate(&s);
+        cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal), takes<<<1, 1, 0, s>>>();
+        cudaStreamEndCapture(s, &g);"""
+    heap = "cudaDeviceSetLimit(cudaLimitMallocHeapSize, 5 << 20)"
+    cases = [
+        (heap, 0, ""),
+        (f"cudaGraphInstantiate(&x, g), cudaGraphLaunch(x, s), {heap}", 1, "`takes`"),
+        ("cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 2 << 20)", 1, "`takes`"),
+    ]
+    check(before, setup, cases)
+
+
 def test_graph_nodes():
     setup = """cudaGraph_t g, h; cudaGraphNode_t n, two[2], all[3]; cudaGraphExec_t x; char *d;
         cudaGraphCreate(&g, 0), cudaGraphCreate(&h, 0), cudaMalloc(&d, 8); size_t count = 3;

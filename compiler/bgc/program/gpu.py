@@ -140,8 +140,6 @@ class Gpu:
         step = KernelStep(self, request)
         if node := self.enqueue(request.stream, NodeType.KERNEL, step, may_wait=False):
             node.launch = request
-        else:
-            self.settings.launched[request.kernel] = None
 
     def _require_allowed_shared(self, request: LaunchRequest) -> None:
         asked = request.shared_bytes
@@ -154,6 +152,8 @@ class Gpu:
 
     def run_kernels(self, requests: Sequence[LaunchRequest], in_graph: bool = False) -> None:
         """Those that follow each other in a graph may become one plan."""
+        for request in requests:
+            self.settings.launched[request.kernel] = None
         if in_graph and self.device.replay(self._loaded, requests):
             return
         for request in requests:
