@@ -289,6 +289,17 @@ def test_the_device_only_reads_memory_that_is_registered_as_read_only():
     check("", "int host[4] = {}, *device; cudaMalloc(&device, 16);", cases)
 
 
+def test_a_reset_ends_registrations():
+    back = "cudaMalloc(&device, 16), cudaMemcpy(host, device, 16, cudaMemcpyDeviceToHost)"
+    cases = [
+        ("cudaHostRegister(host, 16, cudaHostRegisterReadOnly), cudaDeviceReset()", 0, ""),
+        (back, 0, ""),
+        ("cudaHostUnregister(host)", 713, "not registered"),
+        ("cudaHostRegister(host, 16, 0)", 0, ""),
+    ]
+    check("", "int host[4] = {}, *device;", cases)
+
+
 def test_a_call_is_named_by_its_function_however_it_is_written():
     before = """#include <cublas_v2.h>
     #define SCALE(h) cublasSscal(h, 1, &one, c, 1)

@@ -92,8 +92,6 @@ class Gpu:
         self.graph_steps: deque[Step] = deque()  # What is left of the graph that is running.
         self._new_handles = itertools.count(0x100, 0x10)
         self.allocations: set[int] = set()
-        self.registered: dict[int, int] = {}  # The size at each pointer.
-        self.read_only: set[int] = set()  # Those of them that the device must not write.
         self.lost_in_reset: set[int] = set()
         self.symbols_with_known_address: set[int] = set()
         self.settings = Settings()

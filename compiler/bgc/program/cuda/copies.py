@@ -108,8 +108,8 @@ def _returns_at_once(process: Process, to: Rows, source: Rows) -> bool:
 
 
 def _require_writable(process: Process, to: Rows, source: Rows) -> None:
-    gpu = process.gpu
-    if any(to.overlaps(start, gpu.registered[start]) for start in gpu.read_only):
+    settings = process.gpu.settings
+    if any(to.overlaps(start, settings.registered[start]) for start in settings.read_only):
         origin = process.machine.allocation(source.pointer)
         if origin and not origin.kind.on_host:
             hint = "leave out `cudaHostRegisterReadOnly`, which says that the device only reads it"
@@ -130,7 +130,7 @@ def _copy(process: Process, to: Rows, source: Rows, kind: int, stream: int | Non
         _require_pitch(rows, role)
         if not _check(process, rows, role, name if on_device else "", hint):
             width = min(width, _reachable_width(process, rows))
-    if gpu.read_only:
+    if gpu.settings.read_only:
         _require_writable(process, to, source)
 
     if to.pitch == source.pitch == width:

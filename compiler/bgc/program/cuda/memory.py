@@ -153,15 +153,15 @@ def register(process: Process, pointer: int, size: int, flags: int) -> None:
         raise CudaError(Status.cudaErrorInvalidValue, finding=problem)
     if is_registered(process, pointer, size):
         raise CudaError(Status.cudaErrorHostMemoryAlreadyRegistered, "it is registered already")
-    process.gpu.registered[pointer] = size
+    process.gpu.settings.registered[pointer] = size
     if flags & _READ_ONLY:
-        process.gpu.read_only.add(pointer)
+        process.gpu.settings.read_only.add(pointer)
 
 
 @cuda_call("cudaHostUnregister")
 def unregister(process: Process, pointer: int) -> None:
-    process.gpu.read_only.discard(pointer)
-    if process.gpu.registered.pop(pointer, None) is not None:
+    process.gpu.settings.read_only.discard(pointer)
+    if process.gpu.settings.registered.pop(pointer, None) is not None:
         return
     if not pointer or is_registered(process, pointer) or _is(process, pointer, Kind.PINNED):
         raise invalid_value("the pointer is not one that was given to `cudaHostRegister`")
@@ -170,7 +170,7 @@ def unregister(process: Process, pointer: int) -> None:
 
 @supplies("__bgc_is_registered", quick=True)
 def is_registered(process: Process, pointer: int, size: int = 1) -> bool:
-    ranges = process.gpu.registered.items()
+    ranges = process.gpu.settings.registered.items()
     return any(start < pointer + size and pointer < start + length for start, length in ranges)
 
 
