@@ -203,6 +203,19 @@ def test_graph_nodes():
     check("", setup, cases)
 
 
+def test_an_update_is_compared_with_the_graph_as_it_was_instantiated():
+    setup = """cudaGraph_t g, twin; cudaGraphNode_t a, b; cudaGraphExec_t x; cudaGraphCreate(&g, 0);
+        cudaGraphAddEmptyNode(&a, g, 0, 0), cudaGraphAddEmptyNode(&b, g, 0, 0);
+        cudaGraphClone(&twin, g), cudaGraphInstantiate(&x, g); cudaGraphExecUpdateResultInfo i;"""
+    cases = [
+        ("cudaGraphExecUpdate(x, g, &i)", 0, ""),
+        ("cudaGraphAddDependencies(g, &a, &b, nullptr, 1), cudaGraphExecUpdate(x, g, &i)", 910, ""),
+        ("i.result == cudaGraphExecUpdateErrorTopologyChanged && i.errorNode == b", 1, ""),
+        ("cudaGraphExecUpdate(x, twin, &i)", 0, ""),
+    ]
+    check("", setup, cases)
+
+
 def test_arrays_and_textures():
     setup = """cudaArray_t a; auto ints = cudaCreateChannelDesc<int>(); int host[4];
         cudaResourceDesc flat = {cudaResourceTypeLinear}; flat.res.linear = {0, ints, 16};

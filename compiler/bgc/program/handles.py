@@ -60,9 +60,13 @@ class Graph:
 
 @record()
 class Executable:
-    """The steps that each node had when its graph was instantiated, in the order to run them."""
+    """The steps that each node had when its graph was instantiated, in the order to run them.
+
+    `topology` has the places in that order of the nodes that each then depended on.
+    """
 
     steps: dict[Node, list[Step]]
+    topology: list[set[int]]
 
 
 @record()

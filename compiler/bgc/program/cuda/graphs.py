@@ -220,15 +220,16 @@ def get_launch(process: Process, node: int, result: int) -> None:
 @cuda_call("cudaGraphInstantiateWithFlags")
 def instantiate(process: Process, result: int, graph: int, flags: int) -> None:
     require_flags(flags, _INSTANTIATE_FLAGS)
-    steps = {node: node.steps for node in _in_order(_find(process, Graph, graph))}
-    give(process, "Q", result, process.gpu.add_handle(Executable(steps)))
+    nodes = _in_order(_find(process, Graph, graph))
+    executable = Executable({node: node.steps for node in nodes}, _topology(nodes))
+    give(process, "Q", result, process.gpu.add_handle(executable))
 
 
 @cuda_call("__bgc_update_graph")
 def update(process: Process, instance: int, graph: int, culprit: int, result: int) -> None:
     executable = _find(process, Executable, instance)
     old, new = list(executable.steps), _in_order(_find(process, Graph, graph))
-    problem, node = _difference(old, new)
+    problem, node = _difference(executable, new)
     give(process, "i", result, problem)
     if culprit:
         give(process, "Q", culprit, node)
@@ -237,22 +238,22 @@ def update(process: Process, instance: int, graph: int, culprit: int, result: in
     executable.steps = {mine: theirs.steps for mine, theirs in zip(old, new, strict=True)}
 
 
-def _difference(old: list[Node], new: list[Node]) -> tuple[int, int]:
+def _difference(old: Executable, new: list[Node]) -> tuple[int, int]:
     """The `cudaGraphExecUpdateResult`, and the handle of any new node that is to blame."""
-    if len(old) != len(new):
+    if len(old.steps) != len(new):
         return _TOPOLOGY_CHANGED, 0
-    for before, after, node in zip(_topology(old), _topology(new), new, strict=True):
+    for before, after, node in zip(old.topology, _topology(new), new, strict=True):
         if before != after:
             return _TOPOLOGY_CHANGED, node.handle
-    for mine, node in zip(old, new, strict=True):
+    for mine, node in zip(old.steps, new, strict=True):
         if mine.type is not node.type:
             return _NODE_TYPE_CHANGED, node.handle
     return 0, 0
 
 
-def _topology(nodes: list[Node]) -> list[set[int | None]]:
+def _topology(nodes: list[Node]) -> list[set[int]]:
     numbers = {node: number for number, node in enumerate(nodes)}
-    return [{numbers.get(each) for each in node.after} for node in nodes]
+    return [{numbers[each] for each in node.after} for node in nodes]
 
 
 @cuda_call("__bgc_start_graph", quick=True)
