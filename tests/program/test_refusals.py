@@ -216,6 +216,43 @@ def test_an_update_is_compared_with_the_graph_as_it_was_instantiated():
     check("", setup, cases)
 
 
+HOST_CALLS = """int calls, seen;
+    void callback(cudaStream_t, cudaError_t status, void *) { calls++, seen = status; }
+    void function(void *) { calls += 10; }
+    __global__ void stops() { __trap(); }"""
+
+
+def test_a_callback_that_is_refused_is_not_called():
+    begin = "cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal)"
+    add = "cudaStreamAddCallback({}, callback, 0, 0)".format
+    cases = [
+        (f"{begin}, {add('s')}", 900, "`cudaLaunchHostFunc` can"),
+        ("cudaStreamEndCapture(s, &g)", 901, "during capture"),
+        (f"{begin}, {add(0)}", 906, "default stream"),
+        ("cudaStreamEndCapture(s, &g)", 901, "during capture"),
+        (add("cudaStream_t(77)"), 400, "never created"),
+        ("calls", 0, ""),
+        (f"{add('s')}, cudaDeviceSynchronize(), calls", 1, ""),
+    ]
+    check(HOST_CALLS, "cudaStream_t s; cudaGraph_t g; cudaStreamCreate(&s);", cases)
+
+
+def test_a_kernels_fault_reaches_a_callback_and_stops_other_host_functions():
+    setup = """cudaGraph_t g; cudaGraphExec_t x; cudaGraphNode_t n; cudaGraphCreate(&g, 0);
+        cudaHostNodeParams node = {function}; cudaGraphAddHostNode(&n, g, 0, 0, &node);
+        cudaGraphInstantiate(&x, g), stops<<<1, 1>>>();"""
+    cases = [
+        ("cudaStreamAddCallback(0, callback, 0, 0)", 0, ""),
+        ("cudaLaunchHostFunc(0, function, 0)", 0, ""),
+        ("cudaGraphLaunch(x, 0)", 0, ""),
+        ("cudaDeviceSynchronize()", 719, ""),
+        ("cudaStreamAddCallback(0, callback, 0, 0)", 719, ""),
+        ("calls", 1, ""),
+        ("seen", 719, ""),
+    ]
+    check(HOST_CALLS, setup, cases)
+
+
 def test_arrays_and_textures():
     setup = """cudaArray_t a; auto ints = cudaCreateChannelDesc<int>(); int host[4];
         cudaResourceDesc flat = {cudaResourceTypeLinear}; flat.res.linear = {0, ints, 16};

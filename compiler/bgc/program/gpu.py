@@ -207,12 +207,16 @@ class Gpu:
         finally:
             self.overhead += overhead_seconds() - before
 
-    def synchronize(self) -> None:
+    def end_work(self) -> Status:
+        """Shows what the work so far has printed, and gives the fault that it has met."""
         self.perform(self.device.synchronize)
         self._show_output()
-        if self._fault:
-            self.fail_for_good(self._fault)
-            raise CudaError(self._fault)
+        return self._fault
+
+    def synchronize(self) -> None:
+        if fault := self.end_work():
+            self.fail_for_good(fault)
+            raise CudaError(fault)
 
     def fail_for_good(self, status: Status) -> None:
         self._fault = self.sticky_error = status

@@ -275,7 +275,8 @@ def resume(process: Process, call: int) -> bool:
     while gpu.graph_steps:
         step = gpu.graph_steps.popleft()
         if isinstance(step, HostCall):
-            call_back(partial(gpu.perform, gpu.device.synchronize))
+            if call_back(gpu.end_work):  # No host function runs after a kernel has stopped.
+                continue
             process.memory.store("QQ", call, *step)
             return True
         if isinstance(step, KernelStep) and gpu.device.repeats_on_cpu(step.request):

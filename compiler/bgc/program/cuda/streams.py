@@ -44,6 +44,16 @@ def finish_stream(process: Process, stream: int) -> None:
         process.gpu.synchronize()
 
 
+@cuda_call("__bgc_reach_host_call", quick=True)
+def reach_host_call(process: Process, stream: int, fault: int) -> None:
+    """In CUDA the call only queues the function, so a kernel's fault is not the call's own."""
+    gpu, reason = process.gpu, "a callback cannot be captured, though `cudaLaunchHostFunc` can"
+    require_uncaptured(gpu.stream(stream), reason)
+    gpu.captures.require_usable(stream)
+    with gpu.unawaited.waiting_for(stream):
+        give(process, "i", fault, gpu.end_work())
+
+
 @supplies("__bgc_may_wait", quick=True)
 def may_wait(process: Process) -> None:
     """For a library's call that has nothing to wait for here, but may hold the host in CUDA."""

@@ -52,18 +52,20 @@ __host__ inline bool __bgc_is_captured(cudaStream_t stream) {
 }
 
 __host__ cudaError_t __bgc_finish_stream(cudaStream_t stream);
+// Gives whether a host function may be queued. If so, `fault` is what the work before it has met.
+__host__ cudaError_t __bgc_reach_host_call(cudaStream_t stream, cudaError_t *fault);
 __host__ cudaError_t __bgc_capture_host_call(cudaStream_t stream, cudaHostFn_t function, void *data);
 __host__ inline cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
     if (__bgc_is_captured(stream)) return __bgc_capture_host_call(stream, function, data);
-    cudaError_t status = __bgc_finish_stream(stream);
-    if (!status) function(data);
+    cudaError_t fault, status = __bgc_reach_host_call(stream, &fault);
+    if (!status && !fault) function(data);
     return status;
 }
 __host__ inline cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
                                                   void *data, unsigned flags) {
     if (flags) return __bgc_require_flags(flags);
-    cudaError_t status = __bgc_finish_stream(stream);
-    callback(stream, status, data);
+    cudaError_t fault, status = __bgc_reach_host_call(stream, &fault);
+    if (!status) callback(stream, fault, data);
     return status;
 }
 
