@@ -40,8 +40,8 @@ class Device:
         machine: Machine,
         options: Options,
         on_output: Callable[[bytes], object],
-        on_finding: Callable[[Diagnostic], object] = lambda finding: None,
-        may_be_timed: bool = True,
+        on_finding: Callable[[Diagnostic], object],
+        may_be_timed: bool,
     ) -> None:
         if options.backend == "auto":
             backends.start_early(options)
@@ -49,7 +49,7 @@ class Device:
             backends.choose_gpu(options)
         self.options = options
         self.launches: list[Launch] = []
-        self.findings: list[Diagnostic] = []
+        self._findings: list[Diagnostic] = []
         self.geometry = lru_cache(maxsize=64)(validate_geometry)  # Loops repeat their launches.
         self._on_finding = on_finding
         self._launcher = Launcher(machine, on_output, self._found, may_be_timed)
@@ -57,12 +57,6 @@ class Device:
         self._launched: set[ir.Function] = set()
         self._images: dict[Loaded, Image] = {}
         self._graphs: dict[tuple[LaunchRequest, ...], Job | None] = {}
-
-    def __enter__(self) -> Device:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     @property
     def has_used_gpu(self) -> bool:
@@ -90,11 +84,6 @@ class Device:
         self._graphs = dict.fromkeys(self._graphs)  # Their jobs hold the GPU's copies.
         self._launcher.free(pointer, span)
 
-    def copy(self, destination: int, source: int, size: int) -> None:
-        with self._reporting():
-            self._await_copy(destination, source, size)
-            self._memory.copy(destination, source, size)
-
     def copy_rows(self, to: Rows, source: Rows) -> None:
         if to.are_close and source.are_close:
             with self._reporting():
@@ -102,7 +91,7 @@ class Device:
                 self._memory.copy_rows(to, source)
         else:
             for destination, start in zip(to.starts(), source.starts(), strict=True):
-                self.copy(destination, start, to.width)
+                self._copy(destination, start, to.width)
 
     def fill(self, pointer: int, byte: int, size: int) -> None:
         with self._reporting():
@@ -124,11 +113,6 @@ class Device:
             else:
                 for start in rows.starts():
                     self._memory.write(start, row)
-
-    def read(self, pointer: int, size: int) -> bytes:
-        with self._reporting():
-            self._launcher.synchronize(self._memory.covered(pointer, size))
-            return bytes(self._memory.read(pointer, size))
 
     def peek(self, pointer: int, size: int) -> memoryview:
         """For a check, so the transfer is overhead."""
@@ -203,6 +187,11 @@ class Device:
         self._launcher.close()
         self._images.clear()
 
+    def _copy(self, destination: int, source: int, size: int) -> None:
+        with self._reporting():
+            self._await_copy(destination, source, size)
+            self._memory.copy(destination, source, size)
+
     def _await_copy(self, destination: int, source: int, size: int) -> None:
         allocation = self._memory.machine.allocation(destination)
         if allocation is None or allocation.kind.on_host:
@@ -219,8 +208,8 @@ class Device:
         return image.call(request.kernel, geometry, request.arguments, sizes, request.span)
 
     def _found(self, finding: Diagnostic) -> None:
-        if not any(same_problem(finding, known) for known in self.findings):
-            self.findings.append(finding)
+        if not any(same_problem(finding, known) for known in self._findings):
+            self._findings.append(finding)
             self._on_finding(finding)
 
     @contextmanager
