@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -25,7 +26,7 @@ from bgc.runtime.verdicts import Verdicts
 if TYPE_CHECKING:
     from bgc.runtime.job import Job
 
-MAX_BYTES_FETCHED = 32 << 20  # From the GPU, for what nobody has asked for.
+_MAX_BYTES_FETCHED = 32 << 20  # From the GPU, for what nobody has asked for.
 _SHAPES_PROVED = 4  # For each kernel.
 # By default, repeats of one launch are rehearsed for about half a second in all.
 _REHEARSED_STEPS = 25_000_000
@@ -60,7 +61,7 @@ class Checks:
             self._reference.wants_check(launch)
             and self._spent[on_cpu.likeness(launch.call)] < _REHEARSED_STEPS
             and on_cpu.could_finish_check(launch.call)
-            and self._memory.bytes_out_of_hosts_reach(job.work.used) <= MAX_BYTES_FETCHED
+            and self.may_fetch(job.work.used)
         )
 
     def rehearse(self, image: Image, launch: Launch, job: Job) -> Outcome:
@@ -73,6 +74,10 @@ class Checks:
             outcome = self._verdicts.run(image.loaded, launch.call, run, lambda: Outcome(False))
         self._spent[on_cpu.likeness(launch.call)] += outcome.steps + fetched + _STEPS_TO_REHEARSE
         return outcome
+
+    def may_fetch(self, numbers: Iterable[int]) -> bool:
+        """Whether these are small enough to bring from the GPU when nobody has asked."""
+        return self._memory.bytes_out_of_hosts_reach(numbers) <= _MAX_BYTES_FETCHED
 
     def await_inputs(self, numbers: Collection[int]) -> None:
         """Precedes their fetch as overhead. A wait that may be timed brings only small ones."""
@@ -88,23 +93,36 @@ class Checks:
         reached = (n for n in image.reach(call) if n in named or n in image.sizes)
         unbound = [number for number in reached if number not in bound]
         size = memory.bytes_only_on_gpu(unbound)
-        if launch.options.check or memory.bytes_out_of_hosts_reach(unbound) <= MAX_BYTES_FETCHED:
+        if launch.options.check or self.may_fetch(unbound):
             memory.to_cpu(unbound)
             self._spent[on_cpu.likeness(call)] += size
 
-    def _run(self, image: Image, launch: Launch, job: Job) -> Outcome:
-        """The GPU is given its inputs first, so the reference may spoil the CPU's copies."""
+    @contextmanager
+    def rehearsing(
+        self, job: Job, reach: Callable[[], Iterable[int]] | None = None
+    ) -> Iterator[frozenset[int]]:
+        """Gives the allocations that are on the CPU for the reference, whose run is overhead.
+
+        The GPU is given them first, so the reference may spoil the CPU's copies. `reach` finds
+        all that the job's child launches and copies may write.
+        """
         memory, used, written = self._memory, job.work.used, job.work.written
         self.await_inputs(used)
         with as_overhead():
             job.begin_loading()
-            kinds = plans.kinds_in_source(launch.function)
-            if plans.HOST_DYNAMIC_LAUNCH in kinds or plans.HOST_COPY in kinds:
-                used = written = used | {*image.reach(launch.call)}
+            if reach:
+                used = written = used.union(reach())
                 memory.to_gpu(job.gpu, used)
             memory.to_cpu(used)
-            self.fetch_unbound(image, launch, used)
             memory.wrote_on_gpu(written)
+            yield used
+
+    def _run(self, image: Image, launch: Launch, job: Job) -> Outcome:
+        kinds = plans.kinds_in_source(launch.function)
+        asks_for_work = plans.HOST_DYNAMIC_LAUNCH in kinds or plans.HOST_COPY in kinds
+        reach = partial(image.reach, launch.call) if asks_for_work else None
+        with self.rehearsing(job, reach) as bound:
+            self.fetch_unbound(image, launch, bound)
             return self._reference.rehearse(image, launch)
 
     def takes_proof(self, launch: Launch) -> bool:

@@ -15,7 +15,7 @@ from bgc.plan.call import Call
 from bgc.reference import Outcome
 from bgc.runtime import on_cpu
 from bgc.runtime.backends import choose_gpu, falls_back
-from bgc.runtime.checking import MAX_BYTES_FETCHED, Checks
+from bgc.runtime.checking import Checks
 from bgc.runtime.image import Image, job_of
 from bgc.runtime.launch import Launch
 from bgc.runtime.lengths import Lengths
@@ -247,7 +247,7 @@ class Launcher:
         from bgc.reference.replay import Replay
 
         reachable = image.reach(launch.call)
-        if self.memory.bytes_out_of_hosts_reach(reachable) <= MAX_BYTES_FETCHED:
+        if self.checks.may_fetch(reachable):
             self.checks.await_inputs(reachable)
             with as_overhead():
                 self.memory.to_cpu(reachable)

@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING
 
 from bgc.api.graph.nodes import Condition, CopyNode, Group, LaunchNode, Loop, Node
 from bgc.api.session import Session
-from bgc.overhead import as_overhead
 from bgc.reference import DEFAULT_CHECK_STEPS
 from bgc.runtime import on_cpu
-from bgc.runtime.checking import MAX_BYTES_FETCHED
 from bgc.runtime.launch import Launch
 from bgc.runtime.options import Options
 
@@ -21,15 +19,11 @@ _STEPS_TO_SET_UP = 100_000
 
 
 def rehearse(device: Session, job: Job, nodes: Sequence[Node], options: Options) -> None:
-    """Only reports. The GPU is given its inputs first, so the CPU's copies may be spoilt."""
-    memory, work = device.memory, job.work
-    if memory.bytes_only_on_gpu(work.used) <= MAX_BYTES_FETCHED:
-        device.launcher.synchronize()
-        with as_overhead():
-            job.begin_loading()
-            memory.to_cpu(work.used)
-            memory.wrote_on_gpu(work.written)
-            _Rehearsal(device, options, work.used).run(nodes)
+    """Only reports: the results are the GPU's."""
+    checks = device.launcher.checks
+    if checks.may_fetch(job.work.used):
+        with checks.rehearsing(job) as bound:
+            _Rehearsal(device, options, bound).run(nodes)
 
 
 class _Rehearsal:
