@@ -45,7 +45,7 @@ class Image:
         """How an allocation began, if it is one of bgc's own variables, such as the heap."""
         for variable, pointer in self.addresses.items():
             if variable.span.file.library and split_pointer(pointer)[0] == number:
-                return self.loaded.initial_bytes(variable).ljust(variable.type.size, b"\0")
+                return fresh_bytes(self.loaded, variable)
         return None
 
     def call(
@@ -63,6 +63,11 @@ class Image:
         return Call(
             module, kernel, geometry, tuple(arguments), self.addresses, self._all_sizes, span
         )
+
+
+def fresh_bytes(loaded: Loaded, variable: ir.Variable) -> bytes:
+    """All of a global, as a program finds it at its start."""
+    return loaded.initial_bytes(variable).ljust(variable.type.size, b"\0")
 
 
 def job_of(call: Call) -> Job:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from bgc import ir
 from bgc.analysis.effects import call_graph, has_effect, mentions
-from bgc.ir.limits import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
+from bgc.ir.limits import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS, WARP_SIZE
 from bgc.ir.walk import statements
 from bgc.program.captures import Captures
 from bgc.program.cuda.calls import (
@@ -22,6 +22,7 @@ from bgc.program.handles import Event, Stream, built_in_handles
 from bgc.program.process import Process
 from bgc.program.settings import Settings
 from bgc.program.status import CudaError, Status
+from bgc.runtime.image import fresh_bytes
 from bgc.wasm import Kind
 
 NAME = b"bgc virtual GPU"
@@ -32,7 +33,7 @@ _SCALARS = {
     "maxThreadsPerBlock": (1, MAX_THREADS),
     "sharedMemPerBlock": (8, MAX_SHARED_BYTES),
     "totalConstMem": (9, 65536),
-    "warpSize": (10, 32),
+    "warpSize": (10, WARP_SIZE),
     "memPitch": (11, 2147483647),
     "regsPerBlock": (12, 65536),
     "clockRate": (13, 1980000),
@@ -208,5 +209,4 @@ def _restore_variables(process: Process) -> None:
     loaded = process.loaded
     for variable in loaded.module.globals:
         if variable.space in (ir.Space.DEVICE, ir.Space.CONSTANT):
-            initial = loaded.initial_bytes(variable).ljust(variable.type.size, b"\0")
-            process.gpu.device.write(loaded.address(variable), initial)
+            process.gpu.device.write(loaded.address(variable), fresh_bytes(loaded, variable))

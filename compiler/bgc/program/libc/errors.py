@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,6 +12,10 @@ from bgc.program.process import Process
 
 def set_errno(process: Process, number: int) -> None:
     process.memory.store("i", process.errno, number)
+
+
+def errno_text(process: Process) -> bytes:
+    return os.strerror(*process.memory.load("i", process.errno)).encode()
 
 
 @contextmanager

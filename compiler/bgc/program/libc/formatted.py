@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from bgc.printf import format_c
 from bgc.program.files import STDOUT, File
+from bgc.program.libc.errors import errno_text
 from bgc.program.libc.scanf import scan
 from bgc.program.process import Process, supplies
 
@@ -19,7 +19,7 @@ def formatted(process: Process, format: int, slots: int) -> bytes:
     def with_reason(match: re.Match[bytes]) -> bytes:
         if not match[1]:
             return match[0]
-        reason = os.strerror(*memory.load("i", process.errno)).encode()
+        reason = errno_text(process)
         return format_c(match[1] + b"s", [reason], memory.string).replace(b"%", b"%%")
 
     text = _ERRNO_CONVERSION.sub(with_reason, memory.string(format))

@@ -7,7 +7,7 @@ import re
 from typing import IO
 
 from bgc.program.files import EOF, FILE_BYTES, STDERR, STDOUT
-from bgc.program.libc.errors import setting_errno
+from bgc.program.libc.errors import errno_text, setting_errno
 from bgc.program.libc.paths import path_at
 from bgc.program.process import Process, supplies
 
@@ -176,5 +176,4 @@ def puts(process: Process, text: int) -> int:
 @supplies("perror")
 def perror(process: Process, prefix: int) -> None:
     start = process.memory.string(prefix) if prefix else b""
-    reason = os.strerror(*process.memory.load("i", process.errno)).encode()
-    process.files[STDERR].write((start + b": " if start else b"") + reason + b"\n")
+    process.files[STDERR].write((start + b": " if start else b"") + errno_text(process) + b"\n")
