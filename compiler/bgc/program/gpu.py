@@ -1,4 +1,4 @@
-"""CUDA's context: the order of work, its errors, and when what kernels print is shown."""
+"""CUDA's context: the order of work, and its errors."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
+from bgc.diagnostics import Diagnostic, KernelError, Span
 from bgc.diagnostics.calls import called_name
 from bgc.diagnostics.codes import program as codes
 from bgc.diagnostics.codes.runtime import INVALID_SHARED_MEMORY
@@ -28,6 +28,7 @@ from bgc.program.handles import (
     Work,
     built_in_handles,
 )
+from bgc.program.kernel_output import KernelOutput
 from bgc.program.settings import Settings
 from bgc.program.status import CudaError, Status
 from bgc.program.unawaited import UnawaitedWork
@@ -35,8 +36,6 @@ from bgc.runtime import Device, Options
 from bgc.runtime.libraries import LIBRARIES, name_launch
 from bgc.wasm import Fault, LaunchRequest, Loaded
 
-# CUDA overwrites the oldest output when its buffer is full. Here it is shown early.
-_PRINTF_BUFFER_BYTES = 1 << 20
 _CLOCKS = ("cudaEventElapsedTime", "__bgc_nanoseconds")
 _PUBLIC_CALLS = "|".join([r"cuda[A-Z]\w*", *(each.functions for each in LIBRARIES)])
 
@@ -75,11 +74,10 @@ class Gpu:
         self, loaded: Loaded, options: Options, console: Console, findings: Findings
     ) -> None:
         self._loaded, self._console, self._findings = loaded, console, findings
-        self._printed = bytearray()
-        self._printing_launch = self._latest_launch = NOWHERE
+        self._output = KernelOutput(console, findings)
         self.reads_clock = any(each.name in _CLOCKS for each in loaded.module.functions)
         self.device = Device(
-            loaded.machine, options, self._hold_output, findings.add, self.reads_clock
+            loaded.machine, options, self._output.hold, findings.add, self.reads_clock
         )
         self.unawaited = UnawaitedWork(loaded, self.device.peek, findings.add)
         loaded.machine.on_recall = self._recall
@@ -155,7 +153,7 @@ class Gpu:
         if in_graph and self.device.replay(self._loaded, requests):
             return
         for request in requests:
-            self._latest_launch = request.span
+            self._output.latest_launch = request.span
             shape = request.kernel, request.grid, request.block, request.shared_bytes
             self.device.launch(self._loaded, *shape, request.arguments, request.span)
 
@@ -210,7 +208,7 @@ class Gpu:
     def end_work(self) -> Status:
         """Shows what the work so far has printed, and gives the fault that it has met."""
         self.perform(self.device.synchronize)
-        self._show_output()
+        self._output.show()
         return self._fault
 
     def synchronize(self) -> None:
@@ -224,13 +222,7 @@ class Gpu:
     def finish(self) -> None:
         """Finds what queued launches ran into, but as in CUDA, what they printed is lost."""
         self.perform(self.device.synchronize)
-        if self._printed:
-            first = self._printed.partition(b"\n")[0][:60].decode(errors="replace")
-            message = f"the program ended before this kernel's output was shown: {first!r}"
-            hint = "call `cudaDeviceSynchronize()` after the launch"
-            self._findings.add(
-                codes.UNSYNCHRONIZED_PRINTF.warning(self._printing_launch, message, hint)
-            )
+        self._output.warn_if_lost()
 
     def add_handle(self, resource: Resource) -> int:
         handle = next(self._new_handles)
@@ -242,17 +234,6 @@ class Gpu:
         if not isinstance(stream, Stream):
             raise unknown_handle("stream")
         return stream
-
-    def _hold_output(self, data: bytes) -> None:
-        if not self._printed:
-            self._printing_launch = self._latest_launch
-        self._printed += data
-        if len(self._printed) > _PRINTF_BUFFER_BYTES:
-            self._show_output()
-
-    def _show_output(self) -> None:
-        self._console.write_output(bytes(self._printed))
-        self._printed.clear()
 
 
 def unknown_handle(what: str) -> CudaError:

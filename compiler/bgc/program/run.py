@@ -12,7 +12,7 @@ from bgc.diagnostics import Diagnostic
 from bgc.diagnostics.codes import execution as codes
 from bgc.program import cuda, libc  # noqa: F401  (importing them registers their functions)
 from bgc.program.console import Streams
-from bgc.program.library_calls import for_caller
+from bgc.program.library_faults import reword_host_fault
 from bgc.program.memory_limit import default_memory_limit
 from bgc.program.process import Exit, Process
 from bgc.program.result import ProgramResult
@@ -68,7 +68,7 @@ def _run_to_the_end(process: Process, argv: Sequence[str]) -> tuple[int, Diagnos
         status = _run_main(process, argv)
         process.gpu.finish()
     except wasm.Fault as fault:
-        process.findings.add(stop := for_caller(fault.diagnostic, process))
+        process.findings.add(stop := reword_host_fault(fault.diagnostic, process))
         return _SIGNALLED + _SIGNALS.get(stop.code, SIGSEGV), stop
     return status & 0xFF, None
 

@@ -51,8 +51,7 @@ _MESSAGES = {
 
 def for_caller(finding: Diagnostic, call: Call, machine: Machine) -> Diagnostic:
     """Any other finding comes back as it is."""
-    if finding.code == codes.MISALIGNED.name and called_name(finding.span, r"surf[123]D\w+"):
-        return replace(finding, hint="a surface's x counts bytes: pass `x * sizeof(type)`")
+    finding = _with_surface_hint(finding)
     library = library_of(call.kernel)
     is_fault = finding.code in _MESSAGES or finding.severity == "error"
     if not library or not is_fault or call.span.file.library or finding.span == call.span:
@@ -67,6 +66,13 @@ def for_caller(finding: Diagnostic, call: Call, machine: Machine) -> Diagnostic:
     message, names = _describe(finding, call, machine)
     hint = _hint(finding, library, names, call)
     return replace(finding, message=f"{caller} {message}", hint=hint)
+
+
+def _with_surface_hint(finding: Diagnostic) -> Diagnostic:
+    """Surfaces are used in the user's own kernels, so only the call's name tells of one."""
+    if finding.code == codes.MISALIGNED.name and called_name(finding.span, r"surf[123]D\w+"):
+        return replace(finding, hint="a surface's x counts bytes: pass `x * sizeof(type)`")
+    return finding
 
 
 def _describe(finding: Diagnostic, call: Call, machine: Machine) -> tuple[str, list[str]]:

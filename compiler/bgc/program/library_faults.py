@@ -16,7 +16,7 @@ from bgc.wasm.findings import Finding
 _SCALARS = "__bgc_scalars"  # Of `include/bgc/library_errors.h`.
 
 
-def for_caller(fault: Diagnostic, process: Process) -> Diagnostic:
+def reword_host_fault(fault: Diagnostic, process: Process) -> Diagnostic:
     """Any other fault comes back as it is."""
     if fault.code != codes.DEVICE_POINTER.name or not isinstance(fault, Finding):
         return fault
