@@ -64,7 +64,7 @@ def test_the_warning_names_the_element_and_the_launch(backend):
     module = bgc.compile(source, backend=backend)
     result = run_program(module.ir, module.options, ["a.out"], Streams(len, len))
     warning = only_finding(source, result, "unsynchronized-access", "warning")
-    assert "reads `a[5]`, which `fill` writes" in warning.message
+    assert warning.message.startswith("the host reads `a[5]`, which `fill` writes")
     assert [label.span.line for label in warning.labels] == [warning.line - 1]
 
 

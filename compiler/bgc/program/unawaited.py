@@ -21,7 +21,7 @@ from bgc.reference.reach import reachable
 from bgc.runtime.libraries import library_of, name_launch
 from bgc.runtime.rows import Rows
 from bgc.wasm import Allocation, Kind, LaunchRequest, Loaded
-from bgc.wasm.explain import Attempt, name_element
+from bgc.wasm.explain import Attempt, name_element, quote
 
 # These keep the cost small, whatever the data's size and the number of launches.
 _WATCHED_BYTES = 4 << 20  # At the start of each allocation.
@@ -50,7 +50,7 @@ class _Change(NamedTuple):
     def explain(self, attempt: Attempt) -> Diagnostic:
         work, start = ("work", "call") if library_of(self.launch.kernel) else ("kernel", "launch")
         message = (
-            f"{attempt.action} {name_element(attempt, self.allocation)}, which "
+            f"{_name_access(attempt, self.allocation)}, which "
             f"{name_launch(self.launch)} writes, and nothing has waited for that {work}"
         )
         hint = (
@@ -78,7 +78,7 @@ class _Transfer(NamedTuple):
         if self.is_destination:
             use, risk = "writes", _risk_to_result(attempt)
         message = (
-            f"{attempt.action} {name_element(attempt, self.allocation)}, which an asynchronous "
+            f"{_name_access(attempt, self.allocation)}, which an asynchronous "
             f"copy {use}, and nothing has waited for that copy"
         )
         hint = (
@@ -87,6 +87,13 @@ class _Transfer(NamedTuple):
         )
         labels = [Label(self.span, "the copy starts here")]
         return codes.UNSYNCHRONIZED_ACCESS.warning(attempt.site.span, message, hint, labels)
+
+
+def _name_access(attempt: Attempt, allocation: Allocation) -> str:
+    """The code is quoted only if it does not spell out its element."""
+    element = name_element(attempt, allocation)
+    action = f"the host {attempt.verb}" if element == quote(attempt.site.span) else attempt.action
+    return f"{action} {element}"
 
 
 def _risk_to_result(attempt: Attempt) -> str:
