@@ -170,6 +170,20 @@ def test_settings_that_bind_later_launches_and_launches_that_bind_settings():
     check(before, setup, cases)
 
 
+def test_a_launch_by_a_graph_binds_the_limits_too():
+    before = """__global__ void takes() { free(malloc(1)); printf(""); }"""
+    setup = """cudaStream_t s; cudaGraph_t g; cudaGraphExec_t x; cudaStreamCreate(&s);
+        cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal), takes<<<1, 1, 0, s>>>();
+        cudaStreamEndCapture(s, &g);"""
+    heap = "cudaDeviceSetLimit(cudaLimitMallocHeapSize, 5 << 20)"
+    cases = [
+        (heap, 0, ""),
+        (f"cudaGraphInstantiate(&x, g), cudaGraphLaunch(x, s), {heap}", 1, "`takes`"),
+        ("cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 2 << 20)", 1, "`takes`"),
+    ]
+    check(before, setup, cases)
+
+
 def test_graph_nodes():
     setup = """cudaGraph_t g, h; cudaGraphNode_t n, two[2], all[3]; cudaGraphExec_t x; char *d;
         cudaGraphCreate(&g, 0), cudaGraphCreate(&h, 0), cudaMalloc(&d, 8); size_t count = 3;
@@ -187,6 +201,56 @@ def test_graph_nodes():
         ("cudaGraphExecUpdate(x, h, &info) == 910 && info.errorNode == n", 1, ""),
     ]
     check("", setup, cases)
+
+
+def test_an_update_is_compared_with_the_graph_as_it_was_instantiated():
+    setup = """cudaGraph_t g, twin; cudaGraphNode_t a, b; cudaGraphExec_t x; cudaGraphCreate(&g, 0);
+        cudaGraphAddEmptyNode(&a, g, 0, 0), cudaGraphAddEmptyNode(&b, g, 0, 0);
+        cudaGraphClone(&twin, g), cudaGraphInstantiate(&x, g); cudaGraphExecUpdateResultInfo i;"""
+    cases = [
+        ("cudaGraphExecUpdate(x, g, &i)", 0, ""),
+        ("cudaGraphAddDependencies(g, &a, &b, nullptr, 1), cudaGraphExecUpdate(x, g, &i)", 910, ""),
+        ("i.result == cudaGraphExecUpdateErrorTopologyChanged && i.errorNode == b", 1, ""),
+        ("cudaGraphExecUpdate(x, twin, &i)", 0, ""),
+    ]
+    check("", setup, cases)
+
+
+HOST_CALLS = """int calls, seen;
+    void callback(cudaStream_t, cudaError_t status, void *) { calls++, seen = status; }
+    void function(void *) { calls += 10; }
+    __global__ void stops() { __trap(); }"""
+
+
+def test_a_callback_that_is_refused_is_not_called():
+    begin = "cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal)"
+    add = "cudaStreamAddCallback({}, callback, 0, 0)".format
+    cases = [
+        (f"{begin}, {add('s')}", 900, "`cudaLaunchHostFunc` can"),
+        ("cudaStreamEndCapture(s, &g)", 901, "during capture"),
+        (f"{begin}, {add(0)}", 906, "default stream"),
+        ("cudaStreamEndCapture(s, &g)", 901, "during capture"),
+        (add("cudaStream_t(77)"), 400, "never created"),
+        ("calls", 0, ""),
+        (f"{add('s')}, cudaDeviceSynchronize(), calls", 1, ""),
+    ]
+    check(HOST_CALLS, "cudaStream_t s; cudaGraph_t g; cudaStreamCreate(&s);", cases)
+
+
+def test_a_kernels_fault_reaches_a_callback_and_stops_other_host_functions():
+    setup = """cudaGraph_t g; cudaGraphExec_t x; cudaGraphNode_t n; cudaGraphCreate(&g, 0);
+        cudaHostNodeParams node = {function}; cudaGraphAddHostNode(&n, g, 0, 0, &node);
+        cudaGraphInstantiate(&x, g), stops<<<1, 1>>>();"""
+    cases = [
+        ("cudaStreamAddCallback(0, callback, 0, 0)", 0, ""),
+        ("cudaLaunchHostFunc(0, function, 0)", 0, ""),
+        ("cudaGraphLaunch(x, 0)", 0, ""),
+        ("cudaDeviceSynchronize()", 719, ""),
+        ("cudaStreamAddCallback(0, callback, 0, 0)", 719, ""),
+        ("calls", 1, ""),
+        ("seen", 719, ""),
+    ]
+    check(HOST_CALLS, setup, cases)
 
 
 def test_arrays_and_textures():
@@ -275,9 +339,43 @@ def test_the_device_only_reads_memory_that_is_registered_as_read_only():
     check("", "int host[4] = {}, *device; cudaMalloc(&device, 16);", cases)
 
 
-def test_a_call_in_a_macro_is_named_by_its_function():
-    before = "#include <cublas_v2.h>\n#define SCALE(h) cublasSscal(h, 1, &one, c, 1)"
-    check(before, CUBLAS, [("SCALE(0)", 1, "`cublasSscal` failed")])
+def test_a_reset_ends_registrations():
+    back = "cudaMalloc(&device, 16), cudaMemcpy(host, device, 16, cudaMemcpyDeviceToHost)"
+    cases = [
+        ("cudaHostRegister(host, 16, cudaHostRegisterReadOnly), cudaDeviceReset()", 0, ""),
+        (back, 0, ""),
+        ("cudaHostUnregister(host)", 713, "not registered"),
+        ("cudaHostRegister(host, 16, 0)", 0, ""),
+    ]
+    check("", "int host[4] = {}, *device;", cases)
+
+
+def test_a_call_is_named_by_its_function_however_it_is_written():
+    before = """#include <cublas_v2.h>
+    #define SCALE(h) cublasSscal(h, 1, &one, c, 1)
+    #define SCALE_V2(h) cublasSscal_v2(h, 1, &one, c, 1)
+    #define cudaGrab(p) ::cudaMalloc(&p, 1ull << 50)
+    #define cudaTry(call) (call)
+    #define MAKE(how) cudaStreamCreate##how(&s, 64)
+    #define gpuSetDevice cudaSetDevice
+    __global__ void k() {}"""
+    setup = f"""{CUBLAS} cublasHandle_t other; cublasCreate_v2(&other);
+        auto destroy = cudaMemPoolDestroy; cudaMemPool_t p; cudaDeviceGetDefaultMemPool(&p, 0);"""
+    cases = [
+        ("SCALE(0)", 1, "`cublasSscal` failed"),
+        ("SCALE_V2(0)", 1, "`cublasSscal` failed"),
+        ("cublasSscal_v2(0, 1, &one, c, 1)", 1, "`cublasSscal_v2` failed"),
+        ("cudaGrab(a)", 2, "`cudaMalloc` failed"),
+        ("cudaTry(cudaSetDevice (4))", 101, "`cudaSetDevice` failed"),
+        ("::cudaStreamCreateWithFlags(&s, 64)", 1, "`cudaStreamCreateWithFlags` failed"),
+        ("::cudaMemPrefetchAsync(host, 4, 0)", 1, "`cudaMemPrefetchAsync` failed"),
+        ("MAKE(WithFlags)", 1, "this call failed in `cudaStreamCreateWithPriority` with"),
+        ("gpuSetDevice(4)", 101, "this call failed in `cudaSetDevice` with"),
+        ("(*destroy)(p)", 1, "this call failed with"),
+        ("k<<<1, 1, 0, cudaStream_t(77)>>>(), cudaGetLastError()", 400, "`k` failed"),
+        ("cudaFree(other)", 1, "must be freed with `cublasDestroy`"),
+    ]
+    check(before, setup, cases)
 
 
 def test_checks_that_wait_for_a_headers_guard_are_defined():

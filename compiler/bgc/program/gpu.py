@@ -1,15 +1,17 @@
-"""CUDA's context: the order of work, its errors, and when what kernels print is shown."""
+"""CUDA's context: the order of work, and its errors."""
 
 from __future__ import annotations
 
 import itertools
+import re
 from collections import deque
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bgc.diagnostics import NOWHERE, Diagnostic, KernelError, Span
+from bgc.diagnostics import Diagnostic, KernelError, Span
+from bgc.diagnostics.calls import called_name
 from bgc.diagnostics.codes import program as codes
 from bgc.diagnostics.codes.runtime import INVALID_SHARED_MEMORY
 from bgc.overhead import overhead_seconds
@@ -26,16 +28,16 @@ from bgc.program.handles import (
     Work,
     built_in_handles,
 )
+from bgc.program.kernel_output import KernelOutput
 from bgc.program.settings import Settings
 from bgc.program.status import CudaError, Status
 from bgc.program.unawaited import UnawaitedWork
 from bgc.runtime import Device, Options
-from bgc.runtime.libraries import name_launch, spelt_at
+from bgc.runtime.libraries import LIBRARIES, name_launch
 from bgc.wasm import Fault, LaunchRequest, Loaded
 
-# CUDA overwrites the oldest output when its buffer is full. Here it is shown early.
-_PRINTF_BUFFER_BYTES = 1 << 20
 _CLOCKS = ("cudaEventElapsedTime", "__bgc_nanoseconds")
+_PUBLIC_CALLS = "|".join([r"cuda[A-Z]\w*", *(each.functions for each in LIBRARIES)])
 
 # What CUDA returns after a kernel stops. Any other stop, such as a deadlock, ends the program.
 _STOPS = {
@@ -72,11 +74,10 @@ class Gpu:
         self, loaded: Loaded, options: Options, console: Console, findings: Findings
     ) -> None:
         self._loaded, self._console, self._findings = loaded, console, findings
-        self._printed = bytearray()
-        self._printing_launch = self._latest_launch = NOWHERE
+        self._output = KernelOutput(console, findings)
         self.reads_clock = any(each.name in _CLOCKS for each in loaded.module.functions)
         self.device = Device(
-            loaded.machine, options, self._hold_output, findings.add, self.reads_clock
+            loaded.machine, options, self._output.hold, findings.add, self.reads_clock
         )
         self.unawaited = UnawaitedWork(loaded, self.device.peek, findings.add)
         loaded.machine.on_recall = self._recall
@@ -89,8 +90,6 @@ class Gpu:
         self.graph_steps: deque[Step] = deque()  # What is left of the graph that is running.
         self._new_handles = itertools.count(0x100, 0x10)
         self.allocations: set[int] = set()
-        self.registered: dict[int, int] = {}  # The size at each pointer.
-        self.read_only: set[int] = set()  # Those of them that the device must not write.
         self.lost_in_reset: set[int] = set()
         self.symbols_with_known_address: set[int] = set()
         self.settings = Settings()
@@ -111,11 +110,7 @@ class Gpu:
         return Status.cudaSuccess
 
     def explain(self, name: str, span: Span, status: str, reason: str, hint: str = "") -> None:
-        # The user may have called a function of a header, which called this one.
-        if name.startswith("__bgc"):
-            name = span.text.partition("(")[0].strip()
-        name = spelt_at(span, r"(cuda|cublas|curand)\w+") or name
-        message = f"`{name}` failed with {status}: {reason}"
+        message = f"{_what_failed(name, span)} with {status}: {reason}"
         self._findings.add(codes.CUDA_ERROR.warning(span, message, hint))
 
     def on_launch(self, request: LaunchRequest) -> None:
@@ -141,8 +136,6 @@ class Gpu:
         step = KernelStep(self, request)
         if node := self.enqueue(request.stream, NodeType.KERNEL, step, may_wait=False):
             node.launch = request
-        else:
-            self.settings.launched[request.kernel] = None
 
     def _require_allowed_shared(self, request: LaunchRequest) -> None:
         asked = request.shared_bytes
@@ -155,10 +148,12 @@ class Gpu:
 
     def run_kernels(self, requests: Sequence[LaunchRequest], in_graph: bool = False) -> None:
         """Those that follow each other in a graph may become one plan."""
+        for request in requests:
+            self.settings.launched[request.kernel] = None
         if in_graph and self.device.replay(self._loaded, requests):
             return
         for request in requests:
-            self._latest_launch = request.span
+            self._output.latest_launch = request.span
             shape = request.kernel, request.grid, request.block, request.shared_bytes
             self.device.launch(self._loaded, *shape, request.arguments, request.span)
 
@@ -210,12 +205,16 @@ class Gpu:
         finally:
             self.overhead += overhead_seconds() - before
 
-    def synchronize(self) -> None:
+    def end_work(self) -> Status:
+        """Shows what the work so far has printed, and gives the fault that it has met."""
         self.perform(self.device.synchronize)
-        self._show_output()
-        if self._fault:
-            self.fail_for_good(self._fault)
-            raise CudaError(self._fault)
+        self._output.show()
+        return self._fault
+
+    def synchronize(self) -> None:
+        if fault := self.end_work():
+            self.fail_for_good(fault)
+            raise CudaError(fault)
 
     def fail_for_good(self, status: Status) -> None:
         self._fault = self.sticky_error = status
@@ -223,13 +222,7 @@ class Gpu:
     def finish(self) -> None:
         """Finds what queued launches ran into, but as in CUDA, what they printed is lost."""
         self.perform(self.device.synchronize)
-        if self._printed:
-            first = self._printed.partition(b"\n")[0][:60].decode(errors="replace")
-            message = f"the program ended before this kernel's output was shown: {first!r}"
-            hint = "call `cudaDeviceSynchronize()` after the launch"
-            self._findings.add(
-                codes.UNSYNCHRONIZED_PRINTF.warning(self._printing_launch, message, hint)
-            )
+        self._output.warn_if_lost()
 
     def add_handle(self, resource: Resource) -> int:
         handle = next(self._new_handles)
@@ -242,21 +235,19 @@ class Gpu:
             raise unknown_handle("stream")
         return stream
 
-    def _hold_output(self, data: bytes) -> None:
-        if not self._printed:
-            self._printing_launch = self._latest_launch
-        self._printed += data
-        if len(self._printed) > _PRINTF_BUFFER_BYTES:
-            self._show_output()
-
-    def _show_output(self) -> None:
-        self._console.write_output(bytes(self._printed))
-        self._printed.clear()
-
 
 def unknown_handle(what: str) -> CudaError:
     reason = f"the {what} was never created, or has been destroyed, perhaps by `cudaDeviceReset`"
     return CudaError(Status.cudaErrorInvalidResourceHandle, reason)
+
+
+def _what_failed(name: str, call: Span) -> str:
+    """`name` is a kernel's, or that of a function which the user's call may only lead to."""
+    if spelt := called_name(call, _PUBLIC_CALLS):
+        return f"`{spelt}` failed"
+    if re.fullmatch(_PUBLIC_CALLS, name):
+        return f"this call failed in `{name}`"
+    return "this call failed" if name.startswith("__bgc") else f"`{name}` failed"
 
 
 def _as_warning(refusal: Diagnostic, launch: LaunchRequest) -> Diagnostic:

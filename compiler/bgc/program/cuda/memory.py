@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from bgc.diagnostics import Diagnostic
+from bgc.diagnostics.calls import called_name
 from bgc.diagnostics.codes import execution as checks
 from bgc.program.cuda.calls import cuda_call, give, invalid_value, require_flags
 from bgc.program.host_memory import describe, range_problem
 from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
-from bgc.runtime.libraries import spelt_at
 from bgc.wasm import Kind
 
 _MEMORY_TYPES = {Kind.PINNED: 1, Kind.DEVICE: 2, Kind.CONSTANT: 2, Kind.MANAGED: 3}
@@ -26,6 +26,7 @@ _DESTROYED_BY = {
     "cudaMallocArray": "cudaFreeArray",
     "cudaMalloc3DArray": "cudaFreeArray",
     "cublasCreate": "cublasDestroy",
+    "cublasCreate_v2": "cublasDestroy",
     "curandCreateGenerator": "curandDestroyGenerator",
     "curandCreateGeneratorHost": "curandDestroyGenerator",
 }
@@ -113,7 +114,7 @@ def _bad_free(process: Process, pointer: int) -> Diagnostic:
     assert allocation is not None
     if allocation.variable or allocation.kind not in _FREED_BY:
         message = f"{describe(allocation)} is a variable, which needs no freeing"
-    elif (maker := spelt_at(allocation.span, r"cu\w+")) in _DESTROYED_BY:
+    elif (maker := called_name(allocation.span)) in _DESTROYED_BY:
         message = f"what `{maker}` makes must be freed with `{_DESTROYED_BY[maker]}`"
     elif offset := pointer - allocation.pointer:
         message = f"the pointer is {offset:,} bytes past the start of {describe(allocation)}"
@@ -152,15 +153,15 @@ def register(process: Process, pointer: int, size: int, flags: int) -> None:
         raise CudaError(Status.cudaErrorInvalidValue, finding=problem)
     if is_registered(process, pointer, size):
         raise CudaError(Status.cudaErrorHostMemoryAlreadyRegistered, "it is registered already")
-    process.gpu.registered[pointer] = size
+    process.gpu.settings.registered[pointer] = size
     if flags & _READ_ONLY:
-        process.gpu.read_only.add(pointer)
+        process.gpu.settings.read_only.add(pointer)
 
 
 @cuda_call("cudaHostUnregister")
 def unregister(process: Process, pointer: int) -> None:
-    process.gpu.read_only.discard(pointer)
-    if process.gpu.registered.pop(pointer, None) is not None:
+    process.gpu.settings.read_only.discard(pointer)
+    if process.gpu.settings.registered.pop(pointer, None) is not None:
         return
     if not pointer or is_registered(process, pointer) or _is(process, pointer, Kind.PINNED):
         raise invalid_value("the pointer is not one that was given to `cudaHostRegister`")
@@ -169,7 +170,7 @@ def unregister(process: Process, pointer: int) -> None:
 
 @supplies("__bgc_is_registered", quick=True)
 def is_registered(process: Process, pointer: int, size: int = 1) -> bool:
-    ranges = process.gpu.registered.items()
+    ranges = process.gpu.settings.registered.items()
     return any(start < pointer + size and pointer < start + length for start, length in ranges)
 
 
