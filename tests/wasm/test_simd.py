@@ -246,8 +246,12 @@ def test_only_loops_that_may_repay_it_get_a_group(monkeypatch, loops, is_grouped
     assert bool(written) == is_grouped
 
 
-@pytest.mark.parametrize(("count", "is_grouped"), [(1 << 19, False), (1 << 22, True)])
-def test_math_needs_a_longer_loop_to_get_a_group(monkeypatch, count, is_grouped):
+@pytest.mark.parametrize(
+    ("count", "rarely", "is_grouped"),
+    [(1 << 19, "", False), (1 << 22, "", True), (1 << 21, "b[i] = powf(a[i], 1.5f)", True)],
+)
+def test_math_needs_a_longer_loop_to_get_a_group(monkeypatch, count, rarely, is_grouped):
+    """A branch that is left out of the group is not charged for."""
     groups, write = [], group._GroupWriter.write
 
     def noted(writer):
@@ -255,7 +259,10 @@ def test_math_needs_a_longer_loop_to_get_a_group(monkeypatch, count, is_grouped)
         return groups[-1]
 
     monkeypatch.setattr(group._GroupWriter, "write", noted)
-    run(f"float a[{count}]; int main() {{ for (int i = 0; i < {count}; i++) a[i] = expf(a[i]); }}")
+    turn = f"if (a[i] < 0) {{ {rarely}; }} a[i] = expf(a[i]);"
+    run(
+        f"float a[{count}], b[{count}]; int main() {{ for (int i = 0; i < {count}; i++) {{ {turn} }} }}"
+    )
     assert bool(groups) == is_grouped
 
 

@@ -38,7 +38,7 @@ def restored(module: ir.Module, saved: Sequence[Saved]) -> Iterator[Loaded]:
             entry = machine.entry(split_pointer(each.allocation.pointer)[0])
             machine.processor.bytes[entry.base : entry.base + len(each.data)] = each.data
             if each.set_map:
-                machine.processor.bytes[entry.set_map : entry.set_map + entry.size] = each.set_map
+                machine.set_map(each.allocation.pointer)[:] = each.set_map
         yield machine.load(module, placed_globals(module, [each.allocation for each in saved]))
 
 

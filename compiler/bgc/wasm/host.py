@@ -65,8 +65,8 @@ def run(
 
     `functions` supplies, by name, those with no body. Unless `quick`, they and `on_launch` run on
     this thread. What they raise ends the program. `on_idle` is called every 50 ms that the program
-    spends alone. `on_guarded` hears of accesses to memory under `Machine.guard`, which needs it,
-    as `Machine.send_away` does.
+    spends alone. `on_guarded` hears of accesses to guarded memory. `Machine.guard` and
+    `Machine.send_away` work only if it is given.
     `on_kernels` is told of those that the code launches by name, while that is being compiled.
     """
     module, entry = loaded.module, loaded.module.entry

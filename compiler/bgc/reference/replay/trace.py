@@ -17,6 +17,7 @@ from bgc.diagnostics import Span
 from bgc.ir import walk
 from bgc.ir.limits import WARP_SIZE
 from bgc.ir.pointers import OFFSET_BITS, split_pointer
+from bgc.reference.intent import is_users
 from bgc.reference.job import coordinates
 from bgc.reference.layout import THREAD_BITS, Logged
 from bgc.reference.replay.buffers import Buffer, owner
@@ -120,7 +121,7 @@ class Step:
         log, first = self._log, next(iter(lanes.values()))[0]
         span, subject = log.site(first.site)
         variable, buffer = log.variable(first), owner(log.buffers, first.pointer)
-        if variable and _is_named(variable):
+        if variable and is_users(variable):
             start = first.pointer - split_pointer(first.pointer)[1]
             buffer = Buffer.of(variable.name, start, 0, variable.type)
         if not buffer:
@@ -145,12 +146,8 @@ def _no_lanes() -> Lanes:
     return [None] * WARP_SIZE
 
 
-def _is_named(variable: ir.Variable) -> bool:
-    return bool(variable.name) and not variable.span.file.library
-
-
 def _is_shown(variable: ir.Variable) -> bool:
-    return _is_named(variable) and variable.type.size <= _LARGEST_SHOWN
+    return is_users(variable) and variable.type.size <= _LARGEST_SHOWN
 
 
 class _Warp:

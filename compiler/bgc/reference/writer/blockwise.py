@@ -8,6 +8,7 @@ from functools import cached_property
 from bgc import ir
 from bgc.analysis.effects import mentions
 from bgc.ir import walk
+from bgc.passes.building import reads_memory
 from bgc.reference.blockwise import BlockFunction
 from bgc.reference.blockwise.loops import ENTER_THREAD, ThreadLoop
 from bgc.reference.blockwise.stages import OF_THREAD
@@ -105,7 +106,7 @@ class _BlockWriter(ThreadWriter):
 
     def is_partial_sum(self, value: ir.Expr) -> bool:
         """Cranelift would put an unrolled loop's off to the end, and spill all that it loaded."""
-        return isinstance(value, ir.Binary | ir.Intrinsic) and _reads_memory(value)
+        return isinstance(value, ir.Binary | ir.Intrinsic) and reads_memory(value)
 
     def conclude(self, statement: ir.Stmt) -> str:
         match statement:
@@ -144,8 +145,3 @@ class _BlockWriter(ThreadWriter):
 
     def turn_steps(self, loop: ir.Loop) -> int:
         return 0 if isinstance(loop.label, ThreadLoop) else super().turn_steps(loop)
-
-
-def _reads_memory(value: ir.Expr) -> bool:
-    loads = (node for node in walk.descendants(value) if isinstance(node, ir.Load))
-    return any(not isinstance(load.place, ir.Var) for load in loads)

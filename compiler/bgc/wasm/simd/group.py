@@ -282,7 +282,7 @@ class _GroupWriter(MemoryWriter):
 
     def _side(self, body: ir.Body) -> list[str]:
         """One that cannot run in a group only gives up if it is taken."""
-        before = self.saving, self._spare_nodes, self.touches[:], self.deferred[:]
+        before = self.saving, self._spare_nodes, self._math_nodes, self.touches[:], self.deferred[:]
         code: list[str] = []
         # What the library does lane by lane, it does for unusual arguments.
         is_rare = self.scope.callee is not None and self.scope.callee.span.file.library
@@ -290,7 +290,7 @@ class _GroupWriter(MemoryWriter):
             with self.having(code=code, is_rare=is_rare):
                 self._body(body)
         except Unsuited:
-            self.saving, self._spare_nodes, self.touches, self.deferred = before
+            self.saving, self._spare_nodes, self._math_nodes, self.touches, self.deferred = before
             self._spare_nodes += size(body)
             return [f"br {GIVE_UP}"]
         return code

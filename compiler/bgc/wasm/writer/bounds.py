@@ -1,7 +1,8 @@
 """Turns a pointer into an address in linear memory, after checking its bounds.
 
 A call inside a loop, even one that never runs, makes the loop keep its values on the stack. So an
-access that fails only leaves a note for `core.settle`, and goes to a scratch area.
+access that fails only leaves a note for `core.settle`, and goes to a scratch area. Memory that is
+away is recalled by a call, before the loop where that is possible.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from bgc import ir
-from bgc.analysis.effects import assigned_variables
+from bgc.analysis.effects import assigned_variables, declared_variable
 from bgc.ir import walk
 from bgc.ir.pointers import OFFSET_BITS
 from bgc.wasm.layout import (
@@ -44,7 +45,7 @@ class Use(NamedTuple):
     flags: int
     word: str
     number: int
-    guarded: bool = False  # It may be to memory under `Machine.guard`.
+    guarded: bool = False  # It may be to memory that is guarded or away.
     recall: str = ""  # Unless that has been done before its loop.
     escape: str = ""  # A label to go to if it is out of bounds, with no note taken.
 
@@ -227,12 +228,8 @@ def _retargeted(loop: ir.Loop) -> set[ir.Variable]:
             case ir.Store(_, ir.Var(_, _, target), ir.Offset(_, _, ir.Load(_, _, ir.Var() as old))):
                 if old.variable is not target:
                     changed.add(target)
-            case (
-                ir.Store(_, ir.Var(_, _, target))
-                | ir.Declare(_, target)
-                | ir.Call(_, ir.Variable() as target)
-                | ir.CallIndirect(_, ir.Variable() as target)
-                | ir.Perform(_, ir.Variable() as target)
-            ):
+            case ir.Store(_, ir.Var(_, _, target)):
                 changed.add(target)
+            case _ if declared := declared_variable(statement):
+                changed.add(declared)
     return changed

@@ -17,7 +17,7 @@ from bgc.wasm.writer.unit import UNITS, Compiled, Unit, indirect_targets
 
 
 def compile_host(module: ir.Module, entry: ir.Function, guarded: bool) -> Compiled:
-    """`guarded` is for code that may meet memory under `Machine.guard`."""
+    """`guarded` is for code that may meet memory that is guarded or away."""
     by_pointer = indirect_targets(module, ir.Side.HOST)
     seldom = frozenset(run_seldom(entry, by_pointer))
     own = _HostUnit(module, seldom, guarded)
