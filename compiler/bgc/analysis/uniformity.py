@@ -13,10 +13,12 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from bgc import ir
+from bgc.analysis.affine import Range
 from bgc.analysis.effects import addressed_variables, written_variable
+from bgc.analysis.intervals import binary_range, type_range
 from bgc.analysis.jumps import EXIT, Jump, Landing, target_of
 from bgc.ir import walk
-from bgc.ir.limits import WARP_SIZE
+from bgc.ir.limits import MAX_GRID, WARP_SIZE
 
 
 class Level(IntEnum):
@@ -28,7 +30,8 @@ class Level(IntEnum):
     THREAD = 3
 
 
-_COORDINATES = ("thread_idx_", "block_idx_", "block_dim_", "grid_dim_")
+# Otherwise the usual index of a thread could wrap, and no warp would agree on `index / 32`.
+_ASSUMED_MOST_THREADS = 1 << 31
 
 Subject = ir.Variable | ir.Stmt | Landing
 
@@ -92,7 +95,8 @@ class Uniformity:
             and each.variable not in self._addressed
         }
         self._lane_counts: dict[ir.Expr, int | None] = {}
-        self._never_negative: dict[ir.Variable, bool] = {}
+        self._ranges: dict[ir.Expr, Range] = {}
+        self._coordinates = dict(_coordinate_ranges(block))
         self._levels: dict[Subject | Level, Level] = {level: level for level in Level}
 
         users: dict[Subject | Level, list[Subject]] = defaultdict(list)
@@ -161,31 +165,39 @@ class Uniformity:
         if not coarse or self._lanes(node.left) != 1:
             return False
         # A signed quotient is rounded towards zero, so -32 and -31 have different ones.
-        return node.op != "/" or not ir.is_signed(node.type) or self._is_never_negative(node.left)
+        return node.op != "/" or not ir.is_signed(node.type) or self._range(node.left).low >= 0
 
-    def _is_never_negative(self, value: ir.Expr) -> bool:
-        """Short of an overflow."""
+    def _range(self, value: ir.Expr) -> Range:
+        """Of an integer. What may wrap, such as `threadIdx.x + -64`, can be any of its type."""
+        if value not in self._ranges:
+            self._ranges[value] = whole = type_range(value.type)  # For one declared from itself.
+            if (found := self._unwrapped_range(value)) and found.within(*whole):
+                self._ranges[value] = found
+        return self._ranges[value]
+
+    def _unwrapped_range(self, value: ir.Expr) -> Range | None:
         match value:
             case ir.Const():
-                return value.value >= 0
-            case ir.Intrinsic(arguments=()):
-                return value.builtin.name.startswith(_COORDINATES)
+                return Range(int(value.value), int(value.value))
+            case ir.Intrinsic():
+                return self._coordinates.get(value.builtin.name)
             case ir.Load(place=ir.Var(variable=name)) if known := self._only_value.get(name):
-                if name not in self._never_negative:
-                    self._never_negative[name] = False  # For one that is declared from itself.
-                    self._never_negative[name] = self._is_never_negative(known)
-                return self._never_negative[name]
-            case ir.Convert():
-                return value.type.size >= 4 and self._is_never_negative(value.operand)
-            case ir.Binary(op="+" | "*" | "<<" | ">>" | "/" | "%" | "&"):
-                return all(map(self._is_never_negative, (value.left, value.right)))
-        return False
+                return self._range(known)
+            case ir.Convert() if isinstance(value.operand.type, ir.IntType):
+                return self._range(value.operand)
+            case ir.Binary(type=ir.IntType() as type_):
+                left, right = self._range(value.left), self._range(value.right)
+                if value.op == "+":
+                    return Range(left.low + right.low, left.high + right.high)
+                return binary_range(value.op, left, right, type_)
+        return None
 
     def _lanes(self, value: ir.Expr) -> int | None:
         """`n` if the value is a multiple of 32 plus `n` times the lane."""
         if not isinstance(value.type, ir.IntType) or value.type.bits < 32:
             return None
         if value not in self._lane_counts:
+            self._lane_counts[value] = None  # For one declared from itself.
             self._lane_counts[value] = self._count_lanes(value)
         return self._lane_counts[value]
 
@@ -222,6 +234,15 @@ class Uniformity:
                 pending += filter(None, [self._only_value[term.place.variable]])
             else:
                 pending += [each for each in walk.operands(term) if isinstance(each, ir.Expr)]
+
+
+def _coordinate_ranges(block: ir.Dim3) -> Iterator[tuple[str, Range]]:
+    for axis, size, limit in zip("xyz", block, MAX_GRID, strict=True):
+        blocks = min(limit, _ASSUMED_MOST_THREADS // math.prod(block))
+        yield f"thread_idx_{axis}", Range(0, size - 1)
+        yield f"block_dim_{axis}", Range(size, size)
+        yield f"block_idx_{axis}", Range(0, blocks - 1)
+        yield f"grid_dim_{axis}", Range(1, blocks)
 
 
 def _is_scalar_local(place: ir.Place) -> bool:
