@@ -5,18 +5,29 @@ from __future__ import annotations
 import math
 import re
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
-Argument = int | float | bytes
+
+class String(NamedTuple):
+    """A pointer that comes with its text, for a format that may print either."""
+
+    address: int
+    text: bytes
+
+
+Argument = int | float | bytes | String
+_Plain = int | float | bytes
 # Given a pointer and the most bytes that are wanted, which is negative if all are.
 ReadString = Callable[[int, int], bytes]
 
 # A wider field is taken as this wide, so that one call cannot fill the memory.
 MAX_FIELD = 1 << 20
 
-CONVERSION = re.compile(
+# A shader reads a format in the same way, in `include/bgc/formats.h`.
+_CONVERSION = re.compile(
     rb"%(\d{1,4}\$|)([-+ #0']*)(\*(?:\d{1,4}\$)?|\d*)(?:\.(\*(?:\d{1,4}\$)?|\d*))?"
     rb"(hh|ll|[hlLqjzt]?)([diouxXcspnfFeEgGaA%])"
 )
@@ -24,13 +35,32 @@ _INTEGER_BITS = {"": 32, "h": 16, "hh": 8}
 _BASES = {"o": "o", "x": "x", "X": "X"}
 
 
-class _Conversion(NamedTuple):
-    position: str
+class Star(NamedTuple):
+    """A width or a precision that an argument gives."""
+
+    argument: int
+
+
+class Conversion(NamedTuple):
+    """Arguments count from 0, after the format. With no precision, it is -1."""
+
+    written: str
     flags: str
-    width: str
-    precision: str | None
+    width: int | Star
+    precision: int | Star
     length: str
     letter: str
+    argument: int
+
+    @property
+    def takes(self) -> list[tuple[int, str]]:
+        """Each argument that it uses, and the letter of what that must be."""
+        stars = (each for each in (self.width, self.precision) if isinstance(each, Star))
+        return [*((star.argument, "d") for star in stars), (self.argument, self.letter)]
+
+
+def conversions(format: bytes) -> list[Conversion]:
+    return [part for part in _parse(format) if isinstance(part, Conversion)]
 
 
 def format_c(
@@ -44,46 +74,62 @@ def format_c(
     `write` stores the count that `%n` asks for, which a kernel's printf never does.
     """
     given, text = list(arguments), bytearray()
-    remaining = iter(given)
 
-    def take(position: str) -> Argument:
-        """The next argument, or the one that a `2$` names."""
-        if not position:
-            return next(remaining, 0)
-        return given[index] if 0 <= (index := int(position[:-1]) - 1) < len(given) else 0
+    def take(index: int, as_text: bool = False) -> _Plain:
+        value = given[index] if 0 <= index < len(given) else 0
+        if isinstance(value, String):
+            return value.text if as_text else value.address
+        return value
 
     for part in _parse(format):
         if isinstance(part, bytes):
             text += part
         elif part.letter != "n":
-            text += _convert(part, take, read_string)
-        elif (pointer := _as_integer(take(part.position), 64)) and write:
+            width, precision = (_field(each, take) for each in (part.width, part.precision))
+            value = take(part.argument, as_text=part.letter == "s")
+            text += _convert(part, width, precision, value, read_string)
+        elif (pointer := _as_integer(take(part.argument), 64)) and write:
             size = _INTEGER_BITS.get(part.length, 64) // 8
             write(pointer, len(text).to_bytes(8, "little")[:size])
     return bytes(text)
 
 
 @lru_cache(maxsize=256)
-def _parse(format: bytes) -> list[bytes | _Conversion]:
-    parts: list[bytes | _Conversion] = []
-    position = 0
-    for match in CONVERSION.finditer(format):
+def _parse(format: bytes) -> list[bytes | Conversion]:
+    parts: list[bytes | Conversion] = []
+    position, unnamed = 0, count()
+    for match in _CONVERSION.finditer(format):
         parts.append(format[position : match.start()])
-        conversion = _Conversion(*(part.decode() for part in match.groups(b"")))
-        if match[4] is None:
-            conversion = conversion._replace(precision=None)
-        parts.append(b"%" if conversion.letter == "%" else conversion)
+        parts.append(b"%" if match[6] == b"%" else _conversion(match, unnamed))
         position = match.end()
     return [*parts, format[position:]]
 
 
+def _conversion(match: re.Match[bytes], unnamed: Iterator[int]) -> Conversion:
+    def argument(position: str) -> int:
+        """The next one, or the one that a `2$` names."""
+        return int(position[:-1]) - 1 if position else next(unnamed)
+
+    def field(text: str) -> int | Star:
+        if text.startswith("*"):
+            return Star(argument(text[1:]))
+        return min(int(text.lstrip("0")[:10] or 0), MAX_FIELD)
+
+    position, flags, width, precision, length, letter = map(bytes.decode, match.groups(b""))
+    fields = field(width), -1 if match[4] is None else field(precision)
+    return Conversion(match[0].decode(), flags, *fields, length, letter, argument(position))
+
+
+def _field(field: int | Star, take: Callable[[int], _Plain]) -> int:
+    if not isinstance(field, Star):
+        return field
+    return max(-MAX_FIELD, min(_as_integer(take(field.argument), 32, True), MAX_FIELD))
+
+
 def _convert(
-    conversion: _Conversion, take: Callable[[str], Argument], read_string: ReadString
+    conversion: Conversion, width: int, precision: int, value: _Plain, read_string: ReadString
 ) -> bytes:
     flags, letter = conversion.flags, conversion.letter
-    width = _count(conversion.width, take)
-    precision = -1 if conversion.precision is None else _count(conversion.precision, take)
-    value = take(conversion.position)
     if letter in "fFeEgGaA":
         number = _as_float(value)
         prefix, text = _float(number, letter, flags, precision)
@@ -100,12 +146,7 @@ def _convert(
     return (prefix + text).rjust(width).encode("latin-1")
 
 
-def _count(text: str, take: Callable[[str], Argument]) -> int:
-    count = _as_integer(take(text[1:]), 32, True) if text[:1] == "*" else int(text[:10] or 0)
-    return max(-MAX_FIELD, min(count, MAX_FIELD))
-
-
-def _as_integer(value: Argument, bits: int, signed: bool = False) -> int:
+def _as_integer(value: _Plain, bits: int, signed: bool = False) -> int:
     if not isinstance(value, int):
         raw = value[:8] if isinstance(value, bytes) else struct.pack("<d", value)
         value = int.from_bytes(raw, "little")
@@ -113,7 +154,7 @@ def _as_integer(value: Argument, bits: int, signed: bool = False) -> int:
     return value - (1 << bits) if signed and value >> bits - 1 else value
 
 
-def _as_float(value: Argument) -> float:
+def _as_float(value: _Plain) -> float:
     if isinstance(value, float):
         return value
     number: float = struct.unpack("<d", _as_integer(value, 64).to_bytes(8, "little"))[0]
@@ -124,7 +165,7 @@ def _sign(negative: bool, flags: str) -> str:
     return "-" if negative else "+" if "+" in flags else " " if " " in flags else ""
 
 
-def _integer(value: Argument, conversion: _Conversion, precision: int) -> tuple[str, str]:
+def _integer(value: _Plain, conversion: Conversion, precision: int) -> tuple[str, str]:
     """The sign or base prefix, and the digits."""
     flags, letter = conversion.flags, conversion.letter
     signed = letter in "di"
@@ -160,7 +201,7 @@ def _hexadecimal(number: float, precision: int, always_point: bool) -> str:
     return f"{digits[0]}{'.' if fraction or always_point else ''}{fraction}p{exponent}"
 
 
-def _text(value: Argument, letter: str, precision: int, read_string: ReadString) -> str:
+def _text(value: _Plain, letter: str, precision: int, read_string: ReadString) -> str:
     if letter == "c":
         return chr(_as_integer(value, 8))
     pointer = _as_integer(value, 64)

@@ -26,6 +26,8 @@ IN_A_KERNEL = {
     "a[§n, 1] = 0;": ("suspicious-code", "m[row][column]"),
     'printf("%d", §a[0]);': ("bad-format", "use `%f`"),
     '§printf("%*d", n);': ("bad-format", "has no argument"),
+    'printf("%2$d %1$d", n, §a[0]);': ("bad-format", "use `%f`"),
+    '§printf("%2$d", n);': ("bad-format", "has no argument"),
 }
 IN_MAIN = {
     "float *d; §cudaMalloc(d, 4);": ("no-matching-function", "take its address"),

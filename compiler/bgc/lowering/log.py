@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.ir.limits import WARP_SIZE
+from bgc.printf import Argument, String
 
 HEADER_WORDS = 4
 LOG_WORDS = 1 << 22
@@ -25,7 +26,7 @@ class Printed(NamedTuple):
     """One call of printf. A string for `%s` arrives as bytes."""
 
     format: bytes
-    values: tuple[int | float | bytes, ...]
+    values: tuple[Argument, ...]
 
 
 class ChildLaunch(NamedTuple):
@@ -63,12 +64,19 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Addressed:
+    """A pointer that may be printed either way: two words for its bits, then its text."""
+
+    text: bytes | Text
+
+
+@dataclass(frozen=True)
 class Raw:
     size: int
 
 
 # A value is known beforehand, or is recorded as text, as bytes, or as a number of a type.
-Value = bytes | Text | Raw | ir.Type
+Value = bytes | Text | Addressed | Raw | ir.Type
 
 
 @dataclass(frozen=True)
@@ -122,21 +130,25 @@ def _records(
         yield key, site, list(_values(data[payload:start], site.values))
 
 
-def _values(data: bytes, values: Sequence[Value]) -> Iterator[int | float | bytes]:
+def _values(data: bytes, values: Sequence[Value]) -> Iterator[Argument]:
     at = 0
-    for value in values:
+
+    def take(value: Value) -> Argument:
+        nonlocal at
         if isinstance(value, bytes):
-            yield value
-            continue
+            return value
+        if isinstance(value, Addressed):
+            address, text = take(ir.U64), take(value.text)
+            assert isinstance(address, int)
+            return String(address, text) if isinstance(text, bytes) else address
         if isinstance(value, Text):
             (length,) = struct.unpack_from("<I", data, at)
             at += 4
-            if length == NULL_TEXT:
-                yield 0
-                continue
-            value = Raw(length)
-        yield _value(data[at : at + value.size], value)
-        at += -(-value.size // 4) * 4
+            return 0 if length == NULL_TEXT else take(Raw(length))
+        start, at = at, at + -(-value.size // 4) * 4
+        return _value(data[start : start + value.size], value)
+
+    return map(take, values)
 
 
 def _value(data: bytes, kind: Raw | ir.Type) -> int | float | bytes:
@@ -144,4 +156,4 @@ def _value(data: bytes, kind: Raw | ir.Type) -> int | float | bytes:
         return data
     if isinstance(kind, ir.FloatType):
         return float(struct.unpack("<f" if kind.bits == 32 else "<d", data)[0])
-    return int.from_bytes(data, "little", signed=isinstance(kind, ir.IntType) and kind.signed)
+    return int.from_bytes(data, "little", signed=ir.is_signed(kind))

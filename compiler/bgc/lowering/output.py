@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial, reduce
 from itertools import count
 
 from bgc import ir
@@ -11,12 +11,11 @@ from bgc.diagnostics import Span
 from bgc.ir import walk
 from bgc.lowering import build
 from bgc.lowering.features import Use, use
-from bgc.lowering.log import NULL_TEXT, LogSite, Raw, Text, Value
+from bgc.lowering.log import NULL_TEXT, Addressed, LogSite, Raw, Text, Value
 from bgc.lowering.status import Failure
-from bgc.passes.building import read
-from bgc.printf import CONVERSION, MAX_FIELD
-
-_CHARS = ir.PointerType(ir.I8)
+from bgc.passes import inline_calls, optimize
+from bgc.passes.building import read, with_body
+from bgc.printf import Conversion, Star, conversions
 
 
 @dataclass
@@ -26,11 +25,14 @@ class Output:
     uses: list[Use] = field(default_factory=list)
 
 
-def lower_output(kernel: ir.Function) -> tuple[ir.Function, Output]:
+def lower_output(kernel: ir.Function, module: ir.Module) -> tuple[ir.Function, Output]:
     """Every function that prints, stops or launches must have been inlined."""
-    lowering = _Lowering(kernel)
+    lowering = _Lowering(kernel, module)
     body = lowering.body(kernel.body or (), (), ())
-    return replace(kernel, body=(*lowering.prologue, *body)), lowering.output
+    kernel = with_body(kernel, (*lowering.prologue, *body))
+    if lowering.scanner:
+        kernel = inline_calls(kernel, lambda callee: callee is lowering.scanner)
+    return kernel, lowering.output
 
 
 def _is_logged(statement: ir.Stmt) -> bool:
@@ -41,7 +43,9 @@ def _is_logged(statement: ir.Stmt) -> bool:
 
 
 class _Lowering:
-    def __init__(self, kernel: ir.Function) -> None:
+    def __init__(self, kernel: ir.Function, module: ir.Module) -> None:
+        self._module = module
+        self.scanner: ir.Function | None = None
         self.output = Output()
         self.prologue: list[ir.Stmt] = []
         self._positions = count()
@@ -100,7 +104,7 @@ class _Lowering:
             values += map(record.raw, statement.arguments)
             site, feature = LogSite("launch", span, path, tuple(values)), "child launch"
         elif isinstance(statement, ir.Perform) and statement.builtin.name == "printf":
-            site = LogSite("printf", span, path, _printed(record, statement.arguments))
+            site = LogSite("printf", span, path, self._printed(record, *statement.arguments))
             feature = "printf"
         else:
             assert isinstance(statement, ir.Perform)
@@ -112,45 +116,90 @@ class _Lowering:
         self.output.uses.append(use(feature, span))
         return record.write(len(self.output.sites))
 
+    def _printed(self, record: _Record, format_: ir.Expr, *given: ir.Expr) -> tuple[Value, ...]:
+        choices, values = _choices(format_), [record.text(format_)]
+        for index, argument in enumerate(given):
+            if not isinstance(argument.type, ir.PointerType):
+                values.append(record.number(argument))
+            elif None in choices:
+                is_known = _literal(argument) is not None
+                most = None if is_known else self._scan(record, format_, given, index)
+                values.append(record.addressed(argument, most))
+            else:
+                letters = {each.letter for known in choices for each in _takers(known, index)}
+                if "s" in letters:
+                    log = record.text if letters == {"s"} else record.addressed
+                    values.append(log(argument, _most_printed(format_, given, index)))
+                else:
+                    values.append(record.number(argument))
+        return tuple(values)
+
+    def _scan(
+        self, record: _Record, format_: ir.Expr, given: tuple[ir.Expr, ...], index: int
+    ) -> ir.Expr:
+        """Has the shader read the format, for the most bytes of an argument that it prints."""
+        span, out = record.span, record.before
+        self.scanner = self.scanner or optimize(self._module.library("__bgc_most_printed"))
+        numbers = ir.Variable("numbers", ir.ArrayType(ir.U32, len(given)), span)
+        out.append(build.declare(numbers, span=span))
+        for place, each in enumerate(given):
+            out.append(build.store(build.element(numbers, place), _as_precision(each), span))
+        first, most = build.address(build.element(numbers, 0)), ir.Variable("most", ir.U32, span)
+        arguments = format_, first, build.u32(len(given), span), build.u32(index, span)
+        out.append(ir.Call(span, most, self.scanner, arguments))
+        return read(most, span)
+
 
 def _is_loop_that_logs(statement: ir.Stmt) -> bool:
     return isinstance(statement, ir.Loop) and any(map(_is_logged, walk.statements((statement,))))
 
 
-def _printed(record: _Record, arguments: tuple[ir.Expr, ...]) -> tuple[Value, ...]:
-    format_, *rest = arguments
-    known = _literal(format_)
-    strings: dict[int, ir.Expr | None]
-    if known is None:
-        strings = {index: None for index, each in enumerate(rest) if each.type == _CHARS}
-    else:
-        strings = dict(_strings(known, rest))
-    values = [record.text(format_)]
-    for index, argument in enumerate(rest):
-        is_text = index in strings and isinstance(argument.type, ir.PointerType)
-        values.append(record.text(argument, strings[index]) if is_text else record.number(argument))
-    return tuple(values)
+def _choices(format_: ir.Expr) -> list[bytes | None]:
+    """Each string that it may be. None is one that is not a literal."""
+    if isinstance(choice := _uncast(format_), ir.Select):
+        return _choices(choice.then) + _choices(choice.otherwise)
+    return [_literal(format_)]
 
 
-def _strings(format_: bytes, arguments: list[ir.Expr]) -> Iterator[tuple[int, ir.Expr | None]]:
-    """The index of each argument for `%s`, and its precision."""
-    index = -1
-    for match in CONVERSION.finditer(format_):
-        index += match[0].count(b"*") + (match[6] != b"%")
-        if match[6] != b"s" or index >= len(arguments):
-            continue
-        precision, most = match[4], None
-        if precision == b"*" and isinstance(arguments[index - 1].type, ir.IntType):
-            most = build.convert(arguments[index - 1], ir.U32)  # A negative one is no limit.
-        elif precision is not None and b"*" not in precision:
-            most = build.u32(min(int(precision[:10] or 0), MAX_FIELD), arguments[index].span)
-        yield index, most
+def _takers(format_: bytes | None, index: int) -> list[Conversion]:
+    """With `n$`, several conversions can take one argument."""
+    return [each for each in conversions(format_ or b"") if each.argument == index]
+
+
+def _most_printed(format_: ir.Expr, given: tuple[ir.Expr, ...], index: int) -> ir.Expr | None:
+    """How many bytes of an argument a choice of literals prints as a string. None is all."""
+    span = format_.span
+    if isinstance(choice := _uncast(format_), ir.Select):
+        then, otherwise = (_most_printed(f, given, index) for f in (choice.then, choice.otherwise))
+        if then is None and otherwise is None:
+            return None
+        return build.select(choice.condition, then or ir.U32.max, otherwise or ir.U32.max)
+    limits: list[ir.Expr] = []
+    for each in _takers(_literal(format_), index):
+        match each.letter, each.precision:
+            case "s", -1:
+                return None
+            case "s", int(precision):
+                limits.append(build.u32(precision, span))
+            case "s", Star(argument) if 0 <= argument < len(given):
+                limits.append(_as_precision(given[argument]))
+    return reduce(partial(build.intrinsic, "max", span), limits or [build.u32(0, span)])
+
+
+def _as_precision(argument: ir.Expr) -> ir.Expr:
+    """A negative one is no limit."""
+    if isinstance(argument.type, ir.IntType):
+        return build.convert(argument, ir.U32)
+    return build.u32(ir.U32.max, argument.span)
+
+
+def _uncast(pointer: ir.Expr) -> ir.Expr:
+    return _uncast(pointer.operand) if isinstance(pointer, ir.Convert) else pointer
 
 
 def _literal(pointer: ir.Expr) -> bytes | None:
     """The string, if the pointer is the start of a literal."""
-    while isinstance(pointer, ir.Convert):
-        pointer = pointer.operand
+    pointer = _uncast(pointer)
     if not isinstance(pointer, ir.Address):
         return None
     place = pointer.place
@@ -197,7 +246,11 @@ class _Record:
             self.number(value)
         return Raw(value.type.size)
 
-    def text(self, pointer: ir.Expr, most: ir.Expr | None = None) -> Value:
+    def addressed(self, pointer: ir.Expr, most: ir.Expr | None) -> Value:
+        self.number(pointer)
+        return Addressed(self.text(pointer, most))
+
+    def text(self, pointer: ir.Expr, most: ir.Expr | None = None) -> bytes | Text:
         known = _literal(pointer)
         if known is not None:
             return known

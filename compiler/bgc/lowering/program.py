@@ -107,7 +107,7 @@ def prepare(
     kernel = optimize(name_counting(kernel), block, unrolling_cost(target, draft))
     if target.math_unit and (inlined := inline_constant_calls(kernel)) is not kernel:
         kernel = note("Inline calls on constants", simplify(inlined))
-    kernel, output = lower_output(choose_values(kernel))
+    kernel, output = lower_output(choose_values(kernel), module)
     note("Log output", kernel)
     span = kernel.span if tiny_argument else subnormal_constant(kernel)
     if span is not None:

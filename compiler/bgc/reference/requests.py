@@ -92,7 +92,7 @@ class KernelSupervisor(Supervisor):
             self.note(codes.PRINT_LIMIT.warning(self.span(self.state.caller), message))
             return
         format_, *values = self._values(site)[1]
-        text = format_c(self._string(format_), values, self._string)
+        text = format_c(self._string(format_) if format_ else b"", values, self._string)
         self._printed_bytes += len(text)
         if self._max_output is not None and self._printed_bytes > self._max_output:
             message = f"the kernel has printed more than {self._max_output:,} bytes"

@@ -11,7 +11,7 @@ from bgc.frontend.sema.context import Context
 from bgc.frontend.sema.entities import Function
 from bgc.frontend.sema.values import Argument, FunctionSet, Operand
 from bgc.frontend.syntax import tree
-from bgc.printf import CONVERSION
+from bgc.printf import conversions
 
 # Where each function takes its format.
 _FORMATS = {"printf": 0, "fprintf": 1, "sprintf": 1, "snprintf": 2}
@@ -65,14 +65,11 @@ def call(cx: Context, function: Function, arguments: list[Argument], span: Span)
     if position is None or not function.library or span.file.library:
         return
     text = literals.string_bytes(arguments[position].operand) or b""
-    given = iter(arguments[position + 1 :])
-    for match in CONVERSION.finditer(text):
-        written = match[0].decode()
-        if "$" in written:  # It takes its arguments in an order of its own.
-            return
-        for letter in "d" * written.count("*") + written[-1].strip("%"):
-            argument = next(given, None)
-            if argument is None:
+    given = dict(enumerate(arguments[position + 1 :]))
+    for conversion in conversions(text):
+        written = conversion.written
+        for index, letter in conversion.takes:
+            if (argument := given.get(index)) is None:
                 message = f"the format's `{written}` has no argument"
                 cx.unit.report(codes.BAD_FORMAT.warning(span, message, "add one"))
                 return

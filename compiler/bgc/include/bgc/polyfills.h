@@ -1,5 +1,6 @@
 // What a backend calls, by name, for an operation that it lacks.
 #pragma once
+#include <bgc/formats.h>
 #include <bgc/math/exponential.h>
 #include <bgc/math/soft.h>
 #include <bgc/scheduler.h>
