@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from bgc.analysis.geometry import static_shared_bytes
 from bgc.diagnostics import SourceFile
-from bgc.plan.geometry import static_shared_bytes
 from bgc.runtime.inspection import Listing
 from bgc_widget.scene import Scene
 from bgc_widget.views import words

@@ -76,3 +76,45 @@ def test_thread_error_does_not_outlive_its_launch(backend):
     for blocks, wanted in ((1, [9, 0]), (0, [0, 0])):
         parent[1, 2](seen, blocks)
         assert seen.tolist() == wanted
+
+
+LIMITED = """
+__device__ int staged(int value);
+__global__ void roomy(int *ran) { *ran = staged(1); }
+__global__ void __launch_bounds__(32) bounded(int *ran) { if (!threadIdx.x) *ran = 1; }
+__global__ void plain(int *ran) { if (!threadIdx.x) *ran = 1; }
+__global__ void by_name(int *seen, int which, unsigned blocks, int threads, int shared) {
+  if (which == 0) roomy<<<blocks, threads, shared>>>(seen);
+  if (which == 1) bounded<<<blocks, threads, shared>>>(seen);
+  if (which == 2) plain<<<blocks, threads, shared>>>(seen);
+  seen[1] = cudaGetLastError();
+}
+__global__ void by_pointer(int *seen, int which, unsigned blocks, int threads, int shared) {
+  void (*kernels[])(int *) = {roomy, bounded, plain};
+  kernels[which]<<<blocks, threads, shared>>>(seen);
+  seen[1] = cudaGetLastError();
+}
+__device__ int staged(int value) {
+  __shared__ int words[1024];
+  return words[threadIdx.x] = value;
+}
+"""
+
+
+@pytest.mark.parametrize("parent", ["by_name", "by_pointer"])
+def test_child_is_held_to_its_own_kernels_limits(parent, backend):
+    kernel = bgc.compile(LIMITED, backend=backend, check=False)[parent]
+    for launch, reason in [
+        ((0, 1, 1, 44 << 10), None),
+        ((0, 1, 1, (44 << 10) + 1), "4,096 static"),
+        ((1, 1, 32, 0), None),
+        ((1, 1, 33, 0), "__launch_bounds__"),
+        ((2, 1, 33, 48 << 10), None),
+        ((2, 1 << 31, 1, 0), "gridDim.x"),
+    ]:
+        seen = np.zeros(2, np.int32)
+        findings = kernel.launch(1, 1, (seen, *launch)).findings
+        assert seen.tolist() == ([0, 9] if reason else [1, 0])
+        assert [(each.code, reason in each.message) for each in findings] == (
+            [("launch-limit", True)] if reason else []
+        )

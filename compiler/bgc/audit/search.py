@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bgc import ir
+from bgc.analysis.geometry import most_threads, room_for_dynamic_shared
 from bgc.audit import compare
 from bgc.audit.inputs import synthesize
 from bgc.audit.results import Trial
@@ -21,8 +22,6 @@ from bgc.diagnostics import Diagnostic, KernelError
 from bgc.diagnostics.codes import audit as codes
 from bgc.diagnostics.codes.execution import STEP_LIMIT
 from bgc.frontend.sema.scouting import Configuration
-from bgc.ir.limits import MAX_SHARED_BYTES, MAX_THREADS
-from bgc.plan.geometry import static_shared_bytes
 
 _MOST_TRIALS = 80
 _MOST_STEPS = 30_000_000
@@ -63,7 +62,7 @@ def candidates(subject: Subject, launches: Sequence[Configuration]) -> list[Tria
     blocks = list(dict.fromkeys(_blocks(function, launches, usual)))
     shared = [0, 0]
     if any(each.space is ir.Space.DYNAMIC_SHARED for each in subject.code.globals):
-        room = max(0, MAX_SHARED_BYTES - static_shared_bytes(function))
+        room = max(0, room_for_dynamic_shared(function))
         written = next((each.shared_bytes for each in launches if each.shared_bytes), None)
         shared = [min(written or _DYNAMIC_SHARED_BYTES, room), room]
     sizes = [(grid, shared[0]), ((1, 1, 1), shared[1])]
@@ -91,7 +90,7 @@ def _blocks(
         *usual,
         (1,),
     ]
-    most = min(function.max_threads or MAX_THREADS, MAX_THREADS)
+    most = most_threads(function)
     return (block for block in blocks if min(block) > 0 and math.prod(block) <= most)
 
 

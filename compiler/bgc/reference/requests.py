@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from bgc import ir
+from bgc.analysis.geometry import child_refusal
 from bgc.diagnostics import Diagnostic, Span
 from bgc.diagnostics.codes import execution as codes
-from bgc.ir.limits import MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS
 from bgc.ir.pointers import split_pointer
 from bgc.printf import format_c
 from bgc.reference import explain, races
@@ -122,15 +122,10 @@ class KernelSupervisor(Supervisor):
     def _queue_launch(self, site: int, *_: int) -> None:
         kernel, blocks, block, shared_bytes, stream, arguments = self.read_launch(site)
         span = self.span(self.state.caller)
-        fits = 0 < math.prod(block) <= MAX_THREADS and shared_bytes <= MAX_SHARED_BYTES
-        if fits and all(blocks) and block[2] <= MAX_BLOCK[2] and max(blocks[1:]) <= MAX_GRID[1]:
+        if refusal := child_refusal(kernel, blocks, block, shared_bytes, span):
+            self.note(replace(refusal, message=f"{refusal.message}, in {self.thread().name}"))
+        else:
             self._queue(Job(kernel, blocks, block, shared_bytes, arguments, span), stream)
-            return
-        message = (
-            f"a child launch with grid {blocks}, block {block} and {shared_bytes:,} bytes of "
-            f"shared memory is invalid and does not run, in {self.thread().name}"
-        )
-        self.note(codes.LAUNCH_LIMIT.warning(span, message))
 
     def _queue_transfer(self, site: int, *_: int) -> None:
         statement, (destination, source, size, stream) = self._values(site)

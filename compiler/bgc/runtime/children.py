@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from bgc import ir
+from bgc.analysis.geometry import child_refusal
 from bgc.diagnostics import KernelError, Span
 from bgc.diagnostics.codes import execution as codes
 from bgc.lowering.log import ChildLaunch, Copy, Fill, Request
-from bgc.plan.geometry import validate_geometry
+from bgc.plan.geometry import Geometry
 from bgc.reference.family import MAX_CHILD_LAUNCHES, MAX_LAUNCH_DEPTH, TAIL_STREAM
 from bgc.reference.fills import FILLED_BYTE, fill_warnings
 from bgc.runtime.image import Image
@@ -71,13 +72,9 @@ class Family:
         kernel = self._image.loaded.function(request.kernel)
         if kernel is None or kernel.side is not ir.Side.KERNEL:
             _refuse(request.span, "what is launched here is not a kernel")
-        try:
-            geometry = validate_geometry(kernel, request.grid, request.block, request.shared_bytes)
-        except KernelError as error:
-            message = f"`{kernel.name}` did not run: {error.diagnostics[0].message}"
-            self._launcher.heard(
-                self._root, [codes.LAUNCH_LIMIT.warning(request.span, message)], b""
-            )
+        geometry = Geometry(request.grid, request.block, request.shared_bytes)
+        if refusal := child_refusal(kernel, *geometry, request.span):
+            self._launcher.heard(self._root, [refusal], b"")
             return None
         root = self._root
         call = replace(

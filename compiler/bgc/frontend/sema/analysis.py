@@ -12,6 +12,7 @@ from bgc.frontend.sema import (
     exceptions,
     expressions,
     functions,
+    launches,
     linking,
     lookup,
     overloads,
@@ -61,8 +62,11 @@ def analyse(
     linker.check_defined(each for each in items if each not in unit.user_globals)
     if unit.errors:
         raise CompileError(*unit.errors)
+    code, variables = linking.by_kind(items)
+    launches.limit_children(code)
     return ir.Module(
-        *linking.by_kind(items),
+        code,
+        variables,
         entry,
         library,
         unit.reported,

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from bgc import ir
+from bgc.analysis.geometry import most_threads, room_for_dynamic_shared
 from bgc.diagnostics import Label
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
@@ -21,6 +24,11 @@ from bgc.frontend.sema.context import Context, error
 from bgc.frontend.sema.entities import TypeName
 from bgc.frontend.sema.values import Argument, FunctionSet, Value
 from bgc.frontend.syntax import tree
+from bgc.ir import walk
+from bgc.ir.limits import MAX_SHARED_BYTES, MAX_THREADS
+
+_CHECK = "__bgc_check_child_launch"
+_LIMITS = MAX_THREADS, MAX_SHARED_BYTES  # The device's, until `limit_children` knows the kernel's.
 
 
 def launch(cx: Context, node: tree.KernelLaunch) -> Value:
@@ -46,9 +54,63 @@ def launch(cx: Context, node: tree.KernelLaunch) -> Value:
         operands = [cx.builder.spill(operand) for operand in operands]
         sizes = [values.scalar(cpp.UNSIGNED, size) for size in operands[:6]]
         shared_bytes = values.scalar(cpp.SIZE, operands[6])
-        calls.library_call(cx, "__bgc_check_child_launch", [*sizes, shared_bytes], span)
+        limits = [values.scalar(cpp.INT, values.const(ir.I32, each, span)) for each in _LIMITS]
+        calls.library_call(cx, _CHECK, [*sizes, shared_bytes, *limits], span)
     cx.builder.emit(ir.Launch(span, address, tuple(operands[:count]), tuple(operands[count:])))
     return values.nothing(span)
+
+
+def limit_children(program: list[ir.Function]) -> None:
+    """Gives the check before each launch in device code the limits of the kernel that it launches.
+
+    A kernel's shared memory is known only once all that it calls has been compiled.
+    """
+    if all(function.name != _CHECK for function in program):
+        return
+    kernels = [function for function in program if function.side is ir.Side.KERNEL]
+
+    def limited(body: ir.Body) -> ir.Body:
+        out: list[ir.Stmt] = []
+        for statement in body:
+            if isinstance(statement, ir.Launch):
+                check = out.pop()
+                assert isinstance(check, ir.Call) and check.function.name == _CHECK
+                *sizes, threads, room = check.arguments
+                threads = _limit(statement, kernels, most_threads, threads)
+                room = _limit(statement, kernels, room_for_dynamic_shared, room)
+                out.append(walk.replace(check, arguments=(*sizes, threads, room)))
+            out.append(walk.map_bodies(statement, limited))
+        return tuple(out)
+
+    for function in program:
+        statements = walk.statements(function.body or ())
+        if function.side is not ir.Side.HOST and any(type(s) is ir.Launch for s in statements):
+            function.body = limited(function.body or ())
+
+
+def _limit(
+    launch: ir.Launch,
+    kernels: list[ir.Function],
+    limit_of: Callable[[ir.Function], int],
+    usual: ir.Expr,
+) -> ir.Expr:
+    """A pointer is compared with each kernel that takes these arguments and has a lower limit."""
+    pointer, span = launch.kernel, launch.span
+
+    def constant(kernel: ir.Function) -> ir.Const:
+        return ir.Const(ir.I32, span, max(limit_of(kernel), -1))
+
+    if isinstance(pointer, ir.FunctionAddress):
+        return constant(pointer.function)
+    assert isinstance(usual, ir.Const)
+    limit: ir.Expr = usual
+    sizes = [each.type.size for each in launch.arguments]
+    for kernel in kernels:
+        if [p.type.size for p in kernel.parameters] == sizes and limit_of(kernel) < usual.value:
+            address = ir.FunctionAddress(pointer.type, span, kernel)
+            is_it = ir.Binary(ir.BOOL, span, "==", pointer, address)
+            limit = ir.Select(ir.I32, span, is_it, constant(kernel), limit)
+    return limit
 
 
 def _pass(cx: Context, argument: Argument, type_: cpp.Type) -> calls.Step:

@@ -6,8 +6,8 @@ import math
 import struct
 
 from bgc import ir
-from bgc.ir.limits import MAX_SHARED_BYTES, MAX_THREADS
-from bgc.plan.geometry import static_shared_bytes
+from bgc.analysis.geometry import most_threads, room_for_dynamic_shared, static_shared_bytes
+from bgc.ir.limits import MAX_SHARED_BYTES, WARP_SIZE
 from bgc.program.cuda.calls import cuda_call, give, give_struct, invalid_value, require_enum
 from bgc.program.cuda.device import PROPERTIES
 from bgc.program.process import Process
@@ -15,7 +15,6 @@ from bgc.program.status import CudaError, Status
 from bgc.wasm import LaunchRequest
 from bgc.wasm.layout import align_up
 
-_WARP = PROPERTIES["warpSize"]
 _MULTIPROCESSORS = PROPERTIES["multiProcessorCount"]
 _SHARED_GRANULE = 128
 # bgc allocates no registers. This is the most that still lets a multiprocessor fill.
@@ -61,7 +60,7 @@ def launch_cooperative(
     request = _request(process, kernel, grid, block, table, shared, stream)
     blocks = math.prod(request.grid)
     room = _resident_blocks(request.kernel, math.prod(request.block), shared) * _MULTIPROCESSORS
-    if shared > _room_for_dynamic_shared(request.kernel):
+    if shared > room_for_dynamic_shared(request.kernel):
         reason = f"the device holds no block with {shared:,} bytes of dynamic shared memory"
         raise CudaError(Status.cudaErrorCooperativeLaunchTooLarge, reason)
     if 0 < room < blocks:
@@ -70,23 +69,15 @@ def launch_cooperative(
     process.gpu.launch(request)
 
 
-def _most_threads(kernel: ir.Function) -> int:
-    return min(kernel.max_threads or MAX_THREADS, MAX_THREADS)
-
-
-def _room_for_dynamic_shared(kernel: ir.Function) -> int:
-    return MAX_SHARED_BYTES - static_shared_bytes(kernel)
-
-
 def _resident_blocks(kernel: ir.Function, threads: int, dynamic_shared: int) -> int:
     """On one multiprocessor."""
     shared = static_shared_bytes(kernel) + dynamic_shared
-    if not 0 < threads <= _most_threads(kernel) or shared > MAX_SHARED_BYTES:
+    if not 0 < threads <= most_threads(kernel) or shared > MAX_SHARED_BYTES:
         return 0
     shared += PROPERTIES["reservedSharedMemPerBlock"]
     return min(
         PROPERTIES["maxBlocksPerMultiProcessor"],
-        PROPERTIES["maxThreadsPerMultiProcessor"] // align_up(threads, _WARP),
+        PROPERTIES["maxThreadsPerMultiProcessor"] // align_up(threads, WARP_SIZE),
         PROPERTIES["sharedMemPerMultiprocessor"] // align_up(shared, _SHARED_GRANULE),
     )
 
@@ -107,12 +98,12 @@ def get_attributes(process: Process, result: int, pointer: int) -> None:
         "sharedSizeBytes": static_shared_bytes(kernel),
         "constSizeBytes": sum(v.type.size for v in variables if v.space is ir.Space.CONSTANT),
         "localSizeBytes": 0,
-        "maxThreadsPerBlock": _most_threads(kernel),
+        "maxThreadsPerBlock": most_threads(kernel),
         "numRegs": _REGISTERS,
         "ptxVersion": version,
         "binaryVersion": version,
         "maxDynamicSharedSizeBytes": process.gpu.settings.most_dynamic_shared.get(
-            kernel, _room_for_dynamic_shared(kernel)
+            kernel, room_for_dynamic_shared(kernel)
         ),
         "preferredShmemCarveout": process.gpu.settings.carveouts.get(kernel, -1),
     }
@@ -128,7 +119,7 @@ def set_attribute(process: Process, pointer: int, attribute: int, value: int) ->
             raise invalid_value(f"the carveout is {value}, and must be a percentage, or -1")
         process.gpu.settings.carveouts[kernel] = value
     if attribute == _MAX_DYNAMIC_SHARED:
-        room = _room_for_dynamic_shared(kernel)
+        room = room_for_dynamic_shared(kernel)
         if not 0 <= value <= room:
             hint = f"on this device a block has {MAX_SHARED_BYTES:,} bytes, static and dynamic"
             raise invalid_value(f"the size is {value:,}, and must be from 0 to {room:,}", hint)

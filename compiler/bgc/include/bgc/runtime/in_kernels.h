@@ -54,12 +54,15 @@ __device__ inline const char *cudaGetErrorString(cudaError_t error) {
     }
 }
 
-// The front end calls it with every launch in device code.
+// The front end calls it with every launch in device code. The last two are the kernel's own limits.
+// It must refuse what bgc/analysis/geometry.py does.
 __device__ inline void __bgc_check_child_launch(unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x,
-                                                unsigned y, unsigned z, size_t shared_bytes) {
+                                                unsigned y, unsigned z, size_t shared_bytes, int most_threads,
+                                                int shared_room) {
     bool grid_fits = grid_x - 1 < 0x7fffffff && grid_y - 1 < 65535 && grid_z - 1 < 65535;
-    bool block_fits = x - 1 < 1024 && y - 1 < 1024 && z - 1 < 64 && x * y * z <= 1024;
-    if (!grid_fits || !block_fits || shared_bytes > 48 * 1024) __bgc_thread_error(cudaErrorInvalidConfiguration);
+    bool block_fits = x - 1 < 1024 && y - 1 < 1024 && z - 1 < 64 && (int)(x * y * z) <= most_threads;
+    bool shared_fits = shared_room >= 0 && shared_bytes <= (size_t)shared_room;
+    if (!grid_fits || !block_fits || !shared_fits) __bgc_thread_error(cudaErrorInvalidConfiguration);
 }
 
 // A copy on this stream asks for all that the grid has queued to be done now, and then says so.
