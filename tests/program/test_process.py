@@ -259,6 +259,29 @@ def test_a_pitched_copy_sets_only_what_was_set_in_its_source(width, height):
     assert codes(before) == codes(gap) == codes(last_row) == ["uninitialized"]
 
 
+@pytest.mark.parametrize(
+    "fetch",
+    [
+        "int *p = *table;",
+        "int *p; memcpy(&p, table, sizeof p);",
+        "struct { long n; int *p; } s; memcpy(&s.p, table, 8); int *p = s.p;",
+        "union { size_t bits; int *p; } u; u.bits = *(size_t *)table; int *p = u.p;",
+    ],
+)
+def test_a_launch_that_is_not_checked_sets_memory_through_a_pointer_that_it_finds(fetch):
+    kernels = f"""__global__ void fill(int **table) {{
+            {fetch} int sum = 0;
+            for (int k = 0; k < 2000; k++) sum += k;
+            p[blockIdx.x * blockDim.x + threadIdx.x] = sum;
+        }}
+        __global__ void use(int *a) {{ printf("%d", a[16383]); }}"""
+    body = """int *a, **table; cudaMalloc(&a, 4 << 14); cudaMalloc(&table, 8);
+        cudaMemcpy(table, &a, 8, cudaMemcpyHostToDevice);
+        fill<<<128, 128>>>(table); use<<<1, 1>>>(a); cudaDeviceSynchronize();"""
+    result, printed = run(body, before=kernels)
+    assert (printed, found(result)) == ("1999000", [])
+
+
 def test_a_reset_destroys_streams_and_events():
     body = """cudaStream_t s; cudaEvent_t e; cudaStreamCreate(&s); cudaEventCreate(&e);
         cudaDeviceReset();

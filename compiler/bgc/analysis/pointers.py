@@ -1,6 +1,6 @@
 """Which variables each pointer may point into.
 
-The analysis ignores the order of statements and tells no part of a variable from another. It
+`PointerTargets` ignores the order of statements and tells no part of a variable from another. It
 expects copies of structs and arrays to have been split into scalars.
 """
 
@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from bgc import ir
-from bgc.analysis.places import PRIVATE_SPACES, root_of
+from bgc.analysis.places import PRIVATE_SPACES, root_of, root_variable
 from bgc.ir import walk
 
 
@@ -28,6 +28,39 @@ _ANYWHERE: Targets = frozenset({Elsewhere.ANYWHERE})
 
 def is_pointer(type_: ir.Type) -> bool:
     return isinstance(type_, ir.PointerType)
+
+
+def holds_pointer(type_: ir.Type) -> bool:
+    if isinstance(type_, ir.ArrayType):
+        return holds_pointer(type_.element)
+    if isinstance(type_, ir.StructType):
+        return any(holds_pointer(field.type) for field in type_.fields)
+    return is_pointer(type_)
+
+
+def is_local(place: ir.Place) -> bool:
+    root = root_variable(place)
+    return root is not None and root.space is ir.Space.LOCAL
+
+
+def exposes_pointer_bytes(node: ir.Node) -> bool:
+    """Whether it lets a pointer be read or written as something else, by `memcpy` or a union."""
+    match node:
+        case ir.Address(place=place) if is_local(place):
+            return holds_pointer(root_of(place).type)
+        case ir.Member(base=base) if isinstance(base.type, ir.StructType):
+            return base.type.overlapping and holds_pointer(base.type)
+    return False
+
+
+def finds_pointer(node: ir.Node) -> bool:
+    """Whether it may give a pointer that no argument or variable's name gave."""
+    match node:
+        case ir.Load(type_, _, place) if holds_pointer(type_):
+            return not is_local(place)
+        case ir.Convert(ir.PointerType(), _, operand):
+            return isinstance(operand.type, ir.IntType)
+    return isinstance(node, ir.CallIndirect) or exposes_pointer_bytes(node)
 
 
 class PointerTargets:

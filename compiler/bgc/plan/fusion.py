@@ -8,11 +8,11 @@ from functools import lru_cache
 
 from bgc import ir
 from bgc.analysis.effects import addressed_variables, assigned_variables
+from bgc.analysis.pointers import finds_pointer, holds_pointer
 from bgc.ir import walk
 from bgc.ir.pointers import split_pointer
 from bgc.passes.building import read
 from bgc.plan.call import Call
-from bgc.reference.reach import holds_pointer
 
 _MAX_LAUNCHES = 8
 _MAX_ALLOCATIONS = 7  # With the status buffer, what every device can bind.
@@ -118,11 +118,11 @@ def _is_self_contained(function: ir.Function) -> bool:
     """It synchronises with nothing, and has no way to memory but its arguments."""
     for node in walk.descendants(*(function.body or ())):
         match node:
-            case ir.Perform() | ir.Launch() | ir.CallIndirect():
+            case ir.Perform() | ir.Launch():
                 return False
             case ir.Var() if node.variable.space not in (ir.Space.LOCAL, ir.Space.LITERAL):
                 return False
-            case ir.Convert(type=ir.PointerType(), operand=operand) if operand.type == ir.U64:
+            case _ if finds_pointer(node):
                 return False
     return True
 

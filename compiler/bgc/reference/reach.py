@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bgc import ir
-from bgc.analysis.places import root_variable
+from bgc.analysis.pointers import finds_pointer
 from bgc.ir import walk
 from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.reference.job import Job, words
@@ -16,7 +16,7 @@ from bgc.wasm import Allocation, Loaded
 
 class _Reach(NamedTuple):
     globals: list[ir.Variable]
-    follows_pointers: bool  # It may find pointers in memory, or make them from integers.
+    follows_pointers: bool  # It may find pointers in memory, or make them from integers or bytes.
 
 
 def reachable(loaded: Loaded, job: Job) -> list[Allocation]:
@@ -56,23 +56,5 @@ def _find_reach(kernel: ir.Function) -> _Reach:
     variables = dict.fromkeys(node.variable for node in nodes if isinstance(node, ir.Var))
     return _Reach(
         [variable for variable in variables if variable.space in ir.DEVICE_SPACES],
-        any(map(_finds_pointer, nodes)),
+        any(map(finds_pointer, nodes)),
     )
-
-
-def _finds_pointer(node: ir.Node) -> bool:
-    match node:
-        case ir.Load(type_, _, place) if holds_pointer(type_):
-            root = root_variable(place)
-            return root is None or root.space is not ir.Space.LOCAL
-        case ir.Convert(ir.PointerType(), _, operand):
-            return isinstance(operand.type, ir.IntType)
-    return isinstance(node, ir.CallIndirect)
-
-
-def holds_pointer(type_: ir.Type) -> bool:
-    if isinstance(type_, ir.ArrayType):
-        return holds_pointer(type_.element)
-    if isinstance(type_, ir.StructType):
-        return any(holds_pointer(field.type) for field in type_.fields)
-    return isinstance(type_, ir.PointerType)
