@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bgc.audit.results import Place, identifier
+from bgc.audit.results import Place
+from bgc.ir import identifier
 
 VERSION = 1
 _REQUIRED = {

@@ -65,11 +65,6 @@ class Place(NamedTuple):
     name: str
 
 
-def identifier(name: str) -> str:
-    """`sum` for `ns::sum<float>`."""
-    return name.partition("<")[0].rpartition("::")[2].strip()
-
-
 @dataclass
 class Entry:
     """A kernel's definition. `failures` are those that left it with no instance."""

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from bgc.audit.fixtures import Fixture
-from bgc.audit.results import identifier
+from bgc.ir import identifier
 from bgc.runtime.options import F64, Limits
 
 OPTIONAL_STAGES = ("wgsl", "naga", "chromium", "run")

@@ -45,6 +45,7 @@ from bgc.ir.nodes import (
     UnaryOp,
     Var,
     Variable,
+    identifier,
 )
 from bgc.ir.types import (
     BOOL,
@@ -143,6 +144,7 @@ __all__ = [
     "Var",
     "Variable",
     "VoidType",
+    "identifier",
     "is_aggregate",
     "is_signed",
 ]

@@ -415,6 +415,11 @@ class Function:
     max_threads: int | None = None  # From `__launch_bounds__`.
 
 
+def identifier(name: str) -> str:
+    """Of a function's name: `sum` for `ns::sum<float>`."""
+    return name.partition("<")[0].rpartition("::")[2].strip()
+
+
 @record(slots=True, eq=False, weakref_slot=True)
 class Module:
     """A whole program.

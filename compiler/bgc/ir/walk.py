@@ -126,11 +126,9 @@ def reached(roots: Iterable[T], uses: Callable[[T], Iterable[T]]) -> list[T]:
 
 def reachable_functions(*roots: Function) -> list[Function]:
     """The roots and all that they call, launch or take the address of."""
-    found = dict.fromkeys(roots)
-    pending = list(roots)
-    while pending:
-        for node in descendants(*(pending.pop().body or ())):
-            if isinstance(node, Call | FunctionAddress) and node.function not in found:
-                found[node.function] = None
-                pending.append(node.function)
-    return list(found)
+
+    def named(function: Function) -> Iterator[Function]:
+        inside = descendants(*(function.body or ()))
+        return (node.function for node in inside if isinstance(node, Call | FunctionAddress))
+
+    return reached(roots, named)

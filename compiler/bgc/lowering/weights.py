@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from bgc import ir
+from bgc.analysis.effects import has_effect
 from bgc.ir import walk
 from bgc.lowering.doubles import involves_double
 from bgc.lowering.editing import performs
@@ -64,4 +65,4 @@ def unrolling_cost(target: Target, draft: bool = False) -> Cost:
 def _joins_lanes(statement: ir.Stmt) -> bool:
     if isinstance(statement, ir.Store):
         return statement.volatile
-    return isinstance(statement, ir.Perform) and statement.builtin.effect is ir.Effect.WARP
+    return has_effect(statement, ir.Effect.WARP)

@@ -120,7 +120,7 @@ def _inlined(call: ir.Call) -> ir.Body:
         result = ir.Variable("", callee.result, span)
     if result is not None and returns and returns == [body[-1]]:
         return (*arguments, *body[:-1], ir.Declare(returns[0].span, result, returns[0].value))
-    label = ir.Label(callee.name.partition("<")[0].rpartition("::")[2])
+    label = ir.Label(ir.identifier(callee.name))
     declaration = () if result is None else (ir.Declare(span, result),)
     return arguments + declaration + block(span, label, _returns_to_breaks(body, result, label))
 

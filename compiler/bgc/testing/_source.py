@@ -60,7 +60,7 @@ def first_call(
     for node in nodes:
         if isinstance(node, ir.Call | ir.FunctionAddress):
             name = node.function.name.partition("<")[0]
-            if wanted(name) or wanted(name.rpartition("::")[2]):
+            if wanted(name) or wanted(ir.identifier(name)):
                 return name, node.span
     source = build.source
     tokens = preprocess(

@@ -105,14 +105,11 @@ class _Flows:
     def closed_groups(self) -> Iterator[set[_Member]]:
         seen: set[_Member] = set()
         for first in self._links:
-            group, waiting = set[_Member](), [first]
-            while waiting:
-                if (member := waiting.pop()) not in seen:
-                    seen.add(member)
-                    group.add(member)
-                    waiting += self._links[member]
-            if group and group.isdisjoint(self._open):
-                yield group
+            if first not in seen:
+                group = set(walk.reached([first], self._links.__getitem__))
+                seen |= group
+                if group.isdisjoint(self._open):
+                    yield group
 
     def _reach(self, place: ir.Place) -> _Member | None:
         """What holds it, if it could be an `f16`."""
