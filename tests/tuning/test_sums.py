@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from bgc.lowering.fields import Field
+from bgc.lowering.tuning.fields import Field
 
 CLUSTER = np.dtype([("centre", "f4", 2), ("sum", "f4", 2), ("count", "i4"), ("spare", "i4")])
 

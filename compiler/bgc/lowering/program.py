@@ -36,7 +36,6 @@ from bgc.lowering.survey import source_uses
 from bgc.lowering.target import Target
 from bgc.lowering.threads import Threads, lower_threads
 from bgc.lowering.threads.exchange import hold_open_votes
-from bgc.lowering.threads.warp_sums import sum_in_warps
 from bgc.lowering.tuning.buffers import Buffers
 from bgc.lowering.tuning.counters import count_by_adding, name_counting
 from bgc.lowering.tuning.fitness import may_be_copied
@@ -49,6 +48,7 @@ from bgc.lowering.tuning.rereads import keep_tested_reads, keep_within_tests
 from bgc.lowering.tuning.sums import combine_sums
 from bgc.lowering.tuning.swaps import join_swapped_arrays
 from bgc.lowering.tuning.tile_reads import join_tile_reads
+from bgc.lowering.tuning.warp_sums import sum_in_warps
 from bgc.lowering.tuning.wide_indices import narrow_indices
 from bgc.lowering.weights import unrolling_cost
 from bgc.passes import narrow_integers, optimize, simplify, specialize

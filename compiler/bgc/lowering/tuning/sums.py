@@ -17,9 +17,9 @@ from bgc.lowering import build
 from bgc.lowering.addresses import Addresses, DirectView
 from bgc.lowering.census import Access, Holder, holders_of, own_accesses
 from bgc.lowering.editing import expand, performs
-from bgc.lowering.fields import Field, Fields
 from bgc.lowering.layout import has_float_atomics
 from bgc.lowering.target import Target
+from bgc.lowering.tuning.fields import Field, Fields
 from bgc.passes.building import unsigned, with_body
 from bgc.passes.fold import reinterpret
 
