@@ -117,7 +117,8 @@ class _Lowering:
         return record.write(len(self.output.sites))
 
     def _printed(self, record: _Record, format_: ir.Expr, *given: ir.Expr) -> tuple[Value, ...]:
-        choices, values = _choices(format_), [record.text(format_)]
+        choices = _choices(format_)
+        values: list[Value] = [record.text(format_)]
         for index, argument in enumerate(given):
             if not isinstance(argument.type, ir.PointerType):
                 values.append(record.number(argument))
