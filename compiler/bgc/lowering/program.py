@@ -58,7 +58,10 @@ from bgc.passes.inline import inline_constant_calls
 
 @dataclass(frozen=True)
 class Prepared:
-    """A kernel as far as it can be lowered knowing only the size of a block."""
+    """A kernel as far as it can be lowered for many shapes at once.
+
+    It depends on the target, the block, whether an argument is subnormal and whether it is a draft.
+    """
 
     kernel: ir.Function
     target: Target

@@ -59,8 +59,9 @@ class Target:
     `device_fences`, a storage barrier orders memory for the whole device, not only its workgroup.
     With `full_barriers`, a workgroup barrier was measured to order storage buffers too. With
     `lane_stores`, a store to one lane of a vector in memory leaves the others alone. With
-    `half_cells`, an `f16` was measured to keep its bits when moved, and to convert as CUDA's does.
-    With `zeros_outside`, a read outside a storage binding was measured to give zero.
+    `half_cells`, an `f16` was measured to keep its bits when moved, and to convert as CUDA's does,
+    and halves are also added and multiplied as `f16`. With `zeros_outside`, a read outside a
+    storage binding was measured to give zero.
     """
 
     features: frozenset[str] = frozenset()

@@ -1,1 +1,1 @@
-"""The one launch validator, and execution plans as plain data."""
+"""The validator of the host's launches, and execution plans as plain data."""

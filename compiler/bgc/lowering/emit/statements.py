@@ -182,7 +182,7 @@ class Statements:
             scope.code += ["{", [*start, *code], "}"] if start else code
 
     def _start(self, loop: ir.Loop, counter: ir.Declare) -> None:
-        """A driver that could count the turns would unroll them, which is slow."""
+        """A draft hides the first value, since a driver is slow to build a loop that it unrolls."""
         match counter.value, loop.condition:
             case ir.Const(type=ir.IntType(bits=32) as type_) as first, ir.Binary(
                 right=ir.Const()
