@@ -191,6 +191,19 @@ def test_only_loops_that_stride_by_the_grid_are_fused(adapter, stride, count):
     assert x.numpy().tolist() == [4 * n + 3 for n in range(10)] and len(dispatches(graph)) == count
 
 
+def test_a_kernel_that_makes_a_pointer_in_a_union_is_not_fused(adapter):
+    peek = bgc.compile("""__global__ void peek(int *x, size_t address) {
+      union { size_t bits; int *pointer; } other = {address};
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      x[i] += other.pointer[1 - i];
+    }""")["peek"]
+    x, y, graph = ints(0, 0), ints(1, 2), bgc.Graph(fuse=True, backend="wgpu")
+    for _ in range(2):
+        graph.launch(peek, 1, 2, (x, y.address))
+    graph.run()
+    assert x.numpy().tolist() == [4, 2] and len(dispatches(graph)) == 2
+
+
 def test_graph_takes_the_defaults_of_its_kernels(adapter):
     x, graph = ints(0), bgc.Graph()
     graph.launch(bgc.compile(SOURCE, backend="wgpu")["add"], 1, 1, (x, 1, 1))
