@@ -36,7 +36,6 @@ from bgc.lowering.survey import source_uses
 from bgc.lowering.target import Target
 from bgc.lowering.threads import Threads, lower_threads
 from bgc.lowering.threads.exchange import hold_open_votes
-from bgc.lowering.threads.warp_sums import sum_in_warps
 from bgc.lowering.tuning.buffers import Buffers
 from bgc.lowering.tuning.counters import count_by_adding, name_counting
 from bgc.lowering.tuning.fitness import may_be_copied
@@ -49,6 +48,7 @@ from bgc.lowering.tuning.rereads import keep_tested_reads, keep_within_tests
 from bgc.lowering.tuning.sums import combine_sums
 from bgc.lowering.tuning.swaps import join_swapped_arrays
 from bgc.lowering.tuning.tile_reads import join_tile_reads
+from bgc.lowering.tuning.warp_sums import sum_in_warps
 from bgc.lowering.tuning.wide_indices import narrow_indices
 from bgc.lowering.weights import unrolling_cost
 from bgc.passes import narrow_integers, optimize, simplify, specialize
@@ -58,7 +58,10 @@ from bgc.passes.inline import inline_constant_calls
 
 @dataclass(frozen=True)
 class Prepared:
-    """A kernel as far as it can be lowered knowing only the size of a block."""
+    """A kernel as far as it can be lowered for many shapes at once.
+
+    It depends on the target, the block, whether an argument is subnormal and whether it is a draft.
+    """
 
     kernel: ir.Function
     target: Target
@@ -107,7 +110,7 @@ def prepare(
     kernel = optimize(name_counting(kernel), block, unrolling_cost(target, draft))
     if target.math_unit and (inlined := inline_constant_calls(kernel)) is not kernel:
         kernel = note("Inline calls on constants", simplify(inlined))
-    kernel, output = lower_output(choose_values(kernel))
+    kernel, output = lower_output(choose_values(kernel), module)
     note("Log output", kernel)
     span = kernel.span if tiny_argument else subnormal_constant(kernel)
     if span is not None:
