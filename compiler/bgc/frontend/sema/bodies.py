@@ -165,7 +165,7 @@ def _statements(cx: Context, function: Function, definition: Definition) -> None
     body = cx.parse(definition.body)
     if function.is_constructor and isinstance(body, tree.FunctionBody):
         special_members.initialize_members(cx, body.initializers, definition.span)
-    elif function.identifier.startswith("~"):
+    elif function.is_destructor:
         special_members.destroy_members_at_exit(cx, definition.span)
     for statement in (body.statements if isinstance(body, tree.FunctionBody) else body).statements:
         statements.run(cx, statement)

@@ -143,7 +143,7 @@ def _using(cx: Context, node: tree.Using) -> None:
     entity, identifier = lookup.resolve(cx, node.name), node.name.parts[-1].identifier
     existing = cx.scope.names.get(identifier)
     if isinstance(entity, Overloads) and isinstance(existing, Overloads):
-        entity = Overloads(list(dict.fromkeys(existing.functions + entity.functions)))
+        entity = lookup.merge(existing, entity) or entity
     cx.scope.names[identifier] = entity
 
 

@@ -275,6 +275,10 @@ class Function:
         return self.owner is not None and self.identifier == self.owner.identifier
 
     @property
+    def is_destructor(self) -> bool:
+        return self.identifier.startswith("~")
+
+    @property
     def never_returns(self) -> bool:
         if self.library:
             return self.name in ("exit", "abort")

@@ -234,7 +234,7 @@ def _handler(
 def is_noexcept(cx: Context, function: Function, written: tree.FunctionOf) -> bool | None:
     """None if bgc cannot work out its condition."""
     if written.noexcept is None:
-        return function.identifier.startswith("~")
+        return function.is_destructor
     if isinstance(written.noexcept, bool):
         return written.noexcept
     try:
@@ -254,7 +254,7 @@ def on_leaving(cx: Context, function: Function, written: tree.FunctionOf) -> lis
             uncaught(cx, span)
         elif noexcept is None:
             _refuse(cx, "an exception from a function with this 'noexcept' condition", span)
-        elif function.identifier.startswith("~"):
+        elif function.is_destructor:
             _refuse(cx, "an exception that leaves a destructor", span)
     return body
 

@@ -144,7 +144,7 @@ def _class(
         chosen = overloads.constructor(cx, type_.info, arguments or [], span)
         if arguments == [] and chosen.special is Special.DEFAULT:
             zero(cx, place, span)
-        construct(cx, place, type_, chosen, arguments or [], span, cx.builder.on_host)
+        construct(cx, place, type_, chosen, arguments or [], span, calls.starts_from_last(cx))
 
 
 def _taking_whole(cx: Context, type_: cpp.Class, source: BracedList) -> Function | None:

@@ -38,7 +38,8 @@ def declared(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
     return scope.names.get(identifier)
 
 
-def _merge(first: Entity | None, second: Entity | None) -> Entity | None:
+def merge(first: Entity | None, second: Entity | None) -> Entity | None:
+    """The overloads of both, or else the first."""
     if isinstance(first, Overloads) and isinstance(second, Overloads):
         return Overloads(list(dict.fromkeys(first.functions + second.functions)))
     return first or second
@@ -57,7 +58,7 @@ def in_scope(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
     for other in visible:
         if found is not None and not isinstance(found, Overloads):
             break
-        found = _merge(found, declared(unit, other, identifier))
+        found = merge(found, declared(unit, other, identifier))
         visible += [used for used in other.used_namespaces if used not in visible]
     return found
 
@@ -76,13 +77,13 @@ def find(cx: Context, identifier: str) -> Entity | None:
             here = in_scope(cx.unit, scope, identifier)
             for other in used:
                 if scope.prefix == "" or scope in other.outward():
-                    here = _merge(here, in_scope(cx.unit, other, identifier))
+                    here = merge(here, in_scope(cx.unit, other, identifier))
         if here is None and found is None:
             continue
         if here and scope.owner and _is_from_dependent_base(cx.unit, scope.owner, identifier):
             inherited = inherited or here  # C++ needs `this->` for it, so any other comes first.
             continue
-        found = _merge(found, here)
+        found = merge(found, here)
         if found and (not isinstance(found, Overloads) or identifier in scope.names or scope.owner):
             return found
     return found or inherited or provided.find(identifier)
@@ -132,11 +133,11 @@ def _find_in(cx: Context, scope: Scope | None, identifier: str) -> Entity | None
     # What a namespace itself declares hides what `using namespace` brings into it.
     own = declared(cx.unit, scope, identifier) if scope.prefix is not None else None
     if isinstance(own, Overloads) and scope is cx.unit.globals:
-        own = _merge(own, declared(cx.unit, cx.unit.library, identifier))
+        own = merge(own, declared(cx.unit, cx.unit.library, identifier))
     found = own or in_scope(cx.unit, scope, identifier)
     if scope.prefix in ("std::", "cuda::std::"):
         # The C library is declared once, globally.
-        return _merge(found, declared(cx.unit, cx.unit.library, identifier))
+        return merge(found, declared(cx.unit, cx.unit.library, identifier))
     return found or (provided.find(identifier) if scope.prefix == "" else None)
 
 

@@ -218,7 +218,7 @@ def _method(
     body.methods.append(function)
     if function.is_constructor:
         info.constructors.append(function)
-    elif function.identifier.startswith("~"):
+    elif function.is_destructor:
         info.destructor = function
     elif function.identifier == "operator":
         info.conversions.append(function)

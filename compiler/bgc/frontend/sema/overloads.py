@@ -257,7 +257,7 @@ def operator(cx: Context, symbol: str, operands: list[Argument], span: Span) -> 
         return None
     assigns = symbol.endswith("=") and symbol not in ("==", "!=", "<=", ">=")
     # Where C++ leaves the order open, g++ starts from the right, as it does in a call.
-    right_to_left = assigns or (cx.builder.on_host and symbol not in _LEFT_FIRST)
+    right_to_left = assigns or (calls.starts_from_last(cx) and symbol not in _LEFT_FIRST)
     return calls.invoke(cx, found[0], operands, span, right_to_left, infix=True)
 
 

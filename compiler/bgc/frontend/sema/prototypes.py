@@ -65,7 +65,7 @@ def new_function(
         )
     if cx.unit.salvaging and not function.library:
         cx.unit.user_functions.append(function)
-    if type_.inner is None and not (function.is_constructor or identifier.startswith("~")):
+    if type_.inner is None and not (function.is_constructor or function.is_destructor):
         hint = "write `void` before its name"
         raise error(
             codes.INVALID_DECLARATION, name.span, f"'{identifier}' has no return type", hint
@@ -133,7 +133,7 @@ def _same_name(unit: Unit, scope: Scope, function: Function) -> list[Function]:
             return owner.constructors
         if function.identifier == "operator":
             return owner.conversions
-        if function.identifier.startswith("~"):
+        if function.is_destructor:
             return [owner.destructor] if owner.destructor else []
     found = lookup.declared(unit, scope, function.identifier)
     return found.functions if isinstance(found, Overloads) else []

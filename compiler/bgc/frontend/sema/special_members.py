@@ -45,7 +45,7 @@ _MOVES = (Special.MOVE, Special.MOVE_ASSIGN)
 def kind_of(unit: Unit, function: Function) -> Special | None:
     if function.special is not None or function.template_parameters is not None:
         return function.special
-    if function.identifier.startswith("~"):
+    if function.is_destructor:
         return Special.DESTROY
     required = [each for each in function.type.parameters if each.default is None]
     if function.is_constructor and not required:

@@ -11,10 +11,6 @@ from bgc.frontend.sema.entities import ClassInfo, Function, Special
 from bgc.frontend.sema.values import Value
 
 
-def _is_destructor(function: Function) -> bool:
-    return function.identifier.startswith("~")
-
-
 def inherit(cx: Context, info: ClassInfo, methods: list[Function]) -> None:
     """Fills the class's table: its base's entries, overridden, then its own."""
     polymorphic = [base.info for base in info.bases if base.info.virtuals]
@@ -35,7 +31,7 @@ def inherit(cx: Context, info: ClassInfo, methods: list[Function]) -> None:
 
 def _must_override(cx: Context, method: Function) -> bool:
     """Some destructors are virtual only in libstdc++, and an error may have hidden the base's."""
-    return not (_is_destructor(method) or cx.unit.errors or deduction.in_opaque_class(cx))
+    return not (method.is_destructor or cx.unit.errors or deduction.in_opaque_class(cx))
 
 
 def require_concrete(cx: Context, type_: cpp.Type, span: Span) -> None:
@@ -50,8 +46,8 @@ def require_concrete(cx: Context, type_: cpp.Type, span: Span) -> None:
 
 
 def _overrides(cx: Context, method: Function, old: Function) -> bool:
-    if _is_destructor(method) or _is_destructor(old):
-        return _is_destructor(method) and _is_destructor(old)
+    if method.is_destructor or old.is_destructor:
+        return method.is_destructor and old.is_destructor
     return method.identifier == old.identifier and functions.same_signature(cx.unit, method, old)
 
 
@@ -59,7 +55,7 @@ def check_results(cx: Context, info: ClassInfo) -> None:
     """Follows the layout, since an override often returns its own class."""
     for base in info.bases:
         for method, old in zip(info.virtuals, base.info.virtuals, strict=False):
-            if method is not old and not _is_destructor(method):
+            if method is not old and not method.is_destructor:
                 _require_same_address(cx, method, old)
 
 
@@ -76,7 +72,7 @@ def _require_same_address(cx: Context, method: Function, old: Function) -> None:
 
 def override_destructor(info: ClassInfo) -> None:
     for index, function in enumerate(info.virtuals):
-        if _is_destructor(function) and info.destructor is not None:
+        if function.is_destructor and info.destructor is not None:
             info.virtuals[index] = info.destructor
             info.nontrivial.add(Special.DESTROY)
 

@@ -28,10 +28,11 @@ def class_specifier(p: Cursor) -> tree.TypeExpr:
 def _base_class(p: Cursor) -> tree.BaseClass:
     start = p.position
     virtual = p.accept("virtual")
-    access = p.take() if p.text in keywords.ACCESS else ""
+    if p.text in keywords.ACCESS:  # Inheritance is always public.
+        p.take()
     virtual |= p.accept("virtual")
     base = name.parse_name(p, name.Place.DECLARATION, "a base class")
-    return tree.BaseClass(p.span_from(start), base, access, virtual, p.accept("..."))
+    return tree.BaseClass(p.span_from(start), base, virtual, p.accept("..."))
 
 
 def enum_specifier(p: Cursor) -> tree.TypeExpr:

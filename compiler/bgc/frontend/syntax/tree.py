@@ -183,7 +183,6 @@ class FunctionOf:
 class BaseClass:
     span: Span
     name: Name
-    access: str  # Empty if not written.
     virtual: bool = False
     pack: bool = False
 
