@@ -12,11 +12,11 @@ from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
     assignment,
     classes,
-    conversions,
     cpp,
     initialization,
     lifetimes,
     literals,
+    mismatches,
     ranking,
     special_members,
     unknown_names,
@@ -95,12 +95,12 @@ def _part(cx: Context, target: Value, items: deque[Argument]) -> Iterator[_Part]
     before = len(items)
     yield from _parts(cx, target, items)
     if len(items) == before:
-        raise conversions.mismatch(item.operand, target.type)
+        raise mismatches.mismatch(item.operand, target.type)
 
 
 def _designated(cx: Context, whole: Value, source: BracedList) -> Iterator[_Part]:
     if not isinstance(whole.type, cpp.Class):
-        raise conversions.mismatch(source, whole.type)
+        raise mismatches.mismatch(source, whole.type)
     info = whole.type.info
     names = [field.name for field in info.fields]
     given: dict[int, Argument] = {}

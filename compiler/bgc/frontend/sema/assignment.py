@@ -7,7 +7,16 @@ from dataclasses import replace
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import conversions, cpp, expressions, operators, overloads, typenames, values
+from bgc.frontend.sema import (
+    conversions,
+    cpp,
+    expressions,
+    mismatches,
+    operators,
+    overloads,
+    typenames,
+    values,
+)
 from bgc.frontend.sema.context import Context, error
 from bgc.frontend.sema.values import Argument, Value
 from bgc.frontend.syntax import tree
@@ -29,8 +38,8 @@ def apply(
     if isinstance(target.type, cpp.Class):
         typenames.require_complete(target.type, span)
         if op == "=":
-            raise conversions.mismatch(right.operand, target.type)
-        given = conversions.describe(right.operand)
+            raise mismatches.mismatch(right.operand, target.type)
+        given = mismatches.describe(right.operand)
         message = f"{cpp.quote(target.type)} has no '{op}' that takes {given}"
         hint = f"define `operator{op}`, or write `a = a {op[:-1]} b`"
         raise error(codes.INVALID_OPERANDS, span, message, hint)

@@ -13,11 +13,11 @@ from bgc.frontend.sema import (
     classes,
     constants,
     cpp,
-    deduction,
     enums,
     expressions,
     guides,
     lookup,
+    opaque,
     prototypes,
     templates,
     typenames,
@@ -110,7 +110,7 @@ def declare(cx: Context, node: tree.Decl) -> None:
             cx.scope.names[node.alias] = Namespace(_namespace_named(cx, node.target))
         case tree.Using():
             _using(cx, node)
-        case tree.StaticAssert() if not deduction.in_opaque_class(cx):
+        case tree.StaticAssert() if not opaque.in_class(cx):
             if not constants.truth(cx, node.condition, "the condition of 'static_assert'"):
                 message = f"static assertion failed: {node.message or node.condition.span.text}"
                 raise error(codes.STATIC_ASSERT, node.condition.span, message)

@@ -12,7 +12,7 @@ from bgc.frontend.sema import (
     classes,
     constants,
     cpp,
-    deduction,
+    opaque,
     reuse,
     templates,
     typenames,
@@ -90,7 +90,7 @@ def same_signature(unit: Unit, first: Function, second: Function) -> bool:
         )
     kinds = [[each.type is None for each in f.template_parameters or ()] for f in (first, second)]
     return kinds[0] == kinds[1] and (
-        deduction.opaque_parameters(unit, first) == deduction.opaque_parameters(unit, second)
+        opaque.parameter_types(unit, first) == opaque.parameter_types(unit, second)
     )
 
 

@@ -7,7 +7,16 @@ from dataclasses import replace
 
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import classes, cpp, deduction, functions, lookup, overloads, templates
+from bgc.frontend.sema import (
+    classes,
+    cpp,
+    deduction,
+    functions,
+    lookup,
+    opaque,
+    overloads,
+    templates,
+)
 from bgc.frontend.sema.context import Context, error
 from bgc.frontend.sema.entities import Entity, Function, Template, TypeName
 from bgc.frontend.sema.matching import Matcher
@@ -112,12 +121,12 @@ def _implicit_guides(cx: Context, template: Template) -> list[Function]:
     """Each constructor as a function template, whose first parameters are the class's."""
     if not template.is_class:
         return []
-    arguments = deduction.opaque(cx.unit, template.parameters)
-    opaque = _instance(cx, template, arguments, template.span)
-    assert isinstance(opaque, cpp.Class)
-    classes.define(opaque.info)
+    arguments = opaque.arguments_for(cx.unit, template.parameters)
+    tried = _instance(cx, template, arguments, template.span)
+    assert isinstance(tried, cpp.Class)
+    classes.define(tried.info)
     matcher, guides = _matcher(cx, template), []
-    for each in opaque.info.constructors:
+    for each in tried.info.constructors:
         if each.special is None:
             parameters = [_not_forwarding(matcher, p) for p in each.type.parameters]
             type_ = replace(each.type, parameters=parameters)
@@ -162,7 +171,7 @@ def _best(cx: Context, guides: list[Function], arguments: list[Argument]) -> Fun
     for guide in guides:
         if found := deduction.for_call(cx, guide, [], arguments):
             types = functions.signature(cx.unit, found).types[: len(arguments)]
-            unranked += [guide] * deduction.has_opaque(cx.unit, types)
+            unranked += [guide] * opaque.occurs_in(cx.unit, types)
     winners = [] if guides[0] in unranked else overloads.best(cx, guides, arguments)
     return next(filter(None, [*(each.template for each in winners), *unranked]), guides[0])
 

@@ -17,6 +17,7 @@ from bgc.frontend.sema import (
     expressions,
     functions,
     lifetimes,
+    mismatches,
     overloads,
     ranking,
     special_members,
@@ -175,7 +176,7 @@ def _converted(
 ) -> None:
     found = ranking.rank(cx, source.operand, type_, explicit=explicit)
     if found is None or found.via is None:
-        raise conversions.mismatch(source.operand, type_)
+        raise mismatches.mismatch(source.operand, type_)
     if found.via.is_constructor:
         construct(cx, place, type_, found.via, [source], span)
         return

@@ -11,9 +11,9 @@ from bgc.frontend.sema import (
     constants,
     cpp,
     declarations,
-    deduction,
     layout,
     lookup,
+    opaque,
     packs,
     prototypes,
     special_members,
@@ -41,7 +41,7 @@ def define(unit: Unit, info: ClassInfo, node: tree.ClassSpecifier) -> None:
     info.is_union = node.keyword == "union"
     body = _Body(info, "private" if node.keyword == "class" else "public")
     mark = len(unit.log)
-    excused = partial(deduction.in_opaque_class, cx)  # Real arguments may have what these lack.
+    excused = partial(opaque.in_class, cx)  # Real arguments may have what these lack.
     for base in node.bases:
         with unit.recovering(base.span, excused):
             for inner in _expanded(cx, base):

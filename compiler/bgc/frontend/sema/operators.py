@@ -15,6 +15,7 @@ from bgc.frontend.sema import (
     functions,
     lambdas,
     lints,
+    mismatches,
     overloads,
     packs,
     typenames,
@@ -215,7 +216,7 @@ def _invalid(op: str, left: Value, right: Value, span: Span) -> Rejected:
         hint = "write with `cout << x`, and read with `cin >> x`"
     elif op == "+" and "std::string" in names and any(map(cpp.is_arithmetic, types)):
         hint = "turn the number into text with `std::to_string`"
-    elif advice := next(filter(None, map(conversions.number_advice, types)), ""):
+    elif advice := next(filter(None, map(mismatches.number_advice, types)), ""):
         hint = advice
     elif names:
         hint = f"use its fields, or define `operator{op}` for it"

@@ -9,11 +9,12 @@ from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
     calls,
     classes,
-    conversions,
     cpp,
     deduction,
     functions,
     lookup,
+    mismatches,
+    opaque,
     ranking,
     templates,
 )
@@ -46,7 +47,7 @@ class _Failure:
     def reason(self) -> str:
         if self.argument is None:
             return self.problem
-        given, wanted = conversions.describe(self.argument[0].operand), cpp.quote(self.argument[1])
+        given, wanted = mismatches.describe(self.argument[0].operand), cpp.quote(self.argument[1])
         return f"{self.problem} is {given}, which does not convert to {wanted}"
 
 
@@ -123,7 +124,7 @@ def _beats(cx: Context, first: _Candidate, second: _Candidate) -> bool:
     if (one.template is None) != (other.template is None):
         return one.template is None
     if one.template and other.template and one.template is not other.template:
-        return deduction.is_more_specialized(cx, one.template, other.template)
+        return opaque.is_more_specialized(cx, one.template, other.template)
     if one.owner is not other.owner and one.owner and other.owner:
         return classes.base_path(cpp.Class(one.owner), cpp.Class(other.owner)) is not None
     # The library declares some functions both globally and in `std`.
@@ -135,7 +136,7 @@ def _yields_to_library(cx: Context, own: Function, library: Function) -> bool:
     # What a class template has as a member or friend here may be a free template there.
     if own.template is None or templates.is_instance((library.template or library).scope):
         return False
-    return library.template is None or deduction.takes_less(cx, library.template, own.template)
+    return library.template is None or opaque.takes_less(cx, library.template, own.template)
 
 
 def _winners(cx: Context, candidates: list[_Candidate]) -> list[Function]:
@@ -197,10 +198,10 @@ def _no_match(
     near = [pair for pair in failures if not wrong_count(pair[0], len(arguments))] or failures
     labels = [Label(f.span, f"declared here: {why.reason}") for f, why in near if not f.library]
     if not near or len({failure.reason for _, failure in near}) > 1:
-        given = ", ".join(conversions.describe(argument.operand) for argument in arguments)
+        given = ", ".join(mismatches.describe(argument.operand) for argument in arguments)
         message = f"no '{name}' takes ({given})"
         faults = [why.argument for _, why in near if why.argument is not None]
-        hints = (conversions.advice(each.operand, to, is_argument=True) for each, to in faults)
+        hints = (mismatches.advice(each.operand, to, is_argument=True) for each, to in faults)
         hint = next(filter(None, hints), "") or _declarations(cx, [each for each, _ in near])
         return error(codes.NO_MATCHING_FUNCTION, span, message, hint, *labels[:_MAX_NOTES])
     function, failure = near[0]
@@ -209,7 +210,7 @@ def _no_match(
         argument, parameter = failure.argument
         span, hint = (
             argument.span,
-            conversions.advice(argument.operand, parameter, is_argument=True),
+            mismatches.advice(argument.operand, parameter, is_argument=True),
         )
     return error(
         codes.NO_MATCHING_FUNCTION,

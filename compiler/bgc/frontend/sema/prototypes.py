@@ -12,6 +12,7 @@ from bgc.frontend.sema import (
     deduction,
     functions,
     lookup,
+    opaque,
     templates,
 )
 from bgc.frontend.sema.context import Context, Unit, error
@@ -153,7 +154,7 @@ def _redeclares(unit: Unit, function: Function, earlier: Function) -> bool:
         return False
     return functions.same_signature(unit, function, earlier) and (
         not function.template_parameters
-        or deduction.constraints(unit, function) == deduction.constraints(unit, earlier)
+        or opaque.constraints(unit, function) == opaque.constraints(unit, earlier)
     )
 
 

@@ -18,6 +18,7 @@ from bgc.frontend.sema import (
     guides,
     lookup,
     members,
+    opaque,
     overloads,
     packs,
     prototypes,
@@ -384,7 +385,7 @@ def _choose(
     for each in template.specializations:
         found = deduction.for_specialization(unit, template, each, arguments)
         if found is not None and (
-            best is None or deduction.is_narrower(unit, template, each, best[0])
+            best is None or opaque.is_narrower(unit, template, each, best[0])
         ):
             best = each, found
     if best is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import classes, cpp, deduction, functions, layout, values
+from bgc.frontend.sema import classes, cpp, functions, layout, opaque, values
 from bgc.frontend.sema.context import Context, error, unsupported
 from bgc.frontend.sema.entities import ClassInfo, Function, Special
 from bgc.frontend.sema.values import Value
@@ -31,7 +31,7 @@ def inherit(cx: Context, info: ClassInfo, methods: list[Function]) -> None:
 
 def _must_override(cx: Context, method: Function) -> bool:
     """Some destructors are virtual only in libstdc++, and an error may have hidden the base's."""
-    return not (method.is_destructor or cx.unit.errors or deduction.in_opaque_class(cx))
+    return not (method.is_destructor or cx.unit.errors or opaque.in_class(cx))
 
 
 def require_concrete(cx: Context, type_: cpp.Type, span: Span) -> None:
