@@ -140,6 +140,30 @@ def test_one_message_in_the_right_place(marked):
     assert words in f"{found.message} {found.hint}"
 
 
+@pytest.mark.parametrize(
+    "lacking", ["int T::*", "int (T::*)()", "char[noexcept(T())]", "decltype(&T::size)"]
+)
+@pytest.mark.parametrize(
+    "use",
+    [
+        "int n = f(S());",
+        "int (*p)(S) = f;",
+        "int take(int (*)(S)), take(int (*)(...)), n = take(f);",
+        "int take(S), take(...), n = take(Any());",
+        "struct Box { S s; }; int take(Box), take(...), n = take({Any()});",
+    ],
+)
+def test_a_template_that_needs_what_bgc_lacks_is_not_passed_over(lacking, use):
+    source = f"""
+        struct S {{ int size(); }};
+        template <class T, class = {lacking}> int f(T);
+        int f(...);
+        struct Any {{ template <class T, class = {lacking}> operator T(); }};
+    """
+    (found,) = diagnostics_of(source + use)
+    assert found.code in ("unsupported-syntax", "unsupported-feature")
+
+
 def test_a_hint_does_not_quote_the_librarys_macros():
     (found,) = diagnostics_of("float f(float3 v) { return tanh(v); }")
     assert found.hint == "it is declared as `tanh(float)`, `tanh(double)`"

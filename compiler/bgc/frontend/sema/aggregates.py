@@ -130,7 +130,8 @@ def worst_level(cx: Context, source: BracedList, type_: cpp.Type) -> ranking.Lev
     """Of the conversions that the items need, or None if the list does not fit."""
     try:
         parts = _all_parts(cx, ranking.stand_in(type_, source), source)
-    except Rejected:
+    except Rejected as rejection:
+        rejection.raise_if_unknown()
         return None
     worst = ranking.Level.EXACT
     for part in parts:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from bgc import ir
 from bgc.diagnostics import NOWHERE, Code, CompileError, Diagnostic, Label, Span
 from bgc.diagnostics.codes import sema as codes
+from bgc.diagnostics.codes.syntax import SYNTAX_ERROR, UNSUPPORTED_SYNTAX
 from bgc.frontend.sema import cpp
 from bgc.frontend.sema.builder import Builder, Exit
 from bgc.frontend.sema.entities import Function, Scope
@@ -23,6 +24,8 @@ T = TypeVar("T")
 MAX_ERRORS = 20
 MAX_TEMPLATE_DEPTH = 256
 MAX_INSTANTIATIONS = 20_000
+# No substitution causes a syntax error, so one may be the parser's own lack.
+_LACKS = (codes.UNSUPPORTED_FEATURE.name, UNSUPPORTED_SYNTAX.name, SYNTAX_ERROR.name)
 
 
 class Rejected(Exception):
@@ -30,6 +33,11 @@ class Rejected(Exception):
 
     def __init__(self, *diagnostics: Diagnostic) -> None:
         self.diagnostics = diagnostics
+
+    def raise_if_unknown(self) -> None:
+        """Before ruling a candidate out: one that needs what bgc lacks may be valid in C++."""
+        if any(each.code in _LACKS and not each.span.file.library for each in self.diagnostics):
+            raise self
 
 
 def error(code: Code, span: Span, message: str, hint: str = "", *labels: Label) -> Rejected:

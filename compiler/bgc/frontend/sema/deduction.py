@@ -64,7 +64,8 @@ def _match_operand(cx: Context, matcher: Matcher, pattern: tree.TypeExpr, operan
     if isinstance(operand, FunctionSet):
         try:
             function = overloads.only_function(cx, operand)
-        except Rejected:
+        except Rejected as rejection:
+            rejection.raise_if_unknown()
             return True
         operand = ranking.stand_in(cpp.Reference(functions.type_of(cx.unit, function)), operand)
     actual = operand.type if by_reference else cpp.decayed(operand.type)
@@ -127,15 +128,8 @@ def for_call(
             else None
         )
     except Rejected as rejection:
-        _raise_if_unknown(rejection)
+        rejection.raise_if_unknown()
         return None
-
-
-def _raise_if_unknown(rejection: Rejected) -> None:
-    """A substitution that needs what bgc lacks may have succeeded in C++."""
-    for each in rejection.diagnostics:
-        if each.code == codes.UNSUPPORTED_FEATURE.name and not each.span.file.library:
-            raise rejection
 
 
 def for_arguments(
@@ -159,7 +153,8 @@ def for_type(
         return (
             function if functions.signature(cx.unit, function).types == wanted.parameters else None
         )
-    except Rejected:
+    except Rejected as rejection:
+        rejection.raise_if_unknown()
         return None
 
 
@@ -170,7 +165,8 @@ def for_conversion(cx: Context, function: Function, target: cpp.Type) -> Functio
         matcher = matcher_for(cx.unit, function, [])
         matched = matcher.type(function.type.inner, cpp.unqualified(cpp.without_reference(target)))
         return _specialize(cx, function, matcher) if matched else None
-    except Rejected:
+    except Rejected as rejection:
+        rejection.raise_if_unknown()
         return None
 
 
@@ -211,7 +207,7 @@ def for_specialization(
         found = substituted(unit, template, candidate, own)
         return own if templates.identity(found) == templates.identity(arguments) else None
     except Rejected as rejection:
-        _raise_if_unknown(rejection)
+        rejection.raise_if_unknown()
         return None
 
 

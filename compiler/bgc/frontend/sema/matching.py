@@ -73,7 +73,8 @@ class Matcher:
     def _is(self, pattern: packs.Pattern, actual: Entity) -> bool:
         try:
             return templates.resolve_argument(self.cx, pattern) == actual
-        except Rejected:
+        except Rejected as rejection:
+            rejection.raise_if_unknown()
             return False
 
     def _array(self, pattern: tree.ArrayOf, actual: cpp.Array) -> bool:

@@ -63,7 +63,8 @@ def rank(
         try:
             function = overloads.function_for(cx, source, cpp.without_reference(target))
             source = stand_in(functions.type_of(cx.unit, function), source, Category.LVALUE)
-        except Rejected:
+        except Rejected as rejection:
+            rejection.raise_if_unknown()
             return None
     if isinstance(target, cpp.Reference):
         return _reference(cx, source, target, user)

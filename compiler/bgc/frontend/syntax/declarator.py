@@ -96,6 +96,8 @@ def _pointers(p: Cursor, words: specifiers.Specifiers) -> list[Layer]:
 
 
 def _core(p: Cursor, words: specifiers.Specifiers, site: Site) -> Shape:
+    if site in (Site.TYPE, Site.PARAMETER) and _at_member_pointer(p):
+        raise p.unsupported("pointers to members")
     if p.text == "(" and _opens_declarator(p, site):
         p.take()
         shape = parse_shape(p, words, site)
@@ -108,6 +110,14 @@ def _core(p: Cursor, words: specifiers.Specifiers, site: Site) -> Shape:
             with p.nested():
                 shape.converts_to = allocated_type(p)
     return shape
+
+
+def _at_member_pointer(p: Cursor) -> bool:
+    """As after the `int` of `int T::*` or `int (T::*)()`."""
+    ahead = int(p.text == "(")
+    while p.at_identifier(ahead) and p.peek(ahead + 1) == "::":
+        ahead += 2
+    return ahead > 1 and p.peek(ahead) == "*"
 
 
 def _opens_declarator(p: Cursor, site: Site) -> bool:
