@@ -36,12 +36,14 @@ def declare(
         name = typedef_name or f"unnamed {node.keyword} at line {node.span.line}"
         type_: cpp.Type = cpp.Class(new_class(cx, cx.scope.qualify(name), "", node.span))
     elif node.members is None and not alone:
-        return _mentioned(cx, node.name)
+        type_ = _mentioned(cx, node.name)
     elif len(node.name.parts) > 1:
         type_ = typenames.named(cx, node.name)
     else:
         identifier = node.name.parts[0].identifier
         type_ = cx.scope.tags.get(identifier) or _introduce(cx, identifier, node.name.span)
+    if isinstance(type_, cpp.Class) and not type_.info.complete:
+        type_.info.is_union = node.keyword == "union"
     if node.members is None:
         return type_
     span = node.name.span if node.name else node.span

@@ -355,6 +355,8 @@ def _instantiate(
             unit.context(template.scope), name, template.identifier, template.span
         )
         info.template, info.arguments = template, arguments
+        written = template.declaration.base
+        info.is_union = isinstance(written, tree.ClassSpecifier) and written.keyword == "union"
         info.define = lambda: _define_class(unit, info, span)
         return TypeName(cpp.Class(info))
     declaration, scope = _choose(unit, template, arguments)
