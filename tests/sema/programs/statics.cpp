@@ -38,7 +38,26 @@ template <class T> const char *Sized<T>::name = "any";
 template <> int Sized<char>::n = 5;
 template <> const char *Sized<int>::name = "int";
 
+// A lambda and the function that it converts to have the same static variables.
+void lambdas() {
+  auto next = [] { static int count; return ++count; };
+  int (*pointer)() = next;
+  next(), pointer(), (+next)();
+  auto add = [](auto step) { static decltype(step) total; return total += step; };
+  int (*whole)(int) = add;
+  double (*real)(double) = add;
+  whole(1), add(2), real(0.5);
+  auto pass = [](Loud given) { return Loud([&] { static int sum; return sum += given.id; }()); };
+  Loud (*passing)(Loud) = pass;
+  passing(20), pass(30), passing(40);
+  auto fail = [](int &calls) -> void { thread_local int count; calls = ++count; throw 0; };
+  int calls = 0;
+  try { fail(calls); } catch (int) {}
+  try { (+fail)(calls); } catch (int) { printf("%d %d %g %d\n", next(), add(4), add(1.0), calls); }
+}
+
 int main() {
+  lambdas();
   second(), first(), second();
   printf("%d %d %s %d %d\n", bound.id, number, words.c_str(), listed.begin()[2], holder.held.id);
   sum();

@@ -106,6 +106,8 @@ def _compile(
     with builder.capture() as body, builder.lifetime():
         if special_members.is_written(unit, function):
             special_members.write(cx, function, objects[0] if objects else None)
+        elif definition is not None and lambdas.must_forward(function, definition):
+            lambdas.forward(cx, function)
         elif definition is not None:
             if function.captures is not None:
                 lambdas.enter_body(cx, function.captures, span)

@@ -256,6 +256,7 @@ class Function:
     template: Function | None = None
     arguments: tuple[Entity, ...] = ()
     captures: list[Field] | None = None  # Set for a lambda.
+    call_operator: Function | None = None  # Set for the plain function that a lambda converts to.
     compiled: dict[ir.Side, ir.Function] = field(default_factory=dict)
 
     @property

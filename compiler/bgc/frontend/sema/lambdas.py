@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import (
@@ -18,6 +19,7 @@ from bgc.frontend.sema import (
     lifetimes,
     lookup,
     packs,
+    returns,
     special_members,
     typenames,
     values,
@@ -38,6 +40,7 @@ from bgc.frontend.sema.values import Argument, Category, Value
 from bgc.frontend.syntax import tree
 
 _Captured = dict[str, tuple[Argument, cpp.Type]]
+_STATIC_WORDS = frozenset({"static", "thread_local", "__shared__"})
 
 
 def closure(cx: Context, node: tree.Lambda) -> Value:
@@ -214,9 +217,33 @@ def plain_function(type_: cpp.Type) -> Function | None:
         return None
     (call,) = operators.functions
     free = replace(call, owner=None, signature=None, compiled={}, specializations={})
+    free.call_operator = call
     plain = info.scope.names.setdefault("plain function", Overloads([free]))
     assert isinstance(plain, Overloads)
     return plain.functions[0]
+
+
+def must_forward(function: Function, definition: Definition) -> bool:
+    """Whether this plain function has variables to share with its lambda. Others save the call."""
+    return bool(function.call_operator) and not _STATIC_WORDS.isdisjoint(definition.body.words)
+
+
+def forward(cx: Context, function: Function) -> None:
+    """The body of a plain function that calls its lambda. No argument is copied on the way."""
+    unit, builder, span, call = cx.unit, cx.builder, function.span, function.call_operator
+    assert call is not None and call.owner is not None and builder.compiled is not None
+    this = values.address(builder.declare(call.owner.struct, span), span)
+    if function.template is not None:
+        call = functions.specialization(unit, call, function.arguments)
+    functions.signature(unit, function).result = functions.result_type(
+        unit, call, span, builder.side
+    )
+    returns.settle(cx, function)
+    operands = [values.read(each, span) for each in builder.compiled.parameters]
+    operands.insert(builder.result_place is not None, this)
+    result = builder.result(builder.compiled.result, span)
+    builder.emit(ir.Call(span, result, functions.callee(cx, call, span), tuple(operands)))
+    builder.emit(ir.Return(span, values.read(result, span) if result else None))
 
 
 def as_plain_function(cx: Context, type_: cpp.Type, target: cpp.Type) -> Function | None:

@@ -172,6 +172,10 @@ class Lazy(Generic[T]):
         return self._span
 
     @property
+    def words(self) -> list[str]:
+        return self._stream.texts[self._start : self._end]
+
+    @property
     def identifiers(self) -> list[str]:
         texts = self._stream.texts
         return [
@@ -214,7 +218,3 @@ class LazyDeclaration(Lazy[tree.Decl]):
 
     declares: tuple[str, ...] | None
     in_library: bool
-
-    @property
-    def words(self) -> list[str]:
-        return self._stream.texts[self._start : self._end]

@@ -46,6 +46,10 @@ class Deferred(Protocol[T_co]):
     def span(self) -> Span: ...
 
     @property
+    def words(self) -> list[str]:
+        """The texts of its tokens."""
+
+    @property
     def identifiers(self) -> list[str]:
         """Its identifiers, in order, but for those after `.`, `->` or `::`."""
 
@@ -60,10 +64,6 @@ class Deferred(Protocol[T_co]):
 class DeferredDeclaration(Deferred["Decl"], Protocol):
     @property
     def in_library(self) -> bool: ...
-
-    @property
-    def words(self) -> list[str]:
-        """The texts of its tokens."""
 
     @property
     def declares(self) -> tuple[str, ...] | None:
