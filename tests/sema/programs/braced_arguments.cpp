@@ -18,7 +18,21 @@ struct Name {
     operator std::string() const { return "name"; }
 };
 
+struct Anything {
+    Anything(...) { printf("any "); }
+};
+struct AnyTemplate {
+    template <class = int> AnyTemplate(...) { printf("template "); }
+};
+template <class... T> struct Packed {
+    Packed(T &...) { printf("none "); }
+    Packed(int, int) { printf("two "); }
+};
+
 int main() {
+    Anything two{1, 2}, one = {1}, converted = 1;
+    AnyTemplate also{1, 2};
+    Packed<> nothing, both{1, 2};
     std::string text = "hello", s;
     int count = 0;
     bound({text}), bound({"a"}), bound({}), bound({text, 1});

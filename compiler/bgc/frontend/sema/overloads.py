@@ -314,7 +314,7 @@ def list_constructor(
 
 
 def takes_list(cx: Context, function: Function) -> bool:
-    if wrong_count(function, 1):
+    if wrong_count(function, 1) or not function.type.parameters:
         return False
     if function.template_parameters is not None:
         written = function.type.parameters[0].type
@@ -322,8 +322,8 @@ def takes_list(cx: Context, function: Function) -> bool:
             written = written.inner
         name = written.name.parts[-1].identifier if isinstance(written, tree.NamedType) else ""
         return name == "initializer_list"
-    first = functions.signature(cx.unit, function).types[0]
-    return ranking.list_element(cpp.without_reference(first)) is not None
+    types = functions.signature(cx.unit, function).types  # A pack may have left none.
+    return bool(types) and ranking.list_element(cpp.without_reference(types[0])) is not None
 
 
 def only_function(cx: Context, named: FunctionSet) -> Function:

@@ -54,7 +54,9 @@ def kind_of(unit: Unit, function: Function) -> Special | None:
         return None
     if function.is_constructor and not isinstance(required[0].type, tree.ReferenceTo):
         return None
-    first = functions.signature(unit, function).types[0]
+    if not (types := functions.signature(unit, function).types):  # Its one pack is empty.
+        return Special.DEFAULT if function.is_constructor else None
+    first = types[0]
     if cpp.unqualified(cpp.without_reference(first)) != cpp.Class(function.owner):
         return None
     moves = isinstance(first, cpp.Reference) and first.rvalue
