@@ -2,9 +2,12 @@
 #include <cstdio>
 #include <deque>
 #include <list>
+#include <memory>
 #include <optional>
 #include <queue>
 #include <stack>
+#include <string>
+#include <tuple>
 #include <vector>
 using namespace std;
 
@@ -24,6 +27,18 @@ template <class T> void grow() {
   vector<T> items;
   for (int i = 0; i < 3; i++) items.emplace_back(), printf(" ");
 }
+template <class T, class... A> void regrow(A &&...arguments) {
+  vector<T> items;
+  items.emplace_back(forward<A>(arguments)...);
+  printf("["), items.reserve(9), printf("] ");
+}
+template <bool Safe> void regrow_wrapped() {
+  typedef Loud<Safe> L;
+  regrow<tuple<L>>(), regrow<tuple<int, L, string>>(), regrow<tuple<unique_ptr<int>, L>>();
+  regrow<optional<L>>(L()), regrow<pair<optional<unique_ptr<int>>, L>>(), regrow<tuple<tuple<L>, int>>();
+  regrow<pair<const string, L>>(), regrow<pair<const shared_ptr<int>, L>>(), regrow<pair<const int, L>>();
+  regrow<deque<L>>(1), regrow<list<L>>(1), regrow<pair<queue<int>, L>>(), puts("");
+}
 template <class Container> void push_back() {
   Container items;
   Loud<true> item;
@@ -37,6 +52,7 @@ template <class Container> void push() {
 
 int main() {
   grow<Loud<true>>(), grow<Loud<false>>(), grow<Holder>(), puts("");
+  regrow_wrapped<true>(), regrow_wrapped<false>();
   push_back<deque<Loud<true>>>(), push_back<list<Loud<true>>>(), puts("");
   push<queue<Loud<true>>>(), push<stack<Loud<true>>>(), puts("");
   Loud<true> item;

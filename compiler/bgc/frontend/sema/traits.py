@@ -3,9 +3,17 @@
 from __future__ import annotations
 
 from bgc.diagnostics import Span
-from bgc.frontend.sema import classes, cpp, exceptions, functions, special_members, values
+from bgc.frontend.sema import (
+    classes,
+    cpp,
+    exceptions,
+    functions,
+    special_members,
+    templates,
+    values,
+)
 from bgc.frontend.sema.context import Context
-from bgc.frontend.sema.entities import ClassInfo, Function, Overloads, Special
+from bgc.frontend.sema.entities import ClassInfo, Function, Overloads, Special, TypeName
 from bgc.frontend.sema.values import Value
 
 # How many types each takes.
@@ -25,6 +33,7 @@ ARITY = {
     "__bgc_moves_safely": 1,
     "__bgc_underlying": 1,
 }
+_COPIED_SAFELY = ("std::shared_ptr<", "std::weak_ptr<")
 
 
 def value(cx: Context, name: str, types: list[cpp.Type], span: Span) -> Value:
@@ -56,8 +65,8 @@ def _holds(cx: Context, name: str, types: list[cpp.Type]) -> bool:
             return classes.base_path(last, first) is not None
         case "__bgc_is_copyable":
             return _is_copyable(cx, first)
-        case "__bgc_moves_safely":  # Whether `std::move_if_noexcept` moves it.
-            return _moves_without_throwing(cx, first) or not _is_copyable(cx, first)
+        case "__bgc_moves_safely":
+            return _moves_safely(cx, first)
     return isinstance(first, cpp.Class if name == "__bgc_is_class" else cpp.Enum)
 
 
@@ -94,29 +103,47 @@ def _has_written_assignment(cx: Context, type_: cpp.Type) -> bool:
     ) or any(_has_written_assignment(cx, part) for part in special_members.parts(info))
 
 
+def _moves_safely(cx: Context, type_: cpp.Type) -> bool:
+    """Whether a growing vector moves it. libstdc++ moves a deque's bytes, so that cannot throw."""
+    if isinstance(type_, cpp.Class) and type_.info.name.startswith("std::deque<"):
+        return True
+    return _never_throws(cx, type_, Special.MOVE) or not _is_copyable(cx, type_)
+
+
+def _wrapped(info: ClassInfo) -> list[cpp.Type]:
+    """The items of a tuple or optional. Its constructors can do only what theirs can."""
+    if not info.name.startswith(("std::tuple<", "std::optional<")):
+        return []
+    return [each.type for each in templates.flattened(info.arguments) if isinstance(each, TypeName)]
+
+
 def _is_copyable(cx: Context, type_: cpp.Type) -> bool:
     if not isinstance(inner := cpp.innermost(type_), cpp.Class):
         return True
     copy = _constructor(cx, inner.info, Special.COPY)
     if copy is None or copy.deleted or copy.private:
         return False
-    return copy.special is None or all(
-        _is_copyable(cx, part) for part in special_members.parts(inner.info)
-    )
+    parts = _wrapped(inner.info) or (special_members.parts(inner.info) if copy.special else [])
+    return all(_is_copyable(cx, part) for part in parts)
 
 
-def _moves_without_throwing(cx: Context, type_: cpp.Type) -> bool:
-    if classes.is_trivial(type_, Special.MOVE):
-        return True
+def _never_throws(cx: Context, type_: cpp.Type, kind: Special) -> bool:
+    """Whether moving or copying it is `noexcept`, as libstdc++ declares its classes."""
     inner = cpp.innermost(type_)
+    kind = Special.COPY if inner.cv & cpp.CONST else kind
+    if classes.is_trivial(type_, kind):
+        return True
     assert isinstance(inner, cpp.Class)
     info = inner.info
-    used = _constructor(cx, info, Special.MOVE) or _constructor(cx, info, Special.COPY)
+    if items := _wrapped(info):
+        return all(_never_throws(cx, item, kind) for item in items)
+    used = _constructor(cx, info, kind) or _constructor(cx, info, Special.COPY)
     if used is None or (used.special and used.type.noexcept is None):
-        return all(_moves_without_throwing(cx, part) for part in special_members.parts(info))
-    return (
-        used.library or exceptions.is_noexcept(cx.within(used.scope), used, used.type) is not False
-    )
+        kind = used.special if used and used.special else kind
+        return all(_never_throws(cx, part, kind) for part in special_members.parts(info))
+    if used.library and used.type.noexcept is None:
+        return kind is Special.MOVE or info.name.startswith(_COPIED_SAFELY)
+    return exceptions.is_noexcept(cx.within(used.scope), used, used.type) is not False
 
 
 def _constructor(cx: Context, info: ClassInfo, kind: Special) -> Function | None:
