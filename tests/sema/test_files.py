@@ -56,6 +56,13 @@ def test_each_file_keeps_its_own_macros_statics_and_types(tmp_path, order):
     assert (result.stdout, result.stderr) == ("109 12 7 8 5\n", "")
 
 
+def test_typeid_names_a_shared_headers_struct_in_each_file(tmp_path):
+    start = '#include <typeinfo>\n#include "common.h"\n'
+    one = start + "const char *name() { return typeid(Pair).name(); }"
+    two = start + 'const char *name(); int main() { printf("%s %s", name(), typeid(Pair).name()); }'
+    assert run(tmp_path, one=one, two=two).stdout == "4Pair 4Pair"
+
+
 def test_two_mains_clash(tmp_path):
     result = run(tmp_path, one="int main() { return 1; }", two="int main() { return 0; }")
     assert "redefinition of 'main'" in result.stderr

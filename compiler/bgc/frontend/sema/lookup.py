@@ -45,6 +45,11 @@ def merge(first: Entity | None, second: Entity | None) -> Entity | None:
     return first or second
 
 
+def is_global(unit: Unit, scope: Scope | None) -> bool:
+    """Each of a program's files has a global scope of its own."""
+    return scope is not None and scope.parent is unit.library and scope.prefix == ""
+
+
 def in_scope(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
     """A member of `scope`, of its bases, or of the namespaces that it uses."""
     found = declared(unit, scope, identifier)
@@ -53,7 +58,7 @@ def in_scope(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
             found = found or in_scope(unit, base.info.scope, identifier)
         return found
     visible = list(scope.used_namespaces)
-    if scope.parent is unit.library and scope.prefix == "":
+    if is_global(unit, scope):
         visible.append(unit.library)
     for other in visible:
         if found is not None and not isinstance(found, Overloads):

@@ -68,7 +68,7 @@ def _mangled(cx: Context, type_: cpp.Type, span: Span) -> str:
         case cpp.Array(element, int() as count):
             return f"A{count}_{_mangled(cx, element, span)}"
         case cpp.Class(info) | cpp.Enum(info):
-            is_own = info.scope.parent is cx.unit.globals and info.name.isidentifier()
+            is_own = lookup.is_global(cx.unit, info.scope.parent) and info.name.isidentifier()
             if is_own or re.fullmatch(_CUDA_NUMBERS, info.name):
                 return f"{cv}{len(info.name.encode())}{info.name}"
     hint = "compare types with `std::is_same_v`, and pass a name as a string"
