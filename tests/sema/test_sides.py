@@ -74,6 +74,22 @@ def test_a_negative_float_wraps_as_a_byte_on_the_host_only(backend):
     assert run_cuda(source, backend) == "253 65533 0 0 "
 
 
+def test_a_negative_float_wraps_in_the_hosts_library_too(gxx):
+    source = """
+        #include <algorithm>
+        #include <cstdio>
+        #include <vector>
+        int main() {
+            std::vector<float> from{-3.f};
+            std::vector<unsigned char> copied(1);
+            std::copy(from.begin(), from.end(), copied.begin());
+            std::vector<unsigned short> built(from.begin(), from.end());
+            printf("%d %d", copied[0], built[0]);
+        }
+    """
+    assert run_cuda(source) == gxx.run(source)
+
+
 def test_both_sides_can_call_a_function_that_returns_its_own_type(backend):
     source = """
         template <class T> __host__ __device__ auto times(T k) {

@@ -114,7 +114,9 @@ def change_type(cx: Context, value: Value, target: cpp.Type) -> ir.Expr:
 
 def _wraps(cx: Context, number: ir.Expr) -> bool:
     """On x86 a negative float wraps as a pixel, where a GPU or g++'s folding clamps it to 0."""
-    is_own = cx.builder.function is None or not cx.builder.function.library
+    function = cx.builder.function
+    # Templates such as `std::copy` convert on the user's behalf. CUDA's own functions clamp.
+    is_own = not (function and function.library) or function.name.startswith(("std::", "thrust::"))
     return cx.builder.on_host and is_own and not isinstance(number, ir.Const)
 
 
