@@ -14,6 +14,8 @@ struct Parts {
   mutable int loose;
   int &referred;
 };
+struct Empty {};
+struct Inherited : Empty, Parts {};
 enum class Small : short {};
 enum Plain { only };
 
@@ -25,6 +27,8 @@ int main() {
   IS(parts.plain, int), IS((parts.plain), const int &), IS(pointer->referred, int &);
   auto &[plain, loose, referred] = parts;
   IS(plain, const int), IS(loose, int), IS(referred, int &);
+  auto [first, second, third] = Inherited{{}, {1, 2, x}};
+  IS(first, int), IS(third, int &);
   auto [value, tied] = std::tuple<int, int &>(1, x);
   IS(value, int), IS(tied, int &);
   IS(std::underlying_type_t<Small>(), short), IS(std::underlying_type_t<Plain>(), unsigned);

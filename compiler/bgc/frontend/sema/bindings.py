@@ -54,6 +54,9 @@ def _references(type_: cpp.Type) -> dict[int, cpp.Type]:
     """The parts that are references themselves, by their positions."""
     if not isinstance(type_, cpp.Class):
         return {}
+    if not type_.info.fields:  # Only one base may have the parts.
+        found = (_references(cpp.Class(base.info)) for base in type_.info.bases)
+        return next(filter(None, found), {})
     types = [field.type for field in type_.info.fields]
     if type_.info.name.startswith("std::tuple<"):
         arguments = templates.flattened(type_.info.arguments)
