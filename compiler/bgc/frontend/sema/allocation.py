@@ -16,6 +16,7 @@ from bgc.frontend.sema import (
     cpp,
     exceptions,
     expressions,
+    functions,
     initialization,
     lifetimes,
     lookup,
@@ -26,16 +27,19 @@ from bgc.frontend.sema import (
 )
 from bgc.frontend.sema.builder import Cleanup
 from bgc.frontend.sema.context import Context, error
-from bgc.frontend.sema.entities import Overloads, Special
+from bgc.frontend.sema.entities import ClassInfo, Function, Overloads, Special
 from bgc.frontend.sema.values import Argument, Arguments, BracedList, FunctionSet, Value
 from bgc.frontend.syntax import tree
 
 _LENGTH_POINTER = ir.PointerType(ir.U64)
 
 
-def _cookie(element: cpp.Type) -> int:
-    """An array whose elements have destructors keeps its length this many bytes before them."""
-    return 0 if classes.is_trivial(element, Special.DESTROY) else max(8, cpp.lower(element).align)
+def _cookie(cx: Context, element: cpp.Type) -> int:
+    """An array keeps its length this many bytes before its elements, if `delete[]` needs it."""
+    own = _usual(cx, _in_class(cx, "delete[]", element), sized=False)
+    if classes.is_trivial(element, Special.DESTROY) and not (own and _takes_size(cx, own)):
+        return 0
+    return max(8, cpp.lower(element).align)
 
 
 def malloc(cx: Context, size: ir.Expr, span: Span) -> ir.Expr:
@@ -43,33 +47,69 @@ def malloc(cx: Context, size: ir.Expr, span: Span) -> ir.Expr:
     return cx.builder.spill(conversions.read(cx, memory))
 
 
-def _users_operator(
-    cx: Context, word: str, type_: cpp.Type, rooted: bool, span: Span
-) -> FunctionSet | None:
-    """The class's own `operator new` or the like, or else the program's global one."""
-    name, inner = f"operator {word}", cpp.innermost(type_)
-    found = None
-    if isinstance(inner, cpp.Class) and not rooted:
-        found = lookup.in_scope(cx.unit, inner.info.scope, name)
-    if found is None and cx.builder.on_host and not span.file.library:
-        names = cx.unit.globals.names
-        found = names.get(name) or names.get(name.removesuffix("[]"))
-    if not isinstance(found, Overloads):
-        return None
-    return FunctionSet(span, name, found.functions, qualified=True)
+def _in_class(cx: Context, word: str, type_: cpp.Type) -> list[Function]:
+    """The class's own `operator new` or the like."""
+    if not isinstance(inner := cpp.innermost(type_), cpp.Class):
+        return []
+    classes.define(inner.info)
+    found = lookup.in_scope(cx.unit, inner.info.scope, f"operator {word}")
+    return found.functions if isinstance(found, Overloads) else []
 
 
-def _free(
-    cx: Context, pointer: ir.Expr, size: ir.Expr, own: FunctionSet | None, span: Span
-) -> None:
-    memory = values.scalar(cpp.VOID_POINTER, values.convert(pointer, ir.VOID_POINTER))
+def _global(cx: Context, word: str, span: Span) -> list[Function]:
+    """The program's own global operator. The library does not use it."""
+    found = cx.unit.globals.names.get(f"operator {word}")
+    is_used = cx.builder.on_host and not span.file.library
+    return found.functions if is_used and isinstance(found, Overloads) else []
+
+
+def _users(cx: Context, word: str, type_: cpp.Type, rooted: bool, span: Span) -> list[Function]:
+    own = [] if rooted else _in_class(cx, word, type_)
+    return own or _global(cx, word, span) or _global(cx, word.removesuffix("[]"), span)
+
+
+def _taking(cx: Context, overloads: list[Function], *rest: cpp.Type) -> Function | None:
+    """The `operator delete` that has these parameters after the pointer."""
+    plain = (each for each in overloads if each.template_parameters is None)
+    return next((f for f in plain if functions.signature(cx.unit, f).types[1:] == rest), None)
+
+
+def _usual(cx: Context, overloads: list[Function], sized: bool) -> Function | None:
+    """One with no placement. `sized` says which to prefer."""
+    without, with_size = _taking(cx, overloads), _taking(cx, overloads, cpp.SIZE)
+    return (with_size or without) if sized else (without or with_size)
+
+
+def _takes_size(cx: Context, function: Function) -> bool:
+    return len(functions.signature(cx.unit, function).parameters) > 1
+
+
+def _deallocator(
+    cx: Context, type_: cpp.Type, array: bool, rooted: bool, span: Span
+) -> Function | None:
+    """The user's `operator delete` that `delete` comes to, if there is one."""
+    if not rooted and (own := _in_class(cx, "delete" + "[]" * array, type_)):
+        return _usual(cx, own, sized=False) or own[0]  # Calling any other reports the error.
+    single = _global(cx, "delete", span)
+    if not array:
+        return _usual(cx, single, sized=True)
+    # The standard ones pass the call on: from the sized to the unsized, and then to the single.
+    several = _global(cx, "delete[]", span)
+    sized = _taking(cx, several, cpp.SIZE) if _cookie(cx, type_) else None
+    return sized or _taking(cx, several) or _taking(cx, single)
+
+
+def _untyped(pointer: ir.Expr) -> Value:
+    return values.scalar(cpp.VOID_POINTER, values.convert(pointer, ir.VOID_POINTER))
+
+
+def _free(cx: Context, pointer: ir.Expr, size: ir.Expr, own: Function | None, span: Span) -> None:
     if own is None:
-        calls.library_call(cx, "free", [memory], span)
+        calls.library_call(cx, "free", [_untyped(pointer)], span)
         return
-    given = [Argument(memory)]
-    if not overloads.best(cx, own.functions, given):
-        given.append(Argument(values.scalar(cpp.SIZE, size)))
-    calls.by_name(cx, own, given, span)
+    given = [_untyped(pointer), *[values.scalar(cpp.SIZE, size)] * _takes_size(cx, own)]
+    callee = FunctionSet(span, own.identifier, [own], qualified=True)
+    calls.by_name(cx, callee, list(map(Argument, given)), span)
 
 
 def _is_null(pointer: ir.Expr, span: Span) -> ir.Expr:
@@ -95,14 +135,16 @@ def new(cx: Context, node: tree.New) -> Value:
     virtuals.require_concrete(cx, type_, span)
     cookie = 0
     if count is not None:
-        cookie = _cookie(type_)
+        cookie = _cookie(cx, type_)
         total = _array_bytes(cx, count, total, cookie, span)
-    own = _users_operator(cx, "new" + "[]" * (count is not None), type_, node.rooted, span)
-    given = [Argument(each) for each in (values.scalar(cpp.SIZE, total), *placement)]
-    may_be_null = False
-    if own and (chosen := overloads.best(cx, own.functions, given)):
-        memory = builder.spill(conversions.read(cx, calls.by_name(cx, own, given, span)))
-        may_be_null = bool(chosen[0].type.noexcept)
+    own = _users(cx, "new" + "[]" * (count is not None), type_, node.rooted, span)
+    given = [values.scalar(cpp.SIZE, total), *placement]
+    passed, chosen, may_be_null = list(map(Argument, given)), None, False
+    if own and (fitting := overloads.best(cx, own, passed)):
+        chosen, callee = fitting[0], FunctionSet(span, own[0].identifier, own, qualified=True)
+        memory = builder.spill(conversions.read(cx, calls.by_name(cx, callee, passed, span)))
+        noexcept = exceptions.is_noexcept(cx.within(chosen.scope), chosen, chosen.type)
+        may_be_null = noexcept is not False
     elif placement and isinstance(cpp.decayed(placement[0].type), cpp.Pointer):
         memory, cookie = builder.spill(conversions.read(cx, placement[0])), 0
     else:
@@ -111,7 +153,13 @@ def new(cx: Context, node: tree.New) -> Value:
             exceptions.throw_if(cx, _is_null(memory, span), "bad_alloc", span)
     pointer = values.shifted(memory, cookie, ir.PointerType(cpp.lower(type_)))
     succeeded = _is_set(memory, span)
-    with conditionals.only_if(cx, succeeded, temporaries) if may_be_null else nullcontext():
+    undo = None
+    if exceptions.unwinds(cx):
+        undo = _undoing(cx, node, type_, count is not None, chosen, [_untyped(memory), *given])
+    with (
+        conditionals.only_if(cx, succeeded, temporaries) if may_be_null else nullcontext(),
+        builder.if_thrown(undo) if undo else nullcontext(),
+    ):
         if count is None:
             initialization.initialize(cx, values.deref(pointer, span), type_, arguments, span)
         else:
@@ -122,6 +170,38 @@ def new(cx: Context, node: tree.New) -> Value:
     if may_be_null and cookie:
         pointer = values.select(succeeded, pointer, values.const(pointer.type, 0, span), span)
     return values.scalar(cpp.Pointer(type_), pointer)
+
+
+def _undoing(
+    cx: Context,
+    node: tree.New,
+    type_: cpp.Type,
+    array: bool,
+    allocator: Function | None,
+    given: list[Value],
+) -> ir.Stmt | None:
+    """The call of the user's `operator delete`, for when the object cannot be built."""
+    span, (memory, size, *placement) = node.span, given
+    if not placement:
+        function = _deallocator(cx, type_, array, node.rooted, span)
+        if function and not _usual(cx, [function], sized=False):
+            return None
+        rest = [size] if function and _takes_size(cx, function) else []
+    elif allocator:
+        own = _users(cx, "delete" + "[]" * array, type_, node.rooted, span)
+        function = _taking(cx, own, *functions.signature(cx.unit, allocator).types[1:])
+        rest = placement
+    else:
+        return None
+    if function is None or function.deleted:
+        return None
+    arguments = [Argument(each) for each in (memory, *rest)]
+    if allocator and placement:
+        arguments = calls.with_defaults(cx, allocator, arguments)
+    pairs = zip(arguments, functions.signature(cx.unit, function).types, strict=True)
+    operands = cx.builder.sequence([calls.pass_argument(cx, *pair) for pair in pairs])
+    callee = functions.callee(cx, function, span)
+    return ir.Call(span, None, callee, tuple(map(cx.builder.spill, operands)))
 
 
 def _array_bytes(cx: Context, count: ir.Expr, each: ir.Expr, cookie: int, span: Span) -> ir.Expr:
@@ -183,25 +263,56 @@ def delete(cx: Context, node: tree.Delete) -> Value:
             f"cannot delete {cpp.quote(operand.type)}: it is not a pointer",
         )
     pointer = cx.builder.spill(conversions.read(cx, operand))
-    own = _users_operator(cx, "delete" + "[]" * node.array, type_.target, node.rooted, span)
-    size = values.const(ir.U64, cpp.lower(type_.target).size, span)
-    is_plain = classes.is_trivial(type_.target, Special.DESTROY)
-    if is_plain and own is None:
+    target = type_.target
+    own = _deallocator(cx, target, node.array, node.rooted, span)
+    size: ir.Expr = values.const(ir.U64, cpp.lower(target).size, span)
+    cookie = _cookie(cx, target) if node.array else 0
+    is_plain = classes.is_trivial(target, Special.DESTROY)
+    if is_plain and own is None and not cookie:
         _free(cx, pointer, size, own, span)
         return values.nothing(span)
     with cx.builder.capture() as body:
-        if is_plain:
-            start = pointer
-        elif node.array:
-            start = values.shifted(pointer, -_cookie(type_.target), _LENGTH_POINTER)
+        if cookie:
+            start = values.shifted(pointer, -cookie, _LENGTH_POINTER)
             count = cx.builder.spill(values.load(values.deref(start, span)))
-            lifetimes.destroy_run(cx, type_.target, pointer, count, span)
+            if not is_plain:
+                lifetimes.destroy_run(cx, target, pointer, count, span)
+            size = values.binary("*", count, size, span)
+            size = values.binary("+", size, values.const(ir.U64, cookie, span), span)
+            _free(cx, start, size, own, span)
+        elif not node.rooted and virtuals.has_releaser(cx, target):
+            _delete_whole(cx, target, pointer, own, span)
         else:
-            start = pointer
-            lifetimes.destroy(cx, values.lvalue(type_.target, values.deref(pointer, span)))
-        _free(cx, start, size, own, span)
+            lifetimes.destroy(cx, values.lvalue(target, values.deref(pointer, span)))
+            _free(cx, pointer, size, own, span)
     cx.builder.emit(values.branch(_is_set(pointer, span), body))
     return values.nothing(span)
+
+
+def _delete_whole(
+    cx: Context, base: cpp.Type, pointer: ir.Expr, own: Function | None, span: Span
+) -> None:
+    """Through a virtual destructor, where the object's own class decides how it is freed."""
+    release = cx.builder.spill(virtuals.releaser_of(pointer, span))  # Destructors change the table.
+    lifetimes.destroy(cx, values.lvalue(base, values.deref(pointer, span)))
+    memory = values.convert(pointer, ir.VOID_POINTER)
+    size = conversions.read(cx, calls.emit_call(cx, release, [memory], cpp.SIZE, span))
+    with cx.builder.capture() as body:
+        _free(cx, pointer, size, own, span)
+    cx.builder.emit(values.branch(values.convert(size, ir.BOOL), body))
+
+
+def releaser(cx: Context, info: ClassInfo) -> ir.Function:
+    """It calls the class's own `operator delete` and gives 0, or else gives the size to free."""
+    span, side = info.span, cx.builder.side
+    inner, memory = cx.unit.context(info.scope, side), ir.Variable("memory", ir.VOID_POINTER, span)
+    size = values.const(ir.U64, info.struct.size, span)
+    own = _usual(cx, _in_class(cx, "delete", cpp.Class(info)), sized=False)
+    if own and own.runs_on(side) and not own.deleted:
+        _free(inner.within(own.scope), values.read(memory, span), size, own, span)
+        size = values.const(ir.U64, 0, span)
+    body = *inner.builder.statements, ir.Return(span, size)
+    return ir.Function(f"release {info.name}", side, (memory,), ir.U64, span, body)
 
 
 def variable_length_array(

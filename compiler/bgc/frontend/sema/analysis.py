@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from bgc import ir
 from bgc.diagnostics import NOWHERE, CompileError
@@ -29,7 +30,8 @@ def analyse(
 ) -> ir.Module:
     written = (each for deferred in files for each in deferred if not each.in_library)
     unit = Unit(unwinds=any("try" in each.words for each in written))
-    unit.may_extend = any(map(reuse.may_extend_library, files))
+    unit.overloads_delete = any(map(overloads_delete, files))
+    unit.may_extend = unit.overloads_delete or any(map(reuse.may_extend_library, files))
     for index, deferred in enumerate(files):
         if index:
             unit.globals = unit.files.next_scope(unit.globals)
@@ -70,6 +72,12 @@ def analyse(
         kernel_templates=unit.kernel_templates,
         kept=reuse.keep(unit).intersection(items),
     )
+
+
+def overloads_delete(deferred: Iterable[tree.DeferredDeclaration]) -> bool:
+    """Told from the words, since it shapes the tables of classes that come earlier."""
+    written = (each.words for each in deferred if not each.in_library)
+    return any("delete" in words and ("operator", "delete") in pairwise(words) for words in written)
 
 
 def _is_two_sided(unit: Unit, root: ir.Function) -> bool:

@@ -133,6 +133,15 @@ class Builder:
         self.emit(marker(birth, destruction.span))
         self.cleanups.append(Cleanup(destruction, variable, birth))
 
+    @contextmanager
+    def if_thrown(self, undo: ir.Stmt) -> Iterator[None]:
+        """Runs `undo` for an exception from what is emitted inside, in turn with temporaries."""
+        span = undo.span
+        unfinished = self.declare(ir.BOOL, span, values.const(ir.BOOL, True, span))
+        self.add_temporary(values.branch(values.load(unfinished), [undo]), unfinished.variable)
+        yield
+        self.emit(ir.Store(span, unfinished, values.const(ir.BOOL, False, span)))
+
     def take_temporaries(self, depth: int, only: Container[object] | None = None) -> list[Cleanup]:
         """Gives them up, the oldest first. Each exception since one's birth now destroys it."""
         unborn = {

@@ -122,7 +122,7 @@ class Unit:
         self.may_extend = True  # The program may change what the library's code means.
         self.kept: dict[Hashable, Any] | None = None  # From earlier compiles.
         self.keepable: dict[ir.Variable, Hashable] = {}
-        self.overloads_comma = self.aligns_aliases = False
+        self.overloads_comma = self.overloads_delete = self.aligns_aliases = False
         self.member_templates: set[str] = set()
         self.opaque_types: list[cpp.Type] = []
         self.origin = NOWHERE  # The user's code that the analysis of library code is for.

@@ -42,6 +42,7 @@ class Salvage:
     ) -> None:
         self._library = library
         self._unit = unit = Unit(unwinds=False, salvaging=True)
+        unit.overloads_delete = analysis.overloads_delete(deferred)
         self._linker = linking.Linker(unit)
         declarations.declare_all(unit, unit.globals, deferred)
         self._launches = scouting.scout(unit)

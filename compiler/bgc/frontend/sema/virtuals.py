@@ -5,7 +5,7 @@ from __future__ import annotations
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import classes, cpp, functions, layout, opaque, values
+from bgc.frontend.sema import allocation, classes, cpp, functions, layout, opaque, values
 from bgc.frontend.sema.context import Context, error, unsupported
 from bgc.frontend.sema.entities import ClassInfo, Function, Special
 from bgc.frontend.sema.values import Value
@@ -93,23 +93,36 @@ def entry(this: ir.Expr, index: int, span: Span) -> ir.Expr:
     )
 
 
+def has_releaser(cx: Context, type_: cpp.Type) -> bool:
+    """Only a program with an `operator delete` pays for `allocation.releaser` in its tables."""
+    if not (cx.unit.overloads_delete and isinstance(type_, cpp.Class)):
+        return False
+    return any(each.is_destructor for each in type_.info.virtuals)
+
+
+def releaser_of(this: ir.Expr, span: Span) -> ir.Expr:
+    """It stands just before the table's first function."""
+    return entry(this, -1, span)
+
+
 def install_table(cx: Context, whole: Value) -> None:
     assert isinstance(whole.type, cpp.Class)
     info, span, side = whole.type.info, whole.span, cx.builder.side
     if not info.virtuals:
         return
-    key = info.struct.name, side
+    key, start = (info.struct.name, side), int(has_releaser(cx, whole.type))
     if key not in cx.unit.virtual_tables:
-        relocations = tuple(
+        relocations = [ir.Relocation(0, allocation.releaser(cx, info))] if start else []
+        relocations += (
             ir.Relocation(8 * index, functions.instance(cx.unit, function, side))
-            for index, function in enumerate(info.virtuals)
+            for index, function in enumerate(info.virtuals, start)
             if not function.pure and function.runs_on(side)
         )
-        type_ = ir.ArrayType(ir.VOID_POINTER, len(info.virtuals))
+        type_ = ir.ArrayType(ir.VOID_POINTER, start + len(info.virtuals))
         table = ir.Variable(f"virtual table of {info.name}", type_, span, ir.Space.LITERAL)
-        table.relocations, cx.unit.virtual_tables[key] = relocations, table
+        table.relocations, cx.unit.virtual_tables[key] = tuple(relocations), table
     first = values.element(
-        values.var(cx.unit.virtual_tables[key], span), values.const(ir.I32, 0, span), span
+        values.var(cx.unit.virtual_tables[key], span), values.const(ir.I32, start, span), span
     )
     target = _table_pointer(values.address(whole.location, span), span)
     cx.builder.emit(ir.Store(span, target, values.address(first, span)))
