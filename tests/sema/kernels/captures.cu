@@ -52,4 +52,7 @@ __global__ void test() {
     auto hidden = [M = M + 1]() mutable { return ++M; };
     printf("%d %d %d %d\n", where() == &M, copied(), named(), hidden());
     printf("%d %d %d\n", packed(1, 2.0f, 'a' - 94), packed(), Later().next());
+
+    auto count = [] { static int calls; return ++calls; };
+    count(), printf("%d\n", (+count)());
 }

@@ -239,7 +239,7 @@ def forward(cx: Context, function: Function) -> None:
         unit, call, span, builder.side
     )
     returns.settle(cx, function)
-    operands = [values.read(each, span) for each in builder.compiled.parameters]
+    operands: list[ir.Expr] = [values.read(each, span) for each in builder.compiled.parameters]
     operands.insert(builder.result_place is not None, this)
     result = builder.result(builder.compiled.result, span)
     builder.emit(ir.Call(span, result, functions.callee(cx, call, span), tuple(operands)))
