@@ -47,6 +47,33 @@ template <int N> struct Chain {
 template <> struct Chain<0> {};
 template <class... T> Chain(T...) -> Chain<sizeof...(T)>;
 
+// A guide is ranked with the constructors, and wins a tie.
+template <class T> struct Widened { Widened(T) {} operator int() const { return 0; } };
+Widened(int) -> Widened<long>;
+template <class T> struct Pointed { Pointed(T *) {} Pointed(T) {} };
+template <class T> Pointed(T) -> Pointed<const T>;
+template <class T> struct Decayed { template <class U> Decayed(U) {} Decayed(const T &, int = 0) {} };
+template <class T> Decayed(T) -> Decayed<T *>;
+template <class T> struct Lone { Lone(const T &) {} Lone(T, T) {} };
+template <class... T> Lone(T...) -> Lone<long>;
+template <class T> struct Typed { typedef T item; Typed(T *, item) {} template <class U> Typed(U, int) {} };
+template <class T> Typed(T *, int) -> Typed<char>;
+template <class T> struct Strict { explicit Strict(T) {} Strict(int) {} };
+Strict(int) -> Strict<long>;
+template <class T> struct Listed { Listed(initializer_list<T>) {} };
+Listed(initializer_list<long>) -> Listed<double>;
+template <int N> struct Nested : Nested<N - 1> { Nested(int = 0) {} Nested(const char (&)[N]) {} };
+template <> struct Nested<0> {};
+Nested(int) -> Nested<1>;
+template <int N> constexpr int sum_to = N + sum_to<N - 1>;
+template <> constexpr int sum_to<0> = 0;
+template <size_t N> struct Text {
+    typedef make_index_sequence<N> Indices;
+    char letters[sum_to<N>];
+    Text(const char (&)[N + 1]) {}
+};
+template <size_t N> Text(const char (&)[N]) -> Text<N - 1>;
+
 int main() {
     vector<int> numbers{3, 1, 3};
     int n = 0;
@@ -56,6 +83,15 @@ int main() {
     IS(Wraps(Wraps(1)), Wraps<Wraps<int>>), IS(Front(numbers), Front<vector<int>>);
     Chain chain{1, 2};
     IS(chain, Chain<2>);
+
+    IS(Widened(2.5), Widened<double>), IS(Widened(2), Widened<long>), IS(Widened(Widened(2.5)), Widened<double>);
+    IS(Pointed(&n), Pointed<int>), IS(Pointed(1), Pointed<const int>), IS(Decayed(n), Decayed<int *>), IS(Lone(1), Lone<int>);
+    IS(Typed((double *)0, 1.5), Typed<double>), IS(Typed((double *)0, 1), Typed<char>);
+    Strict direct(2.5);
+    Strict assigned = 2.5;
+    IS(direct, Strict<double>), IS(assigned, Strict<long>), IS(Nested(3), Nested<1>), IS(Nested("ab"), Nested<3>);
+    Listed ints{1, 2};
+    IS(ints, Listed<int>), IS(Text("ab"), Text<2>);
 
     vector range(numbers.begin(), numbers.end()), copy{range}, filled(2, 7);
     vector ends{numbers.begin(), numbers.end()};

@@ -125,6 +125,7 @@ class Unit:
         self.overloads_comma = self.overloads_delete = self.aligns_aliases = False
         self.member_templates: set[str] = set()
         self.opaque_types: list[cpp.Type] = []
+        self.reading_constructors = 0  # How many classes are being defined on opaque arguments.
         self.origin = NOWHERE  # The user's code that the analysis of library code is for.
         self.instantiation: Label | None = None  # Why a template of the user's is being compiled.
         self._struct_names: Counter[str] = Counter()

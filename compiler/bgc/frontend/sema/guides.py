@@ -15,6 +15,7 @@ from bgc.frontend.sema import (
     lookup,
     opaque,
     overloads,
+    ranking,
     templates,
 )
 from bgc.frontend.sema.context import Context, error
@@ -54,31 +55,89 @@ def bare_template(cx: Context, written: tree.TypeExpr) -> Template | None:
     return found if isinstance(found, Template) and can_deduce(cx, found) else None
 
 
-def deduce(cx: Context, written: tree.TypeExpr, arguments: Arguments) -> cpp.Type | None:
-    """The class that a template's bare name means."""
+def deduce(
+    cx: Context, written: tree.TypeExpr, arguments: Arguments, explicit: bool = True
+) -> cpp.Type | None:
+    """The class that a template's bare name means. `explicit` admits explicit constructors."""
     if (template := bare_template(cx, written)) is None:
         return None
     whole = items = arguments or []
     listed = whole[0].operand if len(whole) == 1 else None
     if isinstance(listed, BracedList) and not listed.parenthesized:
         items = listed.items
-    copied = _copied(cx, template, items)
+    span, copied = written.span, _copied(cx, template, items)
     if items and items is not whole and copied is None:
-        if guides := overloads.best(cx, _list_takers(cx, template.guides), whole):
-            return functions.signature(cx.unit, guides[0]).result
-        implicit = _implicit_guides(cx, template) if _mentions_list(template) else []
-        takers = _list_takers(cx, implicit)
-        if found := _by_constructors(cx, template, takers, whole, written.span):
+        guides = overloads.best(cx, _list_takers(cx, template.guides), whole)
+        has_list = _mentions(template, "initializer_list") and not (guides and guides[0].library)
+        takers = _list_takers(cx, _implicit_guides(cx, template) if has_list else [])
+        if guides:
+            return _by_guide(cx, template, guides[0], takers, whole, span)
+        if found := _by_constructors(cx, template, takers, whole, span):
             return found
     guides = overloads.best(cx, template.guides, items)
-    if copied and (not guides or _takes_anything(guides[0])):
+    if copied and not (guides and _beats_copy(cx, guides[0], copied)):
         return copied
     if guides:
-        return functions.signature(cx.unit, guides[0]).result
-    found = _by_constructors(cx, template, _implicit_guides(cx, template), items, written.span)
+        # The library's guides are written to stand for its constructors.
+        needed = [each.name for each in template.parameters if not (each.default or each.pack)]
+        has_rivals = not guides[0].library and _mentions(template, template.identifier, *needed)
+        rivals = _implicit_guides(cx, template) if has_rivals else []
+        if not explicit and items is whole:
+            rivals = [each for each in rivals if "explicit" not in each.specifiers]
+        return _by_guide(cx, template, guides[0], rivals, items, span)
+    found = _by_constructors(cx, template, _implicit_guides(cx, template), items, span)
     if found is None and not items and all(each.default for each in template.parameters):
-        return _instance(cx, template, (), written.span)
+        return _instance(cx, template, (), span)
     return found
+
+
+def _by_guide(
+    cx: Context,
+    template: Template,
+    guide: Function,
+    constructors: list[Function],
+    arguments: list[Argument],
+    span: Span,
+) -> cpp.Type | None:
+    """What the guide gives, unless a constructor fits better."""
+    better = [each for each in constructors if _beats(cx, template, each, guide, arguments)]
+    found = _by_constructors(cx, template, better, arguments, span)
+    return found or functions.signature(cx.unit, guide).result
+
+
+def _beats(
+    cx: Context,
+    template: Template,
+    constructor: Function,
+    guide: Function,
+    arguments: list[Argument],
+) -> bool:
+    """The guide wins a tie."""
+    fitting = _with_real_types(cx, template, constructor, arguments)
+    own = overloads.argument_ranks(cx, fitting, arguments) if fitting else None
+    if own is None:
+        return False
+    order = list(map(ranking.compare, own, overloads.argument_ranks(cx, guide, arguments) or ()))
+    if any(order):
+        return max(order) <= 0
+    return guide.template is not None and opaque.is_clearly_more_specialized(
+        cx, constructor, guide.template
+    )
+
+
+def _with_real_types(
+    cx: Context, template: Template, constructor: Function, arguments: list[Argument]
+) -> Function | None:
+    """A parameter that uses the class's typedefs has its type only in the deduced class."""
+    if overloads.wrong_count(constructor, len(arguments)):
+        return None
+    found = deduction.for_call(cx, constructor, [], arguments)
+    if found is None or not opaque.occurs_in(cx.unit, functions.signature(cx.unit, found).types):
+        return found
+    real = _instance(cx, template, found.arguments[: len(template.parameters)], constructor.span)
+    assert isinstance(real, cpp.Class)
+    classes.define(real.info)
+    return next((each for each in real.info.constructors if each.span == constructor.span), None)
 
 
 def _copied(cx: Context, template: Template, items: list[Argument]) -> cpp.Type | None:
@@ -94,18 +153,22 @@ def _copied(cx: Context, template: Template, items: list[Argument]) -> cpp.Type 
     return cpp.unqualified(only) if fits else None
 
 
-def _takes_anything(guide: Function) -> bool:
-    """As `tuple(T...)` does, which is less specialised than a copy."""
+def _beats_copy(cx: Context, guide: Function, copied: cpp.Type) -> bool:
+    """It must take the class itself. `tuple(T...)` does, but is less specialised than a copy."""
+    types = functions.signature(cx.unit, guide).types
+    if not types or cpp.unqualified(cpp.without_reference(types[0])) != copied:
+        return False
     written = guide.type.parameters[0].type
     inner = tree.unqualified(written.inner if isinstance(written, tree.ReferenceTo) else written)
-    return isinstance(inner, tree.NamedType) and inner.name.parts[-1].arguments is None
+    takes_anything = isinstance(inner, tree.NamedType) and inner.name.parts[-1].arguments is None
+    return not (guide.template and takes_anything)
 
 
-def _mentions_list(template: Template) -> bool:
-    """Told from the words, since a class that has guides may be invalid for opaque arguments."""
+def _mentions(template: Template, *words: str) -> bool:
+    """Whether one member has them all. If none does, the class need not be tried."""
     written = template.declaration.base
     members = written.members if isinstance(written, tree.ClassSpecifier) else None
-    return any("initializer_list" in each.words for each in members or ())
+    return any(set(each.words).issuperset(words) for each in members or ())
 
 
 def _list_takers(cx: Context, guides: list[Function]) -> list[Function]:
@@ -124,13 +187,18 @@ def _implicit_guides(cx: Context, template: Template) -> list[Function]:
     arguments = opaque.arguments_for(cx.unit, template.parameters)
     tried = _instance(cx, template, arguments, template.span)
     assert isinstance(tried, cpp.Class)
-    classes.define(tried.info)
+    cx.unit.reading_constructors += 1
+    try:
+        classes.define(tried.info)
+    finally:
+        cx.unit.reading_constructors -= 1
     matcher, guides = _matcher(cx, template), []
     for each in tried.info.constructors:
         if each.special is None:
             parameters = [_not_forwarding(matcher, p) for p in each.type.parameters]
             type_ = replace(each.type, parameters=parameters)
-            guide = Function(each.identifier, each.name, each.span, each.scope, type_, _BOTH_SIDES)
+            specifiers = _BOTH_SIDES | each.specifiers
+            guide = Function(each.identifier, each.name, each.span, each.scope, type_, specifiers)
             guide.template_parameters = template.parameters + (each.template_parameters or [])
             guides.append(guide)
     return guides

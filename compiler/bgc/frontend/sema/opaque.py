@@ -23,6 +23,7 @@ from bgc.frontend.syntax import tree
 # Far from any round number or favourite prime, so that it stands for an unknown value.
 _OPAQUE_NUMBER = 1_348_740
 _NEAR_OPAQUE = frozenset(range(_OPAQUE_NUMBER - 2, _OPAQUE_NUMBER + 32))  # Such as `N - 1`.
+_BELOW_OPAQUE = frozenset(range(_OPAQUE_NUMBER - 64, _OPAQUE_NUMBER - 2))
 
 
 def arguments_for(unit: Unit, parameters: list[tree.TemplateParameter]) -> tuple[Entity, ...]:
@@ -43,6 +44,11 @@ def arguments_for(unit: Unit, parameters: list[tree.TemplateParameter]) -> tuple
 def in_class(cx: Context) -> bool:
     """Whether this class exists only because a template was tried on opaque arguments."""
     return cx.scope.owner is not None and occurs_in(cx.unit, [cpp.Class(cx.scope.owner)])
+
+
+def counts_down(arguments: tuple[Entity, ...]) -> bool:
+    """As `Chain<N - 1>` in `Chain<N>` comes to. From an opaque `N` it would never end."""
+    return any(isinstance(each, Constant) and each.value in _BELOW_OPAQUE for each in arguments)
 
 
 def occurs_in(unit: Unit, types: Iterable[cpp.Type]) -> bool:
@@ -153,3 +159,14 @@ def is_more_specialized(cx: Context, first: Function, second: Function) -> bool:
     if not _covers(cx.unit, second, first):
         return False
     return not _covers(cx.unit, first, second) or _tie_breaks(first) > _tie_breaks(second)
+
+
+def is_clearly_more_specialized(cx: Context, first: Function, second: Function) -> bool:
+    """As C++ has it, where a reference and a value tie. A call would just be ambiguous there."""
+    references, packs = set(), set()
+    for parameters in (first.type.parameters, second.type.parameters):
+        references.add(tuple(isinstance(each.type, tree.ReferenceTo) for each in parameters))
+        packs.add(any(each.pack for each in parameters))
+    if len(references) == 1 or len(packs) == 2:
+        return is_more_specialized(cx, first, second)
+    return takes_less(cx, first, second)

@@ -165,6 +165,12 @@ def best(
     return _winners(cx, [each for each in considered if isinstance(each, _Candidate)])
 
 
+def argument_ranks(cx: Context, function: Function, arguments: list[Argument]) -> list[Rank] | None:
+    """How well each argument fits. None if it cannot take them."""
+    found = _consider(cx, function, arguments, None, None, True)
+    return found.ranks if isinstance(found, _Candidate) else None
+
+
 def choose(cx: Context, callee: FunctionSet, arguments: list[Argument], span: Span) -> Function:
     explicit = _explicit_arguments(cx, callee)
     found = best(cx, callee.functions, arguments, callee.receiver, explicit)

@@ -336,6 +336,8 @@ def applied(cx: Context, entity: Entity, part: tree.NamePart, span: Span) -> Ent
 def instance(cx: Context, template: Template, given: Sequence[Entity | None], span: Span) -> Entity:
     arguments = complete_arguments(cx, template.parameters, given, template.scope, span)
     if (key := identity(arguments)) not in template.instances:
+        if cx.unit.reading_constructors and opaque.counts_down(arguments):
+            raise Rejected()
         with cx.unit.instantiating(span):
             template.instances[key] = _instantiate(cx.unit, template, arguments, span)
     return template.instances[key]

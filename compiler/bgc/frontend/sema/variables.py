@@ -67,7 +67,7 @@ def declared_type(
     arguments: Arguments,
     variable_length: bool = False,
 ) -> cpp.Type:
-    written = declarator.type
+    written, direct = declarator.type, initialization.is_direct(declarator.initializer)
     if given := _named_for_decltype(cx, declarator):
         type_ = typenames.declared_type(cx, given)
     elif typenames.find_auto(written) is not None and arguments:
@@ -77,11 +77,11 @@ def declared_type(
             source = source.operand.items[0]
         type_ = deduction.for_auto(cx, written, source)
     elif isinstance(written, tree.Qualified) and (
-        deduced := guides.deduce(cx, written.inner, arguments)
+        deduced := guides.deduce(cx, written.inner, arguments, direct)
     ):
         type_ = cpp.qualified(deduced, cpp.CONST * written.const)
     else:
-        type_ = guides.deduce(cx, written, arguments) or typenames.resolve(
+        type_ = guides.deduce(cx, written, arguments, direct) or typenames.resolve(
             cx, written, variable_length
         )
     type_ = aggregates.sized(cx, type_, arguments)
