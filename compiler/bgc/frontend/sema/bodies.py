@@ -106,6 +106,8 @@ def _compile(
     with builder.capture() as body, builder.lifetime():
         if special_members.is_written(unit, function):
             special_members.write(cx, function, objects[0] if objects else None)
+        elif definition is not None and lambdas.must_forward(function, definition):
+            lambdas.forward(cx, function)
         elif definition is not None:
             if function.captures is not None:
                 lambdas.enter_body(cx, function.captures, span)
@@ -165,7 +167,7 @@ def _statements(cx: Context, function: Function, definition: Definition) -> None
     body = cx.parse(definition.body)
     if function.is_constructor and isinstance(body, tree.FunctionBody):
         special_members.initialize_members(cx, body.initializers, definition.span)
-    elif function.identifier.startswith("~"):
+    elif function.is_destructor:
         special_members.destroy_members_at_exit(cx, definition.span)
     for statement in (body.statements if isinstance(body, tree.FunctionBody) else body).statements:
         statements.run(cx, statement)

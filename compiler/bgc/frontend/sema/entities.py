@@ -256,6 +256,7 @@ class Function:
     template: Function | None = None
     arguments: tuple[Entity, ...] = ()
     captures: list[Field] | None = None  # Set for a lambda.
+    call_operator: Function | None = None  # Set for the plain function that a lambda converts to.
     compiled: dict[ir.Side, ir.Function] = field(default_factory=dict)
 
     @property
@@ -273,6 +274,10 @@ class Function:
     @property
     def is_constructor(self) -> bool:
         return self.owner is not None and self.identifier == self.owner.identifier
+
+    @property
+    def is_destructor(self) -> bool:
+        return self.identifier.startswith("~")
 
     @property
     def never_returns(self) -> bool:

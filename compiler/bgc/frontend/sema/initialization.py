@@ -17,6 +17,7 @@ from bgc.frontend.sema import (
     expressions,
     functions,
     lifetimes,
+    mismatches,
     overloads,
     ranking,
     special_members,
@@ -144,7 +145,7 @@ def _class(
         chosen = overloads.constructor(cx, type_.info, arguments or [], span)
         if arguments == [] and chosen.special is Special.DEFAULT:
             zero(cx, place, span)
-        construct(cx, place, type_, chosen, arguments or [], span, cx.builder.on_host)
+        construct(cx, place, type_, chosen, arguments or [], span, calls.starts_from_last(cx))
 
 
 def _taking_whole(cx: Context, type_: cpp.Class, source: BracedList) -> Function | None:
@@ -175,7 +176,7 @@ def _converted(
 ) -> None:
     found = ranking.rank(cx, source.operand, type_, explicit=explicit)
     if found is None or found.via is None:
-        raise conversions.mismatch(source.operand, type_)
+        raise mismatches.mismatch(source.operand, type_)
     if found.via.is_constructor:
         construct(cx, place, type_, found.via, [source], span)
         return

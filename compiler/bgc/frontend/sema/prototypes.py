@@ -12,6 +12,7 @@ from bgc.frontend.sema import (
     deduction,
     functions,
     lookup,
+    opaque,
     templates,
 )
 from bgc.frontend.sema.context import Context, Unit, error
@@ -65,7 +66,7 @@ def new_function(
         )
     if cx.unit.salvaging and not function.library:
         cx.unit.user_functions.append(function)
-    if type_.inner is None and not (function.is_constructor or identifier.startswith("~")):
+    if type_.inner is None and not (function.is_constructor or function.is_destructor):
         hint = "write `void` before its name"
         raise error(
             codes.INVALID_DECLARATION, name.span, f"'{identifier}' has no return type", hint
@@ -133,7 +134,7 @@ def _same_name(unit: Unit, scope: Scope, function: Function) -> list[Function]:
             return owner.constructors
         if function.identifier == "operator":
             return owner.conversions
-        if function.identifier.startswith("~"):
+        if function.is_destructor:
             return [owner.destructor] if owner.destructor else []
     found = lookup.declared(unit, scope, function.identifier)
     return found.functions if isinstance(found, Overloads) else []
@@ -153,7 +154,7 @@ def _redeclares(unit: Unit, function: Function, earlier: Function) -> bool:
         return False
     return functions.same_signature(unit, function, earlier) and (
         not function.template_parameters
-        or deduction.constraints(unit, function) == deduction.constraints(unit, earlier)
+        or opaque.constraints(unit, function) == opaque.constraints(unit, earlier)
     )
 
 

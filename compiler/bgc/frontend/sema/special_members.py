@@ -45,7 +45,7 @@ _MOVES = (Special.MOVE, Special.MOVE_ASSIGN)
 def kind_of(unit: Unit, function: Function) -> Special | None:
     if function.special is not None or function.template_parameters is not None:
         return function.special
-    if function.identifier.startswith("~"):
+    if function.is_destructor:
         return Special.DESTROY
     required = [each for each in function.type.parameters if each.default is None]
     if function.is_constructor and not required:
@@ -54,7 +54,9 @@ def kind_of(unit: Unit, function: Function) -> Special | None:
         return None
     if function.is_constructor and not isinstance(required[0].type, tree.ReferenceTo):
         return None
-    first = functions.signature(unit, function).types[0]
+    if not (types := functions.signature(unit, function).types):  # Its one pack is empty.
+        return Special.DEFAULT if function.is_constructor else None
+    first = types[0]
     if cpp.unqualified(cpp.without_reference(first)) != cpp.Class(function.owner):
         return None
     moves = isinstance(first, cpp.Reference) and first.rvalue

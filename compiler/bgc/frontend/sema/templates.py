@@ -18,6 +18,7 @@ from bgc.frontend.sema import (
     guides,
     lookup,
     members,
+    opaque,
     overloads,
     packs,
     prototypes,
@@ -335,6 +336,8 @@ def applied(cx: Context, entity: Entity, part: tree.NamePart, span: Span) -> Ent
 def instance(cx: Context, template: Template, given: Sequence[Entity | None], span: Span) -> Entity:
     arguments = complete_arguments(cx, template.parameters, given, template.scope, span)
     if (key := identity(arguments)) not in template.instances:
+        if cx.unit.reading_constructors and opaque.counts_down(arguments):
+            raise Rejected()
         with cx.unit.instantiating(span):
             template.instances[key] = _instantiate(cx.unit, template, arguments, span)
     return template.instances[key]
@@ -354,6 +357,8 @@ def _instantiate(
             unit.context(template.scope), name, template.identifier, template.span
         )
         info.template, info.arguments = template, arguments
+        written = template.declaration.base
+        info.is_union = isinstance(written, tree.ClassSpecifier) and written.keyword == "union"
         info.define = lambda: _define_class(unit, info, span)
         return TypeName(cpp.Class(info))
     declaration, scope = _choose(unit, template, arguments)
@@ -384,7 +389,7 @@ def _choose(
     for each in template.specializations:
         found = deduction.for_specialization(unit, template, each, arguments)
         if found is not None and (
-            best is None or deduction.is_narrower(unit, template, each, best[0])
+            best is None or opaque.is_narrower(unit, template, each, best[0])
         ):
             best = each, found
     if best is None:

@@ -5,14 +5,10 @@ from __future__ import annotations
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.diagnostics.codes import sema as codes
-from bgc.frontend.sema import classes, cpp, deduction, functions, layout, values
+from bgc.frontend.sema import allocation, classes, cpp, functions, layout, opaque, values
 from bgc.frontend.sema.context import Context, error, unsupported
 from bgc.frontend.sema.entities import ClassInfo, Function, Special
 from bgc.frontend.sema.values import Value
-
-
-def _is_destructor(function: Function) -> bool:
-    return function.identifier.startswith("~")
 
 
 def inherit(cx: Context, info: ClassInfo, methods: list[Function]) -> None:
@@ -35,7 +31,7 @@ def inherit(cx: Context, info: ClassInfo, methods: list[Function]) -> None:
 
 def _must_override(cx: Context, method: Function) -> bool:
     """Some destructors are virtual only in libstdc++, and an error may have hidden the base's."""
-    return not (_is_destructor(method) or cx.unit.errors or deduction.in_opaque_class(cx))
+    return not (method.is_destructor or cx.unit.errors or opaque.in_class(cx))
 
 
 def require_concrete(cx: Context, type_: cpp.Type, span: Span) -> None:
@@ -50,8 +46,8 @@ def require_concrete(cx: Context, type_: cpp.Type, span: Span) -> None:
 
 
 def _overrides(cx: Context, method: Function, old: Function) -> bool:
-    if _is_destructor(method) or _is_destructor(old):
-        return _is_destructor(method) and _is_destructor(old)
+    if method.is_destructor or old.is_destructor:
+        return method.is_destructor and old.is_destructor
     return method.identifier == old.identifier and functions.same_signature(cx.unit, method, old)
 
 
@@ -59,7 +55,7 @@ def check_results(cx: Context, info: ClassInfo) -> None:
     """Follows the layout, since an override often returns its own class."""
     for base in info.bases:
         for method, old in zip(info.virtuals, base.info.virtuals, strict=False):
-            if method is not old and not _is_destructor(method):
+            if method is not old and not method.is_destructor:
                 _require_same_address(cx, method, old)
 
 
@@ -76,7 +72,7 @@ def _require_same_address(cx: Context, method: Function, old: Function) -> None:
 
 def override_destructor(info: ClassInfo) -> None:
     for index, function in enumerate(info.virtuals):
-        if _is_destructor(function) and info.destructor is not None:
+        if function.is_destructor and info.destructor is not None:
             info.virtuals[index] = info.destructor
             info.nontrivial.add(Special.DESTROY)
 
@@ -97,23 +93,36 @@ def entry(this: ir.Expr, index: int, span: Span) -> ir.Expr:
     )
 
 
+def has_releaser(cx: Context, type_: cpp.Type) -> bool:
+    """Only a program with an `operator delete` pays for `allocation.releaser` in its tables."""
+    if not (cx.unit.overloads_delete and isinstance(type_, cpp.Class)):
+        return False
+    return any(each.is_destructor for each in type_.info.virtuals)
+
+
+def releaser_of(this: ir.Expr, span: Span) -> ir.Expr:
+    """It stands just before the table's first function."""
+    return entry(this, -1, span)
+
+
 def install_table(cx: Context, whole: Value) -> None:
     assert isinstance(whole.type, cpp.Class)
     info, span, side = whole.type.info, whole.span, cx.builder.side
     if not info.virtuals:
         return
-    key = info.struct.name, side
+    key, start = (info.struct.name, side), int(has_releaser(cx, whole.type))
     if key not in cx.unit.virtual_tables:
-        relocations = tuple(
+        relocations = [ir.Relocation(0, allocation.releaser(cx, info))] if start else []
+        relocations += (
             ir.Relocation(8 * index, functions.instance(cx.unit, function, side))
-            for index, function in enumerate(info.virtuals)
+            for index, function in enumerate(info.virtuals, start)
             if not function.pure and function.runs_on(side)
         )
-        type_ = ir.ArrayType(ir.VOID_POINTER, len(info.virtuals))
+        type_ = ir.ArrayType(ir.VOID_POINTER, start + len(info.virtuals))
         table = ir.Variable(f"virtual table of {info.name}", type_, span, ir.Space.LITERAL)
-        table.relocations, cx.unit.virtual_tables[key] = relocations, table
+        table.relocations, cx.unit.virtual_tables[key] = tuple(relocations), table
     first = values.element(
-        values.var(cx.unit.virtual_tables[key], span), values.const(ir.I32, 0, span), span
+        values.var(cx.unit.virtual_tables[key], span), values.const(ir.I32, start, span), span
     )
     target = _table_pointer(values.address(whole.location, span), span)
     cx.builder.emit(ir.Store(span, target, values.address(first, span)))
