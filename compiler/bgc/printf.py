@@ -53,6 +53,12 @@ class Conversion(NamedTuple):
     argument: int
 
     @property
+    def is_known_to_kernels(self) -> bool:
+        """After any other, CUDA's own printf loses its place among the arguments."""
+        is_plain = self.letter != "n" and "$" not in self.written and "'" not in self.flags
+        return is_plain and self.length in ("", "h", "l", "ll")
+
+    @property
     def takes(self) -> list[tuple[int, str]]:
         """Each argument that it uses, and the letter of what that must be."""
         stars = (each for each in (self.width, self.precision) if isinstance(each, Star))

@@ -26,10 +26,13 @@ IN_A_KERNEL = {
     "a[§n, 1] = 0;": ("suspicious-code", "m[row][column]"),
     'printf("%d", §a[0]);': ("bad-format", "use `%f`"),
     '§printf("%*d", n);': ("bad-format", "has no argument"),
-    'printf("%2$d %1$d", n, §a[0]);': ("bad-format", "use `%f`"),
-    '§printf("%2$d", n);': ("bad-format", "has no argument"),
+    '§printf("%zu %d", sizeof n, n);': ("bad-format", "`%llu` for a `size_t`"),
+    '§printf("%hhd", n);': ("bad-format", "does not know `%hhd`"),
+    '§printf("%1$d", n);': ("bad-format", "does not know `%1$d`"),
 }
 IN_MAIN = {
+    'printf("%2$d %1$zu", sizeof 1, §1.5);': ("bad-format", "use `%f`"),
+    '§printf("%2$d", 1);': ("bad-format", "has no argument"),
     "float *d; §cudaMalloc(d, 4);": ("no-matching-function", "take its address"),
     "float *h = §malloc(4);": ("type-mismatch", "(float *)"),
     "dim3 block = (§16, 16);": ("suspicious-code", "dim3 size(a, b)"),

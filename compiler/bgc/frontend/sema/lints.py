@@ -68,6 +68,13 @@ def call(cx: Context, function: Function, arguments: list[Argument], span: Span)
     given = dict(enumerate(arguments[position + 1 :]))
     for conversion in conversions(text):
         written = conversion.written
+        if not cx.builder.on_host and not conversion.is_known_to_kernels:
+            message = (
+                f"a kernel's printf does not know `{written}`, and on a GPU it may print rubbish"
+            )
+            hint = "it has no `%1$d`, and only the sizes `h`, `l` and `ll`: `%llu` for a `size_t`"
+            cx.unit.report(codes.BAD_FORMAT.warning(span, message, hint))
+            return
         for index, letter in conversion.takes:
             if (argument := given.get(index)) is None:
                 message = f"the format's `{written}` has no argument"
