@@ -170,7 +170,7 @@ def test_settings_that_bind_later_launches_and_launches_that_bind_settings():
     check(before, setup, cases)
 
 
-def test_a_launch_by_a_graph_binds_the_limits_too():
+def test_a_graph_that_is_instantiated_binds_the_limits_too():
     before = """__global__ void takes() { free(malloc(1)); printf(""); }"""
     setup = """cudaStream_t s; cudaGraph_t g; cudaGraphExec_t x; cudaStreamCreate(&s);
         cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal), takes<<<1, 1, 0, s>>>();
@@ -178,10 +178,19 @@ def test_a_launch_by_a_graph_binds_the_limits_too():
     heap = "cudaDeviceSetLimit(cudaLimitMallocHeapSize, 5 << 20)"
     cases = [
         (heap, 0, ""),
-        (f"cudaGraphInstantiate(&x, g), cudaGraphLaunch(x, s), {heap}", 1, "`takes`"),
+        (f"cudaGraphInstantiate(&x, g), {heap}", 1, "`takes`"),
         ("cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 2 << 20)", 1, "`takes`"),
     ]
     check(before, setup, cases)
+
+
+def test_a_reset_clears_the_devices_flags():
+    read = "cudaGetDeviceFlags(&flags), flags"
+    cases = [
+        (f"cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), {read}", 12, ""),
+        (f"cudaDeviceReset(), {read}", 8, ""),
+    ]
+    check("", "unsigned flags;", cases)
 
 
 def test_graph_nodes():
@@ -210,7 +219,7 @@ def test_an_update_is_compared_with_the_graph_as_it_was_instantiated():
     cases = [
         ("cudaGraphExecUpdate(x, g, &i)", 0, ""),
         ("cudaGraphAddDependencies(g, &a, &b, nullptr, 1), cudaGraphExecUpdate(x, g, &i)", 910, ""),
-        ("i.result == cudaGraphExecUpdateErrorTopologyChanged && i.errorNode == b", 1, ""),
+        ("i.result == cudaGraphExecUpdateErrorTopologyChanged && !i.errorNode", 1, ""),
         ("cudaGraphExecUpdate(x, twin, &i)", 0, ""),
     ]
     check("", setup, cases)

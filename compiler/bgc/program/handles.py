@@ -50,6 +50,9 @@ class Node:
     handle: int = 0
 
 
+Topology = dict[Node, tuple[Node, ...]]  # What each depends on, in the order they were added.
+
+
 @record(eq=False)
 class Graph:
     """It is spoilt by a call that cannot be captured."""
@@ -60,13 +63,10 @@ class Graph:
 
 @record()
 class Executable:
-    """The steps that each node had when its graph was instantiated, in the order to run them.
-
-    `topology` has the places in that order of the nodes that each then depended on.
-    """
+    """The steps that each node had when its graph was instantiated, in the order to run them."""
 
     steps: dict[Node, list[Step]]
-    topology: list[set[int]]
+    topology: Topology
 
 
 @record()

@@ -16,6 +16,7 @@ class Settings:
     most_dynamic_shared: dict[ir.Function, int] = field(default_factory=dict)
     carveouts: dict[ir.Function, int] = field(default_factory=dict)
     cache_preference: int = 0
+    flags: int = 0
     # By `cudaHostRegister`: the size at each pointer, and those that the device must not write.
     registered: dict[int, int] = field(default_factory=dict)
     read_only: set[int] = field(default_factory=set)

@@ -17,6 +17,7 @@ from bgc.program.cuda.calls import (
     give_struct,
     invalid_value,
     require_enum,
+    require_flags,
 )
 from bgc.program.handles import Event, Stream, built_in_handles
 from bgc.program.process import Process
@@ -92,6 +93,7 @@ PROPERTIES = {name: value for name, (_, value) in _SCALARS.items()}
 _ATTRIBUTES = dict([*_SCALARS.values(), *enumerate((*MAX_BLOCK, *MAX_GRID), start=2)])
 
 _PRINTF_LIMIT, _HEAP_LIMIT, _FETCH_LIMIT = 1, 2, 5
+_DEVICE_FLAGS, _SCHEDULE_FLAGS, _MAP_HOST = 0xFF, 7, 8
 _SMALLEST_HEAP, _LARGEST_FETCH = 4 << 20, 128
 _HEAP = "__bgc_heap"
 # By `cudaLimit`. Only the heap's size has an effect.
@@ -146,7 +148,7 @@ def set_limit(process: Process, limit: int, value: int) -> None:
     if limit == _FETCH_LIMIT and value > _LARGEST_FETCH:
         raise invalid_value(f"the granularity is {_LARGEST_FETCH} bytes at most")
     if user := next((each for each in settings.launched if _depends_on(each, limit)), None):
-        reason = f"`{user.name}`, which depends on this limit, has been launched"
+        reason = f"`{user.name}`, which depends on this limit, has been launched or is in a graph"
         raise invalid_value(reason, "set the limit before the first launch")
     if limit == _HEAP_LIMIT:
         value = max(value, _SMALLEST_HEAP)
@@ -174,6 +176,19 @@ def _replace_heap(process: Process, size: int) -> None:
     gpu.allocations.add(words)
     gpu.perform(lambda: gpu.device.fill(words, 0, size))
     gpu.perform(lambda: gpu.device.write(heap, struct.pack("<QQ", words, size)))
+
+
+@cuda_call("cudaSetDeviceFlags", needs_context=False)
+def set_flags(process: Process, flags: int) -> None:
+    require_flags(flags, _DEVICE_FLAGS)
+    if (flags & _SCHEDULE_FLAGS).bit_count() > 1:
+        raise invalid_value("it takes one `cudaDeviceSchedule` flag at most")
+    process.gpu.settings.flags = flags
+
+
+@cuda_call("cudaGetDeviceFlags", needs_context=False)
+def get_flags(process: Process, result: int) -> None:
+    give(process, "I", result, process.gpu.settings.flags | _MAP_HOST)
 
 
 @cuda_call("cudaDeviceSetCacheConfig")

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from bgc.program.captures import require_uncaptured
 from bgc.program.cuda.calls import cuda_call, give, invalid_value, require_enum, require_flags
+from bgc.program.cuda.graph_updates import Mismatch, pair_nodes
 from bgc.program.gpu import KernelStep
 from bgc.program.handles import (
     LEGACY_STREAMS,
@@ -19,6 +20,7 @@ from bgc.program.handles import (
     Node,
     NodeType,
     Stream,
+    Topology,
 )
 from bgc.program.process import Process, supplies
 from bgc.program.status import CudaError, Status
@@ -27,8 +29,6 @@ _Resource = TypeVar("_Resource", Graph, Executable, Node)
 
 _NAMES = {Graph: "graph", Executable: "instantiated graph", Node: "node"}
 _INSTANTIATE_FLAGS = 0xF
-# Values of `cudaGraphExecUpdateResult`.
-_TOPOLOGY_CHANGED, _NODE_TYPE_CHANGED = 2, 3
 
 
 def _find(process: Process, kind: type[_Resource], handle: int) -> _Resource:
@@ -220,40 +220,36 @@ def get_launch(process: Process, node: int, result: int) -> None:
 @cuda_call("cudaGraphInstantiateWithFlags")
 def instantiate(process: Process, result: int, graph: int, flags: int) -> None:
     require_flags(flags, _INSTANTIATE_FLAGS)
-    nodes = _in_order(_find(process, Graph, graph))
-    executable = Executable({node: node.steps for node in nodes}, _topology(nodes))
-    give(process, "Q", result, process.gpu.add_handle(executable))
+    source = _find(process, Graph, graph)
+    steps = {node: node.steps for node in _in_order(source)}
+    kernels = (
+        s.request.kernel for each in steps.values() for s in each if isinstance(s, KernelStep)
+    )
+    process.gpu.settings.launched |= dict.fromkeys(kernels)
+    give(process, "Q", result, process.gpu.add_handle(Executable(steps, _topology(source))))
 
 
 @cuda_call("__bgc_update_graph")
 def update(process: Process, instance: int, graph: int, culprit: int, result: int) -> None:
-    executable = _find(process, Executable, instance)
-    old, new = list(executable.steps), _in_order(_find(process, Graph, graph))
-    problem, node = _difference(executable, new)
-    give(process, "i", result, problem)
-    if culprit:
-        give(process, "Q", culprit, node)
-    if problem:
-        raise CudaError(Status.cudaErrorGraphExecUpdateFailure)
-    executable.steps = {mine: theirs.steps for mine, theirs in zip(old, new, strict=True)}
+    executable, source = _find(process, Executable, instance), _find(process, Graph, graph)
+    _in_order(source)  # Which refuses a cycle.
+
+    def report(problem: int, node: int) -> None:
+        give(process, "i", result, problem)
+        if culprit:
+            give(process, "Q", culprit, node)
+
+    try:
+        pairs = pair_nodes(executable.topology, _topology(source))
+    except Mismatch as mismatch:
+        report(mismatch.result, mismatch.culprit)
+        raise CudaError(Status.cudaErrorGraphExecUpdateFailure) from None
+    report(0, 0)
+    executable.steps = {mine: pairs[mine].steps for mine in executable.steps}
 
 
-def _difference(old: Executable, new: list[Node]) -> tuple[int, int]:
-    """The `cudaGraphExecUpdateResult`, and the handle of any new node that is to blame."""
-    if len(old.steps) != len(new):
-        return _TOPOLOGY_CHANGED, 0
-    for before, after, node in zip(old.topology, _topology(new), new, strict=True):
-        if before != after:
-            return _TOPOLOGY_CHANGED, node.handle
-    for mine, node in zip(old.steps, new, strict=True):
-        if mine.type is not node.type:
-            return _NODE_TYPE_CHANGED, node.handle
-    return 0, 0
-
-
-def _topology(nodes: list[Node]) -> list[set[int]]:
-    numbers = {node: number for number, node in enumerate(nodes)}
-    return [{numbers[each] for each in node.after} for node in nodes]
+def _topology(graph: Graph) -> Topology:
+    return {node: tuple(node.after) for node in graph.nodes}
 
 
 @cuda_call("__bgc_start_graph", quick=True)

@@ -191,14 +191,8 @@ __host__ inline cudaError_t cudaInitDevice(int device, unsigned, unsigned) { ret
 __host__ inline cudaError_t cudaDeviceGetPCIBusId(char *name, int size, int device) {
     return snprintf(name, size, "0000:00:00.0"), cudaSetDevice(device);
 }
-static unsigned __bgc_device_flags;
-__host__ inline cudaError_t cudaSetDeviceFlags(unsigned flags) {
-    if (cudaError_t unknown = __bgc_require_flags(flags, cudaDeviceMask)) return unknown;
-    unsigned schedule = flags & cudaDeviceScheduleMask;
-    if (schedule & (schedule - 1)) return __bgc_cuda_error(cudaErrorInvalidValue, "it takes one `cudaDeviceSchedule` flag at most");
-    return __bgc_device_flags = flags, cudaSuccess;
-}
-__host__ inline cudaError_t cudaGetDeviceFlags(unsigned *flags) { return *flags = __bgc_device_flags | cudaDeviceMapHost, cudaSuccess; }
+__host__ cudaError_t cudaSetDeviceFlags(unsigned flags);
+__host__ cudaError_t cudaGetDeviceFlags(unsigned *flags);
 
 __host__ inline cudaError_t cudaDeviceCanAccessPeer(int *possible, int device, int peer) {
     *possible = 0;
