@@ -40,6 +40,11 @@ MATMUL = """__global__ void k(const T *a, const T *b, T *c, I n) {
     }
     if (row < n && col < n) c[row * n + col] = sum;
 }"""
+MATMUL_IN_MEMORY = """__global__ void k(const T *a, const T *b, T *c, int n) {
+    int row = blockIdx.y * blockDim.y + threadIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x;
+    if (row < n && col < n)
+        for (int i = 0; i < n; i++) c[row * n + col] += a[row * n + i] * b[i * n + col];
+}"""
 PLAIN_MATMUL = """for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {
     T sum = 0;
     for (int k = 0; k < n; k++) sum += a[i * n + k] * b[k * n + j];
@@ -124,6 +129,7 @@ FORMS = {
     "matmul-dynamic": matmul(dynamic=1),
     "matmul-double": matmul(type="double"),
     "matmul-int": matmul(type="int"),
+    "matmul-in-memory": matmul()._replace(source=defining(MATMUL_IN_MEMORY, T="float")),
     "sum-sequential": reduction(),
     "sum-double": reduction(type="double"),
     "sum-int": reduction(type="int"),

@@ -123,6 +123,10 @@ def test_a_loop_whose_order_or_counter_shows_is_left_alone(run, body):
     assert "turns" not in agree(run, body)
 
 
+def test_a_loop_that_only_reads_is_left_alone(run):
+    assert not agree(run, "unsigned v = 0; for (int i = t; i < n; i += all) v += a[i]; c[t] = v;")
+
+
 def test_a_counter_that_wraps_goes_round(run):
     body = """for (unsigned i = t; i < 0xf0000000u + n; i += 0x70000000u) {
         a[t] = a[t] * 3 + (i >> 28);

@@ -22,6 +22,7 @@ from bgc.ir import walk
 from bgc.ir.verify import verified
 from bgc.passes.building import assign, read, size, unsigned, variable_read, with_body, zero
 from bgc.passes.copying import Copier
+from bgc.reference.pauses import is_private
 
 _LONGEST_FORMULA = 48  # Nodes.
 # With no race, only these show the order of threads.
@@ -37,11 +38,21 @@ def with_turns_together(kernel: ir.Function, threads: int) -> ir.Function:
             return with_body(kernel, (*built, *body[at:]))
         formulas.note(statement)
         found = strided(statement) if isinstance(statement, ir.Loop) else None
-        if found and (known := formulas.for_loop(found, body[:at], body[at + 1 :])):
+        if (
+            found
+            and _stores(found.turn)
+            and (known := formulas.for_loop(found, body[:at], body[at + 1 :]))
+        ):
             built += _together(known, formulas.starts[found.counter], threads)
         else:
             built.append(statement)
     return with_body(kernel, tuple(built))
+
+
+def _stores(body: ir.Body) -> bool:
+    """A loop that only reads runs in SIMD lanes as it is, and faster."""
+    stores = (each for each in walk.statements(body) if isinstance(each, ir.Store))
+    return not all(is_private(each.place) for each in stores)
 
 
 def _is_thread_index(node: ir.Node) -> bool:
