@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from bgc import ir
-from bgc.analysis.effects import is_register, written_variable
+from bgc.analysis.effects import is_register, only_computes, written_variable
 from bgc.analysis.jumps import jumps_to
 from bgc.ir.limits import WARP_SIZE
 from bgc.ir.walk import bodies, descendants, statements
@@ -71,8 +71,8 @@ class Strided(NamedTuple):
     turn: ir.Body
 
 
-def strided(loop: ir.Loop) -> Strided | None:
-    """If its counter may leap, as that of a grid-stride loop does."""
+def scattering(loop: ir.Loop) -> Strided | None:
+    """If it may store to memory, and its counter may leap, as that of a grid-stride loop does."""
     match loop.condition, loop.body + loop.step:
         case ir.Binary(_, _, "<", tested, end), (
             *turn,
@@ -81,7 +81,9 @@ def strided(loop: ir.Loop) -> Strided | None:
             total = _unconverted(value, type_)
         case _:
             return None
-    if not (isinstance(total, ir.Binary) and total.op == "+"):
+    if not (
+        isinstance(total, ir.Binary) and total.op == "+" and any(map(_stores, statements(turn)))
+    ):
         return None
     if isinstance(total.right, ir.Const) and total.right.value < WARP_SIZE:
         return None
@@ -91,6 +93,13 @@ def strided(loop: ir.Loop) -> Strided | None:
         ):
             return Strided(loop, counter, end, total.right, tuple(turn))
     return None
+
+
+def _stores(statement: ir.Stmt) -> bool:
+    if isinstance(statement, ir.Store):
+        variable = written_variable(statement)
+        return variable is None or variable.space is not ir.Space.LOCAL
+    return isinstance(statement, ir.Call) and not only_computes(statement.function)
 
 
 def _unconverted(value: ir.Expr, least: ir.IntType) -> ir.Expr:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bgc import ir
 from bgc.analysis.effects import call_graph
 from bgc.analysis.fingerprint import Move, fingerprint
-from bgc.analysis.loops import has_loop, outermost_loops, strided
+from bgc.analysis.loops import has_loop, outermost_loops, scattering
 from bgc.ir.pointers import split_pointer
 from bgc.overhead import as_overhead
 from bgc.plan.call import Call
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _WORTH_PROVING = 1 << 15  # Elements, in a launch and its earlier repeats together.
 _SURE_TO_REPAY = 3  # Doublings of that, at which a proof that succeeds costs less than it saves.
+_ORDER_DISCOUNT = 4  # A better order saves that much less of an element than not watching it does.
 _TURNS = 8  # A guess at the elements that a thread with a loop works on.
 _LEAST_WORK, _WORK_PER_SECOND = 1000, 10_000  # A proof does about 200,000 in a second.
 _REMEMBERED = 1024
@@ -34,7 +35,7 @@ class RaceProofs:
         self._doublings: Counter[ir.Function] = Counter()  # Of the work that is worth a proof.
         self._proofs: dict[object, RaceFree] = {}
 
-    def spared(self, call: Call) -> frozenset[Root]:
+    def spared(self, call: Call, discount: int = 1) -> frozenset[Root]:
         unknown = self._left_open(call.kernel)
         key = _all_that_matters(call, unknown)
         if key not in self._proofs:
@@ -42,7 +43,7 @@ class RaceProofs:
                 self._work.clear()
                 self._doublings.clear()
                 self._proofs.clear()
-            self._work[key] += _likely_work(call)
+            self._work[key] += _likely_work(call) // discount
             if self._work[key] < _WORTH_PROVING * 2 ** self._doublings[call.kernel]:
                 return frozenset()
             with as_overhead():
@@ -59,10 +60,10 @@ class RaceProofs:
 
     def allows_any_order(self, call: Call, is_checked: bool) -> bool:
         """Only for a kernel that may gain from that. A check has asked for its proof already."""
-        if not _has_strided_loop(call.kernel):
+        if not _scatters(call.kernel):
             return False
         if not is_checked:
-            self.spared(call)
+            self.spared(call, _ORDER_DISCOUNT)
         return self.is_ruled_out(call)
 
     def _left_open(self, kernel: ir.Function) -> Collection[ir.Variable]:
@@ -118,9 +119,9 @@ def _has_loop(kernel: ir.Function) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _has_strided_loop(kernel: ir.Function) -> bool:
+def _scatters(kernel: ir.Function) -> bool:
     loops = (loop for each in call_graph(kernel) for loop in outermost_loops(each.body or ()))
-    return any(map(strided, loops))
+    return any(map(scattering, loops))
 
 
 def _all_that_matters(call: Call, unknown: Collection[ir.Variable]) -> object:

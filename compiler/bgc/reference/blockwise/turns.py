@@ -1,7 +1,7 @@
 """Has a block take the turns of a strided loop together, in a launch that is proved not to race.
 
 Alone, a thread of a grid-stride loop leaps through memory and misses every cache. Together, the
-threads of one turn are neighbours, and run in SIMD lanes.
+threads of one turn are neighbours, and run in SIMD lanes. A loop that only reads does so already.
 """
 
 from __future__ import annotations
@@ -17,12 +17,11 @@ from bgc.analysis.effects import (
     mentions,
 )
 from bgc.analysis.jumps import escaping_jumps
-from bgc.analysis.loops import Strided, strided
+from bgc.analysis.loops import Strided, scattering
 from bgc.ir import walk
 from bgc.ir.verify import verified
 from bgc.passes.building import assign, read, size, unsigned, variable_read, with_body, zero
 from bgc.passes.copying import Copier
-from bgc.reference.pauses import is_private
 
 _LONGEST_FORMULA = 48  # Nodes.
 # With no race, only these show the order of threads.
@@ -37,22 +36,12 @@ def with_turns_together(kernel: ir.Function, threads: int) -> ir.Function:
         if any(has_effect(each, *_ORDERED) for each in walk.statements((statement,))):
             return with_body(kernel, (*built, *body[at:]))
         formulas.note(statement)
-        found = strided(statement) if isinstance(statement, ir.Loop) else None
-        if (
-            found
-            and _stores(found.turn)
-            and (known := formulas.for_loop(found, body[:at], body[at + 1 :]))
-        ):
+        found = scattering(statement) if isinstance(statement, ir.Loop) else None
+        if found and (known := formulas.for_loop(found, body[:at], body[at + 1 :])):
             built += _together(known, formulas.starts[found.counter], threads)
         else:
             built.append(statement)
     return with_body(kernel, tuple(built))
-
-
-def _stores(body: ir.Body) -> bool:
-    """A loop that only reads runs in SIMD lanes as it is, and faster."""
-    stores = (each for each in walk.statements(body) if isinstance(each, ir.Store))
-    return not all(is_private(each.place) for each in stores)
 
 
 def _is_thread_index(node: ir.Node) -> bool:
