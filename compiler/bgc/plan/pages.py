@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bgc.lowering.arguments import BUFFER_ALIGNMENT, round_up
-
 
 class Piece(NamedTuple):
     """`size` bytes that lie `done` bytes into a range, and at `offset` in page number `page`."""
@@ -19,7 +17,7 @@ class Piece(NamedTuple):
 
 def padded(size: int) -> int:
     """Shaders may read whole vectors of four words."""
-    return max(round_up(size), BUFFER_ALIGNMENT)
+    return max(size + -size % 16, 16)
 
 
 def pieces(start: int, size: int, page_size: int) -> Iterator[Piece]:
