@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bgc import ir
 from bgc.analysis.effects import is_register, only_computes, written_variable
 from bgc.analysis.jumps import jumps_to
+from bgc.analysis.pointers import is_local
 from bgc.ir.limits import WARP_SIZE
 from bgc.ir.walk import bodies, descendants, statements
 
@@ -97,8 +98,7 @@ def scattering(loop: ir.Loop) -> Strided | None:
 
 def _stores(statement: ir.Stmt) -> bool:
     if isinstance(statement, ir.Store):
-        variable = written_variable(statement)
-        return variable is None or variable.space is not ir.Space.LOCAL
+        return not is_local(statement.place)
     return isinstance(statement, ir.Call) and not only_computes(statement.function)
 
 

@@ -32,8 +32,6 @@ _EARLY_KERNELS, _EARLY_NODES = 4, 5000  # They bound what is lost on kernels tha
 
 
 def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
-    known = job.arrays_are_apart, job.any_order
-
     def for_blocks() -> CompiledKernel | None:
         from bgc.reference.blockwise import for_whole_block
         from bgc.reference.writer.blockwise import compile_blockwise
@@ -43,6 +41,7 @@ def compile_job(module: ir.Module, job: Job, mode: Mode) -> CompiledKernel:
 
     compiled: CompiledKernel | None = None
     if mode is Mode.PLAIN and repays_blockwise(job):
+        known = job.arrays_are_apart, job.any_order
         compiled = _kept(module, job.kernel, (job.block, job.shared_bytes, *known), for_blocks)
     return compiled or _for_threads(module, job.kernel, mode)
 
