@@ -46,6 +46,7 @@ class Node:
     steps: list[Step]
     after: list[Node]
     launch: LaunchRequest | None = None
+    child: Topology | None = None  # Of a child graph, as it was when added.
     graph: Graph | None = None
     handle: int = 0
 

@@ -36,6 +36,8 @@ def pair_nodes(old: Topology, new: Topology) -> dict[Node, Node]:
             raise Mismatch(_TOPOLOGY_CHANGED, node.handle)
         if mine.type is not node.type:
             raise Mismatch(_NODE_TYPE_CHANGED, node.handle)
+        if mine.child is not None and node.child is not None:
+            pair_nodes(mine.child, node.child)
         pairs[mine] = node
         taken.add(node)
         pending += ((one, other, node) for one, other in zip(old[mine], new[node], strict=True))

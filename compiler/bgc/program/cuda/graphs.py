@@ -100,12 +100,19 @@ def create(process: Process, result: int, flags: int) -> None:
     give(process, "Q", result, process.gpu.add_handle(Graph()))
 
 
+def _copy_nodes(graph: Graph) -> list[Node]:
+    twins = {each: Node(each.type, each.steps, [], each.launch, each.child) for each in graph.nodes}
+    for node, twin in twins.items():
+        twin.after = [twins[each] for each in node.after]
+    return list(twins.values())
+
+
 @cuda_call("cudaGraphClone")
 def clone(process: Process, result: int, graph: int) -> None:
-    copy, twins = Graph(), dict[Node, Node]()
-    for node in _in_order(_find(process, Graph, graph)):
-        after = [twins[each] for each in node.after]
-        twins[node] = process.gpu.add_node(copy, Node(node.type, node.steps, after, node.launch))
+    copy, source = Graph(), _find(process, Graph, graph)
+    _in_order(source)  # Which refuses a cycle.
+    for node in _copy_nodes(source):
+        process.gpu.add_node(copy, node)
     give(process, "Q", result, process.gpu.add_handle(copy))
 
 
@@ -121,14 +128,14 @@ def _take_described(process: Process, kind: int) -> Node:
     gpu = process.gpu
     described, gpu.handles[NODE_STREAM] = gpu.stream(NODE_STREAM).capture, Stream(Graph())
     assert described is not None
-    launch = None
+    launch = child = None
     for part in described.nodes:
-        launch = part.launch
+        launch, child = part.launch, part.child
         del gpu.handles[part.handle]
     steps = [step for part in described.nodes for step in part.steps]
     if not steps and kind in (NodeType.MEMCPY, NodeType.MEMSET):
         raise invalid_value("a node cannot copy or fill 0 bytes")
-    return Node(NodeType(kind), steps, [], launch)
+    return Node(NodeType(kind), steps, [], launch, child)
 
 
 @cuda_call("__bgc_add_node")
@@ -157,8 +164,12 @@ def change_node(process: Process, instance: int, handle: int, kind: int) -> None
 
 @cuda_call("__bgc_describe_graph")
 def describe_graph(process: Process, graph: int) -> None:
-    steps = [step for node in _in_order(_find(process, Graph, graph)) for step in node.steps]
-    process.gpu.capture(process.gpu.stream(NODE_STREAM), NodeType.GRAPH, steps)
+    gpu, source = process.gpu, _find(process, Graph, graph)
+    steps = [step for node in _in_order(source) for step in node.steps]
+    nodes = _copy_nodes(source)
+    for node in nodes:
+        node.handle = gpu.add_handle(node)  # A failed update may blame it.
+    gpu.capture(gpu.stream(NODE_STREAM), NodeType.GRAPH, steps).child = _topology(nodes)
 
 
 def _require_members(graph: Graph, nodes: list[Node]) -> None:
@@ -226,7 +237,7 @@ def instantiate(process: Process, result: int, graph: int, flags: int) -> None:
         s.request.kernel for each in steps.values() for s in each if isinstance(s, KernelStep)
     )
     process.gpu.settings.launched |= dict.fromkeys(kernels)
-    give(process, "Q", result, process.gpu.add_handle(Executable(steps, _topology(source))))
+    give(process, "Q", result, process.gpu.add_handle(Executable(steps, _topology(source.nodes))))
 
 
 @cuda_call("__bgc_update_graph")
@@ -240,7 +251,7 @@ def update(process: Process, instance: int, graph: int, culprit: int, result: in
             give(process, "Q", culprit, node)
 
     try:
-        pairs = pair_nodes(executable.topology, _topology(source))
+        pairs = pair_nodes(executable.topology, _topology(source.nodes))
     except Mismatch as mismatch:
         report(mismatch.result, mismatch.culprit)
         raise CudaError(Status.cudaErrorGraphExecUpdateFailure) from None
@@ -248,8 +259,8 @@ def update(process: Process, instance: int, graph: int, culprit: int, result: in
     executable.steps = {mine: pairs[mine].steps for mine in executable.steps}
 
 
-def _topology(graph: Graph) -> Topology:
-    return {node: tuple(node.after) for node in graph.nodes}
+def _topology(nodes: list[Node]) -> Topology:
+    return {node: tuple(node.after) for node in nodes}
 
 
 @cuda_call("__bgc_start_graph", quick=True)
