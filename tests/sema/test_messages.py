@@ -119,6 +119,11 @@ CASES = {
         "unsupported-feature",
         "variable-length",
     ),
+    "int *f() { return new int; }\nvoid *§operator new(size_t n) { return malloc(n); }": (
+        "unsupported-feature",
+        "code above",
+    ),
+    "void §operator delete[](void *, size_t) noexcept {}": ("unsupported-feature", "containers"),
     "§oops;\n__global__ void k() {}": ("unknown-type", "oops"),
     "struct S { char a[900000000]; int z; }; __device__ S §s = {{}, 1};": ("analysis-limit", "MiB"),
     "§_global_ void k() {}": ("syntax-error", "two underscores"),
@@ -181,6 +186,12 @@ def test_several_errors_in_one_compile():
         (3, "missing-semicolon"),
         (6, "kernel-call"),
     ]
+
+
+def test_a_placement_operator_replaces_nothing():
+    assert not diagnostics_of(
+        "void *operator new(size_t, char *at, int skip) { return at + skip; }"
+    )
 
 
 def test_no_return_is_missed_after_a_call_that_never_returns():

@@ -125,7 +125,23 @@ def declare(
         )
     else:
         add_overload(cx, scope, function)
+        if scope is cx.unit.globals:
+            _warn_if_replacement(cx.unit, function)
     check_later(cx, function)
+
+
+def _warn_if_replacement(unit: Unit, function: Function) -> None:
+    """C++ gives the whole program an operator that takes the place of the library's."""
+    name = function.identifier
+    if not name.startswith(("operator new", "operator delete")):
+        return
+    if function.template_parameters is not None:
+        return
+    placement = functions.signature(unit, function).types[1:]
+    if not placement or (placement == (cpp.SIZE,) and "delete" in name):
+        message = f"this '{name}' serves neither the code above it nor the library's containers"
+        hint = "with nvcc it serves the whole program; one inside a class is the same in both"
+        unit.report(codes.UNSUPPORTED_FEATURE.warning(function.span, message, hint))
 
 
 def _same_name(unit: Unit, scope: Scope, function: Function) -> list[Function]:
