@@ -187,6 +187,12 @@ DOUBLING = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
         ("#include stdio.h", "bad-directive", 'expected "file" or <file>'),
         ("#include <stido.h>", "include-not-found", "did you mean 'stdio.h'?"),
         ('#include "mine.cuh"', "include-not-found", "--name mine.cuh"),
+        ("#include <immintrin.h>", "unsupported-library", "x86"),
+        (
+            "#if __x86_64__\n#include <cpuid.h>\n#else\n#error no\n#endif",
+            "unsupported-library",
+            "x86",
+        ),
         ("#include <cudnn.h>", "unsupported-library", "cuDNN"),
         ("#include <torch/extension.h>", "unsupported-library", "PyTorch"),
         ("#if 1", "bad-directive", "no '#endif'"),

@@ -281,7 +281,10 @@ def _is_well_typed(node: ir.Expr | ir.Place) -> bool:
     type_ = node.type
     match node:
         case ir.Var():
-            return type_ == node.variable.type
+            whole = node.variable.type
+            # An `extern` array may be used before its length is known.
+            is_early = isinstance(whole, ir.ArrayType) and type_ == ir.ArrayType(whole.element, 0)
+            return is_early or type_ == whole
         case ir.Deref():
             return node.pointer.type == ir.PointerType(type_)
         case ir.Element():

@@ -43,6 +43,7 @@ ON_DEMAND = {
     ): r"\b(fabs|sqrt|exp|log\d*|sin|a?cos|a?tan|floor|ceil|round|pow|fmod)l\b",
     ("bgc/math/exact.h",): (
         r"\b(fdim|fmod|frexp|i?logb|ldexp|l*round|l+rint|modf|nextafter|rem(ainder|quo)|scalbl?n)f?\b"
+        r"|\bfsqrt\b"
     ),
     ("bgc/math/exponential.h",): (
         r"\b(exp(2|10|m1)?|log(2|10|1p)?|pow|r?cbrt|r?hypot|r?norm([34]d)?|a?(sin|cos|tan)h)f?\b"

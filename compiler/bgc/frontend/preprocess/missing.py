@@ -12,6 +12,7 @@ from bgc.frontend.preprocess.directives import Include
 _WRITE_KERNEL = "write the operation as a kernel of your own"
 _USE_PYTHON = "do this part in Python, and pass NumPy arrays to the kernel"
 _ONE_THREAD = "host code runs on one thread here"
+_X86 = r"(\w*mm|x86)intrin\.h|cpuid\.h"
 
 # The start of a header's name, its library, and what to do without it.
 _LIBRARIES = [
@@ -43,6 +44,7 @@ _LIBRARIES = [
         "host threads",
         _ONE_THREAD,
     ),
+    (_X86, "x86's intrinsics", "write plain loops, which bgc runs in SIMD lanes where it can"),
     (r"[wW]indows\.h|conio\.h", "Windows' libraries", "programs see Linux here"),
     (
         r"(c?signal|filesystem|regex|execution|variant|any|valarray|forward_list|atomic"
@@ -53,6 +55,10 @@ _LIBRARIES = [
         "remove the #include if nothing from it is used",
     ),
 ]
+
+
+def is_for_x86(header: str) -> bool:
+    return bool(re.match(_X86, header))
 
 
 def missing_library(header: str) -> tuple[str, str] | None:

@@ -13,7 +13,7 @@ from bgc.frontend import limits
 from bgc.frontend.preprocess import library
 from bgc.frontend.preprocess.directives import Include, Reader
 from bgc.frontend.preprocess.macros import Macro
-from bgc.frontend.preprocess.missing import not_found
+from bgc.frontend.preprocess.missing import is_for_x86, not_found
 from bgc.frontend.preprocess.predefined import define_all
 from bgc.frontend.preprocess.tokens import Token
 
@@ -45,14 +45,13 @@ def preprocess(
     macros = library.prelude_macros() | define_all(defines, library=False)
     if device:
         macros |= define_all({"__CUDA_ARCH__": "900"}, library=True)
-    reader = _ProgramReader(macros, include_dirs, headers, skip_missing)
-    file_ends = []
-    try:
-        for file in files:
-            reader.read_alone(file)
-            file_ends.append(len(reader.output))
-    except CompileError as error:
-        reader.errors += error.diagnostics
+    reader = _ProgramReader(dict(macros), include_dirs, headers, skip_missing)
+    reader.read_each(files)
+    # Source that asks for x86's intrinsics only on x86 has portable code too.
+    if reader.lacks_x86 and macros.pop("__x86_64__", None):
+        portable = _ProgramReader(macros, include_dirs, headers, skip_missing)
+        portable.read_each(files)
+        reader = reader if portable.errors or portable.lacks_x86 else portable
     if reader.errors:
         raise CompileError(*reader.errors)
     words = {token.text for token in reader.output}
@@ -66,7 +65,7 @@ def preprocess(
         uses_arch,
         included,
         reader.missing,
-        file_ends,
+        reader.file_ends,
     )
 
 
@@ -81,6 +80,8 @@ class _ProgramReader(Reader):
         super().__init__(macros)
         self.passages = dict(library.prelude().passages)
         self.missing: list[str] = []
+        self.lacks_x86 = False
+        self.file_ends: list[int] = []
         self._skip_missing = skip_missing
         self._directories = directories
         self._cells = {name: source_file(name, text) for name, text in cells.items()}
@@ -89,7 +90,15 @@ class _ProgramReader(Reader):
         self._library_macros: set[Macro] = set()
         self._characters = self._includes = self._depth = 0
 
-    def read_alone(self, file: SourceFile) -> None:
+    def read_each(self, files: Sequence[SourceFile]) -> None:
+        try:
+            for file in files:
+                self._read_alone(file)
+                self.file_ends.append(len(self.output))
+        except CompileError as error:
+            self.errors += error.diagnostics
+
+    def _read_alone(self, file: SourceFile) -> None:
         self.macros.clear()
         self.macros |= self._first_macros
         self._library_macros = set(library.prelude().macros.values())
@@ -123,10 +132,11 @@ class _ProgramReader(Reader):
                 self.read_counted(file, include.span)
         elif include.name in library.header_names():
             self._include_library(include.name)
-        elif self._skip_missing:
-            self.missing.append(include.name)
         else:
-            raise not_found(include, [*self._cells, *library.header_names()])
+            self.lacks_x86 |= is_for_x86(include.name)
+            if not self._skip_missing:
+                raise not_found(include, [*self._cells, *library.header_names()])
+            self.missing.append(include.name)
 
     def _include_library(self, name: str) -> None:
         header = library.header(name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from bgc.diagnostics import CompileError
@@ -61,6 +62,7 @@ def declaration(p: Cursor, site: Site, owner: str = "") -> tree.Decl:
         p.seek(start + 2)
         if p.text == "{":
             return tree.Namespace(p.stream.span(start, start + 2), [], braced(p, ""))
+        return _as_extern(declaration(p, site, owner))
     if p.text == "template" or (p.text == "extern" and p.peek() == "template"):
         return templates.template(p, owner)
     if p.text == "namespace" or (p.text == "inline" and p.peek() == "namespace"):
@@ -70,6 +72,13 @@ def declaration(p: Cursor, site: Site, owner: str = "") -> tree.Decl:
     if p.text == "static_assert":
         return _static_assert(p)
     return _simple(p, site, owner)
+
+
+def _as_extern(node: tree.Decl) -> tree.Decl:
+    """With no braces, `extern "C" int n;` declares and does not define."""
+    if isinstance(node, tree.Declaration) and not node.specifiers & {"static", "typedef"}:
+        return replace(node, specifiers=node.specifiers | {"extern"})
+    return node
 
 
 def _namespace(p: Cursor) -> tree.Decl:

@@ -106,3 +106,10 @@ inline float frexp(float x, int *exponent) { return frexpf(x, exponent); }
 template <class T> __bgc_math::real<T> ldexp(T x, int n) { return ldexp(double(x), n); }
 inline float modf(float x, float *whole) { return modff(x, whole); }
 inline float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
+
+// glibc's root of a double as a float. An inexact double is made odd, so that it is rounded only once.
+__host__ inline float fsqrt(double x) {
+    double root = __bgc_sqrt(x), error = __bgc_fma(-root, root, x);
+    if ((error < 0 || error > 0) && __bgc_math::bits(root) % 2 == 0) root = nextafter(root, error * HUGE_VAL);
+    return root;
+}

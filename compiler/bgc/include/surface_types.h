@@ -1,0 +1,1 @@
+// The prelude has declared all of this.
