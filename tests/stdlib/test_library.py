@@ -87,6 +87,20 @@ def test_thrust_in_a_kernel_runs_on_the_calling_thread(backend):
     assert run_cuda(source, backend) == "43 2 40 113 50 60 "
 
 
+def test_a_kernels_malloc_finds_a_gap_wherever_it_starts(backend):
+    source = """__global__ void k() {
+        void *small = malloc(100);
+        for (int i = 0; i < 3; i++) {
+            void *large = malloc(5 << 20);
+            printf("%d%d ", large != NULL, malloc(4 << 20) != NULL);
+            free(large);
+        }
+        free(small);
+    }
+    int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }"""
+    assert run_cuda(source, backend) == "10 10 10 "
+
+
 def test_thrusts_vectors_of_bool_are_plain():
     source = """#include <thrust/device_vector.h>
     int main() {

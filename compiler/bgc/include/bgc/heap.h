@@ -23,31 +23,37 @@ struct __bgc_device_heap {
             __bgc_atomic_and(words + word, ~bits(word, first, end));
     }
 
-    __device__ bool claim(unsigned first, unsigned end) {
+    // Zero if it took the units, and otherwise the unit after one that is in the way.
+    __device__ unsigned claim(unsigned first, unsigned end) {
         for (unsigned word = first / 32; word * 32 < end; word++) {
             unsigned wanted = bits(word, first, end), before = __bgc_atomic_or(words + word, wanted);
             if (before & wanted) {
                 __bgc_atomic_and(words + word, ~wanted | before);
                 release(first, word * 32);
-                return false;
+                return word * 32 + 32 - __bgc_clz(before & wanted);
             }
         }
-        return true;
+        return 0;
     }
 
     // Each caller starts to look where the last one should have ended, so they seldom collide.
+    // Its strides can pass over a gap, so it ends by trying each gap from the start.
     __device__ void *search(unsigned count) {
         unsigned total = units(), first = __bgc_atomic_add(&next, count) % total;
-        for (unsigned tries = total / count + 1; tries; tries--, first += count) {
-            if (first + count > total) first = 0;
-            if (!claim(first, first + count)) continue;
-            __bgc_fence_device();
-            unsigned *header = words + (size_t)(bitmap_units() + first) * unit_words;
-            header[0] = first;
-            header[1] = count;
-            return header + header_words;
+        for (unsigned strides = total / count + 1;;) {
+            if (first + count > total) {
+                if (!strides) return nullptr;
+                first = 0;
+            }
+            unsigned past = claim(first, first + count);
+            if (!past) break;
+            first = !strides ? past : --strides ? first + count : 0;
         }
-        return nullptr;
+        __bgc_fence_device();
+        unsigned *header = words + (size_t)(bitmap_units() + first) * unit_words;
+        header[0] = first;
+        header[1] = count;
+        return header + header_words;
     }
 
     __device__ void *allocate(size_t size) {
