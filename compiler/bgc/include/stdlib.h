@@ -89,6 +89,8 @@ struct div_t { int quot, rem; };
 struct ldiv_t { long quot, rem; };
 __host__ inline div_t div(int a, int b) { return {a / b, a % b}; }
 __host__ inline ldiv_t ldiv(long a, long b) { return {a / b, a % b}; }
+__host__ inline ldiv_t div(long a, long b) { return ldiv(a, b); }
+__host__ inline ldiv_t div(long long a, long long b) { return ldiv(a, b); }
 
 typedef int (*__bgc_comparison)(const void *, const void *);
 

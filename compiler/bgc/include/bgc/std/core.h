@@ -19,23 +19,40 @@ template <class T> constexpr T __gcd(T a, T b) {
     return a;
 }
 
+enum class byte : unsigned char {};
+template <class T> constexpr T to_integer(byte value) { return (T)value; }
+
 // The algorithms call `swap` unqualified, to find a type's own.
 template <class A, class B> void iter_swap(A a, B b) { swap(*a, *b); }
 
+// libstdc++ copies plain items with memmove, so programs get away with ranges that overlap either way.
+template <class It, class Out> constexpr bool __copies_bytes = false;
+template <class T> constexpr bool __copies_bytes<T *, T *> = __bgc_is_trivially_copyable<T>;
+template <class T> constexpr bool __copies_bytes<const T *, T *> = __bgc_is_trivially_copyable<T>;
+template <class T> constexpr bool __copies_bytes<volatile T *, volatile T *> = false;
+
 template <class It, class Out> Out copy(It first, It last, Out out) {
-    for (; first != last; ++first, ++out) *out = *first;
-    return out;
+    if constexpr (__copies_bytes<It, Out>) {
+        if (first != last) __bgc_memmove(out, (void *)first, (last - first) * sizeof *out);
+        return out + (last - first);
+    } else {
+        for (; first != last; ++first, ++out) *out = *first;
+        return out;
+    }
 }
 template <class It, class Out> Out copy_backward(It first, It last, Out out) {
-    while (first != last) *--out = *--last;
+    if constexpr (__copies_bytes<It, Out>) std::copy(first, last, out -= last - first);
+    else while (first != last) *--out = *--last;
     return out;
 }
 template <class It, class Out> Out move(It first, It last, Out out) {
-    for (; first != last; ++first, ++out) *out = std::move(*first);
+    if constexpr (__copies_bytes<It, Out>) out = std::copy(first, last, out);
+    else for (; first != last; ++first, ++out) *out = std::move(*first);
     return out;
 }
 template <class It, class Out> Out move_backward(It first, It last, Out out) {
-    while (first != last) *--out = std::move(*--last);
+    if constexpr (__copies_bytes<It, Out>) std::copy(first, last, out -= last - first);
+    else while (first != last) *--out = std::move(*--last);
     return out;
 }
 template <class It, class T> void fill(It first, It last, const T &value) {
@@ -78,7 +95,10 @@ template <class A, class B, class Same = equal_to<>> bool equal(A a, A last, B b
 }
 template <class A, class B> bool equal(A a, A a_last, B b, B b_last) { return std::equal(a, a_last, b, b_last, equal_to<>()); }
 template <class A, class B, class Same> bool equal(A a, A a_last, B b, B b_last, Same same) {
-    return std::distance(a, a_last) == std::distance(b, b_last) && std::equal(a, a_last, b, same);
+    if constexpr (__is_at_least<A, random_access_iterator_tag> && __is_at_least<B, random_access_iterator_tag>)
+        if (a_last - a != b_last - b) return false;
+    while (a != a_last && b != b_last && same(*a, *b)) ++a, ++b;
+    return a == a_last && b == b_last;
 }
 template <class A, class B, class Less = less<>>
 bool lexicographical_compare(A a, A a_last, B b, B b_last, Less less = Less()) {

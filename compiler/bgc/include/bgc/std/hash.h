@@ -19,7 +19,7 @@ __host__ inline size_t __hash_bytes(const char *bytes, size_t size) {
 
 template <class T> struct hash {
     __host__ size_t operator()(const T &value) const {
-        if constexpr (is_same_v<T, string>) return __hash_bytes(value.data(), value.size());
+        if constexpr (is_same_v<T, string> || is_same_v<T, string_view>) return __hash_bytes(value.data(), value.size());
         else if constexpr (is_floating_point_v<T>) return value ? __hash_bytes((const char *)&value, sizeof value) : 0;
         else return (size_t)value;
     }

@@ -35,7 +35,7 @@ template <class It> using __value_of = typename iterator_traits<It>::value_type;
 template <class It, class Tag>
 constexpr bool __is_at_least = __bgc_is_base_of<Tag, typename iterator_traits<It>::iterator_category>;
 // Keeps `vector<int>(5, 1)` from being taken for a range.
-template <class It> using __if_iterator = enable_if_t<!is_arithmetic_v<It>>;
+template <class It> using __if_iterator = enable_if_t<!is_arithmetic_v<It> && !__bgc_is_enum<It>>;
 // Lets a container's type of item be deduced from a range.
 #define __BGC_RANGE_GUIDE(name) template <class It, class = __if_iterator<It>> name(It, It) -> name<__value_of<It>>;
 
@@ -99,6 +99,7 @@ public:
     typedef __value_of<It> value_type;
     typedef typename iterator_traits<It>::iterator_category iterator_category;
     typedef typename iterator_traits<It>::reference reference;
+    typedef ptrdiff_t difference_type;
 
     reverse_iterator() : base_() {}
     explicit reverse_iterator(It base) : base_(base) {}
@@ -183,21 +184,23 @@ template <class It> reverse_iterator<It> make_reverse_iterator(It base) { return
     Self &operator++() { return *this; }           \
     Self &operator++(int) { return *this; }
 
+// One that hands each value to `add`, and moves those that it may.
+#define __BGC_INSERTER(Self, add)                                                              \
+    Self &operator=(const typename C::value_type &value) { return add(value), *this; }         \
+    Self &operator=(typename C::value_type &&value) { return add(std::move(value)), *this; }   \
+    __BGC_OUTPUT_ITERATOR(Self)
+
 template <class C> struct back_insert_iterator {
     C *container;
-    back_insert_iterator &operator=(const typename C::value_type &value) { return container->push_back(value), *this; }
-    __BGC_OUTPUT_ITERATOR(back_insert_iterator)
+    __BGC_INSERTER(back_insert_iterator, container->push_back)
 };
 template <class C> back_insert_iterator<C> back_inserter(C &container) { return {&container}; }
 
 template <class C> struct insert_iterator {
     C *container;
     typename C::iterator place;
-    insert_iterator &operator=(const typename C::value_type &value) {
-        place = std::next(container->insert(place, value));
-        return *this;
-    }
-    __BGC_OUTPUT_ITERATOR(insert_iterator)
+    template <class T> void add(T &&value) { place = std::next(container->insert(place, static_cast<T &&>(value))); }
+    __BGC_INSERTER(insert_iterator, add)
 };
 template <class C> insert_iterator<C> inserter(C &container, typename C::iterator place) { return {&container, place}; }
 }

@@ -3,7 +3,10 @@
 #include <errno.h>
 
 namespace std {
-__host__ inline void __check_number(const char *caller, const string &text, const char *end, size_t *used, bool fits) {
+// `errno` becomes `before` again, unless the parsing set it.
+__host__ inline void __check_number(const char *caller, const string &text, const char *end, size_t *used, int before, bool fits) {
+    fits &= errno != ERANGE;
+    if (!errno) errno = before;
     if (end == text.c_str()) throw invalid_argument(caller);
     if (!fits) throw out_of_range(caller);
     if (used) *used = end - text.c_str();
@@ -12,9 +15,9 @@ __host__ inline void __check_number(const char *caller, const string &text, cons
 #define __BGC_TO_INTEGER(name, T, parse)                                                \
     __host__ inline T name(const string &text, size_t *used = nullptr, int base = 10) { \
         char *end;                                                                      \
-        errno = 0;                                                                      \
+        int before = std::exchange(errno, 0);                                           \
         auto value = parse(text.c_str(), &end, base);                                   \
-        __check_number(#name, text, end, used, errno != ERANGE && (T)value == value);   \
+        __check_number(#name, text, end, used, before, (T)value == value);              \
         return (T)value;                                                                \
     }
 __BGC_TO_INTEGER(stoi, int, strtol)
@@ -27,9 +30,9 @@ __BGC_TO_INTEGER(stoull, unsigned long long, strtoul)
 #define __BGC_TO_FLOATING(name, T, parse)                                \
     __host__ inline T name(const string &text, size_t *used = nullptr) { \
         char *end;                                                       \
-        errno = 0;                                                       \
+        int before = std::exchange(errno, 0);                            \
         T value = parse(text.c_str(), &end);                             \
-        __check_number(#name, text, end, used, errno != ERANGE);         \
+        __check_number(#name, text, end, used, before, true);            \
         return value;                                                    \
     }
 __BGC_TO_FLOATING(stof, float, strtof)

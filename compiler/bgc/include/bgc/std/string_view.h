@@ -26,18 +26,11 @@ public:
     constexpr void remove_prefix(size_t count) { items_ += count, size_ -= count; }
     constexpr void remove_suffix(size_t count) { size_ -= count; }
     __host__ string_view substr(size_t start = 0, size_t count = npos) const {
-        if (start) check_index(start - 1);
+        if (start > size_) __throw_out_of_range("basic_string_view::substr: __pos (which is %zu) > __size (which is %zu)", start, size_);
         return {items_ + start, std::min(count, size_ - start)};
     }
     __host__ int compare(__text other) const { return __text(items_, size_).compare(other); }
-
-#define __BGC_SEARCH(name, origin)                                                               \
-    template <class Wanted> __host__ size_t name(Wanted wanted, size_t start = origin) const { \
-        return string(items_, size_).name(wanted, start);                                      \
-    }
-    __BGC_SEARCH(find, 0) __BGC_SEARCH(find_first_of, 0) __BGC_SEARCH(find_first_not_of, 0)
-    __BGC_SEARCH(rfind, npos) __BGC_SEARCH(find_last_of, npos) __BGC_SEARCH(find_last_not_of, npos)
-#undef __BGC_SEARCH
+    __BGC_SEARCHES
 
     // As a friend it is no candidate for every other `<<`.
     friend __host__ ostream &operator<<(ostream &stream, string_view text) { return stream.field(text.data(), text.size()); }
