@@ -166,6 +166,44 @@ def test_lost_device_and_interrupt(opened, expect):
         notebook.page.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
 
 
+def test_a_long_graph_leaves_the_page_alive_and_ends_at_an_interrupt(opened, expect):
+    long = """
+x, graph = resident(), bgc.Graph()
+with graph.repeat(9_000_000): graph.launch(bump, 1, 4, (x, 1))
+graph.run()
+"""
+    notebook = opened(SETUP, long)
+    page = notebook.page
+    # Dispatches are counted instead of run, so that only the page has work to do.
+    page.evaluate("""() => {
+        globalThis.dispatches = 0;
+        GPUComputePassEncoder.prototype.dispatchWorkgroups = () => void dispatches++;
+    }""")
+    notebook.run(0)
+    start(notebook, 1)
+    first_seen = page.wait_for_function("dispatches > 1 && dispatches", polling=10)
+    assert first_seen.json_value() < 2_000_000  # At which it must wait for the GPU anyway.
+    page.evaluate("jupyterapp.commands.execute('notebook:interrupt-kernel')")
+    expect(output(notebook, 1)).to_contain_text("KeyboardInterrupt")
+    page.wait_for_function("globalThis.seen === (globalThis.seen = dispatches)", polling=500)
+    assert page.evaluate("dispatches") < 9_000_000
+
+
+def test_an_error_in_work_that_nothing_awaits_ends_the_next_wait(opened):
+    unawaited = """
+from bgc.browser import open_gpu
+gpu = open_gpu("adapter")
+gpu.link.timeout = 10
+gpu.clear(gpu.create_buffer(16), 0, 16)
+gpu.link.flush()
+gpu.wait()
+"""
+    notebook = opened(SETUP, unawaited)
+    notebook.page.evaluate("() => { GPUQueue.prototype.submit = () => { throw 'unplugged'; }; }")
+    notebook.run(0)
+    assert "was lost: unplugged" in printed(notebook, 1)
+
+
 def test_two_tabs_a_reload_and_a_close(opened, expect, lab):
     until_lost = """
 print("waiting", flush=True)

@@ -68,6 +68,7 @@ export class Executable {
         await body();
         this.counts.pop();
         if (this.recorder.crowded) await this.recorder.wait();
+        if (this.recorder.overdue) await this.recorder.pause();
       }
     };
   }

@@ -70,7 +70,11 @@ export class Executor {
     const caught = catchErrors(device);
     server.payload = payload;
     return () => {
-      server.submit();
+      try {
+        server.submit();
+      } catch (error) {
+        this.fail(describe(error));
+      }
       const check = caught()
         .catch(describe)
         .then((error) => {

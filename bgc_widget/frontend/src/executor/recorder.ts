@@ -6,6 +6,7 @@ const ALIGNMENT = 256; // The most that WebGPU may ask of a dynamic offset.
 const MAX_DISPATCHES_IN_SUBMIT = 8192;
 const MAX_BYTES_IN_FLIGHT = 128 << 20;
 const MAX_SUBMITS_IN_FLIGHT = 256;
+const MAX_MS_WITHOUT_PAUSE = 100;
 
 export type Range = [buffer: GPUBuffer, offset: number, size: number];
 
@@ -18,6 +19,8 @@ export class Recorder {
   private dispatches = 0;
   private bytesInFlight = 0;
   private submitsInFlight = 0;
+  private lastPause = 0;
+  private lost = false;
   private commands?: GPUCommandEncoder;
   private pass?: GPUComputePassEncoder;
   private staging?: GPUBuffer;
@@ -26,11 +29,30 @@ export class Recorder {
   constructor(private readonly device: GPUDevice) {
     const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
     this.ring = device.createBuffer({ size: RING_BYTES, usage });
+    void device.lost.then(() => (this.lost = true));
   }
 
   /** Whether to `wait` before recording more. */
   get crowded(): boolean {
     return this.bytesInFlight > MAX_BYTES_IN_FLIGHT || this.submitsInFlight > MAX_SUBMITS_IN_FLIGHT;
+  }
+
+  /** Whether to `pause` before recording more. */
+  get overdue(): boolean {
+    return performance.now() - this.lastPause > MAX_MS_WITHOUT_PAUSE;
+  }
+
+  /** Lets the page draw and hear the kernel. A timer would be throttled in a hidden tab. */
+  async pause(): Promise<void> {
+    const { port1, port2 } = new MessageChannel();
+    await new Promise((resume) => {
+      port1.onmessage = resume;
+      port2.postMessage(null);
+    });
+    port1.close();
+    // A lost device takes every command without complaint.
+    if (this.lost) throw new Error("the device is lost");
+    this.lastPause = performance.now();
   }
 
   /** The pass, ready for one dispatch. */
@@ -97,12 +119,16 @@ export class Recorder {
     const timing = (this.timing = { querySet, passes: 0 });
     await record();
     this.timing = undefined;
-    if (!timing.passes) return 0;
+    if (!timing.passes) {
+      querySet.destroy();
+      return 0;
+    }
     const usage = GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC;
     const ticks = this.device.createBuffer({ size: 16, usage });
     this.encoder().resolveQuerySet(querySet, 0, 2, ticks, 0);
     const [start, end] = new BigUint64Array((await this.read([[ticks, 0, 16]])).buffer);
     querySet.destroy();
+    ticks.destroy();
     return Math.max(Number(end! - start!), 0) * 1e-9;
   }
 
