@@ -36,13 +36,14 @@ _FIGURES = (
 
 
 def comparison(scene: Scene, against: int | None) -> Json:
-    """By default against the run that this one varies, or else the kernel's previous one."""
+    """By default against the run that this one varies, or else the kernel's previous or next."""
     run = scene.played_run
     others = [each for each in HISTORY.runs if each is not run and each.replayable]
-    earlier = [each for each in others if each.id < run.id]
-    namesakes = [each for each in earlier if each.subject.name == run.subject.name]
+    earlier = [each for each in reversed(others) if each.id < run.id]
+    nearest = earlier + [each for each in others if each.id > run.id]
+    namesakes = [each for each in nearest if each.subject.name == run.subject.name]
     chosen = [each for each in others if each.id == against]
-    other = next(filter(None, [*chosen, run.base, *namesakes[-1:], *earlier[-1:]]), None)
+    other = next(filter(None, [*chosen, run.base, *namesakes, *nearest]), None)
     if other is None:
         return {"choices": [], "against": None, "rows": [], "diff": [], "note": ""}
     choices = sorted({*others[-_MOST_CHOICES:], other}, key=lambda each: -each.id)

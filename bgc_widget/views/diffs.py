@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 
 from bgc_widget.scene import Scene
@@ -30,12 +30,16 @@ def passes(scene: Scene) -> list[Json]:
 def pass_diff(scene: Scene, index: int) -> list[Json]:
     """The first has nothing before it, and is shown whole."""
     after = _lines(scene, index)
-    return diff(_lines(scene, index - 1), after) if index else _rows("same", after)
+    if index == 0:
+        return _rows("same", after)
+    return diff(_lines(scene, index - 1), after, lambda text: _NUMBERING.sub("", text))
 
 
-def diff(before: Sequence[Line], after: Sequence[Line]) -> list[Json]:
-    """Empty if nothing differs."""
-    old, new = ([_NUMBERING.sub("", text) for text, _ in lines] for lines in (before, after))
+def diff(
+    before: Sequence[Line], after: Sequence[Line], key: Callable[[str], str] = str
+) -> list[Json]:
+    """Empty if nothing differs. Lines are compared by their `key`."""
+    old, new = ([key(text) for text, _ in lines] for lines in (before, after))
     rows: list[Json] = []
     done = 0
     for hunk in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):

@@ -23,6 +23,8 @@ __global__ void phases(int *a) {{
     cooperative_groups::this_grid().sync();
     a[blockIdx.x] = 1;
 }}
+__global__ void bump(int *a) {{ a[threadIdx.x] += 1; }}
+__global__ void pairs(int2 *a) {{ a[0].y = 7; }}
 """
 SETUP = """%load_ext bgc_magic
 import ipywidgets, numpy as np
@@ -237,6 +239,62 @@ def test_the_gutter_opens_into_sectors_and_banks(inspector, run, expect):
     sectors = inspector.get_by_role("img", name="Lanes and their sectors")
     expect(sectors.locator(".bgc-sector")).to_have_count(32)
     expect(pane(inspector, "cost")).to_contain_text("896 bytes moved for nothing")
+
+
+def test_a_load_and_a_store_in_one_place_are_chosen_apart(inspector, run, expect):
+    run("bump[1, 32](ints())")
+    open_tab(inspector, "Cost")
+    for kind in ("global store", "global load"):
+        inspector.get_by_role("option", name=kind).click()
+        expect(inspector.locator(".bgc-pictured")).to_contain_text(kind)
+
+
+def test_threads_opens_on_the_line_chosen_after_a_finding(inspector, run, expect):
+    run("saxpy[2, 64](floats(), floats(), 2.0, 101)")
+    inspector.locator(".bgc-finding").first.click()
+    pane(inspector, "source").get_by_text("int i = blockIdx").click()
+    open_tab(inspector, "Threads")
+    expect(inspector.locator(".bgc-narration")).to_contain_text(f"ran line {int(SAXPY_LINE) - 1}")
+
+
+def test_a_position_beyond_the_end_shows_as_the_last(inspector, run, expect):
+    output = run(
+        "launch = reverse.launch(1, 64, (ints(),))\n"
+        "Inspector(launch, tab='threads', zoom='warp', step=500)"
+    )
+    expect(output.get_by_text("Step 3 of 3")).to_be_visible()
+    output.get_by_role("radio", name="Grid").click()
+    output.get_by_label("blockIdx").fill("99")
+    output.get_by_label("blockIdx").press("Enter")
+    expect(output.get_by_label("blockIdx")).to_have_value("0")
+
+
+def test_choices_for_one_array_do_not_pass_to_another(inspector, run, expect):
+    run("reverse[1, 64](ints())")
+    open_tab(inspector, "Memory")
+    row_length = inspector.get_by_label("Row length")
+    row_length.fill("5")
+    row_length.press("Enter")
+    inspector.get_by_label("Elements of a").click(position={"x": 2, "y": 2})
+    expect(inspector.locator(".bgc-close-up tr").first).to_have_text("01234")
+    run("pairs[1, 1](ints().reshape(4, 8, 2))")
+    expect(inspector.get_by_label("Field")).to_be_visible()
+    expect(row_length).to_have_value("8")
+    run("saxpy[2, 64](floats(), floats(), 2.0, 100)")
+    expect(inspector.get_by_label("Elements of y")).to_be_visible()
+    expect(inspector.get_by_role("group", name="Element")).to_have_count(0)
+
+
+def test_an_editor_that_does_not_come_is_explained_and_asked_for_again(inspector, run, expect):
+    run("from bgc_widget import views\nkept = views._TOPICS.pop('editor')")
+    try:
+        inspector.get_by_role("button", name="Edit").click()
+        expect(pane(inspector, "source")).to_contain_text("The inspector failed with KeyError")
+    finally:
+        run("views._TOPICS['editor'] = kept")
+    for name in ("Done", "Edit"):
+        inspector.get_by_role("button", name=name).click()
+    expect(inspector.get_by_role("textbox", name="Source editor")).to_be_visible()
 
 
 def test_a_slider_drives_the_block_size_and_runs_are_compared(inspector, run, expect):

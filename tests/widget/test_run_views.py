@@ -205,3 +205,21 @@ def test_a_run_is_compared_with_that_of_the_source_before(inspect):
     assert rows["Result in `out`"][2] == "same"
     [added] = (row for row in comparison["diff"] if row["change"] == "added")
     assert "[32][33]" in added["text"]
+
+
+def test_a_changed_modulus_is_a_change_to_the_source(inspect):
+    source = "__global__ void k(int *a) { a[threadIdx.x] = threadIdx.x%2; }"
+    probe = inspect(source)
+    probe.launch("k", 1, 8, np.zeros(8, "i4"))
+    probe.inspector.source = source.replace("%2", "%4")
+    diff = probe.ask("comparison", against=None)["diff"]
+    assert [row["change"] for row in diff] == ["removed", "added"]
+
+
+def test_the_first_launch_is_compared_with_a_later_one(inspect):
+    probe = inspect(REVERSE)
+    for _ in range(2):
+        probe.launch("reverse", 1, 64, np.zeros(64, "i4"))
+    first, second = (run["id"] for run in probe.view["runs"])
+    probe.inspector._run = first
+    assert probe.ask("comparison", against=None)["against"] == second

@@ -2,6 +2,8 @@
 import type { ComponentChildren } from "preact";
 import type { Pending } from "./state";
 
+export const WAITING = "Waiting for Python, which answers when no cell is running…";
+
 /** Messages quote code in backticks. */
 export function Prose({ text }: { text: string }) {
   return <>{text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? <code>{part}</code> : part))}</>;
@@ -52,9 +54,7 @@ export function Answered<Value>({ answer, children }: AnsweredProps<Value>) {
       {answer.value !== undefined ? (
         children(answer.value)
       ) : (
-        <Empty
-          text={answer.error ?? "Waiting for Python, which answers when no cell is running…"}
-        />
+        <Empty text={answer.error ?? WAITING} />
       )}
     </div>
   );
@@ -137,7 +137,9 @@ export function Numbers({ label, hint, value, most = 1, submit }: NumbersProps) 
 
   function onChange(event: Event) {
     const input = event.currentTarget as HTMLInputElement;
-    if (input.reportValidity()) submit(input.value.split(/[,x×]/).map(Number));
+    if (!input.reportValidity()) return;
+    submit(input.value.split(/[,x×]/).map(Number));
+    input.value = text; // Numbers that are out of range may change nothing.
   }
 
   // In JupyterLab, Enter does not lead to a change event.

@@ -8,7 +8,7 @@ import type { Goal, Moment, Place, Topics, Traits, View } from "./types";
 export interface Focus {
   /** The exact characters of the selected line. */
   mark: Place | null;
-  /** Where to open a trace while `step` is null. */
+  /** Where to open a trace while `step` is null and its line is still selected. */
   goal: Goal | null;
 }
 

@@ -18,7 +18,7 @@ interface Props {
   /** The row to show while none is selected. */
   home?: number;
   /** Called after a row has selected its line. */
-  onChoose?(line: number): void;
+  onChoose?(line: number, index: number): void;
 }
 
 export function LinkedList({ label, rows, home = 0, onChoose }: Props) {
@@ -38,7 +38,7 @@ export function LinkedList({ label, rows, home = 0, onChoose }: Props) {
     const wanted = row.lines[next] ?? row.lines[0]!;
     setChosen(index!);
     set({ line: wanted, mark: row.place ?? null });
-    onChoose?.(wanted);
+    onChoose?.(wanted, index!);
   }
 
   /** Scrolls only this list, never the page. */

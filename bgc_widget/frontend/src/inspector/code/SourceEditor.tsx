@@ -1,25 +1,29 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Editor, openEditor } from "../../editor";
-import { Empty } from "../parts";
+import { Empty, WAITING } from "../parts";
 import type { Ask } from "../questions";
 import { useInspector } from "../state";
 
 /** How long typing must pause before the source is compiled. */
 const PAUSE_MS = 250;
 
-let loading: Promise<{ openEditor: typeof openEditor }> | undefined;
+let loaded: { openEditor: typeof openEditor } | undefined;
 
 /** CodeMirror is several times the size of the rest, so Python sends it only when it is needed. */
 async function load(ask: Ask) {
-  const { value = "" } = await ask("editor", {});
+  if (loaded) return loaded;
+  const { value, error } = await ask("editor", {});
+  if (value === undefined) throw error;
   const url = URL.createObjectURL(new Blob([value], { type: "text/javascript" }));
-  return import(url).finally(() => URL.revokeObjectURL(url));
+  loaded = await import(url).finally(() => URL.revokeObjectURL(url));
+  return loaded!;
 }
 
 export function SourceEditor() {
   const { view, source, line, set, ask } = useInspector();
   const box = useRef<HTMLDivElement>(null);
   const [editor, setEditor] = useState<Editor>();
+  const [failure, setFailure] = useState<string>();
   const sent = useRef(source);
 
   useEffect(() => {
@@ -36,12 +40,13 @@ export function SourceEditor() {
     }
     const onMove = (line: number) => set({ line, mark: null });
 
-    void (loading ??= load(ask)).then(({ openEditor }) => {
-      if (!box.current) return;
-      setEditor(
-        (opened = openEditor(box.current, source ?? view.source.text, line, onEdit, onMove)),
-      );
-    });
+    load(ask)
+      .then(({ openEditor }) => {
+        if (!box.current) return;
+        opened = openEditor(box.current, source ?? view.source.text, line, onEdit, onMove);
+        setEditor(opened);
+      })
+      .catch((error) => setFailure(`The editor did not open. ${error}`));
     return () => {
       if (timer !== undefined) {
         clearTimeout(timer);
@@ -63,7 +68,7 @@ export function SourceEditor() {
 
   return (
     <>
-      {!editor && <Empty text="Waiting for Python, which answers when no cell is running…" />}
+      {!editor && <Empty text={failure ?? WAITING} />}
       <div class="bgc-editor" ref={box} />
     </>
   );

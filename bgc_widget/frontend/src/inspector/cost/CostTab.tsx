@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { LinkedList, type Row } from "../code/LinkedList";
 import { tokenize } from "../code/tokenize";
 import { Tokens } from "../code/Tokens";
@@ -27,11 +28,13 @@ export function CostTab({ costs }: { costs: Pending<Costs> }) {
 
 function Accesses({ costs: { accesses, advice } }: { costs: Costs }) {
   const { line, mark } = useInspector();
+  const [picked, setPicked] = useState(-1);
   const ranked = worstFirst(accesses);
+  const onLine = ranked.filter(({ place }) => place[0] === line);
+  // The load and the store of `a[i] += 1` are in one place.
+  const marked = onLine.filter(({ place }) => `${place}` === `${mark}`);
   const chosen =
-    ranked.find(({ place }) => place[0] === line && `${place}` === `${mark}`) ??
-    ranked.find(({ place }) => place[0] === line) ??
-    ranked[0]!;
+    marked.find((access) => access === accesses[picked]) ?? marked[0] ?? onLine[0] ?? ranked[0]!;
   const most = Math.max(...accesses.map(({ actual }) => actual));
   // Advice on a costly access goes with its picture, and other advice is always shown.
   const isCostly = (line: number) =>
@@ -43,6 +46,7 @@ function Accesses({ costs: { accesses, advice } }: { costs: Costs }) {
       <LinkedList
         label="Accesses"
         rows={accesses.map((access) => accessRow(access, most, access === chosen))}
+        onChoose={(_, index) => setPicked(index)}
       />
       <div class="bgc-sheet" data-tone={chosen.tone}>
         <p>

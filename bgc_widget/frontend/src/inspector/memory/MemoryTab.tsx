@@ -23,6 +23,9 @@ export function MemoryTab() {
   const arrays = answer.value ?? [];
   const chosen = arrays.find(({ name }) => name === array) ?? arrays[0];
 
+  // A member or a row length suits only arrays of the same kind.
+  const key = JSON.stringify(chosen && [chosen.name, chosen.type, chosen.fields]);
+
   const title = chosen && (
     <span class="bgc-arrays">
       <Choices
@@ -50,9 +53,9 @@ export function MemoryTab() {
           !chosen ? (
             <Empty text="This kernel uses no arrays." />
           ) : chosen.shared ? (
-            <SharedArray key={chosen.name} info={chosen} />
+            <SharedArray key={key} info={chosen} />
           ) : (
-            <ArrayView key={chosen.name} info={chosen} step={null} />
+            <ArrayView key={key} info={chosen} step={null} />
           )
         }
       </Answered>
@@ -75,7 +78,8 @@ function SharedArray({ info }: { info: ArrayInfo }) {
 }
 
 function ArrayView({ info, step, when }: { info: ArrayInfo; step: number | null; when?: string }) {
-  const { element, set } = useInspector();
+  const { array, element: index, set } = useInspector();
+  const element = array === null || array === info.name ? index : null;
   const [wanted, setLayer] = useState<Layer>("wrong");
   const [field, setField] = useState<string | null>(null);
   const [columns, setColumns] = useState<number | null>(null);

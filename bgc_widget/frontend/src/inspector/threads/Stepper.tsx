@@ -19,7 +19,7 @@ export function Stepper({ step, children }: { step?: Step; children: ComponentCh
   const { step: wanted, set } = useInspector();
   const timeline = useAnswer("timeline", useWarp()).value;
   const last = (timeline?.lanes.length ?? 1) - 1;
-  const at = wanted ?? step?.index ?? 0;
+  const at = Math.min(wanted ?? step?.index ?? 0, timeline ? last : Infinity);
   const barriers = timeline?.barriers ?? [];
 
   const go = (to: number) => set({ step: Math.max(0, Math.min(to, last)) });

@@ -1,3 +1,4 @@
+import { grouped } from "../parts";
 import type { Dim3 } from "../types";
 
 export const LANES = 32;
@@ -18,7 +19,4 @@ export function named(at: Dim3, size: Dim3): string {
   return parts.length > 1 ? `(${parts.join(", ")})` : `${parts[0]}`;
 }
 
-export const shape = (size: Dim3) =>
-  used(size, size)
-    .map((count) => count.toLocaleString("en-US"))
-    .join(" × ");
+export const shape = (size: Dim3) => used(size, size).map(grouped).join(" × ");

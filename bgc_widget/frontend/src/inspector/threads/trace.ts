@@ -22,7 +22,8 @@ export function useStep(): Pending<Step> {
   const { view, step, goal, line, thread_idx, set } = useInspector();
   const warp = useWarp();
   const witness = view.findings[0]?.witnesses.find(({ place }) => place?.[0] === line);
-  const wanted = goal ?? witness?.goal ?? (line === null ? null : reaching(line));
+  const onLine = witness?.goal ?? (line === null ? null : reaching(line));
+  const wanted = goal?.line === line ? goal : onLine;
   const answer = useAnswer(
     "step",
     step === null
