@@ -140,8 +140,8 @@ def _find_in(cx: Context, scope: Scope | None, identifier: str) -> Entity | None
     if isinstance(own, Overloads) and scope is cx.unit.globals:
         own = merge(own, declared(cx.unit, cx.unit.library, identifier))
     found = own or in_scope(cx.unit, scope, identifier)
-    if scope.prefix in ("std::", "cuda::std::"):
-        # The C library is declared once, globally.
+    if scope.prefix in ("std::", "cuda::std::") and identifier not in ("min", "max"):
+        # The C library is declared once, globally. CUDA's `min` and `max` there are not C++'s.
         return merge(found, declared(cx.unit, cx.unit.library, identifier))
     return found or (provided.find(identifier) if scope.prefix == "" else None)
 

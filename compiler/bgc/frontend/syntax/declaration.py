@@ -205,7 +205,7 @@ def _init_declarator(p: Cursor, words: specifiers.Specifiers, site: Site) -> tre
     if isinstance(result.type, tree.FunctionOf):
         _function_tail(p, result, site)
         return result
-    if result.name and "typedef" not in words.words:
+    if result.name and result.name.parts[-1].arguments is None and "typedef" not in words.words:
         p.declared.add(result.name.parts[-1].identifier)
     if site is Site.MEMBER and p.accept(":"):
         end, p.end = p.end, p.stream.find(("=", "{"), p.position, p.end)
