@@ -21,10 +21,7 @@ inline __nv_fp8_storage_t __nv_cvt_float_to_fp8(float x, __nv_saturation_t satur
 }
 
 inline __nv_fp8_storage_t __nv_cvt_double_to_fp8(double x, __nv_saturation_t saturate, __nv_fp8_interpretation_t format) {
-    // A float rounded to odd can be rounded again.
-    float near = x;
-    unsigned word = __bgc_f32_bits(near) - (x < 0 ? near < x : near > x);
-    return __nv_cvt_float_to_fp8(__bgc_f32_from_bits(word | (near != x)), saturate, format);
+    return __nv_cvt_float_to_fp8(__bgc_math::odd_float(x), saturate, format);
 }
 
 inline __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x, __nv_fp8_interpretation_t format) {

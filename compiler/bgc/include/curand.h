@@ -121,7 +121,8 @@ __host__ inline curandStatus_t curandDestroyGenerator(curandGenerator_t generato
 
 __host__ inline curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed) {
     if (!generator) return __bgc_curand_no_generator();
-    generator->seed = seed, generator->stale = true;
+    generator->stale |= seed != generator->seed;  // The same seed again changes nothing.
+    generator->seed = seed;
     return CURAND_STATUS_SUCCESS;
 }
 __host__ inline curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset) {

@@ -38,6 +38,15 @@ template <int M> float widen(u32 word) {
     else return __bgc_from_half(word);
 }
 
+// Unlike a float, a 16-bit number saturates when it becomes an integer of 8 or 16 bits.
+template <class I> struct small_integer {};
+template <> struct small_integer<char> { static constexpr int least = -128, most = 127; };
+template <> struct small_integer<signed char> { static constexpr int least = -128, most = 127; };
+template <> struct small_integer<unsigned char> { static constexpr int least = 0, most = 255; };
+template <> struct small_integer<short> { static constexpr int least = -32768, most = 32767; };
+template <> struct small_integer<unsigned short> { static constexpr int least = 0, most = 65535; };
+template <class I> I saturated(float x) { return __bgc_min(__bgc_max(int(x), small_integer<I>::least), small_integer<I>::most); }
+
 // a * b + c, rounded to odd, so that it can be rounded again. The product is exact.
 inline float odd_fma(float a, float b, float c) {
     float product = keep(a * b);
@@ -83,6 +92,8 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
         template <class I, class = decltype(I() % 2)>                                             \
         H(I n) : __x(__bgc_math::narrow_integer<M>(+n)) {}                                        \
         operator float() const { return __bgc_math::widen<M>(__x); }                              \
+        template <class I, int = __bgc_math::small_integer<I>::most>                              \
+        operator I() const { return __bgc_math::saturated<I>(__bgc_math::widen<M>(__x)); }        \
         operator H##_raw() const { return {__x}; }                                                \
     };                                                                                            \
     struct __align__(4) H2 {                                                                      \
@@ -105,8 +116,8 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
     inline unsigned __##N##2uint_##R(H x) { return unsigned(WHOLE(float(x))); }                                          \
     inline long long __##N##2ll_##R(H x) { return (long long)WHOLE(float(x)); }                                          \
     inline unsigned long long __##N##2ull_##R(H x) { return (unsigned long long)WHOLE(float(x)); }                       \
-    inline short __##N##2short_##R(H x) { return __bgc_min(__bgc_max(__##N##2int_##R(x), -32768), 32767); }              \
-    inline unsigned short __##N##2ushort_##R(H x) { return __bgc_min(__##N##2uint_##R(x), 65535u); }
+    inline short __##N##2short_##R(H x) { return __bgc_math::saturated<short>(WHOLE(float(x))); }                        \
+    inline unsigned short __##N##2ushort_##R(H x) { return __bgc_math::saturated<unsigned short>(WHOLE(float(x))); }
 
 #define __BGC_NARROW_CONVERSIONS(H, H2, N, M)                                                     \
     __BGC_NARROW_ROUNDING(H, N, M, rn, NEAREST, __bgc_rint)                                       \

@@ -68,21 +68,22 @@ template <class F> struct Computed {
 };
 template <class F> Computed<F> computed(F f) { return {f}; }
 
-// `op` must not care about order.
+// `op` must not care about order. As in Thrust, the device sums in the type that `op` gives, and the host in `T`.
 template <class S, class In, class T, class Op> T fold(S s, In in, Index count, T start, Op op) {
     if constexpr (S::on_device) {
         if (count <= 0) return start;
+        typedef std::decay_t<decltype(op(start, in[0]))> Sum;
         Index threads = runs_in(count);
-        Buffer<S, T> partial(threads);
-        T *out = partial.items;
+        Buffer<S, Sum> partial(threads);
+        Sum *out = partial.items;
         each(s, threads, [=] __host__ __device__(Index thread) mutable {
-            T sum = in[thread];
-            for (Index i = thread + threads; i < count; i += threads) sum = op(sum, (T)in[i]);
-            out[thread] = threads == 1 ? (T)op(start, sum) : sum;
+            Sum sum = in[thread];
+            for (Index i = thread + threads; i < count; i += threads) sum = op(sum, (Sum)in[i]);
+            out[thread] = threads == 1 ? (Sum)op(start, sum) : sum;
         });
-        return threads == 1 ? partial.read(0) : fold(s, out, threads, start, op);
+        return threads == 1 ? (T)partial.read(0) : fold(s, out, threads, start, op);
     } else {
-        for (Index i = 0; i < count; i++) start = op(start, (T)in[i]);
+        for (Index i = 0; i < count; i++) start = op(start, in[i]);
         return start;
     }
 }

@@ -130,7 +130,9 @@ Out exclusive_scan_by_key(S s, Keys first, Keys last, Values values, Out out, T 
     });
     return out + (last - first);
 }
-template <class S, class Keys, class Values, class KeysOut, class Out, class Same = equal_to<>, class Op = plus<>>
+// By default it adds in the output's type, if that is a number.
+template <class T> using PlusIn = plus<std::conditional_t<std::is_arithmetic_v<T>, T, void>>;
+template <class S, class Keys, class Values, class KeysOut, class Out, class Same = equal_to<>, class Op = PlusIn<std::__value_of<Out>>>
 pair<KeysOut, Out> reduce_by_key(S s, Keys first, Keys last, Values values, KeysOut keys_result, Out result, Same same = Same(), Op op = Op()) {
     Index count = last - first;
     Snapshot<S, Keys> old(s, first, last);

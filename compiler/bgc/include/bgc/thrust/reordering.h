@@ -1,4 +1,4 @@
-// Selecting, sorting and searching sorted ranges. Everything here is stable.
+// Selecting, sorting and searching sorted ranges. Everything here but `partition` is stable.
 #pragma once
 #include <bgc/thrust/reductions.h>
 
@@ -37,7 +37,23 @@ template <class S, class It, class Test> It stable_partition(S s, It first, It l
     It middle = copy_if(s, old.items, old.items + (last - first), first, test);
     return remove_copy_if(s, old.items, old.items + (last - first), middle, test), middle;
 }
-template <class S, class It, class Test> It partition(S s, It first, It last, Test test) { return stable_partition(s, first, last, test); }
+// The items that fail are left in the order that Thrust leaves them in, which on the device is backwards.
+template <class S, class It, class Test> It partition(S s, It first, It last, Test test) {
+    if constexpr (S::on_device) {
+        Index count = last - first;
+        Snapshot<S, It> old(s, first, last);
+        auto in = old.items;
+        auto out = __raw(first);
+        auto passes = [=] __host__ __device__(Index i) mutable { return test(in[i]); };
+        return first + compact(s, count, passes, [=] __host__ __device__(Index i, bool passed, Index rank) {
+            out[passed ? rank : count - 1 - (i - rank)] = in[i];
+        });
+    } else {
+        for (It next = first; next != last; ++next)
+            if (test(*next)) swap_ranges(s, next, next + 1, first), ++first;
+        return first;
+    }
+}
 
 // Of each run of equal keys, copies the value that goes with the first.
 template <class S, class Keys, class It, class Out, class Same> Out copy_firsts(S s, Keys keys, It in, Index count, Out out, Same same) {
@@ -65,10 +81,25 @@ template <class S, class It, class Same = equal_to<>> Index unique_count(S s, It
     return unique_copy(s, first, last, discard_iterator<>(), same).position;
 }
 
+// Thrust sorts floats by their bits, which gives a NaN a place. Only on the host is -0 below 0.
+template <class S, bool descending> struct ByBits {
+    static int rank(float x) { return signed_rank<int>(__bgc_f32_bits(x), INT_MAX); }
+    static long rank(double x) { return signed_rank<long>(__bgc_f64_bits(x), LONG_MAX); }
+    template <class I> static I signed_rank(I bits, I magnitude) { return bits < 0 ? (bits ^ magnitude) + S::on_device : bits; }
+    template <class T> bool operator()(T a, T b) const { return descending ? rank(b) < rank(a) : rank(a) < rank(b); }
+};
+template <class S, class Key, class Less> auto sort_order(Less given) {
+    constexpr bool up = std::is_same_v<Less, less<>> || std::is_same_v<Less, less<Key>>;
+    constexpr bool down = std::is_same_v<Less, greater<>> || std::is_same_v<Less, greater<Key>>;
+    if constexpr (std::is_floating_point_v<Key> && (up || down)) return ByBits<S, down>();
+    else return given;
+}
+
 template <class S, class It, class Less = less<>> void stable_sort(S s, It first, It last, Less less = Less()) {
     Snapshot<S, It> keys(s, first, last);
     Buffer<S, std::__value_of<It>> scratch(last - first);
-    assign(s, sorted(s, keys.items, scratch.items, last - first, less), last - first, __raw(first));
+    auto order = sort_order<S, std::__value_of<It>>(less);
+    assign(s, sorted(s, keys.items, scratch.items, last - first, order), last - first, __raw(first));
 }
 template <class S, class It, class Less = less<>> void sort(S s, It first, It last, Less less = Less()) { stable_sort(s, first, last, less); }
 
@@ -84,7 +115,8 @@ void stable_sort_by_key(S s, Keys first, Keys last, Values with, Less less = Les
     auto values = __raw(with);
     Buffer<S, T> entries(count), scratch(count);
     tabulate(s, entries.items, entries.items + count, [=] __host__ __device__(Index i) { return T{keys[i], values[i]}; });
-    auto by_key = [=] __host__ __device__(const T &a, const T &b) mutable { return less(a.key, b.key); };
+    auto order = sort_order<S, std::__value_of<Keys>>(less);
+    auto by_key = [=] __host__ __device__(const T &a, const T &b) mutable { return order(a.key, b.key); };
     T *result = sorted(s, entries.items, scratch.items, count, by_key);
     each(s, count, [=] __host__ __device__(Index i) { keys[i] = result[i].key, values[i] = result[i].value; });
 }
