@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+import bgc
+
 PRODUCT = """
 #include <mma.h>
 using namespace nvcuda::wmma;
@@ -39,3 +41,18 @@ def test_a_product(run_smallest, m, n, k, element, stored, accumulator, elements
     data = np.random.default_rng(1).integers(-5, 6, 1024, np.int32)
     expected = data[: m * k].reshape(m, k) @ data[512 : 512 + n * k].reshape(n, k).T + 3
     assert run_smallest(source, 1, 32, np.zeros(m * n), data).tolist() == expected.ravel().tolist()
+
+
+def test_an_odd_stride_stops_the_kernel():
+    source = """#include <mma.h>
+    using namespace nvcuda::wmma;
+    __device__ float out[17 * 16];
+    __global__ void store(unsigned stride) {
+        fragment<accumulator, 16, 16, 16, float> zeros;
+        fill_fragment(zeros, 0);
+        store_matrix_sync(out, zeros, stride, mem_row_major);
+    }"""
+    store = bgc.compile(source, backend="reference")["store"]
+    store[1, 32](16)
+    with pytest.raises(bgc.KernelError, match="ldm"):
+        store[1, 32](17)

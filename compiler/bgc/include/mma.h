@@ -72,7 +72,12 @@ template <class Use, int M, int N, int K, class T, class Layout = void> struct f
     unsigned column = (i / __run / __down % __across * 4 + __bgc_lane() % 4) * __run + i % __run;
     return by_rows != __same<Use, matrix_b>::value ? row * stride + column : column * stride + row;
   }
+  // The hardware moves a run in one access, so an odd stride gives it the wrong elements.
+  __device__ static void __require_stride(unsigned stride) {
+    if (__run == 2 && stride % 2) __bgc_assert_fail("ldm, the stride in elements, makes a multiple of 16 bytes");
+  }
   __device__ void __load(const storage_element_type *matrix, unsigned stride, bool by_rows) {
+    __require_stride(stride);
     __syncwarp();
 #pragma unroll
     for (int i = 0; i < num_elements; i++) x[i] = i < __distinct ? matrix[__offset(i, stride, by_rows)] : x[i % __distinct];
@@ -105,6 +110,7 @@ __device__ void load_matrix_sync(fragment<accumulator, M, N, K, T> &target, cons
 template <int M, int N, int K, class T>
 __device__ void store_matrix_sync(T *matrix, const fragment<accumulator, M, N, K, T> &source, unsigned stride,
                                   layout_t layout) {
+  source.__require_stride(stride);
   __syncwarp();
 #pragma unroll
   for (int i = 0; i < source.num_elements; i++) matrix[source.__offset(i, stride, layout == mem_row_major)] = source.x[i];

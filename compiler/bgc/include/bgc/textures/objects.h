@@ -37,7 +37,7 @@ struct cudaTextureDesc {
 // Its settings have the names that programs use for those of a texture reference.
 struct cudaTextureObject_t {
     void *data;
-    int size[3], pitch;
+    int size[3], pitch;  // Linear memory has a pitch of 0. A flat array and pitched memory have a depth of 0.
     cudaChannelFormatDesc channelDesc;
     cudaTextureAddressMode addressMode[3];
     cudaTextureFilterMode filterMode;
@@ -47,7 +47,7 @@ struct cudaTextureObject_t {
 
     // In CUDA it is an integer, which programs set to zero and test.
     cudaTextureObject_t() = default;
-    cudaTextureObject_t(int) : data(nullptr) {}
+    cudaTextureObject_t(int) : data(nullptr), size{1, 1, 1} {}
     explicit operator bool() const { return data != nullptr; }
     bool operator==(const cudaTextureObject_t &other) const { return data == other.data; }
     bool operator!=(const cudaTextureObject_t &other) const { return data != other.data; }
@@ -64,13 +64,28 @@ struct cudaTextureObject_t {
             return __bgc_cuda_error(cudaErrorInvalidNormSetting, "`cudaReadModeNormalizedFloat` is for integers of 8 or 16 bits");
         data = (void *)memory, channelDesc = format, pitch = row_bytes;
         size[0] = width, size[1] = height, size[2] = depth;
+        for (int i = 0; i < 4; i++) borderColor[i] = i * format.x < 8 * __bgc_texel_bytes(format) ? as_texel(borderColor[i]) : 0;
         return __bgc_cuda_error();
     }
     __host__ cudaError_t bind(const void *memory, cudaChannelFormatDesc format, size_t bytes) {
         return bind(memory, format, bytes / max(1, __bgc_texel_bytes(format)), 1, 1, 0);
     }
     __host__ cudaError_t bind(cudaArray_const_t array) {
-        return bind(array->data, array->format, array->extent.width, array->rows(), array->slices(), array->pitch());
+        return bind(array->data, array->format, array->extent.width, array->rows(), array->extent.depth, array->pitch());
+    }
+
+    // The unit keeps the border as a texel. It cuts a half short, and for plain integers takes the float's low bits.
+    __host__ float as_texel(float colour) const {
+        int bits = channelDesc.x, is_signed = channelDesc.f == cudaChannelFormatKindSigned;
+        unsigned word = __bgc_f32_bits(colour);
+        if (bits == 32) return colour;
+        if (channelDesc.f == cudaChannelFormatKindFloat) return __bgc_f32_from_bits(word & ~0x1fffu);
+        if (readMode == cudaReadModeElementType)
+            return __bgc_f32_from_bits(is_signed ? (int)word << (32 - bits) >> (32 - bits) : word & ((1u << bits) - 1));
+        float most = (1 << (bits - is_signed)) - 1;
+        float scaled = __bgc_fmin(__bgc_fmax(colour, -(float)is_signed), 1.0f) * most;
+        int steps = __bgc_ceil(__bgc_fabs(scaled) - 0.5f);
+        return (scaled < 0 ? -steps : steps) / most;
     }
 };
 typedef cudaTextureObject_t cudaSurfaceObject_t, CUtexObject, CUsurfObject;
@@ -102,7 +117,7 @@ __host__ inline cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
     case cudaResourceTypePitch2D:
         if (rows.pitchInBytes % 32 || (size_t)rows.devPtr % 512)
             return __bgc_cuda_error(cudaErrorInvalidValue, "its rows must start on 512 bytes, with a pitch that is a multiple of 32, as from cudaMallocPitch");
-        return object->bind(rows.devPtr, rows.desc, rows.width, rows.height, 1, rows.pitchInBytes);
+        return object->bind(rows.devPtr, rows.desc, rows.width, rows.height, 0, rows.pitchInBytes);
     default: return __bgc_cuda_error(cudaErrorInvalidValue);
     }
 }
@@ -113,64 +128,3 @@ __host__ inline cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object,
 }
 __host__ inline cudaError_t cudaDestroyTextureObject(cudaTextureObject_t) { return __bgc_cuda_error(); }
 __host__ inline cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t) { return __bgc_cuda_error(); }
-
-// Texture references, which CUDA 12 removed. The front end makes one at file scope managed.
-constexpr int cudaTextureType1D = 1, cudaTextureType2D = 2, cudaTextureType3D = 3;
-
-template <class T, int dimensions = 1, cudaTextureReadMode mode = cudaReadModeElementType>
-struct texture : cudaTextureObject_t {
-    constexpr texture(int normalise = 0, cudaTextureFilterMode filter = cudaFilterModePoint,
-                      cudaTextureAddressMode address = cudaAddressModeClamp)
-        : cudaTextureObject_t() {
-        normalized = normalise, filterMode = filter, readMode = mode, channelDesc = cudaCreateChannelDesc<T>();
-        addressMode[0] = addressMode[1] = addressMode[2] = address;
-    }
-};
-typedef cudaTextureObject_t textureReference;
-
-template <class T, int dimensions, cudaTextureReadMode mode>
-__host__ cudaError_t cudaBindTexture(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
-                                     const cudaChannelFormatDesc &format, size_t bytes = UINT_MAX) {
-    if (offset) *offset = 0;
-    return reference.bind(memory, format, bytes);
-}
-template <class T, int dimensions, cudaTextureReadMode mode>
-__host__ cudaError_t cudaBindTexture(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
-                                     size_t bytes = UINT_MAX) {
-    return cudaBindTexture(offset, reference, memory, cudaCreateChannelDesc<T>(), bytes);
-}
-template <class T, int dimensions, cudaTextureReadMode mode>
-__host__ cudaError_t cudaBindTexture2D(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
-                                       const cudaChannelFormatDesc &format, size_t width, size_t height, size_t pitch) {
-    if (offset) *offset = 0;
-    return reference.bind(memory, format, width, height, 1, pitch);
-}
-template <class T, int dimensions, cudaTextureReadMode mode>
-__host__ cudaError_t cudaBindTexture2D(size_t *offset, texture<T, dimensions, mode> &reference, const void *memory,
-                                       size_t width, size_t height, size_t pitch) {
-    return cudaBindTexture2D(offset, reference, memory, cudaCreateChannelDesc<T>(), width, height, pitch);
-}
-template <class T, int dimensions, cudaTextureReadMode mode>
-__host__ cudaError_t cudaBindTextureToArray(texture<T, dimensions, mode> &reference, cudaArray_const_t array,
-                                            const cudaChannelFormatDesc & = {}) {
-    return reference.bind(array);
-}
-// The same calls as C spells them.
-__host__ inline cudaError_t cudaBindTexture(size_t *offset, textureReference *reference, const void *memory,
-                                            const cudaChannelFormatDesc *format, size_t bytes = UINT_MAX) {
-    if (offset) *offset = 0;
-    return reference->bind(memory, *format, bytes);
-}
-__host__ inline cudaError_t cudaBindTexture2D(size_t *offset, textureReference *reference, const void *memory,
-                                              const cudaChannelFormatDesc *format, size_t width, size_t height, size_t pitch) {
-    if (offset) *offset = 0;
-    return reference->bind(memory, *format, width, height, 1, pitch);
-}
-__host__ inline cudaError_t cudaBindTextureToArray(textureReference *reference, cudaArray_const_t array, const cudaChannelFormatDesc *) {
-    return reference->bind(array);
-}
-
-__host__ inline cudaError_t cudaUnbindTexture(cudaTextureObject_t &reference) {
-    return reference.data = nullptr, __bgc_cuda_error();
-}
-__host__ inline cudaError_t cudaUnbindTexture(textureReference *reference) { return cudaUnbindTexture(*reference); }

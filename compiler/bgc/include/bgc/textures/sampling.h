@@ -1,4 +1,4 @@
-// Reading textures and surfaces in kernels, with the arithmetic of the texture unit.
+// Reading textures in kernels, with the arithmetic of the texture unit.
 #pragma once
 
 namespace __bgc_texture {
@@ -17,8 +17,24 @@ __device__ inline unsigned load(const cudaTextureObject_t &t, int x, int y, int 
     return __bgc_f32_bits(__bgc_fmax(-1.0f, (float)value / ((1 << (bits - is_signed)) - 1)));
 }
 
-template <class T, class Channels> __device__ T gather(Channels channel) {
+// The unit converts nothing for the type that is asked for: it would give the same bits, as nonsense.
+template <class Channel> __device__ void require_type(const cudaTextureObject_t &t) {
+    bool gives_floats = t.channelDesc.f == cudaChannelFormatKindFloat || t.readMode == cudaReadModeNormalizedFloat;
+    if constexpr ((Channel)0.5 != 0) {
+        if (!gives_floats) __bgc_assert_fail("texels fetched as floats are floats, or have cudaReadModeNormalizedFloat");
+    } else {
+        // Programs do take the bits of whole floats, since that is how they fetch doubles.
+        if (gives_floats && t.channelDesc.x < 32) __bgc_assert_fail("texels fetched as integers are integers, with cudaReadModeElementType");
+        if (t.channelDesc.x > 8 * (int)sizeof(Channel)) __bgc_assert_fail("the fetched type's channels are as wide as the texels'");
+    }
+}
+
+template <class T, class Channels> __device__ T gather(const cudaTextureObject_t &t, Channels channel) {
     typedef __bgc_channel<T> Channel;
+    static_assert(sizeof(Channel) <= 4 && sizeof(T) != 3 * sizeof(Channel),
+                  "a fetch gives 1, 2 or 4 channels of up to 32 bits: fetch a `float4` for a `float3`, or an `int2` for a `double`");
+    if (!t.data) return T();  // As on the hardware, for a texture that was never made.
+    require_type<Channel>(t);
     auto read = [&](int i) {
         if constexpr ((Channel)0.5 != 0) return __bgc_f32_from_bits(channel(i));
         else return (Channel)channel(i);
@@ -64,8 +80,8 @@ __device__ inline unsigned texel(const cudaTextureObject_t &t, int x, int y, int
 }
 
 template <class T, int dimensions> __device__ T sample(const cudaTextureObject_t &t, Axis x, Axis y, Axis z) {
-    if (!t.data) return T();  // As on the hardware, for a texture that was never made.
-    return gather<T>([&](int channel) {
+    if (t.data && !t.pitch) __bgc_assert_fail("the texture is not of linear memory, which only tex1Dfetch reads");
+    return gather<T>(t, [&](int channel) {
         if (t.filterMode == cudaFilterModePoint) return texel(t, x.low, y.low, z.low, channel);
         float sum = 0;
         for (int corner = 0; corner < 1 << dimensions; corner++)
@@ -76,38 +92,33 @@ template <class T, int dimensions> __device__ T sample(const cudaTextureObject_t
     });
 }
 
+__device__ inline Axis only_layer(const cudaTextureObject_t &t) {
+    if (t.data && t.size[2] > 1) __bgc_assert_fail("the texture has no depth and no layers");
+    return {};
+}
 __device__ inline Axis layer(const cudaTextureObject_t &t, int index) {
     return {address(index, t.size[2], cudaAddressModeClamp)};
 }
 
-// What a texture reference of `T` gives: floats, if it normalises.
-template <class T, cudaTextureReadMode mode> auto result() {
-    constexpr int channels = sizeof(T) / sizeof(__bgc_channel<T>);
-    if constexpr (mode == cudaReadModeElementType) return T();
-    else if constexpr (channels == 4) return float4();
-    else if constexpr (channels == 2) return float2();
-    else if constexpr (__bgc_is_class<T>) return float1();
-    else return float();
-}
-template <class T, cudaTextureReadMode mode> using Result = decltype(result<T, mode>());
-
 }  // namespace __bgc_texture
 
 template <class T> __device__ T tex1Dfetch(const cudaTextureObject_t &t, int x) {
-    return __bgc_texture::gather<T>([&](int channel) {
+    if (t.data && t.size[2] != 1) __bgc_assert_fail("tex1Dfetch reads linear memory, and not an array or pitched memory");
+    return __bgc_texture::gather<T>(t, [&](int channel) {
         return x >= 0 && x < t.size[0] ? __bgc_texture::load(t, x, 0, 0, channel) : 0;
     });
 }
 template <class T> __device__ T tex1D(const cudaTextureObject_t &t, float x) {
     using namespace __bgc_texture;
-    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, 0), {});
+    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, 0), only_layer(t));
 }
 template <class T> __device__ T tex2D(const cudaTextureObject_t &t, float x, float y) {
     using namespace __bgc_texture;
-    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, y), {});
+    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, y), only_layer(t));
 }
 template <class T> __device__ T tex3D(const cudaTextureObject_t &t, float x, float y, float z) {
     using namespace __bgc_texture;
+    if (t.data && !t.size[2]) __bgc_assert_fail("the texture has a depth");
     return sample<T, 3>(t, locate(t, 0, x), locate(t, 1, y), locate(t, 2, z));
 }
 template <class T> __device__ T tex2DLayered(const cudaTextureObject_t &t, float x, float y, int index) {
@@ -145,56 +156,5 @@ template <class T> __device__ void tex3D(T *value, const cudaTextureObject_t &t,
     *value = tex3D<T>(t, x, y, z);
 }
 
-template <class T, cudaTextureReadMode mode> __device__ auto tex1Dfetch(const texture<T, 1, mode> &t, int x) {
-    return tex1Dfetch<__bgc_texture::Result<T, mode>>((const cudaTextureObject_t &)t, x);
-}
-template <class T, cudaTextureReadMode mode> __device__ auto tex1D(const texture<T, 1, mode> &t, float x) {
-    return tex1D<__bgc_texture::Result<T, mode>>((const cudaTextureObject_t &)t, x);
-}
-template <class T, cudaTextureReadMode mode> __device__ auto tex2D(const texture<T, 2, mode> &t, float x, float y) {
-    return tex2D<__bgc_texture::Result<T, mode>>((const cudaTextureObject_t &)t, x, y);
-}
-template <class T, cudaTextureReadMode mode>
-__device__ auto tex3D(const texture<T, 3, mode> &t, float x, float y, float z) {
-    return tex3D<__bgc_texture::Result<T, mode>>((const cudaTextureObject_t &)t, x, y, z);
-}
-
-enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
-
-// `byte` counts along a row. Null means that the access is dropped.
-template <class T> __device__ T *__bgc_surface_at(const cudaSurfaceObject_t &s, int byte, int y, int z,
-                                                  cudaSurfaceBoundaryMode mode) {
-    using __bgc_texture::address;
-    if (!s.data) __bgc_assert_fail("the surface has been created, or bound to memory");
-    int across = address(byte, s.pitch - sizeof(T) + 1, cudaAddressModeClamp);
-    int down = address(y, s.size[1], cudaAddressModeClamp), deep = address(z, s.size[2], cudaAddressModeClamp);
-    if (mode != cudaBoundaryModeClamp && (across != byte || down != y || deep != z)) {
-        if (mode != cudaBoundaryModeTrap) return nullptr;
-        if (across != byte) __bgc_assert_fail("x, which counts bytes, is within the surface's width");
-        if (down != y) __bgc_assert_fail("y is within the surface's height");
-        __bgc_assert_fail("z or the layer is within the surface's depth");
-    }
-    return (T *)((char *)s.data + (size_t)(deep * s.size[1] + down) * s.pitch + across);
-}
-
-// The last arguments are the parameters for the coordinates after `byte`.
-#define __BGC_SURFACE(Shape, down, deep, ...)                                                                      \
-    template <class T> __device__ T surf##Shape##read(const cudaSurfaceObject_t &s, int byte, __VA_ARGS__          \
-                                                      cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {       \
-        T *place = __bgc_surface_at<T>(s, byte, down, deep, mode);                                                 \
-        return place ? *place : T();                                                                               \
-    }                                                                                                              \
-    template <class T> __device__ void surf##Shape##read(T *value, const cudaSurfaceObject_t &s, int byte, __VA_ARGS__ \
-                                                         cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {    \
-        *value = surf3Dread<T>(s, byte, down, deep, mode);                                                         \
-    }                                                                                                              \
-    template <class T> __device__ void surf##Shape##write(T value, const cudaSurfaceObject_t &s, int byte, __VA_ARGS__ \
-                                                          cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {   \
-        if (T *place = __bgc_surface_at<T>(s, byte, down, deep, mode)) *place = value;                             \
-    }
-__BGC_SURFACE(3D, y, z, int y, int z, )
-__BGC_SURFACE(2D, y, 0, int y, )
-__BGC_SURFACE(1D, 0, 0, )
-__BGC_SURFACE(2DLayered, y, layer, int y, int layer, )
-__BGC_SURFACE(1DLayered, 0, layer, int layer, )
-#undef __BGC_SURFACE
+#include <bgc/textures/references.h>
+#include <bgc/textures/surfaces.h>
