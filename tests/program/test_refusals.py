@@ -85,9 +85,47 @@ def test_a_mixed_gemm_tells_types_that_do_not_go_together():
         (call("16F", "32F", "32F", "32F"), 15, "`Atype` and `Btype`"),
         (call("32F", "32F", "32F", "16F"), 15, "compute type"),
         (call("64F", "64F", "64F", "32F"), 15, "compute type"),
-        (call("16F", "16F", "32F", "32F"), 0, ""),
+        (call("32F", "32F", "32F", "32I"), 15, "compute type"),
+        (call("32F", "32F", "32F", "32F_FAST_16F"), 0, ""),
     ]
     check("#include <cublas_v2.h>", CUBLAS, cases)
+
+
+def test_a_mixed_gemm_tells_a_pointer_to_another_type_than_it_is_told():
+    def call(compute, alpha, beta, a="halves", c="halves + 1"):
+        return (
+            f"cublasGemmEx(h, N, N, 1, 1, 1, {alpha}, {a}, CUDA_R_16F, 1, {a}, CUDA_R_16F, 1, "
+            f"{beta}, {c}, CUDA_R_16F, 1, CUBLAS_COMPUTE_{compute}, CUBLAS_GEMM_DEFAULT)"
+        )
+
+    setup = f"""{CUBLAS} __half *halves = (__half *)a, small[2] = {{1, 1}}, lone = 1; int whole = 1;
+        struct {{ __half *items; operator __half *() {{ return items; }} }} holder = {{halves}};"""
+    cases = [
+        (call("16F", "&one", "&one"), 0, "`alpha` as `__half`, since `computeType` says so"),
+        (call("16F", "&lone", "(void *)&one"), 0, "`beta` as `__half`"),
+        (call("32F", "small", "&one"), 0, "it points to `__half`"),
+        (call("32F", "&whole", "&one"), 0, "it points to `int`"),
+        (call("32F", "&one", "&one", a="a"), 0, "`A` as `__half`, since `Atype`"),
+        (call("32F", "&one", "&one", c="c"), 0, "`C` as `__half`, since `Ctype`"),
+        (call("32F", "NULL", "nullptr"), 7, "`alpha` is null"),
+        (call("16F", "&lone", "(void *)&lone", a="(unsigned short *)a"), 0, ""),
+        (call("32F", "(const void *)&one", "&one", a="holder"), 0, ""),
+    ]
+    check("#include <cublas_v2.h>", setup, cases)
+
+
+def test_a_grid_sync_needs_a_cooperative_launch():
+    kernels = """#include <cooperative_groups.h>
+    using namespace cooperative_groups;
+    __global__ void grid() { sync(this_grid()); }
+    __device__ void meet(thread_group group) { group.sync(); }
+    __global__ void block() { meet(this_thread_block()), this_grid().thread_rank(); }"""
+    cases = [
+        ("grid<<<2, 2>>>(), 0", 0, "`grid` can reach `grid.sync()`"),
+        ("cudaLaunchCooperativeKernel((void *)grid, 2, 2, nullptr)", 0, ""),
+        ("block<<<2, 2>>>(), 0", 0, ""),
+    ]
+    check(kernels, "", cases)
 
 
 def test_curand_names_the_bad_argument():
@@ -308,7 +346,7 @@ def test_a_batched_gemm_of_any_type_takes_a_pedantic_compute_type():
         (call.format("64F"), 0, ""),
         ("cublasIdamax_v2(h, 4, x, 1, &place), place", 4, ""),
         ("x[2] * 100 + x[3]", 2844, ""),
-        (call.format("32F"), 15, "as wide as"),
+        (call.format("32F"), 15, "must be those of"),
     ]
     check("#include <cublas_v2.h>", setup, cases)
 

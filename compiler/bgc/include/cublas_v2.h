@@ -8,4 +8,5 @@
 #include <bgc/cublas/vectors.h>
 #include <bgc/cublas/rotations.h>
 #include <bgc/cublas/matrices.h>
+#include <bgc/cublas/mixed.h>
 #include <bgc/cublas/versioned_names.h>

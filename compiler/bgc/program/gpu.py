@@ -17,6 +17,7 @@ from bgc.diagnostics.codes.runtime import INVALID_SHARED_MEMORY
 from bgc.overhead import overhead_seconds
 from bgc.program.captures import Captures, require_unspoilt
 from bgc.program.console import Console
+from bgc.program.cooperative import syncs_grid, uncooperative
 from bgc.program.findings import Findings
 from bgc.program.handles import (
     Graph,
@@ -121,7 +122,7 @@ class Gpu:
         else:
             self._loaded.machine.processor.call_back(call)
 
-    def launch(self, request: LaunchRequest) -> None:
+    def launch(self, request: LaunchRequest, cooperative: bool = False) -> None:
         try:
             self.device.geometry(
                 request.kernel, request.grid, request.block, request.shared_bytes, request.span
@@ -133,6 +134,8 @@ class Gpu:
             self.captures.spoil(self.handles.get(request.stream))
             raise CudaError(Status.cudaErrorInvalidValue, finding=warning) from None
 
+        if not cooperative and syncs_grid(request.kernel):
+            self._findings.add(uncooperative(request))
         step = KernelStep(self, request)
         if node := self.enqueue(request.stream, NodeType.KERNEL, step, may_wait=False):
             node.launch = request

@@ -10,6 +10,16 @@ CUDA_ERROR = Code(
     "program",
     "A CUDA call returned an error code. It is shown even if the program never looks at it.",
 )
+WRONG_DATA_TYPE = Code(
+    "wrong-data-type",
+    "program",
+    "A cuBLAS call is told that a pointer is to one type, and it is to another.",
+)
+UNCOOPERATIVE_LAUNCH = Code(
+    "uncooperative-launch",
+    "program",
+    "A kernel that calls `grid.sync()` is not launched by `cudaLaunchCooperativeKernel`.",
+)
 SYMBOL_AS_POINTER = Code(
     "symbol-as-pointer",
     "program",

@@ -66,7 +66,7 @@ def launch_cooperative(
     if 0 < room < blocks:
         reason = f"all {blocks:,} blocks must run at once, and the device holds {room:,} of them"
         raise CudaError(Status.cudaErrorCooperativeLaunchTooLarge, reason)
-    process.gpu.launch(request)
+    process.gpu.launch(request, cooperative=True)
 
 
 def _resident_blocks(kernel: ir.Function, threads: int, dynamic_shared: int) -> int:

@@ -1,36 +1,6 @@
 // Levels 2 and 3.
 #pragma once
 
-enum cublasComputeType_t {
-    CUBLAS_COMPUTE_16F = 64,
-    CUBLAS_COMPUTE_16F_PEDANTIC,
-    CUBLAS_COMPUTE_32F = 68,
-    CUBLAS_COMPUTE_32F_PEDANTIC,
-    CUBLAS_COMPUTE_64F = 70,
-    CUBLAS_COMPUTE_64F_PEDANTIC,
-    CUBLAS_COMPUTE_32I = 72,
-    CUBLAS_COMPUTE_32I_PEDANTIC,
-    CUBLAS_COMPUTE_32F_FAST_16F = 74,
-    CUBLAS_COMPUTE_32F_FAST_16BF = 75,
-    CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
-};
-// All choose the one kernel that there is.
-enum cublasGemmAlgo_t {
-    CUBLAS_GEMM_DEFAULT = -1, CUBLAS_GEMM_DFALT = -1,
-    CUBLAS_GEMM_ALGO0, CUBLAS_GEMM_ALGO1, CUBLAS_GEMM_ALGO2, CUBLAS_GEMM_ALGO3, CUBLAS_GEMM_ALGO4,
-    CUBLAS_GEMM_ALGO5, CUBLAS_GEMM_ALGO6, CUBLAS_GEMM_ALGO7, CUBLAS_GEMM_ALGO8, CUBLAS_GEMM_ALGO9,
-    CUBLAS_GEMM_ALGO10, CUBLAS_GEMM_ALGO11, CUBLAS_GEMM_ALGO12, CUBLAS_GEMM_ALGO13, CUBLAS_GEMM_ALGO14,
-    CUBLAS_GEMM_ALGO15, CUBLAS_GEMM_ALGO16, CUBLAS_GEMM_ALGO17, CUBLAS_GEMM_ALGO18, CUBLAS_GEMM_ALGO19,
-    CUBLAS_GEMM_ALGO20, CUBLAS_GEMM_ALGO21, CUBLAS_GEMM_ALGO22, CUBLAS_GEMM_ALGO23,
-    CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99, CUBLAS_GEMM_DFALT_TENSOR_OP = 99,
-    CUBLAS_GEMM_ALGO0_TENSOR_OP, CUBLAS_GEMM_ALGO1_TENSOR_OP, CUBLAS_GEMM_ALGO2_TENSOR_OP,
-    CUBLAS_GEMM_ALGO3_TENSOR_OP, CUBLAS_GEMM_ALGO4_TENSOR_OP, CUBLAS_GEMM_ALGO5_TENSOR_OP,
-    CUBLAS_GEMM_ALGO6_TENSOR_OP, CUBLAS_GEMM_ALGO7_TENSOR_OP, CUBLAS_GEMM_ALGO8_TENSOR_OP,
-    CUBLAS_GEMM_ALGO9_TENSOR_OP, CUBLAS_GEMM_ALGO10_TENSOR_OP, CUBLAS_GEMM_ALGO11_TENSOR_OP,
-    CUBLAS_GEMM_ALGO12_TENSOR_OP, CUBLAS_GEMM_ALGO13_TENSOR_OP, CUBLAS_GEMM_ALGO14_TENSOR_OP,
-    CUBLAS_GEMM_ALGO15_TENSOR_OP,
-};
-
 namespace cublas {
 
 // Steps in elements, which also express a transpose, a vector and a batch.
@@ -41,7 +11,7 @@ struct Layout {
 __host__ inline Layout matrix(cublasOperation_t operation, int leading, long batch = 0) {
     return operation == CUBLAS_OP_N ? Layout{0, 1, leading, batch} : Layout{0, leading, 1, batch};
 }
-__host__ inline Layout vector(int n, int step) { return {step < 0 ? (1L - n) * step : 0, step, step, 0}; }
+__host__ inline Layout vector(int n, int step) { return {place(0, n, step), step, step, 0}; }
 
 // As BLAS requires, a beta of zero means that the old value is not read.
 template <class T, class Out> __device__ void update(Out &out, T value, T beta) {
@@ -87,7 +57,8 @@ __global__ void gemv(int m, int n, Scalar<T> alpha, const T *A, Layout in_a, con
     int row = blockIdx.x * block + threadIdx.x;
     if (row >= m) return;
     T sum = 0;
-    for (int j = 0; j < n; j++) sum += A[in_a.at(row, j)] * x[in_x.at(j, 0)];
+    if (alpha.get() != 0)
+        for (int j = 0; j < n; j++) sum += A[in_a.at(row, j)] * x[in_x.at(j, 0)];
     update(y[in_y.at(row, 0)], alpha.get() * sum, beta.get());
 }
 
@@ -102,7 +73,7 @@ __global__ void geam(int m, int n, Scalar<T> alpha, const T *A, Layout in_a, Sca
 template <class T>
 __global__ void ger(int m, int n, Scalar<T> alpha, const T *x, Layout in_x, const T *y, Layout in_y, T *A, Layout in_a) {
     int i = blockIdx.x * side + threadIdx.x, j = blockIdx.y * side + threadIdx.y;
-    if (i < m && j < n) A[in_a.at(i, j)] += alpha.get() * x[in_x.at(i, 0)] * y[in_y.at(j, 0)];
+    if (i < m && j < n && alpha.get() != 0) A[in_a.at(i, j)] += alpha.get() * x[in_x.at(i, 0)] * y[in_y.at(j, 0)];
 }
 
 // Sums are taken in `T`.
@@ -118,9 +89,12 @@ __host__ cublasStatus_t multiply(cublasHandle_t handle, cublasOperation_t op_a, 
         return CUBLAS_STATUS_INVALID_VALUE;
     if (!m || !n || !batches) return CUBLAS_STATUS_SUCCESS;
     if (lacks_factor(alpha, beta)) return CUBLAS_STATUS_INVALID_VALUE;
+    // With nothing to add, `A` and `B` are not read. cuBLAS does not look for that in an `alpha` on the device.
+    Scalar<Factor> scale = k ? scalar(handle, "alpha", alpha) : Scalar<Factor>();
+    if (!scale.on_device && (T)scale.value == 0) k = 0;
     return run([&] {
         gemm<T><<<dim3(blocks_for(m, tile), blocks_for(n, tile), batches), dim3(side, side), 0, handle->stream>>>(
-            m, n, k, scalar(handle, "alpha", alpha), a, matrix(op_a, lda, a_step), b, matrix(op_b, ldb, b_step),
+            m, n, k, scale, a, matrix(op_a, lda, a_step), b, matrix(op_b, ldb, b_step),
             scalar(handle, "beta", beta), c, matrix(CUBLAS_OP_N, ldc, c_step));
     });
 }
@@ -177,6 +151,8 @@ __host__ cublasStatus_t add(cublasHandle_t handle, cublasOperation_t op_a, cubla
     if (lacks_factor(alpha, beta)) return CUBLAS_STATUS_INVALID_VALUE;
     if ((c == a && op_a != CUBLAS_OP_N) || (c == b && op_b != CUBLAS_OP_N))
         return __BGC_FAIL(CUBLAS_STATUS_INVALID_VALUE, "a matrix cannot be transposed in place: give `C` its own memory");
+    if ((c == a && lda != ldc) || (c == b && ldb != ldc))
+        return __BGC_FAIL(CUBLAS_STATUS_INVALID_VALUE, "a matrix that is also `C` must have `ldc` as its leading dimension");
     return run([&] {
         geam<<<dim3(blocks_for(m, side), blocks_for(n, side)), dim3(side, side), 0, handle->stream>>>(
             m, n, scalar(handle, "alpha", alpha), a, matrix(op_a, lda), scalar(handle, "beta", beta), b,
@@ -245,50 +221,3 @@ __BGC_GEMM(double, D, double)
 __BGC_MATRIX_CALLS(float, S)
 __BGC_MATRIX_CALLS(double, D)
 #undef __BGC_MATRIX_CALLS
-
-// `compute` is a cublasComputeType_t or, as before CUDA 11, a cudaDataType.
-__host__ inline cublasStatus_t cublasGemmStridedBatchedEx(
-    cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const void *alpha,
-    const void *a, cudaDataType a_type, int lda, long long a_step, const void *b, cudaDataType b_type, int ldb,
-    long long b_step, const void *beta, void *c, cudaDataType c_type, int ldc, long long c_step, int batches,
-    int compute, cublasGemmAlgo_t) {
-#define __BGC_CASE(in, In, out, Out, Factor, Sum)                                                                  \
-    if (a_type == in && b_type == in && c_type == out && factor_size == sizeof(Factor))                            \
-        return cublas::multiply<Sum>(h, op_a, op_b, m, n, k, (const Factor *)alpha, (const In *)a, lda, a_step,    \
-                                     (const In *)b, ldb, b_step, (const Factor *)beta, (Out *)c, ldc, c_step, batches)
-    size_t factor_size = compute == CUBLAS_COMPUTE_16F || compute == CUBLAS_COMPUTE_16F_PEDANTIC || compute == CUDA_R_16F ? 2
-                       : compute == CUBLAS_COMPUTE_64F || compute == CUBLAS_COMPUTE_64F_PEDANTIC || compute == CUDA_R_64F ? 8 : 4;
-    __BGC_CASE(CUDA_R_32F, float, CUDA_R_32F, float, float, float);
-    __BGC_CASE(CUDA_R_64F, double, CUDA_R_64F, double, double, double);
-    __BGC_CASE(CUDA_R_16F, __half, CUDA_R_32F, float, float, float);
-    __BGC_CASE(CUDA_R_16F, __half, CUDA_R_16F, __half, float, float);
-    __BGC_CASE(CUDA_R_16F, __half, CUDA_R_16F, __half, __half, float);
-#undef __BGC_CASE
-    if (a_type != b_type) return __BGC_FAIL(CUBLAS_STATUS_NOT_SUPPORTED, "`Atype` and `Btype` must be the same");
-    if (a_type > CUDA_R_16F) __bgc_unsupported_call("bgc's cuBLAS has no matrices of bfloat16, integers or complex numbers");
-    return __BGC_FAIL(CUBLAS_STATUS_NOT_SUPPORTED, "`Ctype` and the compute type must be as wide as `Atype`, except that "
-                                                   "halves can be computed in float, with `C` in either");
-}
-__host__ inline cublasStatus_t cublasGemmEx(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
-                                            int k, const void *alpha, const void *a, cudaDataType a_type, int lda,
-                                            const void *b, cudaDataType b_type, int ldb, const void *beta, void *c,
-                                            cudaDataType c_type, int ldc, int compute, cublasGemmAlgo_t algorithm) {
-    return cublasGemmStridedBatchedEx(h, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type, ldb, 0, beta, c, c_type,
-                                      ldc, 0, 1, compute, algorithm);
-}
-__host__ inline cublasStatus_t cublasGemmBatchedEx(
-    cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const void *alpha,
-    const void *const *a, cudaDataType a_type, int lda, const void *const *b, cudaDataType b_type, int ldb,
-    const void *beta, void *const *c, cudaDataType c_type, int ldc, int batches, int compute, cublasGemmAlgo_t algorithm) {
-    return cublas::for_each_batch(h, a, b, c, batches, [&](const void *left, const void *right, void *out) {
-        return cublasGemmEx(h, op_a, op_b, m, n, k, alpha, left, a_type, lda, right, b_type, ldb, beta, out, c_type, ldc,
-                            compute, algorithm);
-    });
-}
-__host__ inline cublasStatus_t cublasSgemmEx(cublasHandle_t h, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
-                                             int k, const float *alpha, const void *a, cudaDataType a_type, int lda,
-                                             const void *b, cudaDataType b_type, int ldb, const float *beta, void *c,
-                                             cudaDataType c_type, int ldc) {
-    return cublasGemmEx(h, op_a, op_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc,
-                        CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
-}

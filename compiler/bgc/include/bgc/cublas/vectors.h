@@ -4,11 +4,13 @@
 namespace cublas {
 
 // Where element `i` of `n` lies. A negative step goes through the vector backwards.
-__device__ inline long place(int i, int n, int step) { return (long)(step < 0 ? i - (n - 1) : i) * step; }
+inline long place(int i, int n, int step) { return (long)(step < 0 ? i - (n - 1) : i) * step; }
 
 template <class T> struct Axpy {
     Scalar<T> alpha;
-    __device__ void operator()(const T &x, T &y) const { y += alpha.get() * x; }
+    __device__ void operator()(const T &x, T &y) const {
+        if (alpha.get() != 0) y += alpha.get() * x;
+    }
 };
 template <class T> struct Scale {
     Scalar<T> alpha;
@@ -73,12 +75,12 @@ template <class T> struct Norm {
     }
     __device__ static T finish(Value total) { return total.largest * sqrt(total.squares); }
 };
-// The first element of the largest magnitude, or with a `sign` of -1 the smallest, counted from 1.
+// The first element of the largest magnitude, or with a `sign` of -1 the smallest, counted from 1. A NaN loses.
 template <class T, int sign> struct Extreme {
     struct Value { T key; int number; };
     typedef int Result;
     __device__ static Value none() { return {0, 0}; }
-    __device__ static Value term(T x, T, int i) { return {sign * fabs(x), i + 1}; }
+    __device__ static Value term(T x, T, int i) { return {x == x ? sign * fabs(x) : (T)-INFINITY, i + 1}; }
     __device__ static Value join(Value a, Value b) {
         bool better = b.key > a.key || (b.key == a.key && b.number < a.number);
         return !a.number || (b.number && better) ? b : a;
