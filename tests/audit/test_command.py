@@ -158,3 +158,13 @@ def test_bad_usage(folder, words, cases, message):
     result, _ = audit(folder, *words, cases=cases)
     assert result.returncode == 2
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("texel", ["float", "int", "unsigned char", "short"])
+def test_a_texture_holds_what_its_kernel_fetches(tmp_path, adapter, texel):
+    (tmp_path / "fetch.cu").write_text(f"""
+        __global__ void k(cudaTextureObject_t t, {texel} *out) {{
+            out[threadIdx.x] = tex2D<{texel}>(t, threadIdx.x, 1);
+        }}""")
+    _, report = audit(tmp_path, tmp_path, "--skip", "chromium")
+    assert report["tiers"]["agreed"] == 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -19,6 +20,7 @@ _LARGEST_BUFFER = 2 << 20
 _TABLE_ROWS = 4
 _TEXTURE = "cudaTextureObject_t"
 _TEXTURE_SHAPE = (64, 64)
+_NARROW_FETCH = re.compile(r"__bgc_texture::require_type<.*(char|short)>")
 # The integers in an array may be used as indices.
 _INTEGERS_BELOW, _BYTES_BELOW = 32, 120
 
@@ -51,7 +53,7 @@ def initial_value(variable: ir.Variable) -> Buffer:
 
 def synthesize(module: ir.Module, trial: Trial) -> Inputs:
     """The same for the same trial, on every machine."""
-    maker = _Maker(trial)
+    maker = _Maker(trial, _texel_type(module))
     inputs = maker.inputs
     for index, parameter in enumerate(module.requested[0].parameters):
         inputs.arguments.append(maker.value(parameter.type, parameter.name or f"#{index}"))
@@ -65,9 +67,15 @@ def synthesize(module: ir.Module, trial: Trial) -> Inputs:
     return inputs
 
 
+def _texel_type(module: ir.Module) -> ir.Type:
+    """Floats can be fetched as any type of 32 bits, and bytes as any integer."""
+    return ir.U8 if any(_NARROW_FETCH.match(each.name) for each in module.functions) else ir.F32
+
+
 class _Maker:
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, trial: Trial, texel: ir.Type) -> None:
         self.inputs = Inputs()
+        self._texel = texel
         self._positive = trial.positive
         self._integers = itertools.cycle(trial.integers)
         self._floats = itertools.cycle((0.75, 0.5, 0.875, 0.25, 0.625))
@@ -86,7 +94,7 @@ class _Maker:
             case ir.ArrayType():
                 return [self.value(type_.element, f"{name}[{i}]") for i in range(type_.count)]
             case ir.StructType() if type_.name == _TEXTURE:
-                texels = _random(ir.F32, _ELEMENTS, next(self._seeds), True).array
+                texels = _random(self._texel, _ELEMENTS, next(self._seeds), True).array
                 return Texture(texels[: np.prod(_TEXTURE_SHAPE)].reshape(_TEXTURE_SHAPE).copy())
             case ir.StructType() if type_.name not in (dtypes.HALF, dtypes.BFLOAT16):
                 fields = type_.fields[:1] if type_.overlapping else type_.fields

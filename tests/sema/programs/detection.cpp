@@ -14,7 +14,11 @@ template <class T> union Unused { T item; };
 union Declared;
 union Mentioned *mentioned;
 
+template <class T> int is_byte(T, char (*)[sizeof(T) == 1] = 0) { return 1; }
+int is_byte(...) { return 0; }
+
 int main() {
+  printf("%d%d ", is_byte(1), is_byte('a'));
   printf("%d%d ", decltype(ordered<int>(0))::value, decltype(ordered<Plain>(0))::value);
   printf("%d%d %d ", is_map<map<int, int>>::value, is_map<set<int>>::value, second<1>(5));
   printf("%d%d", is_pointer_v<int *volatile>, is_scalar_v<nullptr_t>);

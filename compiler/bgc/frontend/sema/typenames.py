@@ -52,6 +52,13 @@ def resolve(cx: Context, node: tree.TypeExpr, variable_length: bool = False) -> 
             target = resolve(cx, node.inner, variable_length)
             if isinstance(target, cpp.Reference):
                 raise _invalid(node.span, "a pointer cannot point to a reference")
+            # Templates older than `enable_if` rule themselves out with `char (*)[condition]`.
+            if (
+                isinstance(target, cpp.Array)
+                and target.count == 0
+                and templates.is_instance(cx.scope)
+            ):
+                raise _invalid(node.span, "the array's size is 0")
             return cpp.Pointer(target)
         case tree.ReferenceTo():
             target = resolve(cx, node.inner)
