@@ -168,3 +168,15 @@ def test_a_texture_holds_what_its_kernel_fetches(tmp_path, adapter, texel):
         }}""")
     _, report = audit(tmp_path, tmp_path, "--skip", "chromium")
     assert report["tiers"]["agreed"] == 1
+
+
+def test_a_kernel_that_prints_much_is_run_on_small_sizes(tmp_path, adapter):
+    (tmp_path / "show.cu").write_text("""
+        __global__ void k(float *x, int n) {
+            for (int i = 0; i < n; i++) printf("%20f", 1.0);
+            x[threadIdx.x] = n;
+        }""")
+    _, report = audit(tmp_path, tmp_path, "--skip", "chromium")
+    launch = report["kernels"][0]["instances"][0]["launch"]
+    assert report["tiers"]["agreed"] == 1
+    assert 20 * launch["block"][0] * launch["integers"][0] <= 1 << 17

@@ -25,6 +25,7 @@ from bgc.frontend.sema.scouting import Configuration
 
 _MOST_TRIALS = 80
 _MOST_STEPS = 30_000_000
+_MOST_OUTPUT = 1 << 17  # Bytes. A kernel that prints an array may do so in every thread.
 _MOST_ENDLESS = 4
 _DYNAMIC_SHARED_BYTES = 16 << 10
 _LINES: list[tuple[int, ...]] = [(128,), (32,), (256,), (64,), (512,), (1024,), (1,)]
@@ -104,7 +105,12 @@ def search(subject: Subject, trials: Sequence[Trial]) -> Found | Diagnostic:
             inputs = synthesize(subject.code, trial)
             try:
                 launch = subject.run(
-                    trial, inputs, backend="reference", check=True, max_steps=_MOST_STEPS
+                    trial,
+                    inputs,
+                    backend="reference",
+                    check=True,
+                    max_steps=_MOST_STEPS,
+                    max_output=_MOST_OUTPUT,
                 )
                 found = launch.findings
             except KernelError as error:
