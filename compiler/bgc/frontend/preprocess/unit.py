@@ -48,7 +48,8 @@ def preprocess(
     reader = _ProgramReader(dict(macros), include_dirs, headers, skip_missing)
     reader.read_each(files)
     # Source that asks for x86's intrinsics only on x86 has portable code too.
-    if reader.lacks_x86 and macros.pop("__x86_64__", None):
+    if reader.lacks_x86:
+        del macros["__x86_64__"]
         portable = _ProgramReader(macros, include_dirs, headers, skip_missing)
         portable.read_each(files)
         reader = reader if portable.errors or portable.lacks_x86 else portable
