@@ -124,6 +124,7 @@ CASES = {
         "code above",
     ),
     "void §operator delete[](void *, size_t) noexcept {}": ("unsupported-feature", "containers"),
+    "__global__ void k() {} void f(int *k) { §k<<<1, 1>>>(); }": ("invalid-operands", "hides"),
     "§oops;\n__global__ void k() {}": ("unknown-type", "oops"),
     "struct S { char a[900000000]; int z; }; __device__ S §s = {{}, 1};": ("analysis-limit", "MiB"),
     "§_global_ void k() {}": ("syntax-error", "two underscores"),

@@ -53,6 +53,12 @@ AT_THE_TOP = {
     "void f() {\n  if (a)\n    b;\n  §}\n  c;\n}": "this '}' has no '{'",
     "#define N 4;\nint a[§N];": "remove the ';'",
     "#define N 4;\nvoid f() { for (; i < §N; i++); }": "remove the ';'",
+    "#define N 4\nvoid f(float *a, unsigned int§ N) {}": "'N' is a macro",
+    "#define N (1 << 20)\nvoid f(int *a, size_t§ N) {}": "'N' is a macro",
+    "#define N 4\nvoid f() { const int §N = 8; }": "'N' is a macro",
+    "#define CHECK(call)\n§{ call; }": "end each line of a macro",
+    "§include <stdio.h>\n__global__ void k() {}": "`#include`",
+    "§define N 4\nint n;": "`#define`",
     "#define N = 4\nint a[§N];": "remove the '='",
 }
 

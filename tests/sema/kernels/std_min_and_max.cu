@@ -19,7 +19,8 @@ __global__ void test() {
     i = 2, v[1] = 9;
     printf("%d %d %d ", most, larger(v[3], v[0]), int(&std::min(v[2], v[2 + counter]) - v));
     printf("%d %d ", std::min(next(counter), 5), std::max<int>(2.5, 'a'));
-    constexpr int size = std::max(2, std::min(7, 5));
+    const int limit = 5;
+    constexpr int size = std::max(2, std::min(7, limit));
     char chars[size] = {-3, 4};
     printf("%d %d %d ", int(sizeof chars), std::min(chars[0], chars[1]), std::max(true, false));
     printf("%u %d\n", std::max(1u, ~0u), same_target<const int *, int *>);

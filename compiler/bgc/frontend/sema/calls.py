@@ -176,7 +176,7 @@ def invoke(
     operands = in_order(cx, steps, function.has_this and not infix, right_to_left)
     result = functions.result_type(cx.unit, function, span, cx.builder.side)
     if len(types) == 2 and (number := _compared_number(function, result)):
-        return _extreme(cx, function.identifier, operands, number, span)
+        return _extreme(cx, function.identifier, arguments, operands, number, span)
     if virtual and (slot := virtuals.slot(function)) is not None:
         operands[0] = cx.builder.spill(operands[0])
         return emit_call(cx, virtuals.entry(operands[0], slot, span), operands, result, span)
@@ -192,11 +192,23 @@ def _compared_number(function: Function, result: cpp.Type) -> cpp.Type | None:
 
 
 def _extreme(
-    cx: Context, which: str, operands: list[ir.Expr], type_: cpp.Type, span: Span
+    cx: Context,
+    which: str,
+    arguments: list[Argument],
+    operands: list[ir.Expr],
+    type_: cpp.Type,
+    span: Span,
 ) -> Value:
     """As a call, it would take its operands' addresses and so keep them out of registers."""
+
+    def read(argument: Argument, place: ir.Place) -> ir.Expr:
+        known = argument.operand.known if isinstance(argument.operand, Value) else None
+        if isinstance(known, ir.Const):
+            return values.convert(known, place.type)
+        return cx.builder.spill(values.load(place))
+
     places = [cx.builder.pin(values.deref(each, span)) for each in operands]
-    first, second = (cx.builder.spill(values.load(each)) for each in places)
+    first, second = map(read, arguments, places)
     wide = cpp.lower(cpp.common_arithmetic(type_, type_))
     left, right = (values.convert(each, wide) for each in (first, second))
     takes_second = values.binary("<" if which == "max" else ">", left, right, span)

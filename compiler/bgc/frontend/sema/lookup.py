@@ -28,6 +28,8 @@ from bgc.frontend.sema.entities import (
 from bgc.frontend.syntax import tree
 from bgc.frontend.syntax.tree import NameKind
 
+_VALUES = Object, Constant, Field, Overloads
+
 
 def declared(unit: Unit, scope: Scope, identifier: str) -> Entity | None:
     """What `scope` itself declares under this name."""
@@ -126,6 +128,10 @@ def qualifier(cx: Context, name: tree.Name) -> Scope | None:
             scope = scope_of(cx, type_, name.span)
             continue
         entity = _find_in(cx, scope, part.identifier)
+        if scope is None and isinstance(entity, _VALUES):
+            # Before `::`, a variable such as `float std` hides nothing.
+            outer = (find(cx.within(each), part.identifier) for each in cx.scope.outward())
+            entity = next((e for e in outer if e and not isinstance(e, _VALUES)), entity)
         if entity is None:
             raise unknown_names.not_found(cx, scope, part.identifier, name.span)
         scope = scope_of(cx, templates.applied(cx, entity, part, name.span), name.span)

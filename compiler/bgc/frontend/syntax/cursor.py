@@ -10,7 +10,7 @@ from bgc.diagnostics import CompileError, Span
 from bgc.diagnostics.codes import syntax as codes
 from bgc.frontend import limits
 from bgc.frontend.preprocess.tokens import NAME, Token
-from bgc.frontend.syntax import tree
+from bgc.frontend.syntax import keywords, tree
 from bgc.frontend.syntax.brackets import just_after
 from bgc.frontend.syntax.stream import Stream
 
@@ -143,7 +143,21 @@ class Cursor:
             line = written.file.line_text(written.span.line)
             if macro := re.match(r"\s*#\s*define\s+(\w+)\s+(=|[^;]*;\s*(//|$))", line):
                 return f"remove the '{written.text}' from the definition of '{macro[1]}'"
+        if written and (name := self._macro_in_place_of_name()):
+            return f"'{name}' is a macro, so it cannot also name a variable: rename one of them"
         return otherwise
+
+    def _macro_in_place_of_name(self) -> str:
+        """As in `int N` after `#define N 4`, where the next token comes from the macro."""
+        use, tokens, index = self.token, self.stream.tokens, self.position
+        while 0 < index < len(tokens) and (tokens[index].file, tokens[index].start) == (
+            use.file,
+            use.start,
+        ):
+            index -= 1
+        before = self.stream.texts[index]
+        follows_type = before in keywords.BUILTIN_TYPES or before in ("*", "&", "size_t")
+        return use.span.text if follows_type and use.span.text.isidentifier() else ""
 
     def _gap(self) -> Span:
         return just_after(self.stream.tokens[max(self.position - 1, 0)])

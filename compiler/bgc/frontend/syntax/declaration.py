@@ -67,6 +67,10 @@ def declaration(p: Cursor, site: Site, owner: str = "") -> tree.Decl:
         return templates.template(p, owner)
     if p.text == "namespace" or (p.text == "inline" and p.peek() == "namespace"):
         return _namespace(p)
+    if p.text in ("include", "define") and site is Site.NAMESPACE:
+        word = tree.Name(p.token.span, [tree.NamePart(p.text)])
+        if name.kind_of(p, word) is tree.NameKind.UNKNOWN:
+            raise p.error(f"unknown word '{p.text}'", f"a directive starts with `#`: `#{p.text}`")
     if p.text == "using":
         return _using(p)
     if p.text == "static_assert":
@@ -154,7 +158,7 @@ def _check_start(p: Cursor, start: int, words: specifiers.Specifiers, site: Site
     base = words.type
     if isinstance(base, tree.NamedType) and p.text in keywords.BUILTIN_TYPES:
         meant = f"__{p.peek(-1).strip('_').lower()}__"
-        if meant in keywords.SPECIFIERS:
+        if meant in keywords.SPECIFIERS and meant != p.peek(-1):
             p.seek(p.position - 1)
             raise p.error(
                 f"unknown word '{p.text}'", f"write `{meant}`: two underscores on each side"
@@ -166,6 +170,9 @@ def _check_start(p: Cursor, start: int, words: specifiers.Specifiers, site: Site
     elif base is None and p.position == start and not (name.at_name(p) or p.text == "~"):
         if p.text == "{" and p.stream.texts[start - 2 : start] == [")", ";"]:
             raise p.expected("a declaration", "remove the ';' between the function and its body")
+        above = p.token.file.line_text(max(p.token.span.line - 1, 1))
+        if p.text in ("{", "do") and above.lstrip().startswith("#define"):
+            raise p.expected("a declaration", "end each line of a macro but the last with `\\`")
         raise p.expected("a declaration", _OUTSIDE_HINT * (p.text in keywords.STATEMENTS))
     elif isinstance(base, tree.NamedType) and site is not Site.BLOCK:
         is_call = p.text == "(" and p.peek() not in ("*", "&")
