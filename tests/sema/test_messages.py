@@ -189,6 +189,20 @@ def test_several_errors_in_one_compile():
     ]
 
 
+@pytest.mark.parametrize(
+    ("header", "use"), [("regex", "std::regex r;"), ("omp.h", "omp_get_wtime();")]
+)
+def test_a_missing_header_is_an_error_only_if_it_is_used(header, use):
+    for body, severity in ("", "warning"), (use, "error"):
+        first, *_ = diagnostics_of(f"#include <{header}>\nint main() {{ {body} }}")
+        assert (first.code, first.line, first.severity) == ("unsupported-library", 1, severity)
+
+
+def test_a_launch_may_be_the_first_use_of_dim3s_members():
+    source = "__global__ void k() {} void go(dim3 &grid, dim3 *block) { k<<<grid, *block>>>(); }"
+    assert not diagnostics_of(source)
+
+
 def test_a_placement_operator_replaces_nothing():
     assert not diagnostics_of(
         "void *operator new(size_t, char *at, int skip) { return at + skip; }"

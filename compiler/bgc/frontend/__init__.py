@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import MappingProxyType
@@ -57,9 +58,12 @@ def _compile(unit: Preprocessed, kernels: Sequence[str]) -> ir.Module:
     except CompileError as error:
         if not any(each.family in ("names", "unsupported") for each in error.diagnostics):
             raise
+        if unit.lacking:
+            raise CompileError(*unit.lacking, *error.diagnostics) from None
         # The name that was meant may be in a part of the prelude that has not been read.
         module = analyse(declarations_by_file(unit.with_whole_prelude()), kernels, polyfill)
-    module.warnings[:0] = unit.warnings
+    unused = [replace(each, severity="warning") for each in unit.lacking]
+    module.warnings[:0] = unused + unit.warnings
     module.included = unit.included
     return module
 

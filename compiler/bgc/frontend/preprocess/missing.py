@@ -12,6 +12,12 @@ from bgc.frontend.preprocess.directives import Include
 _WRITE_KERNEL = "write the operation as a kernel of your own"
 _USE_PYTHON = "do this part in Python, and pass NumPy arrays to the kernel"
 _ONE_THREAD = "host code runs on one thread here"
+_STANDARD = (
+    r"(c?signal|filesystem|regex|execution|variant|any|valarray|forward_list|atomic"
+    r"|span|c?wchar|c?wctype|c?fenv|c?locale|c?setjmp|complex|fcntl|dirent|libgen|dlfcn|sched"
+    r"|charconv|codecvt|memory_resource|system_error|typeindex|bit|numbers|ranges|format)"
+    r"(\.h)?$|sys/|arpa/|netinet/"
+)
 _X86 = r"(\w*mm|x86)intrin\.h|cpuid\.h"
 
 # The start of a header's name, its library, and what to do without it.
@@ -47,18 +53,20 @@ _LIBRARIES = [
     (_X86, "x86's intrinsics", "write plain loops, which bgc runs in SIMD lanes where it can"),
     (r"[wW]indows\.h|conio\.h", "Windows' libraries", "programs see Linux here"),
     (
-        r"(c?signal|filesystem|regex|execution|variant|any|valarray|forward_list|atomic"
-        r"|span|c?wchar|c?wctype|c?fenv|c?locale|c?setjmp|complex|fcntl|dirent|libgen|dlfcn|sched"
-        r"|charconv|codecvt|memory_resource|system_error|typeindex|bit|numbers|ranges|format)"
-        r"(\.h)?$|sys/|arpa/|netinet/",
+        _STANDARD,
         "this part of the C and C++ libraries",
-        "remove the #include if nothing from it is used",
+        "the rest of the program runs if it uses nothing from this header",
     ),
 ]
 
 
 def is_for_x86(header: str) -> bool:
     return bool(re.match(_X86, header))
+
+
+def may_go_unused(header: str) -> bool:
+    """People include these by habit. Without `-fopenmp`, nvcc too ignores OpenMP's pragmas."""
+    return header == "omp.h" or bool(re.match(_STANDARD, header))
 
 
 def missing_library(header: str) -> tuple[str, str] | None:

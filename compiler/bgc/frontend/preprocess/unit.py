@@ -13,7 +13,7 @@ from bgc.frontend import limits
 from bgc.frontend.preprocess import library
 from bgc.frontend.preprocess.directives import Include, Reader
 from bgc.frontend.preprocess.macros import Macro
-from bgc.frontend.preprocess.missing import is_for_x86, not_found
+from bgc.frontend.preprocess.missing import is_for_x86, may_go_unused, not_found
 from bgc.frontend.preprocess.predefined import define_all
 from bgc.frontend.preprocess.tokens import Token
 
@@ -26,6 +26,7 @@ class Preprocessed:
     tests_cuda_arch: bool  # The tokens may differ between the host and the device.
     included: dict[Path, str]  # The text of each of the user's headers that was read from disk.
     missing: list[str]  # The headers that were passed over.
+    lacking: list[Diagnostic]  # About those: errors, unless the source compiles without them.
     file_ends: list[int]  # Where in `tokens` each file ends.
 
     def with_whole_prelude(self) -> Preprocessed:
@@ -66,6 +67,7 @@ def preprocess(
         uses_arch,
         included,
         reader.missing,
+        reader.lacking,
         reader.file_ends,
     )
 
@@ -81,6 +83,7 @@ class _ProgramReader(Reader):
         super().__init__(macros)
         self.passages = dict(library.prelude().passages)
         self.missing: list[str] = []
+        self.lacking: list[Diagnostic] = []
         self.lacks_x86 = False
         self.file_ends: list[int] = []
         self._skip_missing = skip_missing
@@ -135,9 +138,13 @@ class _ProgramReader(Reader):
             self._include_library(include.name)
         else:
             self.lacks_x86 |= is_for_x86(include.name)
-            if not self._skip_missing:
-                raise not_found(include, [*self._cells, *library.header_names()])
             self.missing.append(include.name)
+            if self._skip_missing:
+                return
+            error = not_found(include, [*self._cells, *library.header_names()])
+            if not may_go_unused(include.name):
+                raise error
+            self.lacking += error.diagnostics
 
     def _include_library(self, name: str) -> None:
         header = library.header(name)

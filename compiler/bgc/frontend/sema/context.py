@@ -103,6 +103,7 @@ class Unit:
         self.roots: list[ir.Function] = []
         self.user_globals: list[ir.Variable] = []
         self.undefined: set[ir.Variable] = set()
+        self.constexpr_on_device: set[ir.Variable] = set()
         self.strings: dict[tuple[bytes, bool], ir.Variable] = {}  # The library's are apart.
         self.array_destructors: dict[tuple[cpp.Type, ir.Side], ir.Function] = {}
         self.virtual_tables: dict[tuple[str, ir.Side], ir.Variable] = {}

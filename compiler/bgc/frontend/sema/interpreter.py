@@ -153,6 +153,7 @@ class _Machine:
         found = self.frame.get(variable) or self.statics.get(variable)
         if found is None:
             readable = variable.space is ir.Space.LITERAL or variable is FLYING
+            readable |= variable in self.unit.constexpr_on_device
             found = self.statics[variable] = _Memory(
                 variable, bytearray(variable.initial), {}, readable
             )

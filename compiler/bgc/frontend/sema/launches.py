@@ -18,6 +18,7 @@ from bgc.frontend.sema import (
     initialization,
     lookup,
     overloads,
+    typenames,
     values,
 )
 from bgc.frontend.sema.context import Context, error
@@ -155,6 +156,7 @@ def _dimensions(cx: Context, given: Argument) -> list[calls.Step]:
         return [calls.pass_argument(cx, given, cpp.UNSIGNED), ([], one), ([], one)]
     dim3 = lookup.library_entity(cx.unit, "dim3")
     assert isinstance(dim3, TypeName)
+    typenames.require_complete(dim3.type, span)
     with cx.builder.capture() as effects:
         if given.type is not None and cpp.unqualified(given.type) == dim3.type:
             place = expressions.evaluated(cx, given).location

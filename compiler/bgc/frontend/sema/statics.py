@@ -223,6 +223,8 @@ def _initialize(
         if is_plain:
             variable.space = ir.Space.LITERAL
             entity.constexpr |= not cx.builder.on_host or isinstance(type_, cpp.Pointer)
+        elif entity.constexpr:
+            cx.unit.constexpr_on_device.add(variable)
         if cpp.is_scalar(type_) and not variable.relocations and (is_plain or entity.constexpr):
             entity.known = ir.Const(variable.type, span, interpreter.scalar_in(variable))
         elif isinstance(type_, cpp.Pointer) and (is_plain or entity.constexpr):

@@ -9,17 +9,17 @@
 namespace thrust {
 template <class T> class device_vector;
 
-template <class T>
-using __host_items = std::vector<T, std::conditional_t<std::is_same_v<T, bool>, std::__plain_bools, std::allocator<T>>>;
+template <class T, class Allocator>
+using __host_items = std::vector<T, std::conditional_t<std::is_same_v<Allocator, std::allocator<bool>>, std::__plain_bools, Allocator>>;
 
-template <class T> struct host_vector : __host_items<T> {
+template <class T, class Allocator = std::allocator<T>> struct host_vector : __host_items<T, Allocator> {
     __host__ host_vector() {}
-    __host__ explicit host_vector(size_t count, const T &value = T()) : __host_items<T>(count, value) {}
-    __host__ host_vector(std::initializer_list<T> values) : __host_items<T>(values) {}
-    template <class It, class = std::__if_iterator<It>> __host__ host_vector(It first, It last) : __host_items<T>(std::distance(first, last)) {
+    __host__ explicit host_vector(size_t count, const T &value = T()) : __host_items<T, Allocator>(count, value) {}
+    __host__ host_vector(std::initializer_list<T> values) : __host_items<T, Allocator>(values) {}
+    template <class It, class = std::__if_iterator<It>> __host__ host_vector(It first, It last) : __host_items<T, Allocator>(std::distance(first, last)) {
         thrust::copy(first, last, this->begin());
     }
-    template <class U, class A> __host__ host_vector(const std::vector<U, A> &other) : __host_items<T>(other.begin(), other.end()) {}
+    template <class U, class A> __host__ host_vector(const std::vector<U, A> &other) : __host_items<T, Allocator>(other.begin(), other.end()) {}
     template <class U> __host__ host_vector(const device_vector<U> &other) : host_vector(other.begin(), other.end()) {}
 };
 
