@@ -104,3 +104,14 @@ def test_both_sides_can_call_a_function_that_returns_its_own_type(backend):
         }
     """
     assert run_cuda(source, backend) == "8 1 6 2"
+
+
+def test_std_min_of_two_types_is_cudas(backend):
+    source = """
+        __global__ void k(int n) {
+            using std::max;
+            printf("%u %g %d", std::min(blockDim.x, n), max(1.5f, 2.5), std::max<int>(1.5, n));
+        }
+        int main() { k<<<1, 1>>>(-2); cudaDeviceSynchronize(); }
+    """
+    assert run_cuda(source, backend) == "1 2.5 1"

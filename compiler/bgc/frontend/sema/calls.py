@@ -14,6 +14,7 @@ from bgc.frontend.sema import (
     cpp,
     exceptions,
     expressions,
+    extremes,
     functions,
     guides,
     initialization,
@@ -80,7 +81,7 @@ def by_name(cx: Context, callee: FunctionSet, arguments: list[Argument], span: S
         and classes.base_path(this.type, cpp.Class(owner)) is not None
     ):
         callee = replace(callee, receiver=values.lvalue(this.type, this.place))
-    function = overloads.choose(cx, callee, arguments, span)
+    function = overloads.choose(cx, extremes.with_mixed(cx, callee, arguments), arguments, span)
     lints.call(cx, function, arguments, span)
     if function.is_kernel:
         message = f"the kernel '{function.identifier}' must be launched, not called"
@@ -175,47 +176,12 @@ def invoke(
         steps.append(_pack_variadic(cx, arguments[len(types) :], span))
     operands = in_order(cx, steps, function.has_this and not infix, right_to_left)
     result = functions.result_type(cx.unit, function, span, cx.builder.side)
-    if len(types) == 2 and (number := _compared_number(function, result)):
-        return _extreme(cx, function.identifier, arguments, operands, number, span)
+    if len(types) == 2 and (number := extremes.compared_number(function, result)):
+        return extremes.choose(cx, function.identifier, arguments, operands, number, span)
     if virtual and (slot := virtuals.slot(function)) is not None:
         operands[0] = cx.builder.spill(operands[0])
         return emit_call(cx, virtuals.entry(operands[0], slot, span), operands, result, span)
     return emit_call(cx, functions.callee(cx, function, span), operands, result, span)
-
-
-def _compared_number(function: Function, result: cpp.Type) -> cpp.Type | None:
-    """The type, if this is `std::min` or `std::max` of numbers."""
-    is_ours = function.library and function.identifier in ("min", "max")
-    if is_ours and isinstance(result, cpp.Reference) and isinstance(result.target, cpp.Arithmetic):
-        return result.target
-    return None
-
-
-def _extreme(
-    cx: Context,
-    which: str,
-    arguments: list[Argument],
-    operands: list[ir.Expr],
-    type_: cpp.Type,
-    span: Span,
-) -> Value:
-    """As a call, it would take its operands' addresses and so keep them out of registers."""
-
-    def read(argument: Argument, place: ir.Place) -> ir.Expr:
-        known = argument.operand.known if isinstance(argument.operand, Value) else None
-        if isinstance(known, ir.Const):
-            return values.convert(known, place.type)
-        return cx.builder.spill(values.load(place))
-
-    places = [cx.builder.pin(values.deref(each, span)) for each in operands]
-    first, second = map(read, arguments, places)
-    wide = cpp.lower(cpp.common_arithmetic(type_, type_))
-    left, right = (values.convert(each, wide) for each in (first, second))
-    takes_second = values.binary("<" if which == "max" else ">", left, right, span)
-    one, other = (values.address(each, span) for each in places)
-    place = values.deref(values.select(takes_second, other, one, span), span)
-    known = values.select(takes_second, second, first, span)
-    return Value(type_, span, Category.LVALUE, place, known)
 
 
 def in_order(cx: Context, steps: list[Step], leading: int, right_to_left: bool) -> list[ir.Expr]:
