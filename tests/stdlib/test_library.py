@@ -155,3 +155,14 @@ def test_thrusts_sort_is_stable_at_every_size(backend):
     }}"""
     expected = [i for n in sizes for i in sorted(range(n), key=lambda i: (i * i * 7 + n) % 11)]
     assert run_cuda(source, backend).split() == list(map(str, expected))
+
+
+def test_a_half_is_printed_and_a_duration_is_cut_with_no_cast():
+    source = """#include <chrono>
+    #include <cuda_fp16.h>
+    #include <iostream>
+    int main() {
+        std::chrono::milliseconds time = std::chrono::microseconds(2500);
+        std::cout << time.count() << " " << half(2.5f) << "!";
+    }"""
+    assert run_cuda(source) == "2 2.5!"

@@ -95,6 +95,8 @@ inline float lesser(float a, float b) { return is_zero(a) && is_zero(b) ? from_b
         template <class I, int = __bgc_math::small_integer<I>::most>                              \
         operator I() const { return __bgc_math::saturated<I>(__bgc_math::widen<M>(__x)); }        \
         operator H##_raw() const { return {__x}; }                                                \
+        template <class Stream, class = decltype(((Stream *)0)->precision())>                     \
+        friend __host__ Stream &operator<<(Stream &out, H h) { return out << float(h), out; }     \
     };                                                                                            \
     struct __align__(4) H2 {                                                                      \
         H x, y;                                                                                   \
