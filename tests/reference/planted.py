@@ -43,6 +43,9 @@ BUGS = {
         a[t] = v.y;""")),
     "unsigned index below zero": ("out-of-bounds", "unsigned", program("""
         a[t + 64] = a[threadIdx.x - 1]; // <--""")),
+    "unsigned column below zero": ("out-of-bounds", "unsigned", program("""
+        __shared__ int tile[4][16];
+        if (t == 0) tile[1][threadIdx.x - 1] = t; // <--""")),
     "no dynamic shared memory": ("out-of-bounds", "third value", program("""
         extern __shared__ int s[];
         s[t] = t; // <--""")),
@@ -70,6 +73,11 @@ BUGS = {
         "std::vector<int> v(10);\nfor (int i = 0; i < 11; i++) v[i] = i; // <--", "#include <vector>")),
     "copy into a short host array": ("out-of-bounds", "", host(
         "cudaMalloc(&d, 512); cudaMemset(d, 0, 512);\ncudaMemcpy(h, d, 512, cudaMemcpyDeviceToHost); // <--")),
+    "copy into a pointer's address": ("out-of-bounds", "not its address", host(
+        "int *p = h; cudaMalloc(&d, 256);\ncudaMemcpy(&p, d, 256, cudaMemcpyDeviceToHost); // <--")),
+    "bytes counted with no sizeof": ("out-of-bounds", "guard", """
+        __global__ void k(int *a) { a[threadIdx.x] = 1; } // <--
+        int main() { int *d; cudaMalloc(&d, 30 * 4); k<<<1, 32>>>(d); }"""),
     "sizeof a pointer": ("out-of-bounds", "", in_kernel(host(
         "cudaMalloc(&d, sizeof(d)); cudaMemset(d, 0, sizeof(d)); total<<<1, 1>>>(d, 64);"))),
     # Pointers
@@ -82,7 +90,7 @@ BUGS = {
         "a[t] = *pick(t); // <--", helpers="__device__ __noinline__ int *pick(int t) { int x[2] = {t, t}; return x; }")),
     "kernel after cudaFree": ("use-after-free", "", in_kernel(host(
         "cudaMalloc(&d, 256); cudaFree(d); total<<<1, 1>>>(d, 64);"))),
-    "copy after cudaFree": ("use-after-free", "", host(
+    "copy after cudaFree": ("use-after-free", "after its last use", host(
         "cudaMalloc(&d, 256); cudaFree(d);\ncudaMemcpy(h, d, 256, cudaMemcpyDeviceToHost); // <--")),
     "managed result printed after cudaFree": ("use-after-free", "", host(
         'cudaMallocManaged(&d, 256); cudaFree(d);\nprintf("%d", d[0]); // <--')),

@@ -21,6 +21,7 @@ IN_A_KERNEL = {
     "return §1;": ("invalid-jump", "through pointers"),
     "thread_local int §count;": ("host-only", "own locals"),
     "§__syncthreads;": ("suspicious-code", "`__syncthreads()`"),
+    "a[0] = ceil(§n / 256) + ceil(n / 256.0) + ceil((n + 255) / 256);": ("suspicious-code", "down"),
     "if (§n = 0) a[0] = 1;": ("suspicious-code", "`==`"),
     "if (n < 3)§; a[n] = 1;": ("suspicious-code", "always runs"),
     "a[§n, 1] = 0;": ("suspicious-code", "m[row][column]"),

@@ -6,6 +6,7 @@ import re
 import struct
 from typing import Any, NoReturn
 
+from bgc import ir
 from bgc.diagnostics import Diagnostic, Label
 from bgc.diagnostics.codes import execution as checks
 from bgc.ir.pointers import split_pointer
@@ -31,7 +32,14 @@ def range_problem(machine: Machine, pointer: int, size: int, subject: str) -> Di
     labels = [] if allocation.span.file.library else [Label(allocation.span, "allocated here")]
     if allocation.freed:
         message = f"{subject} points into {describe(allocation)}, which has been freed"
-        return checks.USE_AFTER_FREE.error(span, message, labels=labels)
+        hint = ""
+        if not allocation.variable:
+            hint = (
+                "free it once, after its last use; if a destructor frees it, do not copy the object"
+            )
+        if not allocation.freed_at.file.library:
+            labels.append(Label(allocation.freed_at, "freed here"))
+        return checks.USE_AFTER_FREE.error(span, message, hint, labels)
     offset = pointer - allocation.pointer
     if offset < 0 or offset + size > allocation.size:
         message = (
@@ -39,6 +47,8 @@ def range_problem(machine: Machine, pointer: int, size: int, subject: str) -> Di
             f"of {describe(allocation)}, which has {allocation.size:,}"
         )
         hint = "sizes are in bytes: `count * sizeof(type)`"
+        if allocation.variable and isinstance(allocation.variable.type, ir.PointerType):
+            hint = f"pass {describe(allocation)} itself, and not its address"
         return checks.OUT_OF_BOUNDS.error(span, message, hint, labels)
     return None
 

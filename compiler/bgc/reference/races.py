@@ -126,7 +126,10 @@ def _fix(race: Race) -> str:
     if overwrites:
         return "give each thread its own element, or let only one thread write it"
     if not race.across_blocks:
-        return _barrier_fix(race, builtins)
+        fix = _barrier_fix(race, builtins)
+        if "block_idx" in names and race.allocation.kind is not Kind.SHARED:
+            fix += "; if other blocks use it too, no barrier helps: write to a second array"
+        return fix
     if later.atomic != earlier.atomic and later.writes and earlier.writes:
         return "no barrier orders different blocks: set it before the launch, with cudaMemset"
     return "no barrier orders different blocks: write to a second array, or use two launches"
@@ -176,7 +179,7 @@ def _atomic_for(race: Race) -> str:
         return f"atomic{_ATOMICS[next(filter(None, update.groups()))]}"
     if race.later.attempt.writes and race.earlier.attempt.writes:
         return ""
-    return "atomicMax, atomicMin or atomicCAS"
+    return "the atomic that does both, such as atomicAdd, atomicMax or atomicCAS"
 
 
 def _builtins(kernel: ir.Function) -> list[tuple[Span, str]]:

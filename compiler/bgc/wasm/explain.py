@@ -257,7 +257,7 @@ def _bounds_hint(attempt: Attempt, allocation: Allocation, count: int) -> str:
     variable, source = allocation.variable, allocation.span.text
     if attempt.offset < 0:
         return "the index is negative: check for that before the access"
-    if attempt.stride and attempt.offset // attempt.stride >> 31 == 1:
+    if attempt.stride and 1 << 31 <= attempt.offset // attempt.stride < (1 << 32) + count:
         return "an unsigned index has gone below zero: keep it in an int, and check it first"
     if variable and variable.space is ir.Space.DYNAMIC_SHARED:
         return "the third value in <<<grid, block, bytes>>> is the size in bytes, not in elements"
@@ -265,7 +265,8 @@ def _bounds_hint(attempt: Attempt, allocation: Allocation, count: int) -> str:
         return "indices end one below the length: check the index, or make the array larger"
     if allocation.is_pitched:
         return f"check the row's number, and that the pitch is taken in bytes: {ROW_BY_PITCH}"
-    if "alloc" in source.lower() and not re.search(r"size|bytes|pitch", source, re.IGNORECASE):
+    in_bytes = rf"size|bytes|pitch|\*\s*{attempt.stride}\b|\b{attempt.stride}\s*\*"
+    if "alloc" in source.lower() and not re.search(in_bytes, source, re.IGNORECASE):
         return "an allocation's size is in bytes: ask for `count * sizeof(type)`"
     if attempt.launched > count > 0:
         return (

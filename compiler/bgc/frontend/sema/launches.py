@@ -42,7 +42,8 @@ def launch(cx: Context, node: tree.KernelLaunch) -> Value:
         if not kernel.is_kernel:
             message = f"'{kernel.identifier}' is not a kernel, so it cannot be launched"
             declared = Label(kernel.span, "declared here")
-            raise error(codes.KERNEL_CALL, callee.span, message, "mark it `__global__`", declared)
+            hint = "mark it `__global__`, or if it launches the kernel, call it with no `<<<>>>`"
+            raise error(codes.KERNEL_CALL, callee.span, message, hint, declared)
         arguments = calls.with_defaults(cx, kernel, arguments)
         callee = functions.designator(cx, kernel, callee.span)
     pointer = expressions.as_value(cx, callee)

@@ -61,9 +61,24 @@ def returned(cx: Context, value: ir.Expr | None, span: Span) -> None:
 
 
 def call(cx: Context, function: Function, arguments: list[Argument], span: Span) -> None:
-    position = _FORMATS.get(function.identifier)
-    if position is None or not function.library or span.file.library:
+    if not function.library or span.file.library:
         return
+    if function.identifier in ("ceil", "ceilf") and len(arguments) == 1:
+        _rounded_up(cx, arguments[0])
+    elif (position := _FORMATS.get(function.identifier)) is not None:
+        _format(cx, arguments, position, span)
+
+
+def _rounded_up(cx: Context, number: Argument) -> None:
+    """With a `+`, it is likely `(n + d - 1) / d`, which needs no `ceil` but is right."""
+    divides = set(number.span.text) & set("/+[") == {"/"}
+    if divides and number.type and cpp.is_integral(number.type):
+        message = "this divides integers, so it has rounded down before `ceil` sees it"
+        hint = "to round `n / d` up, write `(n + d - 1) / d`"
+        cx.unit.report(codes.SUSPICIOUS_CODE.warning(number.span, message, hint))
+
+
+def _format(cx: Context, arguments: list[Argument], position: int, span: Span) -> None:
     text = literals.string_bytes(arguments[position].operand) or b""
     given = dict(enumerate(arguments[position + 1 :]))
     for conversion in conversions(text):
