@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from bgc import ir
@@ -135,8 +136,13 @@ def _fix(race: Race) -> str:
     return "no barrier orders different blocks: write to a second array, or use two launches"
 
 
+# A loop of launches meets the same race each time.
+_functions = lru_cache(maxsize=16)(walk.reachable_functions)
+
+
+@lru_cache(maxsize=16)
 def _polls(kernel: ir.Function) -> bool:
-    return any(waits_on_volatile(each.body or ()) for each in walk.reachable_functions(kernel))
+    return any(waits_on_volatile(each.body or ()) for each in _functions(kernel))
 
 
 def _barrier_fix(race: Race, builtins: list[tuple[Span, str]]) -> str:
@@ -147,7 +153,7 @@ def _barrier_fix(race: Race, builtins: list[tuple[Span, str]]) -> str:
         if span.file is first.span.file and first.span.start < span.start < last.span.start
     }
     in_warp = "" if race.across_warps else "; if only one warp gets here, use __syncwarp()"
-    starts = (each.span for each in walk.reachable_functions(race.kernel))
+    starts = (each.span for each in _functions(race.kernel))
     if any(
         s.file is first.span.file and first.span.start < s.start < last.span.start for s in starts
     ):
@@ -182,6 +188,7 @@ def _atomic_for(race: Race) -> str:
     return "the atomic that does both, such as atomicAdd, atomicMax or atomicCAS"
 
 
+@lru_cache(maxsize=16)
 def _builtins(kernel: ir.Function) -> list[tuple[Span, str]]:
     """Those in the library count at the user's call."""
 
@@ -189,7 +196,7 @@ def _builtins(kernel: ir.Function) -> list[tuple[Span, str]]:
         return [(n.span, n.builtin.name) for n in nodes if isinstance(n, ir.Perform | ir.Intrinsic)]
 
     found = []
-    for function in walk.reachable_functions(kernel):
+    for function in _functions(kernel):
         nodes = list(walk.descendants(*function.body or ()))
         found += own(nodes)
         for call in nodes:

@@ -195,7 +195,7 @@ class KernelSupervisor(Supervisor):
         if just_set:
             set_map = memoryview(bytearray(set_map))
             set_map[offset : offset + just_set] = bytes(just_set)
-        found = re.fullmatch(rb"(\x01*+)\0*+", set_map)
+        found = re.fullmatch(rb"(\x01++)\0*+", set_map)
         return found.end(1) if found else 0
 
     def waiter(self, address: int) -> explain.Waiter:
