@@ -160,3 +160,12 @@ def test_a_bad_cache_setting_is_named_without_a_traceback(monkeypatch):
     done = subprocess.run([*BGC_RUN, "any.cu"], capture_output=True, text=True)
     assert done.returncode == 2
     assert done.stderr.startswith("bgc: error: BGC_CACHE") and done.stderr.count("\n") == 1
+
+
+def test_a_run_on_the_reference_loads_neither_numpy_nor_lowering(tmp_path):
+    (tmp_path / "hello.cu").write_text(HELLO)
+    command = [sys.executable, "-X", "importtime", *BGC_RUN[1:], "--backend", "reference"]
+    done = subprocess.run([*command, tmp_path / "hello.cu"], capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.stdout == HELLO_OUTPUT
+    assert loaded & {"bgc.reference", "numpy", "bgc.lowering"} == {"bgc.reference"}

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from bgc import ir
 from bgc.diagnostics.codes import program as codes
-from bgc.ir import dtypes
 from bgc.program.process import Process, supplies
 from bgc.runtime.libraries import CUBLAS
 
 # By `cudaDataType`.
-_NAMES = {0: "float", 1: "double", 2: dtypes.HALF, 10: "int", 14: dtypes.BFLOAT16}
+_NAMES = {0: "float", 1: "double", 2: "__half", 10: "int", 14: "__nv_bfloat16"}
 _NUMBERS = {name: number for number, name in _NAMES.items()}
 _SCALARS: dict[ir.Type, str] = {ir.F32: "float", ir.F64: "double", ir.I32: "int"}
 _UNTYPED = -1
