@@ -157,12 +157,8 @@ def test_thrusts_sort_is_stable_at_every_size(backend):
     assert run_cuda(source, backend).split() == list(map(str, expected))
 
 
-def test_a_half_is_printed_and_a_duration_is_cut_with_no_cast():
-    source = """#include <chrono>
-    #include <cuda_fp16.h>
+def test_a_half_is_printed_with_no_cast():
+    source = """#include <cuda_fp16.h>
     #include <iostream>
-    int main() {
-        std::chrono::milliseconds time = std::chrono::microseconds(2500);
-        std::cout << time.count() << " " << half(2.5f) << "!";
-    }"""
-    assert run_cuda(source) == "2 2.5!"
+    int main() { std::cout << half(2.5f) << "!"; }"""
+    assert run_cuda(source) == "2.5!"

@@ -20,6 +20,8 @@ struct Derived : Base {
 };
 enum { COUNT = 2, VALUE = 7 };
 
+const char *unit(chrono::seconds) { return "s"; }
+const char *unit(chrono::nanoseconds) { return "ns"; }
 
 int main() {
     int negative = -1;
@@ -43,7 +45,7 @@ int main() {
     shared_ptr<int>(nullptr, [](int *) { puts("null"); });
     printf("%d\n", !function<long()>(function<int()>()));
 
-    printf("%d ", ratio<1, -2>::num < 0);
+    printf("%s %d %d ", unit(5ms), is_convertible_v<chrono::duration<float>, chrono::nanoseconds>, ratio<1, -2>::num < 0);
     printf("%ld %g\n", common_type_t<chrono::seconds, chrono::milliseconds>(2s).count(), chrono::duration<double, pico>(1ns).count());
     auto moment = chrono::steady_clock::now() + 2ms;
     this_thread::sleep_until(moment);
