@@ -95,7 +95,7 @@ MISFITS = {
 
 @pytest.mark.parametrize("claim", MISFITS)
 def test_a_fetch_that_does_not_fit_its_texture_stops_the_kernel(claim):
-    with pytest.raises(AssertionError, match=claim):
+    with pytest.raises(AssertionError, match="the fetch's shape"):
         run_cuda(MISFITS[claim], check=False)
 
 

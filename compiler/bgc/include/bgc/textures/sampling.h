@@ -17,24 +17,28 @@ __device__ inline unsigned load(const cudaTextureObject_t &t, int x, int y, int 
     return __bgc_f32_bits(__bgc_fmax(-1.0f, (float)value / ((1 << (bits - is_signed)) - 1)));
 }
 
+#define __BGC_SHAPE "and the fetch's shape: linear memory for tex1Dfetch alone, and a depth only for 3D or layers"
 // The unit converts nothing for the type that is asked for: it would give the same bits, as nonsense.
-template <class Channel> __device__ void require_type(const cudaTextureObject_t &t) {
-    bool gives_floats = t.channelDesc.f == cudaChannelFormatKindFloat || t.readMode == cudaReadModeNormalizedFloat;
+// It is one test with no short circuit: each more branch that can stop makes a shader far slower to compile.
+template <class Channel> __device__ void require_type(const cudaTextureObject_t &t, bool has_shape) {
+    bool gives_floats = (t.channelDesc.f == cudaChannelFormatKindFloat) | (t.readMode == cudaReadModeNormalizedFloat);
     if constexpr ((Channel)0.5 != 0) {
-        if (!gives_floats) __bgc_assert_fail("texels fetched as floats are floats, or have cudaReadModeNormalizedFloat");
+        if (!(has_shape & gives_floats))
+            __bgc_assert_fail("the texture has floats or cudaReadModeNormalizedFloat, " __BGC_SHAPE);
     } else {
         // Programs do take the bits of whole floats, since that is how they fetch doubles.
-        if (gives_floats && t.channelDesc.x < 32) __bgc_assert_fail("texels fetched as integers are integers, with cudaReadModeElementType");
-        if (t.channelDesc.x > 8 * (int)sizeof(Channel)) __bgc_assert_fail("the fetched type's channels are as wide as the texels'");
+        if (!has_shape | (gives_floats & (t.channelDesc.x < 32)) | (t.channelDesc.x > 8 * (int)sizeof(Channel)))
+            __bgc_assert_fail("the texture has cudaReadModeElementType and integers no wider than those fetched, " __BGC_SHAPE);
     }
 }
+#undef __BGC_SHAPE
 
-template <class T, class Channels> __device__ T gather(const cudaTextureObject_t &t, Channels channel) {
+template <class T, class Channels> __device__ T gather(const cudaTextureObject_t &t, bool has_shape, Channels channel) {
     typedef __bgc_channel<T> Channel;
     static_assert(sizeof(Channel) <= 4 && sizeof(T) != 3 * sizeof(Channel),
                   "a fetch gives 1, 2 or 4 channels of up to 32 bits: fetch a `float4` for a `float3`, or an `int2` for a `double`");
     if (!t.data) return T();  // As on the hardware, for a texture that was never made.
-    require_type<Channel>(t);
+    require_type<Channel>(t, has_shape);
     auto read = [&](int i) {
         if constexpr ((Channel)0.5 != 0) return __bgc_f32_from_bits(channel(i));
         else return (Channel)channel(i);
@@ -79,9 +83,8 @@ __device__ inline unsigned texel(const cudaTextureObject_t &t, int x, int y, int
     return (x | y | z) < 0 ? __bgc_f32_bits(t.borderColor[channel]) : load(t, x, y, z, channel);
 }
 
-template <class T, int dimensions> __device__ T sample(const cudaTextureObject_t &t, Axis x, Axis y, Axis z) {
-    if (t.data && !t.pitch) __bgc_assert_fail("the texture is not of linear memory, which only tex1Dfetch reads");
-    return gather<T>(t, [&](int channel) {
+template <class T, int dimensions> __device__ T sample(const cudaTextureObject_t &t, Axis x, Axis y, Axis z, bool has_shape = true) {
+    return gather<T>(t, has_shape & (t.pitch != 0), [&](int channel) {
         if (t.filterMode == cudaFilterModePoint) return texel(t, x.low, y.low, z.low, channel);
         float sum = 0;
         for (int corner = 0; corner < 1 << dimensions; corner++)
@@ -92,10 +95,6 @@ template <class T, int dimensions> __device__ T sample(const cudaTextureObject_t
     });
 }
 
-__device__ inline Axis only_layer(const cudaTextureObject_t &t) {
-    if (t.data && t.size[2] > 1) __bgc_assert_fail("the texture has no depth and no layers");
-    return {};
-}
 __device__ inline Axis layer(const cudaTextureObject_t &t, int index) {
     return {address(index, t.size[2], cudaAddressModeClamp)};
 }
@@ -103,23 +102,21 @@ __device__ inline Axis layer(const cudaTextureObject_t &t, int index) {
 }  // namespace __bgc_texture
 
 template <class T> __device__ T tex1Dfetch(const cudaTextureObject_t &t, int x) {
-    if (t.data && t.size[2] != 1) __bgc_assert_fail("tex1Dfetch reads linear memory, and not an array or pitched memory");
-    return __bgc_texture::gather<T>(t, [&](int channel) {
+    return __bgc_texture::gather<T>(t, t.size[2] == 1, [&](int channel) {
         return x >= 0 && x < t.size[0] ? __bgc_texture::load(t, x, 0, 0, channel) : 0;
     });
 }
 template <class T> __device__ T tex1D(const cudaTextureObject_t &t, float x) {
     using namespace __bgc_texture;
-    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, 0), only_layer(t));
+    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, 0), {}, t.size[2] <= 1);
 }
 template <class T> __device__ T tex2D(const cudaTextureObject_t &t, float x, float y) {
     using namespace __bgc_texture;
-    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, y), only_layer(t));
+    return sample<T, 2>(t, locate(t, 0, x), locate(t, 1, y), {}, t.size[2] <= 1);
 }
 template <class T> __device__ T tex3D(const cudaTextureObject_t &t, float x, float y, float z) {
     using namespace __bgc_texture;
-    if (t.data && !t.size[2]) __bgc_assert_fail("the texture has a depth");
-    return sample<T, 3>(t, locate(t, 0, x), locate(t, 1, y), locate(t, 2, z));
+    return sample<T, 3>(t, locate(t, 0, x), locate(t, 1, y), locate(t, 2, z), t.size[2] > 0);
 }
 template <class T> __device__ T tex2DLayered(const cudaTextureObject_t &t, float x, float y, int index) {
     using namespace __bgc_texture;
