@@ -84,7 +84,6 @@ class _ProgramReader(Reader):
         self.passages = dict(library.prelude().passages)
         self.missing: list[str] = []
         self.lacking: list[Diagnostic] = []
-        self.lacks_x86 = False
         self.file_ends: list[int] = []
         self._skip_missing = skip_missing
         self._directories = directories
@@ -93,6 +92,10 @@ class _ProgramReader(Reader):
         self._first_macros = dict(macros)
         self._library_macros: set[Macro] = set()
         self._characters = self._includes = self._depth = 0
+
+    @property
+    def lacks_x86(self) -> bool:
+        return any(map(is_for_x86, self.missing))
 
     def read_each(self, files: Sequence[SourceFile]) -> None:
         try:
@@ -137,7 +140,6 @@ class _ProgramReader(Reader):
         elif include.name in library.header_names():
             self._include_library(include.name)
         else:
-            self.lacks_x86 |= is_for_x86(include.name)
             self.missing.append(include.name)
             if self._skip_missing:
                 return

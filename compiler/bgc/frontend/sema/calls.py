@@ -123,18 +123,23 @@ def _call_value(cx: Context, callee: Value, arguments: list[Argument], span: Spa
     return emit_call(cx, pointer, operands, type_.result, span)
 
 
+def pointed_function(callee: Value) -> cpp.Function | None:
+    pointer = cpp.decayed(callee.type)
+    target = pointer.target if isinstance(pointer, cpp.Pointer) else None
+    return target if isinstance(target, cpp.Function) else None
+
+
 def function_type(callee: Value, arguments: list[Argument], span: Span) -> cpp.Function:
     """The type of what a pointer calls, checked against the number of arguments."""
-    pointer = cpp.decayed(callee.type)
-    if not isinstance(pointer, cpp.Pointer) or not isinstance(pointer.target, cpp.Function):
+    if (type_ := pointed_function(callee)) is None:
         message = f"{cpp.quote(callee.type)} is not a function, so it cannot be called"
         hint = "an index needs `[]`, and a product needs `*`"
         raise error(codes.INVALID_OPERANDS, callee.span, message, hint)
-    count = len(pointer.target.parameters)
-    if len(arguments) < count or (len(arguments) > count and not pointer.target.variadic):
+    count = len(type_.parameters)
+    if len(arguments) < count or (len(arguments) > count and not type_.variadic):
         message = f"this function takes {count} arguments, not {len(arguments)}"
         raise error(codes.NO_MATCHING_FUNCTION, span, message)
-    return pointer.target
+    return type_
 
 
 def with_defaults(cx: Context, function: Function, given: list[Argument]) -> list[Argument]:

@@ -47,8 +47,7 @@ def launch(cx: Context, node: tree.KernelLaunch) -> Value:
         arguments = calls.with_defaults(cx, kernel, arguments)
         callee = functions.designator(cx, kernel, callee.span)
     pointer = expressions.as_value(cx, callee)
-    target = cpp.decayed(pointer.type)
-    if not (isinstance(target, cpp.Pointer) and isinstance(target.target, cpp.Function)):
+    if calls.pointed_function(pointer) is None:
         message = f"{cpp.quote(pointer.type)} is not a kernel, so it cannot be launched"
         hint = "launch a `__global__` function; a variable of the same name hides one"
         raise error(codes.INVALID_OPERANDS, callee.span, message, hint)
