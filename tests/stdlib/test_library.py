@@ -162,3 +162,9 @@ def test_a_half_is_printed_with_no_cast():
     #include <iostream>
     int main() { std::cout << half(2.5f) << "!"; }"""
     assert run_cuda(source) == "2.5!"
+
+
+def test_thrusts_algorithms_bring_the_streams():
+    source = """#include <thrust/scan.h>
+        int main() { int a[] = {2, 4}; thrust::inclusive_scan(a, a + 2, a); std::cout << a[1]; }"""
+    assert run_cuda(source) == "6"
