@@ -114,3 +114,14 @@ def test_cudas_number_types_have_nvccs_names():
     template <class... T> void show() { (printf("%s ", typeid(T).name()), ...); }
     int main() { show<half, float4, nv_bfloat162, const ulonglong2 *>(); }"""
     assert run_cuda(source) == "6__half 6float4 14__nv_bfloat162 PK10ulonglong2 "
+
+
+def test_a_header_may_declare_cudas_vector_types_again(backend):
+    source = """
+        struct uchar4;
+        struct int2;
+        __global__ void show(int2 at);
+        __global__ void show(int2 at) { uchar4 c = {1, 2, 3, 4}; printf("%d", at.y + c.w); }
+        int main() { show<<<1, 1>>>(make_int2(5, 6)); cudaDeviceSynchronize(); }
+    """
+    assert run_cuda(source, backend) == "10"

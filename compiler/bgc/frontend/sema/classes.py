@@ -41,7 +41,8 @@ def declare(
         type_ = typenames.named(cx, node.name)
     else:
         identifier = node.name.parts[0].identifier
-        type_ = cx.scope.tags.get(identifier) or _introduce(cx, identifier, node.name.span)
+        known = cx.scope.tags.get(identifier) or _of_library(cx, node, identifier)
+        type_ = known or _introduce(cx, identifier, node.name.span)
     if isinstance(type_, cpp.Class) and not type_.info.complete:
         type_.info.is_union = node.keyword == "union"
     if node.members is None:
@@ -58,6 +59,15 @@ def declare(
     if not node.span.file.library:
         define(info)
     return type_
+
+
+def _of_library(cx: Context, node: tree.ClassSpecifier, identifier: str) -> cpp.Type | None:
+    """`struct float4;` declares CUDA's again, though the library has a scope of its own."""
+    if node.members is not None or not lookup.is_global(cx.unit, cx.scope):
+        return None
+    entity = lookup.declared(cx.unit, cx.unit.library, identifier)
+    type_ = entity.type if isinstance(entity, TypeName) else None
+    return type_ if isinstance(type_, cpp.Class) else None
 
 
 def _introduce(cx: Context, identifier: str, span: Span) -> cpp.Type:
