@@ -191,7 +191,7 @@ def test_several_errors_in_one_compile():
 
 
 @pytest.mark.parametrize(
-    ("header", "use"), [("regex", "std::regex r;"), ("omp.h", "omp_get_wtime();")]
+    ("header", "use"), [("regex", "std::regex r;"), ("future", "std::future<int> f;")]
 )
 def test_a_missing_header_is_an_error_only_if_it_is_used(header, use):
     for body, severity in ("", "warning"), (use, "error"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from bgc.diagnostics import CompileError, did_you_mean
+from bgc.diagnostics import CompileError, Diagnostic, Span, did_you_mean
 from bgc.diagnostics.codes import syntax as codes
 from bgc.frontend.preprocess.directives import Include
 
@@ -18,7 +18,10 @@ _STANDARD = (
     r"|charconv|codecvt|memory_resource|system_error|typeindex|bit|numbers|ranges|format)"
     r"(\.h)?$|sys/|arpa/|netinet/"
 )
+_THREADS = r"(pthread|semaphore)\.h|(shared_mutex|future|condition_variable)$"
 _X86 = r"(\w*mm|x86)intrin\.h|cpuid\.h"
+# These are there in part: a function with no body in them is one that bgc lacks.
+PARTIAL_HEADERS = ("omp.h", "pthread.h")
 
 # The start of a header's name, its library, and what to do without it.
 _LIBRARIES = [
@@ -45,11 +48,7 @@ _LIBRARIES = [
     (r"GL/|GLFW/|SDL|cuda_gl_interop", "OpenGL or windows", "draw the result from Python"),
     (r"mpi\.h", "MPI", "a program runs as one process here"),
     (r"omp\.h", "OpenMP", _ONE_THREAD),
-    (
-        r"pthread\.h|semaphore\.h|((shared_)?mutex|future|condition_variable)$",
-        "host threads",
-        _ONE_THREAD,
-    ),
+    (_THREADS, "host threads", _ONE_THREAD),
     (_X86, "x86's intrinsics", "write plain loops, which bgc runs in SIMD lanes where it can"),
     (r"[wW]indows\.h|conio\.h", "Windows' libraries", "programs see Linux here"),
     (
@@ -65,8 +64,8 @@ def is_for_x86(header: str) -> bool:
 
 
 def may_go_unused(header: str) -> bool:
-    """People include these by habit. Without `-fopenmp`, nvcc too ignores OpenMP's pragmas."""
-    return header == "omp.h" or bool(re.match(_STANDARD, header))
+    """People include these by habit."""
+    return bool(re.match(f"{_STANDARD}|{_THREADS}", header))
 
 
 def missing_library(header: str) -> tuple[str, str] | None:
@@ -74,12 +73,24 @@ def missing_library(header: str) -> tuple[str, str] | None:
     return next((row[1:] for row in _LIBRARIES if re.match(row[0], header)), None)
 
 
+def not_available(name: str, header: str, span: Span) -> Diagnostic | None:
+    """`name` is the header's own, or that of a function in it."""
+    if not (found := missing_library(header)):
+        return None
+    library, hint = found
+    message = f"'{name}' is not available: bgc does not have {library}"
+    return codes.UNSUPPORTED_LIBRARY.error(span, message, hint)
+
+
+def openmp_warning(include: Include) -> Diagnostic:
+    message = "bgc does not have OpenMP's threads, so its pragmas are ignored"
+    return codes.UNSUPPORTED_LIBRARY.warning(include.span, message, _ONE_THREAD)
+
+
 def not_found(include: Include, known: Iterable[str]) -> CompileError:
     name = include.name
-    if found := missing_library(name):
-        library, hint = found
-        message = f"'{name}' is not available: bgc does not have {library}"
-        return CompileError(codes.UNSUPPORTED_LIBRARY.error(include.span, message, hint))
+    if error := not_available(name, name, include.span):
+        return CompileError(error)
     hint = did_you_mean(name, known)
     if include.quoted and not hint:
         hint = f"a cell that starts with '%%cuda --name {name}' can be included by later cells"

@@ -13,7 +13,7 @@ from bgc.frontend import limits
 from bgc.frontend.preprocess import library
 from bgc.frontend.preprocess.directives import Include, Reader
 from bgc.frontend.preprocess.macros import Macro
-from bgc.frontend.preprocess.missing import is_for_x86, may_go_unused, not_found
+from bgc.frontend.preprocess.missing import is_for_x86, may_go_unused, not_found, openmp_warning
 from bgc.frontend.preprocess.predefined import define_all
 from bgc.frontend.preprocess.tokens import Token
 
@@ -139,6 +139,8 @@ class _ProgramReader(Reader):
                 self.read_counted(file, include.span)
         elif include.name in library.header_names():
             self._include_library(include.name)
+            if include.name == "omp.h":
+                self.warnings.append(openmp_warning(include))
         else:
             self.missing.append(include.name)
             if self._skip_missing:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from bgc import ir
 from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import sema as codes
+from bgc.frontend.preprocess.missing import PARTIAL_HEADERS, not_available
 from bgc.frontend.sema import bodies, calls, cpp, exceptions, functions, jumps, static_order, values
 from bgc.frontend.sema.context import Context, Unit
 from bgc.frontend.sema.entities import Overloads
@@ -67,6 +68,17 @@ class Linker:
         code = (item for item in self.reached(roots) if isinstance(item, ir.Function))
         instances = filter(None, map(self.unit.instances.get, code))
         return [error for instance in instances for error in instance.assembly]
+
+    def lacking_calls(self, roots: Iterable[Item]) -> list[Diagnostic]:
+        """An error for each function of a partial header that the roots need and bgc lacks."""
+        uses = (each for item in self.reached(roots) for each in self.uses[item].items())
+        errors = (
+            not_available(used.name, used.span.file.name, at)
+            for used, at in uses
+            if used.span.file.library and used.span.file.name in PARTIAL_HEADERS
+            if isinstance(used, ir.Function) and used.body is None
+        )
+        return list(filter(None, errors))
 
     def check_defined(self, items: Iterable[Item]) -> None:
         for item in items:

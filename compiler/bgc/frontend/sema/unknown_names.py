@@ -31,6 +31,8 @@ _HEADERS = {
     "limits": "numeric_limits",
     "stdexcept": "runtime_error invalid_argument out_of_range",
     "sys/time.h": "gettimeofday timeval",
+    "omp.h": "omp_get_wtime",
+    "cuda.h": "CUresult",
     "thrust/device_vector.h": "thrust device_vector",
     "thrust/host_vector.h": "host_vector",
     "numeric": "accumulate iota",
@@ -45,6 +47,7 @@ _HEADERS = {
 }
 _LACKING = {
     "(wchar|char16|char32)_t$": "keep text as UTF-8 in `char`",
+    "(pthread|omp)_[a-z]": "host code runs on one thread here",
     "cudaIpc": "a program runs as one process here",
     "cu[A-Z]|CU[a-z_]": "it is part of CUDA's driver API: use the runtime API's `cuda...` calls",
     "(cuda|cublas|curand|nvtx)[A-Z_]|(CUBLAS|CURAND)_": (
