@@ -23,6 +23,11 @@ def describe(allocation: Allocation) -> str:
 
 def range_problem(machine: Machine, pointer: int, size: int, subject: str) -> Diagnostic | None:
     """Why `size` bytes at `pointer` are not all there. `subject` names them in the message."""
+    problem = _explain_range(machine, pointer, size, subject)
+    return problem and machine.traced(problem)
+
+
+def _explain_range(machine: Machine, pointer: int, size: int, subject: str) -> Diagnostic | None:
     span, allocation = machine.caller, machine.allocation(pointer)
     if pointer == 0:
         hint = "check that the call which should have set it succeeded"

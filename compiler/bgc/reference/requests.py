@@ -19,9 +19,10 @@ from bgc.reference.fills import FILLED_BYTE, fill_warnings
 from bgc.reference.job import Job, Queued
 from bgc.reference.layout import THREAD_BITS, Block, Divergence, Thread, grid
 from bgc.reference.outcome import Outcome
+from bgc.reference.routines import scheduler
 from bgc.wasm import Allocation, Fault, Loaded
 from bgc.wasm.explain import Argument, Attempt, Overrun, explain_overrun
-from bgc.wasm.findings import Who
+from bgc.wasm.findings import Finding, Who
 from bgc.wasm.layout import ALIGN_SHIFT, ARGUMENTS, Access, Request
 from bgc.wasm.supervisor import Supervisor
 from bgc.wasm.values import slot_format
@@ -69,6 +70,27 @@ class KernelSupervisor(Supervisor):
     def span(self, site: int) -> Span:
         span = super().span(site)
         return self.job.kernel.span if span.file.library else span
+
+    def root(self) -> ir.Function:
+        return self.job.kernel
+
+    def calls_in_progress(self) -> list[Span]:
+        """Those of the running thread. Beyond the scheduler lie the host's, or a parent's."""
+        from bgc.wasm.backtrace import calls_in_progress
+
+        within = scheduler.run_grid.__name__
+        return calls_in_progress(self.loaded, self.machine.device_sites, within)
+
+    def trace_fault(self, fault: Fault) -> None:
+        """A step limit also ends the check of a long, clean launch, which must not pay for this."""
+        if fault.diagnostic.code != codes.STEP_LIMIT.name:
+            super().trace_fault(fault)
+
+    def _traced_for_two(self, finding: Finding, first: Who, second: Who) -> Finding:
+        from bgc.wasm.callers import with_callers_of_both
+
+        names, other = (first.name, second.name), finding.witnesses[-1].span
+        return with_callers_of_both(finding, self.paths(), self.calls_in_progress(), names, other)
 
     def note(self, diagnostic: Diagnostic) -> None:
         """Keeps the first of its kind at a place."""
@@ -165,7 +187,7 @@ class KernelSupervisor(Supervisor):
 
     def _overrun(self, pointer: int, access: int, tally: int, _: int) -> None:
         finding = explain_overrun(self.attempt(pointer, access), self._allocation(pointer))
-        self.machine.findings.add(tally, finding)
+        self.machine.findings.add(tally, self.traced(finding))
 
     def _race(self, pointer: int, access: int, stamp: int, tally: int) -> None:
         number, running = stamp % 2**64 >> ALIGN_SHIFT, self._running()
@@ -181,13 +203,16 @@ class KernelSupervisor(Supervisor):
             volatile=bool(access & stamp & Access.VOLATILE),
             signalled=bool(running.acquired or Block(self.grid.block, self.words).acquired),
         )
-        self.machine.findings.add(tally & ~1, races.explain_race(race))
+        threads = self.thread(), self.job.who(number)
+        finding = self._traced_for_two(races.explain_race(race), *threads)
+        self.machine.findings.add(tally & ~1, finding)
 
     def _unset(self, pointer: int, access: int, tally: int, _: int) -> None:
         attempt, allocation = self.attempt(pointer, access), self.machine.allocation(pointer)
         just_set = attempt.size if access & Access.ATOMIC else 0
         set_bytes = self._set_prefix(pointer, just_set) if allocation else 0
-        self.machine.findings.add(tally, explain.explain_unset(attempt, allocation, set_bytes))
+        finding = explain.explain_unset(attempt, allocation, set_bytes)
+        self.machine.findings.add(tally, self.traced(finding))
 
     def _set_prefix(self, pointer: int, just_set: int) -> int:
         """Leaves out the bytes at `pointer` that the access itself has `just_set`."""
@@ -209,4 +234,5 @@ class KernelSupervisor(Supervisor):
             hint = "launch fewer blocks, and give each thread a loop"
             raise Fault(codes.LAUNCH_LIMIT.error(self.waiter(first).span, message, hint))
         waiters = self.waiter(first), self.waiter(second)
-        self.machine.findings.add(tally, explain.explain_divergence(Divergence(problem), *waiters))
+        finding = explain.explain_divergence(Divergence(problem), *waiters)
+        self.machine.findings.add(tally, self._traced_for_two(finding, *(w.who for w in waiters)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 
 from bgc.diagnostics import Diagnostic, Label
 from bgc.diagnostics.calls import called_name
@@ -13,13 +14,14 @@ from bgc.runtime.image import job_of
 from bgc.runtime.libraries import THRUST, Library, library_of
 from bgc.wasm import Machine
 from bgc.wasm.explain import counted, name_allocation
-from bgc.wasm.findings import Finding
+from bgc.wasm.findings import CallLabel, Finding
 
 # The libraries' kernels name their parameters as the manuals name the arguments.
 _MATRICES, _VECTORS = ("A", "B", "C"), ("x", "y")
 _SCALARS = ("alpha", "beta", "result", "a", "b", "c", "s")
 _ARGUMENTS = {*_MATRICES, *_VECTORS, *_SCALARS, "outputPtr"}
 _SCALAR_POINTER = ".on_device"
+_RUNNING_FAMILIES = ("memory", "threads", "execution")
 
 # The wording with an allocation to name, and with none, as when a shader reports.
 _MESSAGES = {
@@ -50,8 +52,8 @@ _MESSAGES = {
 
 
 def for_caller(finding: Diagnostic, call: Call, machine: Machine) -> Diagnostic:
-    """Any other finding comes back as it is."""
-    finding = _with_surface_hint(finding)
+    """A finding in the user's own kernel only gains the calls that led to it."""
+    finding = _with_callers(_with_surface_hint(finding), call)
     library = library_of(call.kernel)
     is_fault = finding.code in _MESSAGES or finding.severity == "error"
     if not library or not is_fault or call.span.file.library or finding.span == call.span:
@@ -59,13 +61,26 @@ def for_caller(finding: Diagnostic, call: Call, machine: Machine) -> Diagnostic:
     caller = library.called_at(call.span)
     labels = tuple(label for label in finding.labels if not label.span.file.library)
     if not finding.span.file.library:  # It is in the user's functor.
-        return replace(finding, labels=(Label(call.span, f"{caller} calls it"), *labels))
+        inner = tuple(takewhile(lambda label: isinstance(label, CallLabel), labels))
+        outer = Label(call.span, f"{caller} calls it")
+        return replace(finding, labels=(*inner, outer, *labels[len(inner) :]))
     finding = replace(finding, span=call.span, labels=labels)
     if finding.code not in _MESSAGES:
         return replace(finding, message=f"in {caller}, {finding.message}")
     message, names = _describe(finding, call, machine)
     hint = _hint(finding, library, names, call)
     return replace(finding, message=f"{caller} {message}", hint=hint)
+
+
+def _with_callers(finding: Diagnostic, call: Call) -> Diagnostic:
+    """For that of a shader, a proof or a step limit. The reference has traced its others."""
+    is_traced = isinstance(finding, Finding) and finding.code != codes.STEP_LIMIT.name
+    if is_traced or finding.family not in _RUNNING_FAMILIES:
+        return finding
+    from bgc.wasm.callers import paths_from, with_callers
+
+    paths = paths_from(call.kernel, call.module)
+    return finding if paths.launches else with_callers(finding, paths)  # It may be a child's.
 
 
 def _with_surface_hint(finding: Diagnostic) -> Diagnostic:

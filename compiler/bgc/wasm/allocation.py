@@ -43,8 +43,8 @@ class Site(NamedTuple):
 
 
 class Fault(Exception):
-    """Stops a program or a launch."""
+    """Stops a program or a launch. Once it `is_traced`, it names what calls it can."""
 
-    def __init__(self, diagnostic: Diagnostic) -> None:
+    def __init__(self, diagnostic: Diagnostic, is_traced: bool = False) -> None:
         super().__init__(diagnostic)
-        self.diagnostic = diagnostic
+        self.diagnostic, self.is_traced = diagnostic, is_traced

@@ -20,7 +20,7 @@ class MachineCode:
     ) -> None:
         self._on_compiled = on_compiled
         # Here, since the other thread would wait for the GIL between this and compiling.
-        self._engine, self._binary = engine, bytes(wasmtime.wat2wasm(text))
+        self._engine, self.binary = engine, bytes(wasmtime.wat2wasm(text))
         self._module: wasmtime.Module | None = None
         self._thread = threading.Thread(target=self._attempt, name="bgc-cranelift")
         self._thread.start()
@@ -36,6 +36,6 @@ class MachineCode:
             self._compile()
 
     def _compile(self) -> wasmtime.Module:
-        self._module = wasmtime.Module(self._engine, self._binary)
+        self._module = wasmtime.Module(self._engine, self.binary)
         self._on_compiled(self._module)
         return self._module

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
+from typing import Any
 
 import wasmtime
 from wasmtime import _ffi
@@ -11,6 +12,7 @@ from wasmtime import _ffi
 _Values = _ffi.wasmtime_val_raw_t * 8
 _TrapPointer = ctypes.POINTER(_ffi.wasm_trap_t)
 _Callback = ctypes.CFUNCTYPE(ctypes.c_void_p)  # It ignores what wasmtime passes.
+Failure = wasmtime.Trap | wasmtime.WasmtimeError
 _NO_FINALIZER = ctypes.CFUNCTYPE(None, ctypes.c_void_p)()
 
 
@@ -58,5 +60,26 @@ class Bridge:
             self._answers.pop()
         if not (error or trap):
             return int(values[0].i64)
-        failure = wasmtime.Trap._from_ptr(trap) if trap else wasmtime.WasmtimeError._from_ptr(error)
+        failure = _failure(error, trap)
         raise self._errors.pop() if self._errors else failure
+
+    def fail_in(self, function: wasmtime.Func) -> Failure:
+        """Runs one that takes nothing and calls Python, and gives wasmtime's record of its end."""
+
+        def refuse() -> None:
+            raise RuntimeError
+
+        values, trap = _Values(), _TrapPointer()
+        self._answers.append(refuse)
+        try:
+            error = _ffi.wasmtime_func_call_unchecked(
+                self._store._context(), function._func, values, len(values), trap
+            )
+        finally:
+            self._answers.pop()
+            self._errors.clear()
+        return _failure(error, trap)
+
+
+def _failure(error: Any, trap: Any) -> Failure:
+    return wasmtime.Trap._from_ptr(trap) if trap else wasmtime.WasmtimeError._from_ptr(error)

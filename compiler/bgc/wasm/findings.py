@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from bgc.diagnostics import Diagnostic, Span
+from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.ir import Dim3
 from bgc.wasm.layout import Tally, state
 
@@ -34,6 +34,10 @@ class Witness(NamedTuple):
     ) -> Witness:
         block, thread = (who.block, who.thread) if who else (None, None)
         return cls(span, action, block, thread, element, pointer)
+
+
+class CallLabel(Label):
+    """A call that led to a finding."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -111,8 +112,30 @@ class _Program(Supervisor):
             Request.HEAP_CHUNK: self._heap_chunk,
         }
 
+    def root(self) -> ir.Function:
+        assert self.loaded.module.entry
+        return self.loaded.module.entry
+
+    def calls_in_progress(self) -> list[Span]:
+        from bgc.wasm.backtrace import calls_in_progress
+
+        return calls_in_progress(self.loaded, self._compiled.sites, within=None)
+
+    def trace_fault(self, fault: Fault) -> None:
+        """One from elsewhere, such as a kernel, may only have come to light in this call."""
+        if fault.diagnostic.span == self.machine.caller:
+            super().trace_fault(fault)
+
+    @contextmanager
+    def _tracing(self) -> Iterator[None]:
+        self.machine.on_trace = self.traced
+        try:
+            yield
+        finally:
+            self.machine.on_trace = None
+
     def run(self, argv: Sequence[str], on_idle: Callable[[], None] | None) -> int:
-        with self.fresh_registers():
+        with self.fresh_registers(), self._tracing():
             self.machine.host_sites = self._compiled.sites
             self.state.stack, self.state.stack_end = HOST_STACK, HOST_STACK + HOST_STACK_SIZE
             self.state.next_local_id = FIRST_STACK_ID
@@ -157,9 +180,13 @@ class _Program(Supervisor):
     def _free(self, pointer: int, site: int, *_: int) -> None:
         pointer %= 2**64
         allocation = self.machine.allocation(pointer)
-        if allocation and allocation.kind is not Kind.HOST:
-            raise Fault(explain_free(pointer, allocation, self.span(site)))
-        self.machine.free(pointer, self.span(site))
+        try:
+            if allocation and allocation.kind is not Kind.HOST:
+                raise Fault(explain_free(pointer, allocation, self.span(site)))
+            self.machine.free(pointer, self.span(site))
+        except Fault as fault:
+            super().trace_fault(fault)
+            raise
 
     def _heap_chunk(self, *_: int) -> int:
         try:

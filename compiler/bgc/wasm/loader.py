@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bgc import ir
 from bgc.ir.pointers import FUNCTION_ALLOCATION, make_pointer, split_pointer
-from bgc.wasm.allocation import KINDS
+from bgc.wasm.allocation import KINDS, Site
 from bgc.wasm.layout import Kind
 from bgc.wasm.processor import Exports, Instances
 
@@ -88,6 +88,9 @@ class Loaded:
             code = compiled.module.wait()
             self._linked[compiled] = self.instances.instantiate(code, constants, library)
         return self._linked[compiled]
+
+    def linked_with(self, sites: Sequence[Site]) -> Compiled | None:
+        return next((each for each in self._linked if each.sites is sites), None)
 
     def unload(self) -> None:
         """Frees the globals and the instances."""

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from bgc import ir
-from bgc.diagnostics import NOWHERE, Span
+from bgc.diagnostics import NOWHERE, Diagnostic, Span
 from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.wasm.allocation import Allocation, Fault, Site
 from bgc.wasm.explain import Attempt, explain_access, explain_free
@@ -52,6 +52,7 @@ class Machine:
         self.next_thread_id = FIRST_THREAD_ID  # Above those of the grids that are running.
         self.lock = threading.RLock()  # Held while a kernel runs.
         self.on_recall: Callable[[int], None] | None = None  # Updates an allocation that is away.
+        self.on_trace: Callable[[Diagnostic], Diagnostic] | None = None  # Set while a program runs.
         self._guarded: set[int] = set()
         self._owned: dict[int, Allocation] = {}
         self._freed: deque[int] = deque()
@@ -87,6 +88,10 @@ class Machine:
     def caller(self) -> Span:
         """Inside a supplied function, the user's call that led to it."""
         return self.site(self.processor.state.caller).span
+
+    def traced(self, finding: Diagnostic) -> Diagnostic:
+        """Adds, to a finding at `caller`, the calls that led there."""
+        return self.on_trace(finding) if self.on_trace else finding
 
     # Allocations
 

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import wasmtime
 from wasmtime import _ffi
 
-from bgc.wasm.calls import Bridge
+from bgc.wasm.allocation import Fault
+from bgc.wasm.calls import Bridge, Failure
 from bgc.wasm.engine import compile_routines, engine
 from bgc.wasm.layout import (
     ADDRESS_SPACE,
@@ -160,21 +161,32 @@ class Instances:
             self._kernel.set(self._store, 0, thread)
             self._chosen = thread
 
+    def fail_in(self, function: wasmtime.Func) -> Failure:
+        return self._processor.call(partial(self._bridge.fail_in, function))
+
     def call(
         self,
         function: wasmtime.Func,
         *arguments: int,
         handlers: Mapping[int, Handler],
+        on_fault: Callable[[Fault], None],
         on_idle: Callable[[], None] | None = None,
     ) -> int:
-        """Handlers run on the worker. What one raises unwinds the code, and is raised here."""
+        """Handlers run on the worker. What one raises unwinds the code, and is raised here.
+
+        `on_fault` hears of a fault before that.
+        """
         registers = self._processor.state
 
         def answer() -> None:
             if registers.interrupted:
                 raise Interrupted
             given = registers.first, registers.second, registers.third, registers.fourth
-            registers.first = handlers[registers.request](*given) or 0
+            try:
+                registers.first = handlers[registers.request](*given) or 0
+            except Fault as fault:
+                on_fault(fault)
+                raise
 
         return self._processor.call(
             partial(self._bridge.call, function, arguments, answer), on_idle

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import struct
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, TypeVar
 
 import wasmtime
 
@@ -32,6 +34,10 @@ from bgc.wasm.processor import Handler
 from bgc.wasm.routines import core
 from bgc.wasm.values import slot_format
 
+if TYPE_CHECKING:
+    from bgc.analysis.call_paths import CallPaths
+
+D = TypeVar("D", bound=Diagnostic)
 NO_STEP_LIMIT = 1 << 62
 _REGISTERS = slice(state.address, state.locate("interrupted"))
 _COUNTERS = slice(state.address, state.locate("stack"))
@@ -50,7 +56,7 @@ def _launch_slots(launch: ir.Launch) -> struct.Struct:
     return slot_format([ir.U64, *(each.type for each in launch.configuration), *as_bytes])
 
 
-class Supervisor:
+class Supervisor(ABC):
     """Host code and the reference each extend it."""
 
     def __init__(self, loaded: Loaded) -> None:
@@ -69,6 +75,29 @@ class Supervisor:
     def span(self, site: int) -> Span:
         return self.machine.site(site).span
 
+    @abstractmethod
+    def root(self) -> ir.Function:
+        """The function in which the running code began."""
+
+    @abstractmethod
+    def calls_in_progress(self) -> list[Span]:
+        """From the outermost. Some may be missing."""
+
+    def paths(self) -> CallPaths:
+        from bgc.wasm.callers import paths_from
+
+        return paths_from(self.root(), self.loaded.module)
+
+    def traced(self, finding: D, is_past: bool = False) -> D:
+        """With the calls that led to it. If it `is_past`, the code has gone on since."""
+        from bgc.wasm.callers import with_callers
+
+        return with_callers(finding, self.paths(), () if is_past else self.calls_in_progress())
+
+    def trace_fault(self, fault: Fault) -> None:
+        if not fault.is_traced:
+            fault.diagnostic, fault.is_traced = self.traced(fault.diagnostic), True
+
     @contextmanager
     def fresh_registers(self) -> Iterator[None]:
         """Keeps those of any code that waits for this to end."""
@@ -85,14 +114,16 @@ class Supervisor:
         self, function: wasmtime.Func, *arguments: int, on_idle: Callable[[], None] | None = None
     ) -> int:
         instances = self.loaded.instances
+        call = partial(instances.call, handlers=self.handlers, on_fault=self.trace_fault)
         try:
-            return instances.call(function, *arguments, handlers=self.handlers, on_idle=on_idle)
+            return call(function, *arguments, on_idle=on_idle)
         except wasmtime.Trap as trap:
             if trap.trap_code not in _TRAPS:
                 raise
             reason = _TRAPS[trap.trap_code]
-        instances.call(instances.routine(core.settle), handlers=self.handlers)
-        raise Fault(self._explain_stop(reason, self.state.caller))
+        call(instances.routine(core.settle))
+        stop = self._explain_stop(reason, self.state.caller)
+        raise Fault(self.traced(stop, is_past=True), is_traced=True)
 
     def attempt(self, pointer: int, access: int) -> Attempt:
         site = self.machine.site(access >> SITE_SHIFT & SITE_MASK)
@@ -116,19 +147,23 @@ class Supervisor:
         grid, block = (sizes[0], sizes[1], sizes[2]), (sizes[3], sizes[4], sizes[5])
         return kernel, grid, block, shared_bytes, stream, arguments
 
-    def _bad_access(self, pointer: int, access: int, tally: int, _: int) -> None:
+    def _bad_access(self, pointer: int, access: int, tally: int, is_past: int) -> None:
         attempt = self.attempt(pointer, access)
         allocation = self.machine.allocation(attempt.pointer)
         if allocation and not (attempt.thread or allocation.kind.on_host or allocation.freed):
             diagnostic = explain_device_pointer(attempt, allocation)
         else:
             diagnostic = explain_access(attempt, allocation)
+        # Host code settles on each turn of a loop, so it may be sure to be in the same calls yet.
+        if is_past and not attempt.thread:
+            is_past = not self.paths().is_followed_by_a_turn(diagnostic.span)
+        diagnostic = self.traced(diagnostic, bool(is_past))
         if not tally:
-            raise Fault(diagnostic)
+            raise Fault(diagnostic, is_traced=True)
         self.machine.findings.add(tally, diagnostic)
 
     def _stop(self, reason: int, site: int, text: int, _: int) -> None:
-        raise Fault(self._explain_stop(Stop(reason), site, text))
+        raise Fault(self.traced(self._explain_stop(Stop(reason), site, text)), is_traced=True)
 
     def _explain_stop(self, reason: Stop, site: int, text: int = 0) -> Finding:
         span, thread = self.span(site), self.thread()

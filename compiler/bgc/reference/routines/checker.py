@@ -96,7 +96,7 @@ def check(pointer: int, access: int) -> int:
 
 def _stray(pointer: int, access: int) -> int:
     settle()
-    report_access(pointer, access)
+    report_access(pointer, access, 0)
     grid.overrun_stride = 0
     store64(SINK, 0)  # For an atomic to read.
     return SINK if access & Access.WRITE else ZEROS

@@ -61,6 +61,11 @@ def ask(request: int, first: int, second: int, third: int, fourth: int) -> int:
     return _request(request, first, second, third, fourth)
 
 
+def leave() -> None:
+    """Calls Python with no request, and so changes nothing."""
+    call_python()
+
+
 def tally(key: int) -> int:
     """Counts a finding. Gives its tally the first time; 0 for a repeat or if there are many."""
     index = key * _GOLDEN_RATIO >> 40
@@ -103,7 +108,7 @@ def settle() -> None:
         access = load64(note + 8)
         if access:
             store64(note + 8, 0)
-            report_access(load64(note), access)
+            report_access(load64(note), access, 1)
 
 
 def _is_shared_with_kernels(entry: Entry) -> int:
@@ -125,8 +130,11 @@ def _limit(entry: Entry) -> int:
     return entry.host_limit
 
 
-def report_access(pointer: int, access: int) -> None:
-    """One that would stop real hardware goes to Python with no tally, and does not return."""
+def report_access(pointer: int, access: int, is_past: int) -> None:
+    """One that would stop real hardware goes to Python with no tally, and does not return.
+
+    It `is_past` if the code has gone on since.
+    """
     number = pointer + (1 << OFFSET_BITS - 1) >> OFFSET_BITS
     entry = Entry(TABLE + (number & ID_MASK) * Entry.SIZE)
     offset = pointer - (number << OFFSET_BITS)
@@ -139,10 +147,10 @@ def report_access(pointer: int, access: int) -> None:
     usable = limit == entry.size and entry.kind != 0 and entry.kind < FREED
     misaligned = offset & (1 << (access >> ALIGN_SHIFT & 15)) - 1
     if not usable or misaligned or offset < -NEAR or end > limit + NEAR:
-        _request(Request.BAD_ACCESS, pointer, access, 0, 0)
+        _request(Request.BAD_ACCESS, pointer, access, 0, is_past)
     first = tally((access & (1 << ALIGN_SHIFT) - 1) << 8 | Request.BAD_ACCESS)
     if first:
-        _request(Request.BAD_ACCESS, pointer, access, first, 0)
+        _request(Request.BAD_ACCESS, pointer, access, first, is_past)
 
 
 def _room(pointer: int, size: int, access: int) -> int:
@@ -155,7 +163,7 @@ def _room(pointer: int, size: int, access: int) -> int:
     if entry.site == AWAY and not state.on_device:
         recall(entry.address - TABLE)
     shown = MAX_ACCESS_SIZE if size < 0 else min(size, MAX_ACCESS_SIZE)
-    report_access(pointer, shown << SIZE_SHIFT | access | Access.COPY)
+    report_access(pointer, shown << SIZE_SHIFT | access | Access.COPY, 0)
     room = max(_limit(entry) - (pointer & OFFSET_MASK), 0)
     return room if size < 0 else min(size, room)
 

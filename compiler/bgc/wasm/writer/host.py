@@ -23,7 +23,9 @@ def compile_host(module: ir.Module, entry: ir.Function, guarded: bool) -> Compil
     own = _HostUnit(module, seldom, guarded)
     wanted = own.needed_from_library(entry, *by_pointer)
     key = tuple(wanted), seldom.intersection(call_graph(*wanted)), guarded
-    library: Compiled = UNITS.get(key, lambda: _HostUnit(module, seldom, guarded).compile(*wanted))
+    library: Compiled = UNITS.get(
+        key, lambda: _LibraryUnit(module, seldom, guarded).compile(*wanted)
+    )
     own.follow(library, wanted)
     return replace(own.compile(entry), library=library)
 
@@ -57,6 +59,10 @@ class _HostUnit(Unit):
             types, result = signature([each.type for each in function.parameters], function.result)
             declared = f"(func {name} (param {' '.join(types)}) {result})"
             self._imports[f'(import "library" "root{index}" {declared})'] = None
+
+
+class _LibraryUnit(_HostUnit):
+    name = "library"
 
 
 class HostWriter(FunctionWriter):

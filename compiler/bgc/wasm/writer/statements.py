@@ -246,13 +246,15 @@ class StatementWriter(ExpressionWriter):
         result = call.result
         if isinstance(call, ir.Call):
             type_, instruction = call.function.result, f"call {self.unit.function(call.function)}"
+            index = ""
         else:
             self.unit.need_table()
             type_ = result.type if result else ir.VOID
             types, returned = signature([argument.type for argument in call.arguments], type_)
             index = f"{pointer} i64.const {make_pointer(FUNCTION_ALLOCATION)} i64.sub"
-            instruction = f"{index} call_indirect (param {' '.join(types)}) {returned}"
-        code = f"{' '.join(arguments)} {self.blame(call.span)}"
+            instruction = f"call_indirect (param {' '.join(types)}) {returned}"
+        # `wasm.backtrace` finds the site just before the instruction.
+        code, instruction = " ".join(arguments), f"{index} {self.blame(call.span)} {instruction}"
         if ir.is_aggregate(type_):
             return f"{code} {self.home(result or ir.Variable('', type_)).whole} {instruction}"
         if result:

@@ -38,6 +38,7 @@ class Writer(Protocol):
 
 class Unit:
     on_device = False
+    name = "unit"  # By which a backtrace knows its frames.
 
     def __init__(
         self, module: ir.Module, writer: Callable[[Any, ir.Function], Writer], guarded: bool = False
@@ -58,7 +59,8 @@ class Unit:
         functions = []
         while self._unwritten:
             functions.append(self._writer(self, self._unwritten.pop()).write())
-        text = "\n".join(["(module", *self._imports, self._table, *functions, *exports, ")"])
+        header = f"(module ${self.name}"
+        text = "\n".join([header, *self._imports, self._table, *functions, *exports, ")"])
         return Compiled(compile_text(text), self.sites, list(self._globals), self.supplied)
 
     def function(self, function: ir.Function) -> str:
