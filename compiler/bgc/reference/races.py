@@ -16,7 +16,7 @@ from bgc.reference.intent import waits_on_volatile
 from bgc.reference.layout import LANE_BITS, THREAD_BITS
 from bgc.wasm import Allocation, Kind
 from bgc.wasm.explain import Attempt, name_element
-from bgc.wasm.findings import Finding, witnessed
+from bgc.wasm.findings import AlsoLabel, Finding, witnessed
 
 _ATOMICS = {"+": "Add", "-": "Sub", "|": "Or", "&": "And", "^": "Xor"}
 
@@ -85,7 +85,15 @@ def without_symptoms(findings: list[Diagnostic]) -> list[Diagnostic]:
         and write.action == "writes"
         and write.span.text != read.span.text
     }
-    return [f for f in findings if f.code != codes.UNINITIALIZED.name or f.span not in raced]
+    kept = (_without(f, raced) if f.code == codes.UNINITIALIZED.name else f for f in findings)
+    return [each for each in kept if each]
+
+
+def _without(unset: Diagnostic, reads: set[Span]) -> Diagnostic | None:
+    if unset.span in reads:
+        return None
+    labels = (e for e in unset.labels if not (isinstance(e, AlsoLabel) and e.span in reads))
+    return replace(unset, labels=tuple(labels))
 
 
 def _excuse(race: Race) -> str:

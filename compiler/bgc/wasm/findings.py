@@ -6,8 +6,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bgc.diagnostics import Diagnostic, Label, Span
+from bgc.diagnostics.codes import execution as codes
 from bgc.ir import Dim3
+from bgc.ir.pointers import split_pointer
 from bgc.wasm.layout import Tally, state
+
+_ACCESSES_SHOWN = 3
 
 
 class Who(NamedTuple):
@@ -38,6 +42,10 @@ class Witness(NamedTuple):
 
 class CallLabel(Label):
     """A call that led to a finding."""
+
+
+class AlsoLabel(Label):
+    """Another access that has been folded into a finding."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class Findings:
             for witness in each.witnesses
             if each.severity == "error"
         }
-        folded: dict[object, tuple[Finding, int]] = {}
+        folded: dict[object, list[Finding]] = {}
         for tally, finding in self._found[start:]:
             tally.key = 0
             state.within(self._words).tally_count -= 1
@@ -87,12 +95,34 @@ class Findings:
             lines = frozenset(witness.span.line for witness in finding.witnesses)
             likeness = finding.hint if finding.severity == "warning" else lines
             key = finding.code, finding.span.file, likeness
-            first, count = folded.get(key, (finding, 0))
-            folded[key] = first, count + tally.count
+            folded.setdefault(key, []).append(replace(finding, count=tally.count))
         del self._found[start:]
-        return [
-            replace(first, message=f"{first.message} ({count:,} times in all)", count=count)
-            if count > 1
-            else first
-            for first, count in folded.values()
-        ]
+        return list(map(_fold, folded.values()))
+
+
+def _fold(alike: list[Finding]) -> Finding:
+    first, count = alike[0], sum(each.count for each in alike)
+    if count == 1:
+        return first
+    notes = (AlsoLabel(each.span, f"also, {each.message}") for each in _worth_a_note(alike))
+    message = f"{first.message} ({count:,} times in all)"
+    return replace(first, message=message, count=count, labels=(*first.labels, *notes))
+
+
+def _worth_a_note(alike: list[Finding]) -> list[Finding]:
+    """One for each further array, and then for a few more accesses, such as a stencil's."""
+    first = alike[0]
+    if first.code not in (codes.OUT_OF_BOUNDS.name, codes.UNINITIALIZED.name, codes.RACE.name):
+        return []
+    by_place: dict[Span, Finding] = {}
+    for each in alike:
+        by_place.setdefault(each.span, each)
+    by_array: dict[object, Finding] = {}
+    for each in by_place.values():
+        number, _ = split_pointer(each.witnesses[0].pointer)
+        by_array.setdefault(number or each.span.text, each)  # A register has no pointer.
+    chosen = {each.span for each in by_array.values()}
+    if first.code != codes.RACE.name:  # One array's races are one bug, seen from each side.
+        others = [span for span in by_place if span not in chosen]
+        chosen.update(others[: max(_ACCESSES_SHOWN - len(chosen), 0)])
+    return [each for span, each in by_place.items() if span in chosen and each is not first]
