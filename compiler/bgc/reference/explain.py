@@ -1,4 +1,4 @@
-"""Puts unset values, missed barriers and deadlocks into the words of the source."""
+"""Puts unset values, misused warp calls and barriers, and deadlocks into the source's words."""
 
 from __future__ import annotations
 
@@ -8,9 +8,17 @@ from bgc import ir
 from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.diagnostics.codes import execution as codes
 from bgc.ir.limits import WARP_SIZE
+from bgc.ir.pointers import split_pointer
 from bgc.reference.layout import Divergence
 from bgc.wasm import Allocation, Kind
-from bgc.wasm.explain import ROW_BY_PITCH, Attempt, name_element, origin_labels, quote
+from bgc.wasm.explain import (
+    ROW_BY_PITCH,
+    Attempt,
+    name_allocation,
+    name_element,
+    origin_labels,
+    quote,
+)
 from bgc.wasm.findings import Finding, Who, Witness, witnessed
 
 _WHOLE_BLOCK = (
@@ -68,6 +76,33 @@ def _unset_hint(allocation: Allocation, set_bytes: int) -> str:
             "and cudaMemset count in bytes, and a kernel that fills it needs enough threads"
         )
     return "cudaMalloc does not clear memory: set it with cudaMemset or cudaMemcpy"
+
+
+def explain_matrix(span: Span, who: Who, pointer: int, allocation: Allocation | None) -> Finding:
+    """A warning, since some loads and stores take less than CUDA asks for."""
+    name = name_allocation(allocation) if allocation else "its memory"
+    message = (
+        f"this matrix starts at byte {split_pointer(pointer)[1]:,} of {name}, but WMMA needs a "
+        f"multiple of 32, in {who.name}"
+    )
+    hint = (
+        "a GPU may be slower, or stop with a misaligned address: start each tile at a multiple "
+        "of 32 bytes, by padding the rows or by copying the tile to shared memory"
+    )
+    warning = codes.MISALIGNED.warning(span, message, hint)
+    return witnessed(warning, Witness.of(who, span, "moves a matrix"))
+
+
+def explain_shuffle(span: Span, who: Who, distance: int) -> Finding:
+    used = distance % WARP_SIZE
+    effect = f"it acts as {used}" if used else "each lane gets its own value back"
+    message = (
+        f"this shuffle reaches {distance:,} lanes away, but a warp has only {WARP_SIZE}, "
+        f"so {effect}, in {who.name}"
+    )
+    hint = "start a warp's reduction at 16, and combine warps through shared memory"
+    warning = codes.SHUFFLE_DISTANCE.warning(span, message, hint)
+    return witnessed(warning, Witness.of(who, span, "shuffles"))
 
 
 def explain_divergence(problem: Divergence, first: Waiter, second: Waiter) -> Finding:

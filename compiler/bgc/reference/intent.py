@@ -1,13 +1,18 @@
-"""Finds the loads that the checks must let by, because of what the code does with their values."""
+"""Finds what the checks must let by or look at, because of what the code does with a value."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from bgc import ir
-from bgc.analysis.effects import has_effect, own_nodes
+from bgc.analysis.effects import has_effect, own_nodes, written_variable
 from bgc.ir import walk
 from bgc.reference.pauses import is_volatile
+
+# Each takes the value and then the distance, after a mask or `this` unless it is an old form.
+_SHUFFLE = re.compile(r"(?:(__)|.*tile.*::)shfl_(?:up|down|xor)(_sync)?\b")
+_MATRIX_POINTERS = {"nvcuda::wmma::load_matrix_sync": 1, "nvcuda::wmma::store_matrix_sync": 0}
 
 
 class _Origins:
@@ -162,3 +167,49 @@ def _leads_to_padding(type_: ir.Type) -> bool:
     members = [field.type for field in type_.fields if not isinstance(field.type, ir.PointerType)]
     padded = sum(field.type.size for field in type_.fields) < type_.size
     return padded or any(map(_leads_to_padding, members))
+
+
+def matrix_pointer(call: ir.Call) -> int | None:
+    """Which argument of a call of the library is a WMMA matrix in memory."""
+    return _MATRIX_POINTERS.get(call.function.name.partition("<")[0])
+
+
+def shuffle_distance(call: ir.Call) -> int | None:
+    """Which argument of a call of the library is a shuffle's delta or lane mask."""
+    found = _SHUFFLE.match(call.function.name)
+    return found and (1 if found[1] and not found[2] else 2)
+
+
+def summing_shuffles(body: ir.Body) -> set[ir.Call]:
+    """Those whose result every lane adds to what it gave, as in `v += __shfl_xor_sync(m, v, d)`.
+
+    Elsewhere a distance of 32 may be harmless: a maximum stays the same, and a scan tests the lane.
+    """
+    bodies = [body, *(inner for each in walk.statements(body) for inner in walk.bodies(each))]
+    return {
+        call
+        for each in bodies
+        for index, call in enumerate(each)
+        if isinstance(call, ir.Call) and call.result and (distance := shuffle_distance(call))
+        if _is_added(call.result, call.arguments[distance - 1].span.text, each[index + 1 :])
+    }
+
+
+def _is_added(result: ir.Variable, total: str, following: ir.Body) -> bool:
+    copies = {result}
+
+    def is_copy(value: ir.Expr | None) -> bool:
+        while isinstance(value, ir.Convert):
+            value = value.operand
+        place = value.place if isinstance(value, ir.Load) else None
+        return isinstance(place, ir.Var) and place.variable in copies
+
+    for statement in following:
+        match statement:
+            case ir.Store(_, place, ir.Binary(_, _, "+", left, right)) if place.span.text == total:
+                return is_copy(left) or is_copy(right)
+            case ir.Declare(_, to, value) | ir.Store(_, ir.Var(_, _, to), value) if is_copy(value):
+                copies.add(to)
+            case _ if walk.bodies(statement) or written_variable(statement) in copies:
+                break
+    return False

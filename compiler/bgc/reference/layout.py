@@ -273,5 +273,7 @@ RACE_FREE = UNWATCHED ^ 1
 # Where a checked store puts its value first, so that a race can be told from a harmless one.
 STAGED, STAGED_SIZE = GRID_SCRATCH, 64
 WORKSPACE = STAGED + STAGED_SIZE  # For a routine's own use.
+# CUDA asks 32 bytes of a WMMA matrix, but tiles of 8-bit values are only 16 apart, and work.
+MATRIX_ALIGNMENT = 16
 
 grid = Grid(GRID)

@@ -51,6 +51,8 @@ class KernelSupervisor(Supervisor):
             Request.LAUNCH: self._queue_launch,
             Request.QUEUE: self._queue_transfer,
             Request.OVERRUN: self._overrun,
+            Request.UNALIGNED_MATRIX: self._unaligned_matrix,
+            Request.LONG_SHUFFLE: self._long_shuffle,
             Request.RACE: self._race,
             Request.UNSET: self._unset,
             Request.DIVERGENCE: self._divergence,
@@ -187,6 +189,16 @@ class KernelSupervisor(Supervisor):
 
     def _overrun(self, pointer: int, access: int, tally: int, _: int) -> None:
         finding = explain_overrun(self.attempt(pointer, access), self._allocation(pointer))
+        self.machine.findings.add(tally, self.traced(finding))
+
+    def _unaligned_matrix(self, pointer: int, site: int, tally: int, _: int) -> None:
+        pointer %= 2**64
+        allocation = self.machine.allocation(pointer)
+        finding = explain.explain_matrix(self.span(site), self.thread(), pointer, allocation)
+        self.machine.findings.add(tally, self.traced(finding))
+
+    def _long_shuffle(self, distance: int, site: int, tally: int, _: int) -> None:
+        finding = explain.explain_shuffle(self.span(site), self.thread(), distance)
         self.machine.findings.add(tally, self.traced(finding))
 
     def _race(self, pointer: int, access: int, stamp: int, tally: int) -> None:

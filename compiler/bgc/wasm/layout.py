@@ -121,6 +121,8 @@ class Request(IntEnum):
     UNSET = auto()
     DIVERGENCE = auto()
     OVERRUN = auto()
+    UNALIGNED_MATRIX = auto()
+    LONG_SHUFFLE = auto()
     STALLED = auto()
     LOG_FULL = auto()
 

@@ -35,6 +35,9 @@ RACE = Code(
 BARRIER_DIVERGENCE = Code(
     "barrier-divergence", "threads", "Threads that must meet at one barrier or warp call do not."
 )
+SHUFFLE_DISTANCE = Code(
+    "shuffle-distance", "threads", "A shuffle's delta or lane mask is 32 or more (a warning)."
+)
 
 ASSERT = Code("assert", "execution", "An assertion is false.")
 TRAP = Code(

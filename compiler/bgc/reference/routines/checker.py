@@ -167,6 +167,13 @@ def overrun(pointer: int, access: int, index: int, stride: int) -> None:
         grid.overrun_stride = 0
 
 
+def report_argument(request: int, value: int, site: int) -> None:
+    """For a call of the library that is given a value that it should not be."""
+    first = tally(site << 8 | request) if grid.checking else 0
+    if first:
+        ask(request, value, site, first, 0)
+
+
 def fence(for_device: int) -> None:
     """Covers what this thread has done, and what it has been ordered after."""
     thread = Thread(grid.thread)

@@ -8,15 +8,26 @@ from functools import cached_property
 
 from bgc import ir
 from bgc.analysis.places import has_inner_index, inner_elements
-from bgc.reference.intent import copies_byte, copies_struct, is_users, signal_loads, unused_loads
-from bgc.reference.layout import STAGED, STAGED_SIZE, grid
+from bgc.ir.limits import WARP_SIZE
+from bgc.reference.intent import (
+    copies_byte,
+    copies_struct,
+    is_users,
+    matrix_pointer,
+    shuffle_distance,
+    signal_loads,
+    summing_shuffles,
+    unused_loads,
+)
+from bgc.reference.layout import MATRIX_ALIGNMENT, STAGED, STAGED_SIZE, grid
 from bgc.reference.pauses import is_volatile
 from bgc.reference.routines import checker
 from bgc.reference.writer.thread import ThreadWriter
 from bgc.reference.writer.unit import KernelUnit
-from bgc.wasm.layout import SCRATCH_SIZE, SITE_SHIFT, UNWATCHED, Access
-from bgc.wasm.values import load, store
-from bgc.wasm.writer import bounds
+from bgc.wasm.allocation import Site
+from bgc.wasm.layout import SCRATCH_SIZE, SITE_SHIFT, UNWATCHED, Access, Request
+from bgc.wasm.values import load, store, value_type
+from bgc.wasm.writer import bounds, operators
 from bgc.wasm.writer.bounds import Use
 from bgc.wasm.writer.frame import FRAME
 from bgc.wasm.writer.operators import UNLIKELY
@@ -48,6 +59,10 @@ class CheckedWriter(ThreadWriter):
     @cached_property
     def _unused(self) -> set[ir.Node]:
         return unused_loads(self.body, self.unit.pauses.read)
+
+    @cached_property
+    def _summing(self) -> set[ir.Call]:
+        return summing_shuffles(self.body)
 
     @property
     def in_loop(self) -> bool:
@@ -252,7 +267,32 @@ class CheckedWriter(ThreadWriter):
     def arguments(self, call: ir.Call | ir.CallIndirect) -> list[str]:
         exchanges = isinstance(call, ir.Call) and self.unit.pauses.is_resumable(call.function)
         with self.copying(exchanges):
-            return super().arguments(call)
+            arguments = super().arguments(call)
+        if isinstance(call, ir.Call) and self.unit.check and _enters_library(call):
+            self._watch_arguments(call, arguments)
+        return arguments
+
+    def _watch_arguments(self, call: ir.Call, arguments: list[str]) -> None:
+        if (index := matrix_pointer(call)) is not None:
+            request = Request.UNALIGNED_MATRIX
+            test = f"i32.wrap_i64 i32.const {MATRIX_ALIGNMENT - 1} i32.and"
+        elif (index := shuffle_distance(call)) and self._may_reach_too_far(call, index):
+            request, test = Request.LONG_SHUFFLE, f"i32.const {WARP_SIZE} i32.ge_s"
+        else:
+            return
+        type_ = call.arguments[index].type
+        local, site = self.frame.local(value_type(type_)), self.unit.site(Site(call.span))
+        word = f"local.get {local} {operators.convert(type_, ir.U64)}"
+        report = self.unit.call(checker.report_argument, request, word, site)
+        arguments[index] += (
+            f" local.tee {local} {test} {UNLIKELY} if {report} drop end local.get {local}"
+        )
+
+    def _may_reach_too_far(self, shuffle: ir.Call, index: int) -> bool:
+        distance = shuffle.arguments[index]
+        if isinstance(distance, ir.Const):
+            return distance.value >= WARP_SIZE
+        return shuffle in self._summing
 
     def perform(self, statement: ir.Perform) -> str:
         code = super().perform(statement)
@@ -269,6 +309,10 @@ class CheckedWriter(ThreadWriter):
                 access = f"{site} i64.const {flags} i64.or"
                 code = f"{self.unit.call(checker.check_range, pointer, size, access)} drop {code}"
         return code
+
+
+def _enters_library(call: ir.Call) -> bool:
+    return call.function.span.file.library and not call.span.file.library
 
 
 def _fits_inline(location: Location, use: Use) -> bool:
