@@ -137,6 +137,16 @@ def test_steps_show_values_accesses_and_why_lanes_are_idle():
     assert (variables["v"][1], variables["out"][1]) == (103, "&out[0]")
 
 
+def test_a_pointer_into_shared_memory_is_shown_by_name():
+    body = """__shared__ int unused[4], tile[8][3];
+    int *first = unused, *row = tile[t], *before = first - 1;
+    row[2] = t;"""
+    trace = small(body, block=4, grid=2).trace()
+    variables = trace.variables(len(trace.steps) - 1)
+    shown = [variables[name][3] for name in ("first", "row", "before")]
+    assert shown == ["&unused[0]", "&tile[3][0]", "&unused[-1]"]
+
+
 def test_one_warp_is_traced_with_the_shared_stores_of_all():
     replay = small(
         "__shared__ int s[96]; s[t] = t; __syncthreads();\nout[t] = s[95 - t];", block=96

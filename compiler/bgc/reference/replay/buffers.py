@@ -38,6 +38,13 @@ class Buffer(NamedTuple):
         inside = 0 <= pointer - self.pointer < self.size
         return (pointer - self.pointer) // self.dtype.itemsize if inside else None
 
+    def name_element(self, pointer: int) -> str:
+        """Such as `tile[3][16]`, even if the pointer has strayed."""
+        index, inner = (pointer - self.pointer) // self.dtype.itemsize, ""
+        for length in reversed(self.shape[1:]):
+            index, inner = index // length, f"[{index % length}]{inner}"
+        return f"{self.name}[{index}]{inner}"
+
 
 def find_buffers(job: Job, saved: Sequence[Saved]) -> list[Buffer]:
     """One for each pointer among the arguments, then for each allocation that none points into."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from bgc import ir
 from bgc.diagnostics import Diagnostic
 from bgc.ir.dtypes import dtype_of
-from bgc.ir.pointers import split_pointer
+from bgc.ir.pointers import make_pointer, split_pointer
 from bgc.reference.compiling import compile_job
 from bgc.reference.execution import Execution
 from bgc.reference.job import Job
@@ -89,9 +90,22 @@ class Log:
         return plain(np.frombuffer(data[: type_.size].ljust(type_.size, b"\0"), dtype_of(type_))[0])
 
     def _spell(self, pointer: int) -> str:
-        if buffer := owner(self.buffers, pointer):
-            return f"&{buffer.name}[{(pointer - buffer.pointer) // buffer.dtype.itemsize}]"
+        if buffer := owner(self.buffers, pointer) or owner(self._shared_buffers, pointer):
+            return f"&{buffer.name_element(pointer)}"
         return f"{pointer:#x}" if pointer else "nullptr"
+
+    @cached_property
+    def _shared_buffers(self) -> list[Buffer]:
+        """A block's arrays are numbered in a row, so an access to one tells where all are."""
+        for place, site in enumerate(self.shared):
+            pointers = self.events["pointer"][self.events["variable"] == site]
+            if len(pointers):
+                first = split_pointer(int(pointers[0]))[0] - place
+                return [
+                    Buffer.of(each.name, make_pointer(number), self.shared_size(each), each.type)
+                    for number, each in enumerate(self.shared.values(), first)
+                ]
+        return []
 
 
 def plain(value: Any) -> object:
