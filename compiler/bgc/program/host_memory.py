@@ -6,11 +6,11 @@ import re
 import struct
 from typing import Any, NoReturn
 
-from bgc import ir
-from bgc.diagnostics import Diagnostic, Label
+from bgc.diagnostics import Diagnostic
 from bgc.diagnostics.codes import execution as checks
 from bgc.ir.pointers import split_pointer
 from bgc.wasm import Allocation, Fault, Kind, Machine
+from bgc.wasm.explain import explain_range
 from bgc.wasm.layout import AWAY, ID_COUNT
 
 _ON_HOST = frozenset(kind for kind in Kind if kind.on_host)
@@ -23,39 +23,8 @@ def describe(allocation: Allocation) -> str:
 
 def range_problem(machine: Machine, pointer: int, size: int, subject: str) -> Diagnostic | None:
     """Why `size` bytes at `pointer` are not all there. `subject` names them in the message."""
-    problem = _explain_range(machine, pointer, size, subject)
+    problem = explain_range(machine.caller, subject, pointer, size, machine.allocation(pointer))
     return problem and machine.traced(problem)
-
-
-def _explain_range(machine: Machine, pointer: int, size: int, subject: str) -> Diagnostic | None:
-    span, allocation = machine.caller, machine.allocation(pointer)
-    if pointer == 0:
-        hint = "check that the call which should have set it succeeded"
-        return checks.NULL_POINTER.error(span, f"{subject} is a null pointer", hint)
-    if allocation is None:
-        return checks.WILD_POINTER.error(span, f"{subject} does not point into any allocation")
-    labels = [] if allocation.span.file.library else [Label(allocation.span, "allocated here")]
-    if allocation.freed:
-        message = f"{subject} points into {describe(allocation)}, which has been freed"
-        hint = ""
-        if not allocation.variable:
-            hint = (
-                "free it once, after its last use; if a destructor frees it, do not copy the object"
-            )
-        if not allocation.freed_at.file.library:
-            labels.append(Label(allocation.freed_at, "freed here"))
-        return checks.USE_AFTER_FREE.error(span, message, hint, labels)
-    offset = pointer - allocation.pointer
-    if offset < 0 or offset + size > allocation.size:
-        message = (
-            f"{subject} takes {size:,} bytes{f' from byte {offset:,}' if offset else ''} "
-            f"of {describe(allocation)}, which has {allocation.size:,}"
-        )
-        hint = "sizes are in bytes: `count * sizeof(type)`"
-        if allocation.variable and isinstance(allocation.variable.type, ir.PointerType):
-            hint = f"pass {describe(allocation)} itself, and not its address"
-        return checks.OUT_OF_BOUNDS.error(span, message, hint, labels)
-    return None
 
 
 class HostMemory:

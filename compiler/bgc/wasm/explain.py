@@ -186,11 +186,7 @@ def _explain_refusal(attempt: Attempt, allocation: Allocation | None) -> Diagnos
     labels = origin_labels(allocation)
     name = name_allocation(allocation)
     if allocation.freed:
-        end = "its function has returned" if allocation.variable else "it was freed"
-        hint = "return the value, or let the caller own the array"
-        if not allocation.variable:
-            hint = "free it after its last use; if a destructor frees it, do not copy the object"
-        return codes.USE_AFTER_FREE.error(span, f"{action} {name} after {end}{by}", hint, labels)
+        return _explain_freed(span, action, allocation, by)
     if attempt.thread and not allocation.kind.on_device:
         return _explain_host_pointer(attempt, allocation)
     if attempt.offset % attempt.alignment:
@@ -201,6 +197,37 @@ def _explain_refusal(attempt: Attempt, allocation: Allocation | None) -> Diagnos
         hint = "round the offset, or each row's length, up to that multiple, or use single elements"
         return codes.MISALIGNED.error(span, message, hint, labels)
     return _explain_bounds(attempt, allocation)
+
+
+def _explain_freed(span: Span, action: str, allocation: Allocation, by: str = "") -> Diagnostic:
+    end = "it was freed"
+    hint = "free it once, after its last use; if a destructor frees it, do not copy the object"
+    if allocation.variable:
+        end, hint = "its function has returned", "return the value, or let the caller own the array"
+    message = f"{action} {name_allocation(allocation)} after {end}{by}"
+    return codes.USE_AFTER_FREE.error(span, message, hint, origin_labels(allocation))
+
+
+def explain_range(
+    call: Span, subject: str, pointer: int, size: int, allocation: Allocation | None
+) -> Diagnostic | None:
+    """Why `size` bytes that a call of the library was given are not all there, if they are not."""
+    if pointer == 0:
+        hint = "check that the call which should have set it succeeded"
+        return codes.NULL_POINTER.error(call, f"{subject} is a null pointer", hint)
+    if allocation is None:
+        return codes.WILD_POINTER.error(call, f"{subject} does not point into any allocation")
+    if allocation.freed:
+        return _explain_freed(call, f"{subject} points into", allocation)
+    offset = pointer - allocation.pointer
+    if offset >= 0 and offset + size <= allocation.size:
+        return None
+    name, start = name_allocation(allocation), f" from byte {offset:,}" if offset else ""
+    message = f"{subject} takes {size:,} bytes{start} of {name}, which has {allocation.size:,}"
+    hint = "sizes are in bytes: `count * sizeof(type)`"
+    if allocation.variable and isinstance(allocation.variable.type, ir.PointerType):
+        hint = f"pass {name} itself, and not its address"
+    return codes.OUT_OF_BOUNDS.error(call, message, hint, origin_labels(allocation))
 
 
 def _explain_host_pointer(attempt: Attempt, allocation: Allocation) -> Diagnostic:
