@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from bgc import ir
 from bgc.diagnostics import Span
 from bgc.ir import walk
+
+# Gives the calls in progress, from the outermost. Some may be missing, or go past the place.
+Stack = Callable[[], Iterable[Span]]
 
 
 class Step(NamedTuple):
@@ -31,14 +34,13 @@ class CallPaths:
         self.launches = False
         walk.reached([root], self._add)
 
-    def leading_to(self, place: Span, known: Iterable[Span] = ()) -> list[Step]:
-        """The user's calls that every way to `place` takes, from the outermost.
-
-        `known` are calls in progress, in that order. Some may be missing, or go past the place.
-        """
+    def leading_to(self, place: Span, stack: Stack = tuple) -> list[Step]:
+        """The user's calls that every way to `place` takes, from the outermost."""
         goals = self._holders.get(place, set())
         starts, steps = {self._root}, []
-        for span in takewhile(lambda each: each != place, known):
+        if goals <= starts:  # The usual case. Reading the stack takes as long as a launch.
+            return []
+        for span in takewhile(lambda each: each != place, stack()):
             taken = [
                 step
                 for step in self._steps_at.get(span, ())

@@ -92,7 +92,7 @@ class KernelSupervisor(Supervisor):
         from bgc.wasm.callers import with_callers_of_both
 
         names, other = (first.name, second.name), finding.witnesses[-1].span
-        return with_callers_of_both(finding, self.paths(), self.calls_in_progress(), names, other)
+        return with_callers_of_both(finding, self.paths(), self.calls_in_progress, names, other)
 
     def note(self, diagnostic: Diagnostic) -> None:
         """Keeps the first of its kind at a place."""

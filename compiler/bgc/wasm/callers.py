@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
 
 from bgc import ir
-from bgc.analysis.call_paths import CallPaths, Step
+from bgc.analysis.call_paths import CallPaths, Stack, Step
 from bgc.diagnostics import Diagnostic, Label, Span
 from bgc.wasm.findings import CallLabel
 from bgc.wasm.writer.unit import indirect_targets
@@ -24,19 +23,18 @@ def paths_from(root: ir.Function, module: ir.Module) -> CallPaths:
     return _paths(root, tuple(indirect_targets(module, side)))
 
 
-def with_callers(finding: D, paths: CallPaths, known: Iterable[Span] = ()) -> D:
-    """`known` are the calls that were seen to be in progress."""
+def with_callers(finding: D, paths: CallPaths, stack: Stack = tuple) -> D:
     if any(isinstance(each, CallLabel) for each in finding.labels):
         return finding
-    steps = paths.leading_to(finding.span, known)
+    steps = paths.leading_to(finding.span, stack)
     return replace(finding, labels=(*_labels(steps), *finding.labels))
 
 
 def with_callers_of_both(
-    finding: D, paths: CallPaths, known: Iterable[Span], threads: tuple[str, str], other: Span
+    finding: D, paths: CallPaths, stack: Stack, threads: tuple[str, str], other: Span
 ) -> D:
     """For a finding of two `threads`, the second of which is or was at `other`."""
-    first, second = _labels(paths.leading_to(finding.span, known)), _labels(paths.leading_to(other))
+    first, second = _labels(paths.leading_to(finding.span, stack)), _labels(paths.leading_to(other))
 
     def whose(label: Label, thread: str) -> Label:
         is_common = label in first and label in second

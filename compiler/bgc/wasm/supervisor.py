@@ -92,7 +92,7 @@ class Supervisor(ABC):
         """With the calls that led to it. If it `is_past`, the code has gone on since."""
         from bgc.wasm.callers import with_callers
 
-        return with_callers(finding, self.paths(), () if is_past else self.calls_in_progress())
+        return with_callers(finding, self.paths(), tuple if is_past else self.calls_in_progress)
 
     def trace_fault(self, fault: Fault) -> None:
         if not fault.is_traced:
