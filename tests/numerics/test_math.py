@@ -145,3 +145,59 @@ def test_inverses_and_identities(apply):
     identities = ["erf(erfinv(x))", "normcdf(normcdfinv(x))", "exp(lgamma(x + 1) - lgamma(x))"]
     for name, got in apply([*identities, wronskian], np.float64, x).items():
         np.testing.assert_allclose(got, x, rtol=1e-13, err_msg=name)
+
+
+def beside(dtype, *points):
+    """Numbers on both sides of each point, from its neighbours to a quarter away."""
+    steps = np.finfo(dtype).eps * 2.0 ** np.arange(np.finfo(dtype).nmant - 1)
+    return np.concatenate([point * (1 + sign * steps) for point in points for sign in (1, -1)])
+
+
+def glibc(gxx, expression, x):
+    """The values of a `long double` expression in x."""
+    source = f"""#include <math.h>
+    #include <stdio.h>
+    int main() {{ for (long double x; scanf("%La", &x) == 1;) printf("%.21Lg ", {expression}); }}"""
+    printed = gxx.run(source, stdin=" ".join(float(each).hex() for each in x))
+    return np.array(printed.split(), np.longdouble)
+
+
+@pytest.mark.parametrize("apply", ["reference", "wgpu"], indirect=True)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_gamma_keeps_its_digits_beside_zeros_and_poles(apply, gxx, dtype):
+    last_pole = -36 if dtype is np.float32 else -173
+    x = np.concatenate([beside(dtype, 1, 2, -1, 10, last_pole), spread(dtype, 300, 7, -30, 7)])
+    x = x.astype(dtype)
+    got = apply(["tgamma(x)", "lgamma(x)"], dtype, x)
+    assert_close(got["tgamma(x)"], glibc(gxx, "tgammal(x)", x), 5, [x], "tgamma")
+    x, logarithm = (each[(x > -2.2) | (x < -23)] for each in (x, got["lgamma(x)"]))  # As CUDA's.
+    assert_close(logarithm, glibc(gxx, "lgammal(x)", x), 4, [x], "lgamma")
+
+
+@pytest.mark.parametrize("apply", ["reference"], indirect=True)  # A GPU may flush subnormals.
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_logarithmic_poles_at_the_smallest_arguments(apply, gxx, dtype):
+    limits = np.finfo(dtype)
+    x = np.array([limits.smallest_subnormal, limits.tiny / 3, limits.tiny * 3, 9e-10], dtype)
+    truths = {"lgamma(-x)": "lgammal(-x)", "y0(x)": "y0l(x)", "y1(x)": "y1l(x)"}
+    truths["yn(2, x)"] = "ynl(2, x)"
+    for name, got in apply(list(truths), dtype, x).items():
+        assert_close(got, glibc(gxx, truths[name], x), 3, [x], name)
+
+
+@pytest.mark.parametrize("apply", ["reference", "wgpu"], indirect=True)
+@pytest.mark.parametrize(("dtype", "largest"), [(np.float32, 91.8), (np.float64, 713.9)])
+def test_modified_bessel_functions(apply, gxx, dtype, largest):
+    x = np.concatenate([np.linspace(-25, 25, 101), np.linspace(25, largest, 50)]).astype(dtype)
+    for order in (0, 1):
+        name = f"cyl_bessel_i{order}(x)"
+        truth = f"std::cyl_bessel_il({order}, fabsl(x)) * (x < 0 && {order} ? -1 : 1)"
+        assert_close(apply([name], dtype, x)[name], glibc(gxx, truth, x), 6, [x], name)
+
+
+@pytest.mark.parametrize("apply", ["reference", "wgpu"], indirect=True)
+def test_edges_that_cuda_chooses(apply):
+    x = np.float32([0.5])
+    truths = {"normcdfinv(x)": 0.0, "jn(-1, x)": np.nan, "yn(-2, x)": np.nan, "sizeof jn(2, x)": 4}
+    for name, got in apply(list(truths), np.float32, x).items():
+        assert_same(got, np.float32([truths[name]]), [x], name)

@@ -88,7 +88,7 @@ template <class T> T erfcinv(T c) {
     return has_finite_log(c) && c < T(0.5) ? erf_root(1 - c, c) : erfinv(keep(1 - c));
 }
 
-template <class T> T normcdfinv(T p) { return T(-1.4142135623730951) * erfcinv(2 * p); }
+template <class T> T normcdfinv(T p) { return p == T(0.5) ? T(0) : T(-M_SQRT2) * erfcinv(2 * p); }
 
 // The correction to Stirling's formula for log gamma, from 10 up.
 template <class T> T stirling(T x) {
@@ -97,20 +97,31 @@ template <class T> T stirling(T x) {
                           -1.0 / 360, 1.0 / 12);
 }
 
-// gamma(x) is exp(logarithm) / divisor.
+// log gamma(2 + t), for |t| up to a half. It is a Chebyshev fit, and keeps its digits beside the zero.
+template <class T> T lgamma_near_two(T t) {
+    if constexpr (sizeof(T) == 4)
+        return t * polynomial(t, -2.50562021e-4, 5.7025125e-4, -1.18748481e-3, 2.87886868e-3, -7.38592088e-3,
+                              2.05816254e-2, -6.73522941e-2, 3.22467018e-1, 4.22784335e-1);
+    else
+        return t * polynomial(t, -1.3219945666117874e-7, 2.78740805211359e-7, -4.3252393445604814e-7,
+                              9.200527894968101e-7, -2.0439048107029907e-6, 4.38470440459836e-6, -9.438715099211532e-6,
+                              2.0505590755833454e-5, -4.49263133791557e-5, 9.945767355819498e-5, -2.2315475400520507e-4,
+                              5.096695154115458e-4, -1.1927539118428156e-3, 2.890510331034267e-3, -7.3855510286719986e-3,
+                              2.058080842778038e-2, -6.73523010531981e-2, 3.2246703342411326e-1, 4.2278433509846713e-1);
+}
+
+// gamma(x) is exp(logarithm) * product, or for an x below 1.5, exp(logarithm) / product.
 template <class T> struct gamma_parts {
-    wide<T> logarithm;
-    T divisor;
+    T logarithm, product;
+    bool divides;
 };
 
-// For positive x.
+// It takes a step for each whole number between x and 2.
 template <class T> gamma_parts<T> split_gamma(T x) {
-    T divisor = 1, steps = 0;
-    for (int step = 0; step < 10 && x + steps < 10; step++) divisor *= x + steps, steps += 1;
-    wide<T> moved = steps > x ? exact_sum(steps, x) : exact_sum(x, steps), logarithm = log_wide(moved.high);
-    wide<T> power = times(logarithm, exact_sum(moved.high, T(-0.5)));
-    wide<T> rest = exact_sum(T(0.9189385332046728), keep(stirling(moved.high) + moved.low * logarithm.high));
-    return {plus(plus<T>(power, {-moved.high, 0}), rest), divisor};
+    int whole = int(__bgc_rint(x));
+    T t = keep(x - whole), product = 1;
+    for (int k = __bgc_min(whole, 2); k < __bgc_max(whole, 2); k++) product *= keep(k + t);
+    return {lgamma_near_two(t), product, whole < 2};
 }
 
 template <class T> bool is_gamma_pole(T x) { return is_zero(x) || (is_negative(x) && __bgc_trunc(x) == x); }
@@ -118,39 +129,49 @@ template <class T> bool is_gamma_pole(T x) { return is_zero(x) || (is_negative(x
 template <class T> T tgamma(T x) {
     if (is_nan(x) || is_gamma_pole(x)) return is_zero(x) ? __bgc_copysign(infinity<T>(), x) : not_a_number<T>();
     if (x > 200) return infinity<T>();
-    if (x <= either<T>(14, 23) && __bgc_trunc(x) == x) {
-        T factorial = 1;
-        for (int n = 2; n < int(x); n++) factorial *= n;
-        return factorial;
+    T a = __bgc_fabs(x);
+    bool is_exact_factorial = a <= either<T>(14, 23) && __bgc_trunc(x) == x;
+    if (a < 10 || is_exact_factorial) {
+        gamma_parts<T> parts = split_gamma(x);
+        T near_two = exp(parts.logarithm);
+        return parts.divides ? near_two / parts.product : near_two * parts.product;
     }
-    gamma_parts<T> parts = split_gamma(__bgc_fabs(x));
-    if (!is_negative(x)) return exp_wide(parts.logarithm) / parts.divisor;
-    T reciprocal = exp_wide<T>({-parts.logarithm.high, -parts.logarithm.low});
-    return keep(reciprocal * keep(pi<T>().high / sinpi(x))) * keep(parts.divisor / -x);
+    wide<T> power = times(log_wide(a), exact_sum(a, T(-0.5)));
+    wide<T> logarithm = plus(plus<T>(power, {-a, 0}), exact_sum(T(0.9189385332046728), keep(stirling(a))));
+    if (!is_negative(x)) return exp_wide(logarithm);
+    // Beside a pole, 1 / gamma(a) underflows before the result does.
+    T root = exp_wide<T>({-logarithm.high / 2, -logarithm.low / 2});
+    return keep(root * keep(T(M_PI) / (a * sinpi(x)))) * root;
 }
 
 template <class T> T lgamma(T x) {
     if (!is_finite(x) || is_gamma_pole(x)) return is_nan(x) ? x : infinity<T>();
-    if (x == 1 || x == 2) return 0;
-    if (x > T(1e18)) return x * (log(x) - 1);
-    gamma_parts<T> parts = split_gamma(__bgc_fabs(x));
-    wide<T> shift = log_wide(parts.divisor);
-    T positive = keep(parts.logarithm.high - shift.high) + keep(parts.logarithm.low - shift.low);
-    return is_negative(x) ? log(pi<T>().high / __bgc_fabs(sinpi(x))) - log(-x) - positive : positive;
+    T a = __bgc_fabs(x);
+    if (a < 10) {
+        gamma_parts<T> parts = split_gamma(x);
+        return parts.logarithm + negate_if(parts.divides, log(__bgc_fabs(parts.product)));
+    }
+    T positive = (a - T(0.5)) * keep(log(a) - 1) + keep(T(0.4189385332046728) + stirling(a));
+    return is_negative(x) ? log(T(M_PI) / __bgc_fabs(x * sinpi(x))) - positive : positive;
 }
+
+// A term of Hankel's expansions of order n, over the term before it.
+template <class T> T hankel_ratio(int n, int k, T x) { return T(4 * n * n - (2 * k - 1) * (2 * k - 1)) / (8 * k) / x; }
 
 // Hankel's expansion of J_n(x), or of Y_n(x) if `second`, for n of 0 or 1 and x from 20 up.
 template <class T> T bessel_large(int n, T x, bool second) {
     T term = 1, even = 1, odd = 0;
 #pragma unroll 1
     for (int k = 1; k < 30; k++) {
-        term *= T(4 * n * n - (2 * k - 1) * (2 * k - 1)) / (8 * k) / x;
+        term *= hankel_ratio(n, k, x);
         (k & 1 ? odd : even) += k & 2 ? -term : term;
     }
     reduced<T> angle = reduce(x);
     T sine = sin_turned(angle, -n - second), cosine = sin_turned(angle, 1 - n - second);
     return (even * (cosine + sine) - odd * (sine - cosine)) * T(0.5641895835477563) / __bgc_sqrt(x);
 }
+
+constexpr double euler = 0.5772156649015329;
 
 // J_n(x), and Y_0(x) and Y_1(x) from Neumann's series over the same downward recurrence.
 template <class T> struct bessel_values {
@@ -170,7 +191,7 @@ template <class T> bessel_values<T> bessel_downward(int n, T x) {
         total *= shrink, wanted *= shrink, first *= shrink, second *= shrink;
     }
     total += value;
-    T logarithm = log(x / 2) + T(0.5772156649015329), factor = T(0.6366197723675814) / total;
+    T logarithm = log(x / 2) + T(euler), factor = T(0.6366197723675814) / total;
     return {(n ? wanted : value) / total, factor * (logarithm * value - 2 * first),
             factor * ((logarithm - 1) * above - value / x - second)};
 }
@@ -183,21 +204,33 @@ template <class T> T bessel_upward(int n, T x, T zeroth, T first) {
     return n ? first : zeroth;
 }
 
-template <class T> T jn(int n, T x) {
-    if (n < 0 || is_nan(x)) return not_a_number<T>();
+// Below this the recurrence could overflow, and the series need only their first terms.
+template <class T> bool is_bessel_tiny(T x) { return x < T(1e-9); }
+
+// A negative order gives NaN in CUDA, and is reflected in glibc.
+template <class T> T jn(int order, T x) {
+    if (is_nan(x) || (__bgc_on_device && order < 0)) return not_a_number<T>();
+    int n = abs(order);
     T a = __bgc_fabs(x), result;
     if (is_infinite(x)) result = 0;
-    else if (a < T(1e-9)) result = pow(a / 2, T(n)) / tgamma(T(n + 1));
+    else if (is_bessel_tiny(a)) result = pow(a / 2, T(n)) / tgamma(T(n) + 1);
     else if (a < 20 || a < n) result = bessel_downward(n, a).j;
     else result = bessel_upward(n, a, bessel_large(0, a, false), bessel_large(1, a, false));
-    return negate_if(is_negative(x) && (n & 1), result);
+    return negate_if(is_negative(x) != (order < 0) && (n & 1), result);
 }
 
-template <class T> T yn(int n, T x) {
-    if (n < 0 || !has_finite_log(x)) return n < 0 ? not_a_number<T>() : is_infinite(x) && !is_negative(x) ? T(0) : log_extreme(x);
-    if (x >= 20) return bessel_upward(n, x, bessel_large(0, x, true), bessel_large(1, x, true));
-    bessel_values<T> values = bessel_downward(0, x);
-    return bessel_upward(n, x, values.y0, values.y1);
+template <class T> T yn(int order, T x) {
+    if (__bgc_on_device && order < 0) return not_a_number<T>();
+    int n = abs(order);
+    T result;
+    if (!has_finite_log(x)) result = bits(x) == format<T>::infinity ? T(0) : log_extreme(x);
+    else if (is_bessel_tiny(x)) result = bessel_upward(n, x, T(M_2_PI) * (log(x) + T(euler - M_LN2)), T(-M_2_PI) / x);
+    else if (x >= 20) result = bessel_upward(n, x, bessel_large(0, x, true), bessel_large(1, x, true));
+    else {
+        bessel_values<T> values = bessel_downward(0, x);
+        result = bessel_upward(n, x, values.y0, values.y1);
+    }
+    return negate_if(order < 0 && (n & 1), result);
 }
 
 template <class T> T j0(T x) { return jn(0, x); }
@@ -205,12 +238,19 @@ template <class T> T j1(T x) { return jn(1, x); }
 template <class T> T y0(T x) { return yn(0, x); }
 template <class T> T y1(T x) { return yn(1, x); }
 
-// I_n(x) for n of 0 or 1, by its series, whose terms are all positive.
+// I_n(x) for n of 0 or 1, by its series or by Hankel's.
 template <class T> T bessel_modified(int n, T x) {
     if (magnitude(x) > bits(T(800))) return is_nan(x) ? x : negate_if(n && is_negative(x), infinity<T>());
-    T term = n ? x / 2 : T(1), sum = term;
-    for (int k = 1; k < 24 + int(__bgc_fabs(x)); k++) term *= x * x / (4 * k * (k + n)), sum += term;
-    return sum;
+    T a = __bgc_fabs(x), term = 1, rest = 0;
+    bool is_large = a >= either<T>(10, 20);
+#pragma unroll 1
+    for (int k = 1; k < (sizeof(T) == 4 ? 20 : 40); k++) {
+        term = is_large ? term * -hankel_ratio(n, k, a) : keep(term * a) * a / (4 * k * (k + n));
+        rest += term;
+    }
+    if (!is_large) return (1 + rest) * (n ? x / 2 : T(1));
+    T root = exp(a / 2);  // e^a overflows before the result does.
+    return negate_if(n && is_negative(x), keep(root * (1 + rest) / __bgc_sqrt(T(2 * M_PI) * a)) * root);
 }
 
 template <class T> T cyl_bessel_i0(T x) { return bessel_modified(0, x); }
@@ -234,8 +274,10 @@ __BGC_ROUNDED(__BGC_UNARY, y1)
 __BGC_ROUNDED(__BGC_UNARY, cyl_bessel_i0)
 __BGC_ROUNDED(__BGC_UNARY, cyl_bessel_i1)
 
-#define __BGC_BESSEL(T, F)                                                                                    \
-    inline T jn##F(int n, T x) { return __bgc_math::jn(n, x); }                                               \
-    inline T yn##F(int n, T x) { return __bgc_math::yn(n, x); }
-__BGC_BESSEL(float, f)
-__BGC_BESSEL(double, )
+#define __BGC_OF_ORDER(NAME)                                                   \
+    inline float NAME##f(int n, float x) { return __BGC_WORKING(NAME)(n, x); } \
+    inline float NAME(int n, float x) { return NAME##f(n, x); }                \
+    inline double NAME(int n, double x) { return __bgc_math::NAME(n, x); }     \
+    template <class T> __bgc_math::real<T> NAME(int n, T x) { return NAME(n, double(x)); }
+__BGC_OF_ORDER(jn)
+__BGC_OF_ORDER(yn)
