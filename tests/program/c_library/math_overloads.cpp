@@ -19,4 +19,14 @@ int main() {
     int n = 3;
     SHOW(jn(-n, d)), SHOW(jn(-n, -d)), SHOW(jn(-2, d)), SHOW(yn(-n, d)), SHOW(yn(-n, 0.0)), SHOW(jn(1, n));
     SHOW(lgamma(1.0001)), SHOW(lgammaf(f - 0.5001f));
+
+    int second;
+    size_t size = 8;
+    SHOW(frexp(size, &second)), SHOW(second), SHOW(frexp(f, &second));
+    SHOW(ldexp(n, 2)), SHOW(ldexp(f, size)), SHOW(scalbn(n, 2)), SHOW(scalbln(n, 2)), SHOW(scalbln(f, 200));
+    SHOW(remquo(n, 2, &second)), SHOW(remquo(f, 2, &second)), SHOW(remquo(f, d, &second)), SHOW(remquo(f, f, &second));
+    SHOW(ilogb(n)), SHOW(ilogb(f)), SHOW(lround(n)), SHOW(lround(f)), SHOW(llround(size)), SHOW(lrint(f)), SHOW(llrint(n));
+
+    long double wide = -2;
+    SHOW(std::abs(wide)), SHOW(std::max(fabs(wide), wide)), SHOW(pow(wide, n)), SHOW(pow(f, n)), SHOW(sqrt(true));
 }

@@ -34,10 +34,10 @@ constexpr float quiet_nan = not_a_number<float>();
 template <bool on_device> struct working { typedef double type; };
 template <> struct working<true> { typedef float type; };
 
-// Any other mix of numbers is computed in double.
-template <bool is_class> struct numbers { typedef double type; };
+// Any other mix of numbers is computed in double. The result is a long double if one of them is.
+template <bool is_class> struct numbers { template <class A, class B> using type = decltype(A() + B() + 0.0); };
 template <> struct numbers<true> {};
-template <class A, class B = A> using real = typename numbers<__bgc_is_class<A> || __bgc_is_class<B>>::type;
+template <class A, class B = A> using real = typename numbers<__bgc_is_class<A> || __bgc_is_class<B>>::template type<A, B>;
 
 template <class T> T rsqrt(T x) {
     if (!has_finite_log(x)) return is_zero(x) ? __bgc_copysign(infinity<T>(), x) : bits(x) == format<T>::infinity ? T(0) : not_a_number<T>();
@@ -110,6 +110,7 @@ inline long labs(long x) { return abs(x); }
 inline long long llabs(long long x) { return abs(x); }
 inline float abs(float x) { return __bgc_fabs(x); }
 inline double abs(double x) { return __bgc_fabs(x); }
+inline long double abs(long double x) { return __bgc_fabs((double)x); }
 
 // Mixed signs compare as unsigned, and float with double as double.
 #define __BGC_MIN_MAX(A, B, R, MIN, MAX)                   \

@@ -99,13 +99,24 @@ __BGC_EXACT(__BGC_BINARY, nextafter)
     inline long lround##F(T x) { return long(__bgc_math::round(x)); }                                         \
     inline long long llround##F(T x) { return long(__bgc_math::round(x)); }
 __BGC_OTHERS(float, f)
+__BGC_OTHERS(float, )
 __BGC_OTHERS(double, )
-inline float ldexp(float x, int n) { return ldexpf(x, n); }
-inline float scalbn(float x, int n) { return ldexpf(x, n); }
-inline float frexp(float x, int *exponent) { return frexpf(x, exponent); }
-template <class T> __bgc_math::real<T> ldexp(T x, int n) { return ldexp(double(x), n); }
-inline float modf(float x, float *whole) { return modff(x, whole); }
-inline float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
+
+#define __BGC_IN_DOUBLE(NAME, SECOND) \
+    template <class T> __bgc_math::real<T> NAME(T x, SECOND second) { return NAME(double(x), second); }
+__BGC_IN_DOUBLE(ldexp, int)
+__BGC_IN_DOUBLE(scalbn, int)
+__BGC_IN_DOUBLE(scalbln, long)
+__BGC_IN_DOUBLE(frexp, int *)
+template <class A, class B> __bgc_math::real<A, B> remquo(A x, B y, int *quotient) { return remquo(double(x), double(y), quotient); }
+
+#define __BGC_TO_INTEGER(RESULT, NAME) \
+    template <class T, class = __bgc_math::real<T>> RESULT NAME(T x) { return NAME(double(x)); }
+__BGC_TO_INTEGER(int, ilogb)
+__BGC_TO_INTEGER(long, lrint)
+__BGC_TO_INTEGER(long long, llrint)
+__BGC_TO_INTEGER(long, lround)
+__BGC_TO_INTEGER(long long, llround)
 
 // glibc's root of a double as a float. An inexact double is made odd, so that it is rounded only once.
 __host__ inline float fsqrt(double x) {

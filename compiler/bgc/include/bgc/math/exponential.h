@@ -186,7 +186,6 @@ template <class T> T length(T a, T b, T c, T d, bool reciprocal) {
 }
 
 template <class T> T hypot(T x, T y) { return length<T>(x, y, 0, 0, false); }
-template <class T> T rhypot(T x, T y) { return length<T>(x, y, 0, 0, true); }
 
 template <class T> T norm(int count, const T *p) {
     T total = 0;
@@ -258,9 +257,9 @@ __BGC_ROUNDED(__BGC_UNARY, acosh)
 __BGC_ROUNDED(__BGC_UNARY, atanh)
 __BGC_BINARY(pow, __bgc_math::pow<float>, __bgc_math::pow)
 __BGC_ROUNDED(__BGC_BINARY, hypot)
-__BGC_ROUNDED(__BGC_BINARY, rhypot)
 
 #define __BGC_NORMS(T, F)                                                                                     \
+    inline T rhypot##F(T a, T b) { return __bgc_math::length<T>(a, b, 0, 0, true); }                          \
     inline T norm3d##F(T a, T b, T c) { return __bgc_math::length<T>(a, b, c, 0, false); }                    \
     inline T rnorm3d##F(T a, T b, T c) { return __bgc_math::length<T>(a, b, c, 0, true); }                    \
     inline T norm4d##F(T a, T b, T c, T d) { return __bgc_math::length(a, b, c, d, false); }                  \
