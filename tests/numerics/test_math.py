@@ -201,3 +201,10 @@ def test_edges_that_cuda_chooses(apply):
     truths = {"normcdfinv(x)": 0.0, "jn(-1, x)": np.nan, "yn(-2, x)": np.nan, "sizeof jn(2, x)": 4}
     for name, got in apply(list(truths), np.float32, x).items():
         assert_same(got, np.float32([truths[name]]), [x], name)
+
+
+def test_cudas_nan_constants_have_its_bits(apply):
+    header = "#include <math_constants.h>\n__constant__ float kept = CUDART_NAN_F;"
+    words = ["__float_as_uint(kept)", "__float_as_uint(CUDART_NAN_F)", "__double2hiint(CUDART_NAN)"]
+    got = apply(words, np.uint32, np.float32([0]), header=header)
+    assert [each[0] for each in got.values()] == [0x7FFFFFFF, 0x7FFFFFFF, 0xFFF80000]

@@ -1,23 +1,23 @@
 #pragma once
 
 #define CUDART_INF_F INFINITY
-#define CUDART_NAN_F NAN
+#define CUDART_NAN_F __bgc_f32_from_bits(0x7fffffff)
 #define CUDART_MAX_NORMAL_F MAXFLOAT
 #define CUDART_MIN_DENORM_F 0x1p-149f
 #define CUDART_NEG_ZERO_F (-0.0f)
 #define CUDART_ZERO_F 0.0f
 #define CUDART_ONE_F 1.0f
-#define CUDART_PI_F float(M_PI)
-#define CUDART_PIO2_F float(M_PI_2)
-#define CUDART_PIO4_F float(M_PI_4)
-#define CUDART_2_OVER_PI_F float(M_2_PI)
-#define CUDART_SQRT_TWO_F float(M_SQRT2)
-#define CUDART_SQRT_HALF_F float(M_SQRT1_2)
+#define CUDART_PI_F M_PIf
+#define CUDART_PIO2_F M_PI_2f
+#define CUDART_PIO4_F M_PI_4f
+#define CUDART_2_OVER_PI_F M_2_PIf
+#define CUDART_SQRT_TWO_F M_SQRT2f
+#define CUDART_SQRT_HALF_F M_SQRT1_2f
 #define CUDART_SQRT_2_OVER_PI_F 0.7978846f
-#define CUDART_L2E_F float(M_LOG2E)
-#define CUDART_LN2_F float(M_LN2)
+#define CUDART_L2E_F M_LOG2Ef
+#define CUDART_LN2_F M_LN2f
 #define CUDART_INF HUGE_VAL
-#define CUDART_NAN double(NAN)
+#define CUDART_NAN (-double(NAN))
 #define CUDART_PI M_PI
 #define CUDART_PIO2 M_PI_2
 #define CUDART_PIO4 M_PI_4

@@ -38,9 +38,13 @@ ON_DEMAND = {
     ),
     ("bgc/intrinsics/lanes.h",): r"\b__(all|any|ballot|match|reduce|shfl|uni)",
     ("bgc/intrinsics/packed.h",): r"\b__(v[a-z]+[24]|dp\da|usad4)",
-    (
-        "bgc/long_double.h",
-    ): r"\b(fabs|sqrt|exp|log\d*|sin|a?cos|a?tan|floor|ceil|round|pow|fmod)l\b",
+    ("bgc/long_double.h",): (
+        r"\b(fabs|sqrt|cbrt|hypot|exp(2|m1)?|log(2|10|1p)?|pow|a?(sin|cos|tan)|(sin|cos|tan)h|atan2"
+        r"|floor|ceil|round|trunc|fm(od|in|ax))l\b"
+    ),
+    ("bgc/math/comparisons.h",): (
+        r"\b(is(greater|less|unordered|nanf|inff)|finitef?\b|__(isnan|isinf|finite|signbit))"
+    ),
     ("bgc/math/exact.h",): (
         r"\b(fdim|fmod|frexp|i?logb|ldexp|l*round|l+rint|modf|nextafter|rem(ainder|quo)|scalbl?n)f?\b"
         r"|\bfsqrt\b"

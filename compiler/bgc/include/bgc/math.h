@@ -7,7 +7,7 @@
 #define NAN (__bgc_math::quiet_nan)
 #define HUGE_VALF INFINITY
 #define HUGE_VAL (1.0 / 0.0)
-#define MAXFLOAT 3.40282347e+38f
+#define MAXFLOAT __FLT_MAX__
 #define M_E 2.718281828459045
 #define M_LOG2E 1.4426950408889634
 #define M_LOG10E 0.4342944819032518
@@ -21,6 +21,20 @@
 #define M_2_SQRTPI 1.1283791670955126
 #define M_SQRT2 1.4142135623730951
 #define M_SQRT1_2 0.7071067811865476
+#define M_Ef 2.7182817f
+#define M_LOG2Ef 1.442695f
+#define M_LOG10Ef 0.4342945f
+#define M_LN2f 0.6931472f
+#define M_LN10f 2.3025851f
+#define M_PIf 3.1415927f
+#define M_PI_2f 1.5707964f
+#define M_PI_4f 0.7853982f
+#define M_1_PIf 0.31830987f
+#define M_2_PIf 0.63661975f
+#define M_2_SQRTPIf 1.1283792f
+#define M_SQRT2f 1.4142135f
+#define M_SQRT1_2f 0.70710677f
+#define M_PIl 3.141592653589793L
 
 enum { FP_NAN, FP_INFINITE, FP_ZERO, FP_SUBNORMAL, FP_NORMAL };
 typedef float float_t;
@@ -97,11 +111,6 @@ __BGC_TEST(bool, isfinite, is_finite)
 __BGC_TEST(bool, isnormal, is_normal)
 __BGC_TEST(bool, signbit, is_negative)
 __BGC_TEST(int, fpclassify, fpclassify)
-inline int isnanf(float x) { return isnan(x); }
-inline int isinff(float x) { return isinf(x); }
-inline int __isnanf(float x) { return isnan(x); }
-inline int __isinff(float x) { return isinf(x); }
-inline int __finitef(float x) { return isfinite(x); }
 
 inline int abs(int x) { return __bgc_max(x, -x); }
 inline long abs(long x) { return __bgc_max(x, -x); }
