@@ -4,7 +4,7 @@
 
 namespace __bgc_math {
 
-template <class T> wide<T> ln2() { return constant<T>(0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56); }
+template <class T> wide<T> ln2() { return constant<T>(M_LN2, 0x1.abc9e3b39803fp-56); }
 // So short that its product with any exponent is exact.
 template <class T> T ln2_head() { return either<T>(0x1.62e4p-1f, 0x1.62e42fefa4p-1); }
 template <class T> T ln2_tail() { return either<T>(0x1.7f7d1cp-20f, -0x1.8432a1b0e2634p-43); }
@@ -20,18 +20,18 @@ template <class T> T exp_tail(T r) {
 
 // For the host's floats. About twelve digits nearly always give glibc's last bit.
 inline double short_exp(double x) {
-    double within = x < -200 ? -200 : x > 200 ? 200 : x, shifted = within * 1.4426950408889634 + 0x1.8p52;
-    double r = within - (shifted - 0x1.8p52) * 0.6931471805599453;
+    double within = x < -200 ? -200 : x > 200 ? 200 : x, shifted = within * M_LOG2E + 0x1.8p52;
+    double r = within - (shifted - 0x1.8p52) * M_LN2;
     double series = polynomial(r, 1.0 / 3628800, 1.0 / 362880, 1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1);
     return series * from_bits((bits(shifted) + 1023) << 52);
 }
 
 // Of a finite float above zero.
 inline double short_log(double x) {
-    long long exponent = (long long)(bits(x) - bits(0.7071067811865476)) >> 52;
+    long long exponent = (long long)(bits(x) - bits(M_SQRT1_2)) >> 52;
     double near_one = from_bits(bits(x) - (u64(exponent) << 52)), s = (near_one - 1) / (near_one + 1);
     double series = polynomial(s * s, 2.0 / 15, 2.0 / 13, 2.0 / 11, 2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2);
-    return int(exponent) * 0.6931471805599453 + s * series;
+    return int(exponent) * M_LN2 + s * series;
 }
 
 // e^x beyond the limit, or for a NaN.
@@ -39,7 +39,7 @@ template <class T> T exp_extreme(T x) { return is_nan(x) ? x : is_negative(x) ? 
 
 template <class T> T exp_wide(wide<T> x) {
     if (magnitude(x.high) > bits(exp_limit<T>())) return exp_extreme(x.high);
-    T k = __bgc_rint(x.high * T(1.4426950408889634));
+    T k = __bgc_rint(x.high * T(M_LOG2E));
     wide<T> r = exact_sum(keep(x.high - k * ln2_head<T>()), keep(x.low - k * ln2_tail<T>()));
     wide<T> sum = exact_sum(T(1), r.high);
     return scale(sum.high + keep(sum.low + (r.low * sum.high + exp_tail(r.high))), int(k));
@@ -49,7 +49,7 @@ template <class T> T exp(T x) {
     if constexpr (!__bgc_on_device && sizeof(T) == 4) return short_exp(x);
     else if constexpr (!__bgc_on_device) return exp_wide<T>({x, 0});
     if (magnitude(x) > bits(exp_limit<T>())) return exp_extreme(x);
-    T k = __bgc_rint(x * T(1.4426950408889634)), r = keep(x - k * ln2_head<T>()) - k * ln2_tail<T>();
+    T k = __bgc_rint(x * T(M_LOG2E)), r = keep(x - k * ln2_head<T>()) - k * ln2_tail<T>();
     return scale(1 + keep(r + exp_tail(r)), int(k));
 }
 
@@ -62,7 +62,7 @@ template <class T> T exp2(T x) {
 template <class T> T expm1(T x) {
     if (is_zero(x)) return x;
     if (magnitude(x) > bits(T(40))) return exp(x) - 1;
-    T k = __bgc_rint(x * T(1.4426950408889634)), r = keep(x - k * ln2_head<T>()) - k * ln2_tail<T>();
+    T k = __bgc_rint(x * T(M_LOG2E)), r = keep(x - k * ln2_head<T>()) - k * ln2_tail<T>();
     T power = power_of_two<T>(int(k));
     return keep(r + exp_tail(r)) * power + keep(power - 1);
 }
@@ -75,7 +75,7 @@ template <class T> struct near_one {
 template <class T> near_one<T> split_near_one(T x) {
     unpacked<T> parts = unpack(x);
     T mantissa = from_bits(parts.digits + bits(T(0.5)));
-    bool halve = mantissa > T(1.4142135623730951);
+    bool halve = mantissa > T(M_SQRT2);
     return {keep((halve ? mantissa / 2 : mantissa) - 1), T(parts.exponent + format<T>::mantissa + halve)};
 }
 
@@ -117,8 +117,8 @@ template <class T> T log_times(T x, double high, double low) {
     return result.high + result.low;
 }
 
-template <class T> T log2(T x) { return log_times(x, 0x1.71547652b82fep+0, 0x1.777d0ffda0d24p-56); }
-template <class T> T log10(T x) { return log_times(x, 0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57); }
+template <class T> T log2(T x) { return log_times(x, M_LOG2E, 0x1.777d0ffda0d24p-56); }
+template <class T> T log10(T x) { return log_times(x, M_LOG10E, 0x1.95355baaafad3p-57); }
 
 template <class T> T log1p(T x) {
     if (magnitude(x) < bits(either<T>(0x1p-25f, 0x1p-54))) return x;

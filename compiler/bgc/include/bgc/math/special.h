@@ -34,7 +34,7 @@ template <class T> T erfcx_series(T t) {
 
 // e^(x^2) erfc(x), for x not negative.
 template <class T> T erfcx_positive(T x) {
-    if (magnitude(x) > bits(T(1e9))) return T(0.5641895835477563) / x;
+    if (magnitude(x) > bits(T(1e9))) return T(M_2_SQRTPI / 2) / x;
     return (1 + erfcx_series(keep(x - 4) / (x + 4))) / (1 + 2 * x);
 }
 
@@ -47,7 +47,7 @@ template <class T> T erfc_scaled(T x, T factor, T root) {
 }
 
 template <class T> T erfc(T x) { return erfc_scaled(x, T(1), T(1)); }
-template <class T> T normcdf(T x) { return erfc_scaled(negate_if(true, x), T(0.5), T(0.7071067811865476)) / 2; }
+template <class T> T normcdf(T x) { return erfc_scaled(negate_if(true, x), T(0.5), T(M_SQRT1_2)) / 2; }
 
 template <class T> T erf(T x) {
     if (magnitude(x) <= bits(T(1))) return erf_small(x);
@@ -168,7 +168,7 @@ template <class T> T bessel_large(int n, T x, bool second) {
     }
     reduced<T> angle = reduce(x);
     T sine = sin_turned(angle, -n - second), cosine = sin_turned(angle, 1 - n - second);
-    return (even * (cosine + sine) - odd * (sine - cosine)) * T(0.5641895835477563) / __bgc_sqrt(x);
+    return (even * (cosine + sine) - odd * (sine - cosine)) * T(M_2_SQRTPI / 2) / __bgc_sqrt(x);
 }
 
 constexpr double euler = 0.5772156649015329;
@@ -191,7 +191,7 @@ template <class T> bessel_values<T> bessel_downward(int n, T x) {
         total *= shrink, wanted *= shrink, first *= shrink, second *= shrink;
     }
     total += value;
-    T logarithm = log(x / 2) + T(euler), factor = T(0.6366197723675814) / total;
+    T logarithm = log(x / 2) + T(euler), factor = T(M_2_PI) / total;
     return {(n ? wanted : value) / total, factor * (logarithm * value - 2 * first),
             factor * ((logarithm - 1) * above - value / x - second)};
 }

@@ -4,7 +4,7 @@
 
 namespace __bgc_math {
 
-template <class T> wide<T> pi() { return constant<T>(0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53); }
+template <class T> wide<T> pi() { return constant<T>(M_PI, 0x1.1a62633145c07p-53); }
 
 // The binary digits of 2/pi, after 64 zeros.
 constexpr u64 two_over_pi[20] = {
@@ -58,7 +58,7 @@ inline reduced<float> reduce_large(float x) {
 
 template <class T> reduced<T> reduce(T x) {
     if (magnitude(x) > bits(either<T>(8192, 1048576))) return is_finite(x) ? reduce_large(x) : reduced<T>{not_a_number<T>(), 0};
-    T k = __bgc_rint(x * T(0.6366197723675814));
+    T k = __bgc_rint(x * T(M_2_PI));
     T rest = keep(x - k * either<T>(0x1.92p+0f, 0x1.921fb544p+0));
     rest = keep(rest - k * either<T>(0x1.fb4p-12f, 0x1.0b4611a6p-34));
     rest = keep(rest - k * either<T>(0x1.444p-24f, 0x1.3198a2ep-69));
@@ -114,7 +114,7 @@ template <int quarters> float float_sine(float x) {
     if constexpr (__bgc_on_device) return sin_turned(reduce(x), quarters);
     else {
         if (!(__bgc_fabs(x) < 0x1p28f)) return is_finite(x) ? host_sine(reduce_large((double)x), quarters) : x - x;
-        double k = __bgc_rint(x * 0.6366197723675814) + 0.0;  // Never -0, so that the rest keeps the sign of a zero.
+        double k = __bgc_rint(x * M_2_PI) + 0.0;  // Never -0, so that the rest keeps the sign of a zero.
         float last = __bgc_fabs(x) < 120 ? 0 : 0x1.1a6264p-54f;  // Below 120, glibc takes pi to be a double.
         return host_sine({x - k * 0x1.921fb5p+0 - k * 0x1.110b46p-26 - k * last, int(k)}, quarters);
     }
@@ -187,6 +187,5 @@ __BGC_ROUNDED(__BGC_BINARY, atan2)
     inline void sincos##F(T x, T *sine, T *cosine) { *sine = sin(x), *cosine = cos(x); }                      \
     inline void sincospi##F(T x, T *sine, T *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
 __BGC_SINCOS(float, f)
+__BGC_SINCOS(float, )
 __BGC_SINCOS(double, )
-inline void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
-inline void sincospi(float x, float *sine, float *cosine) { sincospif(x, sine, cosine); }

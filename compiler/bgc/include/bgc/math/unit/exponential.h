@@ -26,7 +26,7 @@ struct exponential {
 };
 
 inline exponential split_exp(double high, double low = 0) {
-    double shifted = keep(__bgc_fma(high, 1.4426950408889634, rounder<double>)), k = shifted - rounder<double>;
+    double shifted = keep(__bgc_fma(high, M_LOG2E, rounder<double>)), k = shifted - rounder<double>;
     double r = __bgc_fma(k, -ln2<double>().high, high);
     r = low == 0 ? __bgc_fma(k, -ln2<double>().low, r) : r + __bgc_fma(k, -ln2<double>().low, low);
     double series = polynomial(r, 2.5007678114873246e-08, 2.7630208896359967e-07, 2.755755723677584e-06, 2.48014931334428e-05,
@@ -104,12 +104,12 @@ template <auto portable, class T> T or_edge(T x, T result) {
 template <class T> T log(T x) { return or_edge<__bgc_math::log<T>>(x, logarithm(split(x))); }
 
 template <class T> T log2(T x) {
-    wide<T> of_e = constant<T>(0x1.71547652b82fep+0, 0x1.777d0ffda0d24p-56);
+    wide<T> of_e = constant<T>(M_LOG2E, 0x1.777d0ffda0d24p-56);
     return or_edge<__bgc_math::log2<T>>(x, logarithm<T>(split(x), of_e, {1, 0}));
 }
 
 template <class T> T log10(T x) {
-    wide<T> of_e = constant<T>(0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57);
+    wide<T> of_e = constant<T>(M_LOG10E, 0x1.95355baaafad3p-57);
     wide<T> of_two = constant<T>(0x1.34413509f79ffp-2, -0x1.9dc1da994fd21p-59);
     return or_edge<__bgc_math::log10<T>>(x, logarithm(split(x), of_e, of_two));
 }
@@ -125,7 +125,7 @@ template <class T> T log1p(T x) {
 
 // The base-2 logarithm of a positive, normal number, with five bits to spare.
 inline wide<float> log2_wide(float x) {
-    int exponent = int(bits(x) - bits(0.70710678f)) >> 23;
+    int exponent = int(bits(x) - bits(M_SQRT1_2f)) >> 23;
     float f = keep(lowered(x, exponent) - 1), inverse = reciprocal(2 + f), s = f * inverse, z = s * s;
     float s_low = __bgc_fma(-s, f, __bgc_fma(s, -2.0f, f)) * inverse;
     float high = keep(__bgc_fma(s, 2 * log2_e.high, float(exponent)));

@@ -7,7 +7,7 @@ namespace __bgc_math::unit {
 
 // Each part of pi / 2 is positive, so that a zero keeps its sign.
 template <class T> reduced<T> reduce(T x) {
-    T shifted = keep(__bgc_fma(x, T(0.6366197723675814), rounder<T>)), quarters = shifted - rounder<T>;
+    T shifted = keep(__bgc_fma(x, T(M_2_PI), rounder<T>)), quarters = shifted - rounder<T>;
     T rest = __bgc_fma(quarters, either<T>(-0x1.921fb4p+0f, -0x1.921fb54442d18p+0), x);
     rest = __bgc_fma(quarters, either<T>(-0x1.4442dp-24f, -0x1.1a62633145c06p-54), rest);
     reduced<T> angle = {__bgc_fma(quarters, either<T>(-0x1.846988p-48f, -0x1.c1cd129024e09p-107), rest), int(bits(shifted))};
