@@ -38,6 +38,15 @@ def test_report_names_the_thread_and_the_element(gpu):
     )
 
 
+@pytest.mark.parametrize("member", ["m.elements", "m.rows[1]"])
+def test_report_names_a_structs_member_as_the_source_does(gpu, member):
+    source = f"""struct Matrix {{ int *elements, *rows[2]; }};
+    __global__ void run(Matrix m, int n) {{ {member}[n] = 1; }}"""
+    elements, *rows = (np.ones(4, np.int32) for _ in range(3))
+    (finding,) = gpu(source)["run"].launch(1, 1, ((elements, rows), 6)).findings
+    assert f"element 6 of `{member}`," in finding.message
+
+
 @pytest.mark.parametrize(
     ("body", "code"),
     [

@@ -92,16 +92,16 @@ def _rebuild(variable: ir.Variable, offset: int, prologue: list[ir.Stmt]) -> lis
 
 
 def _members(place: ir.Place, name: str, offset: int) -> Iterator[tuple[ir.Place, str, int]]:
-    """The scalars and unions in a place, each with a name and its offset."""
+    """The scalars and unions in a place, each with its name in the source and its offset."""
     type_, span = place.type, place.span
     if isinstance(type_, ir.ArrayType):
         for index in range(type_.count):
             element = ir.Element(type_.element, span, place, build.u32(index, span))
-            yield from _members(element, f"{name}_{index}", offset + index * type_.element.size)
+            yield from _members(element, f"{name}[{index}]", offset + index * type_.element.size)
     elif isinstance(type_, ir.StructType) and not type_.overlapping:
         for field in type_.fields:
             member = ir.Member(field.type, span, place, field)
-            yield from _members(member, f"{name}_{field.name}", offset + field.offset)
+            yield from _members(member, f"{name}.{field.name}", offset + field.offset)
     else:
         yield place, name, offset
 
