@@ -2,6 +2,7 @@ import copy
 import gc
 import pickle
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -216,6 +217,39 @@ def test_texture_objects_and_references_from_arrays(backend):
     module.variables["image"] = bgc.Texture(pixels, filter="linear")
     module["look"][1, 1](bgc.Texture(pixels, address="border", border=9), out)
     assert out.tolist() == [2.5, 9]
+
+
+def border_of(backend, fetched, dtype, border, **settings):
+    source = f"""__global__ void look(cudaTextureObject_t t, double *out) {{
+        {fetched}4 texel = tex2D<{fetched}4>(t, -5, 0);
+        out[0] = texel.x, out[1] = texel.y, out[2] = texel.z, out[3] = texel.w;
+    }}"""
+    texels, out = np.ones((2, 2, len(border)), dtype), np.zeros(4)
+    texture = bgc.Texture(texels, channels=len(border), address="border", border=border, **settings)
+    bgc.compile(source, backend=backend)["look"][1, 1](texture, out)
+    return out
+
+
+def test_a_float_border_takes_the_texels_format_as_on_an_h100(backend):
+    recorded = Path(__file__).parents[1] / "program/textures/borders.out"
+    formats = [np.float32, np.float16, np.uint8, np.int8, np.uint16, np.int16]
+    for dtype, line in zip(formats, recorded.read_text().splitlines(), strict=False):
+        colours = [0.7777, -0.4321, 300, 0.1234][: 2 if dtype is np.float32 else 4]
+        got = border_of(backend, "float", dtype, colours, as_float=np.issubdtype(dtype, np.integer))
+        assert " ".join(f"{each:.6g}" for each in got) == line
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.int32, np.uint32])
+def test_an_integer_border_is_fetched_as_it_was_given(backend, dtype):
+    limits = np.iinfo(dtype)
+    border = [9, limits.min, limits.max, limits.max - limits.max // 300]
+    assert border_of(backend, "int" if limits.min else "uint", dtype, border).tolist() == border
+
+
+@pytest.mark.parametrize("border", [256, -1, 0.5, np.nan])
+def test_a_border_that_no_texel_holds_is_refused(border):
+    with pytest.raises(ValueError, match="what a uint8 can hold"):
+        bgc.Texture(np.ones(4, np.uint8), address="border", border=border)
 
 
 def test_tensor_from_before_dlpack_1_changes_in_place(module):

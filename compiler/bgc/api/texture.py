@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bgc.api.array import DeviceArray, to_device
 
@@ -43,6 +44,9 @@ class Texture(Mapping[str, Any]):
         size = _size(array.shape, channels)
         modes = [address] * 3 if isinstance(address, str) else [*address, *["clamp"] * 3][:3]
         bits = [8 * dtype.itemsize * (channel < channels) for channel in range(4)]
+        colour = np.zeros(4, np.float32)
+        if "border" in modes:
+            colour[:channels] = _as_texels(np.resize(border, channels), dtype, as_float)
         self._fields = {
             "data": array,
             "size": size,
@@ -52,7 +56,7 @@ class Texture(Mapping[str, Any]):
             "filterMode": _choice("filter", filter, Filter),
             "readMode": int(as_float),
             "normalized": int(normalized),
-            "borderColor": np.resize(np.asarray(border, np.float32), 4),
+            "borderColor": colour,
         }
 
     def resident(self) -> dict[str, Any]:
@@ -86,6 +90,22 @@ def _check_format(dtype: np.dtype[Any], filter: str, as_float: bool) -> None:
         raise ValueError(f"`as_float` is for 8- and 16-bit integers, not {dtype}")
     if filter == "linear" and dtype.kind != "f" and not as_float:
         raise ValueError(f"linear filtering of {dtype} needs `as_float=True`")
+
+
+def _as_texels(values: NDArray[Any], dtype: np.dtype[Any], as_float: bool) -> NDArray[np.float32]:
+    """The 32 bits that a fetch gives for each, rounded as `as_texel` in textures/objects.h does."""
+    if dtype.kind == "f":
+        floats = values.astype(np.float32)
+        cut = np.uint32(0x1FFF if dtype.itemsize == 2 else 0)
+        return (floats.view(np.uint32) & ~cut).view(np.float32)
+    limits = np.iinfo(dtype)
+    if as_float:
+        scaled = values.astype(np.float32).clip(-1 if limits.min else 0, 1) * limits.max
+        steps = np.copysign(np.ceil(np.abs(scaled) - 0.5), scaled) + 0.0  # Never -0.
+        return np.asarray(steps / limits.max, np.float32)
+    if not all(limits.min <= each <= limits.max and each == int(each) for each in values.tolist()):
+        raise ValueError(f"`border` must be what a {dtype} can hold, not {values.tolist()}")
+    return values.astype(np.int64).astype(np.uint32).view(np.float32)
 
 
 def _size(shape: tuple[int, ...], channels: int) -> tuple[int, ...]:
