@@ -160,7 +160,7 @@ def test_bad_usage(folder, words, cases, message):
     assert message in result.stderr
 
 
-@pytest.mark.parametrize("texel", ["float", "int", "unsigned char", "short"])
+@pytest.mark.parametrize("texel", ["float", "int", "unsigned char", "short", "uchar4"])
 def test_a_texture_holds_what_its_kernel_fetches(tmp_path, adapter, texel):
     (tmp_path / "fetch.cu").write_text(f"""
         __global__ void k(cudaTextureObject_t t, {texel} *out) {{

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import itertools
-import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
 from bgc import ir
+from bgc.analysis.places import leaves
 from bgc.api.texture import Texture
 from bgc.audit.numbers import Buffer, Column, has_pointers
 from bgc.audit.results import Trial
@@ -20,7 +20,7 @@ _LARGEST_BUFFER = 2 << 20
 _TABLE_ROWS = 4
 _TEXTURE = "cudaTextureObject_t"
 _TEXTURE_SHAPE = (64, 64)
-_NARROW_FETCH = re.compile(r"__bgc_texture::require_type<.*(char|short)>")
+_FETCHES = "bgc/textures/sampling.h"
 # The integers in an array may be used as indices.
 _INTEGERS_BELOW, _BYTES_BELOW = 32, 120
 
@@ -69,7 +69,10 @@ def synthesize(module: ir.Module, trial: Trial) -> Inputs:
 
 def _texel_type(module: ir.Module) -> ir.Type:
     """Floats can be fetched as any type of 32 bits, and bytes as any integer."""
-    return ir.U8 if any(_NARROW_FETCH.match(each.name) for each in module.functions) else ir.F32
+    fetched = (each.result for each in module.functions if each.span.file.name == _FETCHES)
+    channels = (leaf.type for each in fetched for leaf in leaves(each))
+    is_narrow = any(isinstance(each, ir.IntType) and each.bits < 32 for each in channels)
+    return ir.U8 if is_narrow else ir.F32
 
 
 class _Maker:
