@@ -45,6 +45,37 @@ def test_what_nvcc_gives_without_an_include():
     assert run_cuda(source) == "2 32767"
 
 
+# nvcc 13.0 with libstdc++ 12 accepts each.
+@pytest.mark.parametrize(
+    ("header", "seven"),
+    [
+        ("cstdio", "*std::lower_bound(a, a + 3, 6)"),
+        ("cstdio", "std::swap_ranges(a, a + 1, a + 1), a[0]"),
+        ("cstdio", "std::make_move_iterator(a)[1]"),
+        ("vector", "std::ref(a[1]).get()"),
+        ("iostream", "std::hash<int>()(7)"),
+        ("unordered_set", "std::get<1>(std::make_tuple(1, 7))"),
+        ("thread", "*std::make_unique<int>(7)"),
+        ("chrono", "UINT32_MAX % 8"),
+        ("memory", "SIZE_MAX % 8"),
+        ("cooperative_groups.h", "std::min(FLT_MAX, 7.0f)"),
+        ("cuda/atomic", 'std::string("seventh").size()'),
+        ("thrust/device_vector.h", "std::chrono::seconds(7).count()"),
+        ("thrust/host_vector.h", "std::array<int, 7>().size()"),
+        ("thrust/sort.h", "std::cout.precision() + 1"),
+    ],
+)
+def test_what_one_header_brings_of_another(header, seven):
+    main = f'int main() {{ int a[] = {{5, 7, 9}}; printf("%d", (int)({seven})); }}'
+    assert run_cuda(f"#include <{header}>\n{main}") == "7"
+
+
+def test_a_brought_name_does_not_bring_the_rest_of_its_header():
+    main = "int main() { int a[2], ref = *std::lower_bound(a, a, 0); std::sort(a, a + 2); }"
+    with pytest.raises(bgc.CompileError, match="no member named 'sort'"):
+        bgc.compile(f"#include <vector>\n{main}")
+
+
 @pytest.mark.parametrize(
     ("source", "words"),
     [

@@ -1,6 +1,8 @@
 // Cooperative groups: the grid, the block, tiles of a warp, and lanes that run together.
 #pragma once
 #include <bgc/intrinsics/lanes.h>
+#include <float.h>
+#include <stdint.h>
 
 namespace cooperative_groups {
 

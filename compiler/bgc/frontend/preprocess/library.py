@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -60,12 +60,29 @@ ON_DEMAND = {
         r"|\bcuda\w*(Array|Channel|Texture|Surface|Resource|Mode|3D)"
     ),
 }
+_THRUST = "bgc/thrust/iterators.h"
+# Under nvcc, some headers bring names that belong to others. Each of these others is read only for
+# a program that has one of its names and one of the headers that bring it.
+_BROUGHT = {
+    "algorithm": ("swap_ranges is_permutation", _IMPLICIT_STD),
+    "array": ("array", _THRUST),
+    "bgc/std/hash.h": ("hash", "string"),
+    "bgc/std/lower_bound.h": ("lower_bound", _IMPLICIT_STD),
+    "bgc/std/reference_wrapper.h": ("ref cref reference_wrapper", "deque memory string vector"),
+    "chrono": ("chrono", f"{_THRUST} cooperative_groups.h cuda/atomic"),
+    "iostream": ("cout cerr endl", _THRUST),
+    "iterator": ("make_move_iterator move_iterator front_inserter", _IMPLICIT_STD),
+    "memory": ("unique_ptr make_unique", f"{_THRUST} thread"),
+    "string": ("string to_string", f"{_THRUST} cooperative_groups.h cuda/atomic"),
+    "tuple": ("tuple make_tuple tie", "thread unordered_set"),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Passage:
     """The whole declarations that stand between two of a header's includes."""
 
+    header: str
     tokens: list[Token]
 
 
@@ -112,9 +129,9 @@ def header(name: str) -> Header:
     return _load(name, prelude_macros())
 
 
-def implied(words: set[str], included: Iterable[Passage]) -> dict[Passage, None]:
+def implied(words: set[str], included: Collection[Passage]) -> dict[Passage, None]:
     """What a program with these words and headers is given without asking."""
-    names = [_IMPLICIT_STD] * ("std" in words) + _demanded(words)
+    names = (_standard_parts(words, included) if "std" in words else []) + _demanded(words)
     names += _demands(tuple(each for each in included if each not in prelude().passages))
     found: dict[Passage, None] = {}
     for name in names:
@@ -123,6 +140,16 @@ def implied(words: set[str], included: Iterable[Passage]) -> dict[Passage, None]
                 found[passage] = None
                 names += _demands((passage,))
     return found
+
+
+def _standard_parts(words: set[str], included: Collection[Passage]) -> list[str]:
+    present = {_IMPLICIT_STD, *(each.header for each in included)}
+    brought = (
+        name
+        for name, (names, bringers) in _BROUGHT.items()
+        if words.intersection(names.split()) and present.intersection(bringers.split())
+    )
+    return [_IMPLICIT_STD, *brought]
 
 
 def on_demand() -> dict[Passage, None]:
@@ -149,7 +176,7 @@ def _load(name: str, visible: dict[str, Macro]) -> Header:
             # It is listed before it is read, so that headers may include each other.
             _headers[name] = Header()
             try:
-                _HeaderReader(_headers[name], visible).read_header(name)
+                _HeaderReader(name, _headers[name], visible).read_header()
             except BaseException:
                 del _headers[name]
                 raise
@@ -157,13 +184,14 @@ def _load(name: str, visible: dict[str, Macro]) -> Header:
 
 
 class _HeaderReader(Reader):
-    def __init__(self, result: Header, visible: dict[str, Macro]) -> None:
+    def __init__(self, name: str, result: Header, visible: dict[str, Macro]) -> None:
         super().__init__(dict(visible))
+        self._name = name
         self._result = result
         self._visible = visible
 
-    def read_header(self, name: str) -> None:
-        self.read(header_file(name))
+    def read_header(self) -> None:
+        self.read(header_file(self._name))
         if self.errors:
             raise CompileError(*self.errors)
         self._end_passage()
@@ -192,5 +220,5 @@ class _HeaderReader(Reader):
 
     def _end_passage(self) -> None:
         if self.output:
-            self._result.passages[Passage(self.output)] = None
+            self._result.passages[Passage(self._name, self.output)] = None
             self.output = []

@@ -2,6 +2,7 @@
 // which compare equal come out in the order that a real program prints.
 #pragma once
 #include <bgc/std/heap.h>
+#include <bgc/std/lower_bound.h>
 
 namespace std {
 template <class It, class Less> void __insertion_sort(It first, It last, Less &less) {
@@ -118,17 +119,6 @@ template <class It, class Less = less<>> bool is_sorted(It first, It last, Less 
     return std::is_sorted_until(first, last, less) == last;
 }
 
-template <class It, class Test> It partition_point(It first, It last, Test test) {
-    for (ptrdiff_t count = std::distance(first, last); count > 0;) {
-        It middle = std::next(first, count / 2);
-        if (test(*middle)) first = ++middle, count -= count / 2 + 1;
-        else count /= 2;
-    }
-    return first;
-}
-template <class It, class T, class Less = less<>> It lower_bound(It first, It last, const T &value, Less less = Less()) {
-    return std::partition_point(first, last, [&](const __value_of<It> &item) { return less(item, value); });
-}
 template <class It, class T, class Less = less<>> It upper_bound(It first, It last, const T &value, Less less = Less()) {
     return std::partition_point(first, last, [&](const __value_of<It> &item) { return !less(value, item); });
 }
