@@ -2,9 +2,6 @@
 // which is a kernel for the device and a loop for the host. Iterators here are already raw.
 #pragma once
 #include <bgc/thrust/iterators.h>
-#include <iostream>
-#include <iterator>
-#include <memory>
 
 namespace thrust {
 template <bool OnDevice> struct __system {

@@ -1,6 +1,9 @@
 // host_vector and device_vector. As Thrust's own do, they bring the algorithms with them.
 #pragma once
 #include <bgc/thrust/reordering.h>
+#include <iostream>
+#include <iterator>
+#include <memory>
 #include <vector>
 
 namespace thrust {
