@@ -48,20 +48,12 @@ class Bridge:
 
         What `answer` raises unwinds the code, and is raised here.
         """
-        values, trap = _Values(), _TrapPointer()
+        values = _Values()
         for index, argument in enumerate(arguments):
             values[index].i64 = argument
-        self._answers.append(answer)
-        try:
-            error = _ffi.wasmtime_func_call_unchecked(
-                self._store._context(), function._func, values, len(values), trap
-            )
-        finally:
-            self._answers.pop()
-        if not (error or trap):
-            return int(values[0].i64)
-        failure = _failure(error, trap)
-        raise self._errors.pop() if self._errors else failure
+        if failure := self._attempt(function, values, answer):
+            raise self._errors.pop() if self._errors else failure
+        return int(values[0].i64)
 
     def fail_in(self, function: wasmtime.Func) -> Failure:
         """Runs one that takes nothing and calls Python, and gives wasmtime's record of its end."""
@@ -69,17 +61,22 @@ class Bridge:
         def refuse() -> None:
             raise RuntimeError
 
-        values, trap = _Values(), _TrapPointer()
-        self._answers.append(refuse)
+        failure = self._attempt(function, _Values(), refuse)
+        self._errors.clear()
+        assert failure
+        return failure
+
+    def _attempt(
+        self, function: wasmtime.Func, values: Any, answer: Callable[[], None]
+    ) -> Failure | None:
+        trap = _TrapPointer()
+        self._answers.append(answer)
         try:
             error = _ffi.wasmtime_func_call_unchecked(
                 self._store._context(), function._func, values, len(values), trap
             )
         finally:
             self._answers.pop()
-            self._errors.clear()
-        return _failure(error, trap)
-
-
-def _failure(error: Any, trap: Any) -> Failure:
-    return wasmtime.Trap._from_ptr(trap) if trap else wasmtime.WasmtimeError._from_ptr(error)
+        if trap:
+            return wasmtime.Trap._from_ptr(trap)
+        return wasmtime.WasmtimeError._from_ptr(error) if error else None
