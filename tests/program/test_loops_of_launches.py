@@ -7,6 +7,7 @@ import pytest
 
 import bgc
 from bgc.program import Streams, run_program
+from bgc.reference import races
 from bgc.runtime import Options
 from bgc.runtime.observers import observe, quietly
 from bgc.wasm.worker import Worker
@@ -81,3 +82,19 @@ def test_an_endless_repeat_can_be_interrupted():
     interrupt = threading.Timer(0.2, _thread.interrupt_main)
     with observe(lambda _: interrupt.ident or interrupt.start()), pytest.raises(KeyboardInterrupt):
         run_cuda(source)
+
+
+def test_a_repeated_bug_is_put_into_words_once_and_each_launch_keeps_its_own(monkeypatch):
+    module = bgc.compile("""__global__ void k(int *a, int at) { a[at] += threadIdx.x; }
+        int main() {
+            int *a; cudaMalloc(&a, 8); cudaMemset(a, 0, 8);
+            for (int turn = 0; turn < 20; turn++) k<<<1, 2>>>(a, turn % 2);
+        }""")
+    explained, explain = [], races.explain_race
+    monkeypatch.setattr(races, "explain_race", lambda race: explained.append(1) or explain(race))
+    result = run_program(module.ir, Options("reference"), ["a"], Streams(len, len))
+    found = [launch.findings for launch in result.launches]
+    assert "`a[0]`" in found[0][0].message
+    assert "`a[1]`" in found[1][0].message
+    assert found == found[:2] * 10
+    assert len(explained) < len(found) // 2

@@ -24,6 +24,7 @@ from bgc.wasm import Allocation, Fault, Loaded
 from bgc.wasm.explain import Argument, Attempt, Overrun, explain_overrun
 from bgc.wasm.findings import Finding, Who
 from bgc.wasm.layout import ALIGN_SHIFT, ARGUMENTS, Access, Request
+from bgc.wasm.processor import Handler
 from bgc.wasm.supervisor import Supervisor
 from bgc.wasm.values import slot_format
 
@@ -50,11 +51,12 @@ class KernelSupervisor(Supervisor):
             Request.PRINT: self._print,
             Request.LAUNCH: self._queue_launch,
             Request.QUEUE: self._queue_transfer,
-            Request.OVERRUN: self._overrun,
+            Request.BAD_ACCESS: partial(self._explain_once, self._bad_access),
+            Request.OVERRUN: partial(self._explain_once, self._overrun),
             Request.UNALIGNED_MATRIX: self._unaligned_matrix,
             Request.LONG_SHUFFLE: self._long_shuffle,
-            Request.RACE: self._race,
-            Request.UNSET: self._unset,
+            Request.RACE: partial(self._explain_once, self._race),
+            Request.UNSET: partial(self._explain_once, self._unset),
             Request.DIVERGENCE: self._divergence,
         }
 
@@ -186,6 +188,19 @@ class KernelSupervisor(Supervisor):
         allocation = self.machine.allocation(pointer)
         assert allocation
         return allocation
+
+    def _explain_once(self, handler: Handler, pointer: int, *more: int) -> None:
+        """Words take ten times as long as a small launch, and a loop meets its bug at each turn."""
+        job, thread = self.job, self._running().number + self.grid.rank
+        launch = job.kernel, job.grid, job.block, job.shared_bytes, *job.arguments
+        access = (
+            self.state.request,
+            thread,
+            self.machine.allocation(pointer % 2**64),
+            pointer,
+            *more,
+        )
+        self.machine.findings.recall((*launch, *access), partial(handler, pointer, *more))
 
     def _overrun(self, pointer: int, access: int, tally: int, _: int) -> None:
         finding = explain_overrun(self.attempt(pointer, access), self._allocation(pointer))

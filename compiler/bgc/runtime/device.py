@@ -50,6 +50,7 @@ class Device:
         self.options = options
         self.launches: list[Launch] = []
         self._findings: list[Diagnostic] = []
+        machine.findings.shows_repeats = False
         self.geometry = lru_cache(maxsize=64)(validate_geometry)  # Loops repeat their launches.
         self._on_finding = on_finding
         self._launcher = Launcher(machine, on_output, self._found, may_be_timed)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from bgc.ir.pointers import split_pointer
 from bgc.wasm.layout import Tally, state
 
 _ACCESSES_SHOWN = 3
+_MOST_RECALLED = 1024
 
 
 class Who(NamedTuple):
@@ -68,12 +70,23 @@ class Findings:
     def __init__(self, words: memoryview) -> None:
         self._words = words
         self._found: list[tuple[Tally, Finding]] = []
+        self._earlier: dict[Hashable, tuple[Tally, Finding]] = {}
+        self.shows_repeats = True
 
     def __len__(self) -> int:
         return len(self._found)
 
     def add(self, tally: int, finding: Finding) -> None:
         self._found.append((Tally(tally, self._words), finding))
+
+    def recall(self, circumstances: Hashable, add_one: Callable[[], object]) -> None:
+        """Where only a bug's first finding is shown, the same circumstances get the same words."""
+        if earlier := self._earlier.get(circumstances):
+            self._found.append(earlier)
+            return
+        add_one()
+        if not self.shows_repeats and len(self._earlier) < _MOST_RECALLED:
+            self._earlier[circumstances] = self._found[-1]
 
     def take(self, start: int = 0) -> list[Diagnostic]:
         """Removes those from `start` on. Errors fold by their lines, and warnings by their hint.
