@@ -2,6 +2,10 @@
 
 import pytest
 
+import bgc
+from bgc import ir
+from bgc.analysis.effects import callees
+from bgc.wasm.host_bodies import host_body
 from wasm.programs import only_finding, run
 
 SPAN = """struct Span { int *items; int count; int &operator[](int i) { return items[i]; } };
@@ -61,3 +65,38 @@ def test_a_masked_index_is_checked_unless_the_mask_fits():
     source = """int a[8];
         int main(int argc, char **) { a[(argc + 7) & 7] = 1; return a[(argc + 7) & 15]; } // <--"""
     assert "`a[8]`" in only_finding(source, run(source)[1], "out-of-bounds").message
+
+
+COMPLEX = """struct Z {
+    int re, im;
+    Z(int r, int i) : re(r), im(i) {}
+    Z operator*(const Z &o) const { return Z(re * o.re - im * o.im, re * o.im + im * o.re); }
+    Z &operator*=(const Z &o) {
+        re = re * o.re - im * o.im;
+        im = re * o.im + im * o.re + (o.re - o.im) * (re - im);
+        return *this;
+    }
+    Z scaled(const int *by, int at) const { return Z(re * by[at], im * re + im * im); } // <--
+};
+"""
+TWO_LOOPS = """int main() {
+    int by[4] = {1, -1, 2, -2};
+    Z z(0, 0);
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < %d; j++) { Z w(i, j); w = w * w; w *= w; z = w.scaled(by, j); }
+    printf("%%d %%d", z.re, z.im);
+}"""
+
+
+def test_arithmetic_on_objects_in_loops_makes_no_calls_and_keeps_its_aliases(gxx):
+    source = "#include <stdio.h>\n" + COMPLEX + TWO_LOOPS % 4
+    assert run(source)[0] == gxx.run(source)
+    (main,) = (each for each in bgc.compile(source).ir.functions if each.name == "main")
+    loops = tuple(each for each in host_body(main, True) if isinstance(each, ir.Loop | ir.Block))
+    assert loops
+    assert not list(callees(loops))
+
+
+def test_a_method_in_a_loop_keeps_its_bounds_and_its_line():
+    source = COMPLEX + TWO_LOOPS % 5
+    assert "`by[4]`" in only_finding(source, run(source)[1], "out-of-bounds").message

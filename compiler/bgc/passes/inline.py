@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 
 from bgc import ir
-from bgc.analysis.effects import call_graph, recursive_functions
+from bgc.analysis.effects import call_graph, is_library_math, recursive_functions
 from bgc.diagnostics import CompileError
 from bgc.diagnostics.codes.passes import KERNEL_TOO_LARGE
 from bgc.ir.verify import verified
@@ -19,6 +19,7 @@ from bgc.passes.copying import Copier
 SMALL_FUNCTION = 64
 MAX_INLINED_SIZE = 500_000
 _MOST_CONSTANT_CALLS = 128
+_MOST_GROWTH_FOR_OBJECTS = 1000
 
 Wanted = Callable[[ir.Function], bool]
 
@@ -59,6 +60,59 @@ def inline_small_functions_in_loops(function: ir.Function) -> ir.Function:
 
     expand = partial(_expand, wanted=is_small)
     return with_body(function, visit(function.body or ()))
+
+
+@verified
+def inline_arithmetic_on_objects(function: ir.Function, least_depth: int) -> ir.Function:
+    """Inside so many loops, calls such as a vector's operators, whose objects can then be split."""
+    room = _MOST_GROWTH_FOR_OBJECTS
+
+    def visit(body: ir.Body, depth: int) -> ir.Body:
+        nonlocal room
+        # Inner loops come first, since they repay the room best.
+        body = tuple(
+            map_bodies(each, partial(visit, depth=depth + isinstance(each, ir.Loop)))
+            for each in body
+        )
+        result: list[ir.Stmt] = []
+        for each in body:
+            is_wanted = depth >= least_depth and _passes_objects(each)
+            if is_wanted and (growth := _straight_size((each,), room)) <= room:
+                room -= growth
+                result += _expand((each,), lambda callee: not _is_long_math(callee))
+            else:
+                result.append(each)
+        return tuple(result)
+
+    return with_body(function, visit(function.body or (), 0))
+
+
+def _passes_objects(call: ir.Stmt) -> bool:
+    if not isinstance(call, ir.Call):
+        return False
+    return isinstance(call.function.result, ir.StructType) or any(
+        isinstance(each, ir.Address) or isinstance(each.type, ir.StructType)
+        for each in call.arguments
+    )
+
+
+def _straight_size(body: ir.Body, most: int) -> int:
+    """With its calls inlined. More than `most` if it has a loop, or calls what has no body."""
+    total, pending = 0, [body]
+    while pending:
+        for node in descendants(*pending.pop()):
+            total += 1
+            if total > most or isinstance(node, ir.Loop | ir.CallIndirect | ir.Launch):
+                return most + 1
+            if isinstance(node, ir.Call) and not _is_long_math(node.function):
+                if node.function.body is None:
+                    return most + 1
+                pending.append(node.function.body)
+    return total
+
+
+def _is_long_math(function: ir.Function) -> bool:
+    return is_library_math(function) and not is_small(function)
 
 
 @verified

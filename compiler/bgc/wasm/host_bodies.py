@@ -7,10 +7,15 @@ from functools import lru_cache
 from bgc import ir
 from bgc.analysis.effects import call_graph, callees, is_library_math, recursive_functions
 from bgc.ir import walk
-from bgc.passes.inline import inline_calls, inline_small_functions_in_loops
+from bgc.passes.inline import (
+    inline_arithmetic_on_objects,
+    inline_calls,
+    inline_small_functions,
+    inline_small_functions_in_loops,
+)
 from bgc.passes.scalarize import scalarize
 from bgc.wasm.invariants import hoist_members
-from bgc.wasm.writer.unit import optimized_body, with_objects_in_registers
+from bgc.wasm.writer.unit import with_objects_in_registers
 
 
 def run_seldom(entry: ir.Function, by_pointer: list[ir.Function]) -> set[ir.Function]:
@@ -29,10 +34,14 @@ def _optimized(function: ir.Function, is_seldom_run: bool) -> ir.Body:
     if not function.body:
         return ()
     if is_seldom_run:
-        return hoist_members(with_objects_in_registers(inline_small_functions_in_loops(function)))
-    if is_library_math(function):  # As `expf` does, in many steps.
+        function = inline_small_functions_in_loops(function)
+    elif is_library_math(function):  # As `expf` does, in many steps.
         return scalarize(inline_calls(function, lambda _: True)).body or ()
-    return hoist_members(optimized_body(function))
+    else:
+        function = inline_small_functions(function)
+    if not function.span.file.library:
+        function = inline_arithmetic_on_objects(function, least_depth=1 + is_seldom_run)
+    return hoist_members(with_objects_in_registers(function))
 
 
 _reused = lru_cache(maxsize=512)(_optimized)
