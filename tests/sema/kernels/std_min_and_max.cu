@@ -23,5 +23,9 @@ __global__ void test() {
     constexpr int size = std::max(2, std::min(7, limit));
     char chars[size] = {-3, 4};
     printf("%d %d %d ", int(sizeof chars), std::min(chars[0], chars[1]), std::max(true, false));
+    int low = 1, high = 4;
+    printf("%d ", std::max(0, std::min(low + 8, high)) + std::min(std::max(low - 8, 0), high));
+    printf("%d ", std::max(next(low) - 9, std::min(low, high)));
+    printf("%d ", &std::min(std::max(low, high), v[1]) == &high);
     printf("%u %d\n", std::max(1u, ~0u), same_target<const int *, int *>);
 }

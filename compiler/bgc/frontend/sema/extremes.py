@@ -42,9 +42,13 @@ def choose(
     """As a call, it would take its operands' addresses and so keep them out of registers."""
 
     def read(argument: Argument, place: ir.Place) -> ir.Expr:
-        known = argument.operand.known if isinstance(argument.operand, Value) else None
-        if isinstance(known, ir.Const):
-            return values.convert(known, place.type)
+        given = argument.operand
+        if isinstance(given, Value) and isinstance(given.known, ir.Const):
+            return values.convert(given.known, place.type)
+        # An inner call, as in a clamp, has its value at hand, unless the other operand changes it.
+        is_settled = not any(each.effects for each in arguments if each is not argument)
+        if isinstance(given, Value) and given.place and given.known and is_settled:
+            return cx.builder.spill(values.convert(given.known, place.type))
         return cx.builder.spill(values.load(place))
 
     places = [cx.builder.pin(values.deref(each, span)) for each in operands]
