@@ -101,9 +101,13 @@ __host__ inline void __bgc_merge_sort(char *items, size_t count, size_t size, __
     __bgc_merge_sort(left, count / 2, size, compare, scratch);
     __bgc_merge_sort(right, count - count / 2, size, compare, scratch);
     char *merged = scratch;
+    bool are_words = size == sizeof(int) && (size_t)items % sizeof(int) == 0;
     for (; left < middle; merged += size) {
-        if (right == end || compare(left, right) <= 0) __bgc_memmove(merged, left, size), left += size;
-        else __bgc_memmove(merged, right, size), right += size;
+        size_t from_left = right == end || compare(left, right) <= 0 ? size : 0;
+        char *next = from_left ? left : right;
+        if (are_words) *(int *)merged = *(int *)next;
+        else __bgc_memmove(merged, next, size);
+        left += from_left, right += size - from_left;
     }
     __bgc_memmove(items, scratch, merged - scratch);
 }

@@ -17,6 +17,11 @@ int main() {
         printf(" %ld", lrand48());
         printf(" %ld", mrand48());
     }
+    alignas(4) char words[] = "d1..a2..d3..b4..a5..c6..b7...";
+    for (int start = 0; start < 2; start++) {
+        qsort(words + start, 7, 4, [](const void *a, const void *b) { return *(char *)a - *(char *)b; });
+        printf("\n%s", words);
+    }
     Item items[37];
     for (int i = 0; i < 37; i++) items[i] = {rand() % 9 * 2, i};
     qsort(items, 37, sizeof(Item), by_key);
