@@ -10,6 +10,7 @@ from bgc.diagnostics import render
 from bgc.lowering import GpuKernel
 from bgc.plan.shaders import _SHADERS
 from bgc.program import Streams, run_program
+from bgc.runtime.race_proofs import RaceProofs
 from bgc.wasm.writer.unit import UNITS, Unit
 
 PROGRAM = """
@@ -180,3 +181,25 @@ def test_an_edit_compiles_none_of_the_hosts_library_and_its_faults_follow(monkey
     monkeypatch.setattr(Unit, "compile", lambda u, *f: roots.extend(f) or compile_unit(u, *f))
     assert "<cell>:4:" in run("\n" + source, True)[1][0]
     assert [each.name for each in roots] == ["program"]
+
+
+def test_a_long_launch_is_not_proved_again_unless_it_collides(monkeypatch):
+    source = """__global__ void k(int *a, int n) {
+            int i = blockIdx.x * 256 + threadIdx.x;
+            int x = i; for (int turn = 0; turn < 40; turn++) x ^= x >> turn %% 7; a[i %% n] = x;
+        }
+        int main() { int *a; cudaMalloc(&a, 1 << 23); cudaMemset(a, 0, 1 << 23);
+            k<<<8192, 256>>>(a, %d); }"""
+    proofs, prove = [], proof.prove
+    monkeypatch.setattr(proof, "prove", lambda call: proofs.append(1) or prove(call))
+    monkeypatch.setattr(RaceProofs, "spared", lambda *_: frozenset())  # Or that proof would do.
+
+    def lines_of_races(text):
+        module = bgc.compile(text, backend="reference")
+        result = run_program(module.ir, module.options, ["a"], Streams(len, len))
+        return [each.line for each in result.findings if each.code == "race"]
+
+    apart, overlapping = source % (1 << 21), source % (1 << 20)
+    assert lines_of_races(apart) == lines_of_races("\n" + apart) == []
+    assert len(proofs) == 1
+    assert (lines_of_races(overlapping), lines_of_races("\n" + overlapping)) == ([3], [4])

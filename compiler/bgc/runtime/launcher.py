@@ -25,6 +25,7 @@ from bgc.runtime.observers import announce, wants_inputs
 from bgc.runtime.offload import Offload
 from bgc.runtime.options import Options
 from bgc.runtime.planning import require_strictness
+from bgc.runtime.race_proofs import may_collide
 from bgc.wasm import Machine
 
 if TYPE_CHECKING:
@@ -102,7 +103,8 @@ class Launcher:
             if self.checks.takes_proof(launch):
                 self.synchronize()  # Or the launch's own time would pass as overhead.
                 with as_overhead():
-                    self.heard(launch, launch.proof.findings, b"")
+                    if may_collide(launch.call, lambda: launch.proof):
+                        self.heard(launch, launch.proof.findings, b"")
             if parent:
                 from bgc.runtime.children import Family
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ from bgc.recursion import deep_recursion
 from bgc.wasm.reuse import across_edits
 
 if TYPE_CHECKING:
-    from bgc.proof import RaceFree
+    from bgc.proof import Proof, RaceFree
     from bgc.proof.values import Root
 
 _WORTH_PROVING = 1 << 15  # Elements, in a launch and its earlier repeats together.
@@ -99,6 +99,13 @@ def separation(call: Call, seconds: float) -> dict[int, int] | None:
         work *= 8
     prove = partial(separate_blocks, call, work)
     return across_edits(call.kernel, (work, _given(call, ())), prove, lambda found, _: found)
+
+
+@deep_recursion()
+def may_collide(call: Call, prove: Callable[[], Proof]) -> bool:
+    """Whether the proof has findings. That it has none is kept, since an edit seldom changes it."""
+    key = "collides", _given(call, ())
+    return across_edits(call.kernel, key, lambda: bool(prove().findings), lambda found, _: found)
 
 
 def _given(call: Call, unknown: Collection[ir.Variable]) -> Hashable:
