@@ -31,6 +31,8 @@ def known_times(monkeypatch):
         "b/absent": raising(Unavailable("no such card")),
         "c/wrong": raising(WrongAnswer("off by one")),
         "d/stop": raising(KeyboardInterrupt()),
+        "e/one": lambda _: Measurement([1.0], "nvcc", peer_needs="a card"),
+        "e/two": lambda _: Measurement([1.0], "nvcc", peer_needs="a card"),
     }
     monkeypatch.setattr(bench, "all_cases", lambda: cases)
 
@@ -63,7 +65,11 @@ def test_an_interrupt_keeps_what_was_measured(known_times, tmp_path, capsys):
         ("a --max-ratio a/half=0.6", ""),
         ("a --max-ratio a/far=8", "a/far has a ratio of 9.000"),
         ("a --max-mean a=0.9", "geometric mean of 1.000"),
-        ("a b --max-ratio b=5", "no ratio to a peer was measured"),
+        ("a --max-mean 0.9", "bgc: the run has a geometric mean of 1.000"),
+        ("a b --max-ratio b=5", "'b' has a limit, but no ratio to judge: b/alone has no peer;"),
+        ("b --max-mean 5", "; b/absent was skipped: no such card"),
+        ("a/far --max-ratio 5", "the run has a limit, but no ratio to judge: a/far stands apart"),
+        ("e --max-ratio 5", "e/one (and 1 more) has nvcc as its peer, which needs a card"),
         ("c", "c/wrong: off by one"),
     ],
 )

@@ -33,7 +33,8 @@ _edits = itertools.count(2)
 
 def _beside_nvcc(lesson: Path, seconds: list[float], settings: Settings) -> Measurement:
     repeats = min(settings.repeats, _MOST_SLOW_REPEATS) if cuda.has_nvcc() else 0
-    return Measurement(seconds, "nvcc", sample(partial(cuda.nvcc, lesson), repeats))
+    theirs = sample(partial(cuda.nvcc, lesson), repeats)
+    return Measurement(seconds, "nvcc", theirs, peer_needs="CUDA's toolkit")
 
 
 def _check(output: str, seed: int) -> None:

@@ -54,7 +54,9 @@ def _measure(name: str, settings: Settings) -> Measurement:
     if "nvidia" in adapter.name.lower() and cuda.has_nvcc():
         theirs = _checked("CUDA", workload, *cuda.run(source_path(name), name, workload, repeats))
     ours = _checked("bgc", workload, *_run(name, workload, repeats))
-    return Measurement(ours, "nvcc -O3", theirs, apart=name in _APART)
+    return Measurement(
+        ours, "nvcc -O3", theirs, apart=name in _APART, peer_needs="an NVIDIA GPU and nvcc"
+    )
 
 
 CASES: dict[str, Case] = {name: partial(_measure, name) for name in WORKLOADS}

@@ -33,13 +33,15 @@ class Settings:
 class Measurement:
     """The seconds that each repeat took bgc, and took its peer in the same run.
 
-    One that stands `apart` is left out of means, and of limits that do not name it.
+    One that stands `apart` is left out of means, and of limits that do not name it. `peer_needs`
+    is what a machine must have for the peer to run.
     """
 
     seconds: Sequence[float]
     peer: str = ""
     peer_seconds: Sequence[float] = ()
     apart: bool = False
+    peer_needs: str = ""
 
     @property
     def ratio(self) -> float | None:

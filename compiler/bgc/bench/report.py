@@ -16,6 +16,7 @@ from bgc.runtime import survey
 from bgc.version import VERSION
 
 FORMAT_VERSION = 1
+EVERY_CASE = "*"
 _UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"))
 
 
@@ -50,7 +51,8 @@ def breaches(
 ) -> Iterator[str]:
     for pattern in dict.fromkeys(limit.pattern for limit in (*each, *means)):
         if not ratios(results, pattern):
-            yield f"'{pattern}' has a limit, but no ratio to a peer was measured"
+            reasons = "; ".join(_why_no_ratio(results, pattern))
+            yield f"{_subject(pattern)} has a limit, but no ratio to judge: {reasons}"
     for pattern, most in each:
         for name, ratio in ratios(results, pattern).items():
             if ratio > most:
@@ -58,7 +60,33 @@ def breaches(
     for pattern, most in means:
         found = ratios(results, pattern).values()
         if found and (mean := statistics.geometric_mean(found)) > most:
-            yield f"'{pattern}' has a geometric mean of {mean:.3f}, above the limit of {most:g}"
+            subject = _subject(pattern)
+            yield f"{subject} has a geometric mean of {mean:.3f}, above the limit of {most:g}"
+
+
+def _subject(pattern: str) -> str:
+    return "the run" if pattern == EVERY_CASE else f"'{pattern}'"
+
+
+def _why_no_ratio(results: Sequence[Result], pattern: str) -> Iterator[str]:
+    """Each reason once, with the first case that it holds for."""
+    names: dict[str, list[str]] = {}
+    for each in results:
+        if matches(each.name, pattern):
+            names.setdefault(_reason(each), []).append(each.name)
+    for reason, (first, *others) in names.items():
+        yield f"{first}{f' (and {len(others)} more)' if others else ''} {reason}"
+
+
+def _reason(result: Result) -> str:
+    found = result.measurement
+    if found is None:
+        return "failed" if result.failed else f"was skipped: {result.skipped}"
+    if found.ratio is not None:
+        return "stands apart, so a limit must give its whole name, as in SUITE/CASE=R"
+    if found.peer_needs:
+        return f"has {found.peer} as its peer, which needs {found.peer_needs}"
+    return "has no peer"
 
 
 def to_json(results: Sequence[Result], settings: Settings) -> dict[str, object]:

@@ -69,7 +69,7 @@ def _limit(text: str) -> report.Limit:
     pattern, _, most = text.rpartition("=")
     if not 0 < _number(most) < math.inf:
         raise argparse.ArgumentTypeError("write it as 1.3, kernels=1.3 or kernels/saxpy=1.15")
-    return report.Limit(pattern or "*", float(most))
+    return report.Limit(pattern or report.EVERY_CASE, float(most))
 
 
 def _bench(arguments: argparse.Namespace) -> int:
