@@ -76,6 +76,17 @@ def outcomes(reading):
                     [&] { fill<scalar_t, 1><<<1, 1>>>(x.data_ptr<scalar_t>()); }); }""",
             ["float, 1", "double, 1"],
         ),
+        ("void f(torch::Tensor x) { fill<<<1, 4>>>(x.data_ptr<float>()); }", ["float, 8"]),
+        ("void f(torch::Tensor x) { fill<<<1, 4>>>(x.data_ptr<int>() + x.size(0)); }", ["int, 8"]),
+        (
+            "void f(at::Tensor x) { auto *p = x[0].mutable_data_ptr<long>(); fill<<<1, 4>>>(p); }",
+            ["long, 8"],
+        ),
+        (
+            """void f(torch::Tensor x) { AT_DISPATCH_FLOATING_TYPES(x.type(), "fill", [&] {
+                fill<<<1, 2>>>(x.data_ptr<scalar_t>()); }); }""",
+            ["float, 8", "double, 8"],
+        ),
         ("template __global__ void fill<int, 2>(int *);", ["int, 2"]),
     ],
 )
@@ -142,6 +153,45 @@ def test_only_what_a_kernel_itself_uses_excludes_it(read):
         "typo": "undeclared-name",
         "off": "disabled",
     }
+
+
+def test_torchs_types_exclude_a_kernel_in_any_of_its_namespaces(read):
+    source = """
+        template <class T> __global__ void packed(torch::PackedTensorAccessor32<T, 2> a) {}
+        __global__ void half_floats(at::Half *p) {}
+        __global__ void brain_floats(float *p) { *p = c10::BFloat16(1); }
+        __global__ void typo(int *p) { p[at] = 1; }
+        template <class T> __global__ void misspelt(T *p, flaot x) {}
+        template <class T> __global__ void dependent(typename T::type *p, decltype(T::n) n) {}"""
+    assert outcomes(read(TORCH + source)) == {
+        **dict.fromkeys(["packed", "half_floats", "brain_floats"], "missing-library"),
+        **{"typo": "undeclared-name", "misspelt": "unknown-type", "dependent": "not-instantiated"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("fill<int, 2, 3>", "this template takes 2 arguments, not 3"),
+        ("fill<>", "no argument is given for the template parameter 'T'"),
+        ("fill<2>", "the template parameter 'T' needs a type"),
+        ("fill<flaot>", "'flaot'"),
+        ("plain<int>", "'plain' is not a template"),
+        ("packed<float>", "undeclared identifier 'torch'"),
+        ("twice<int>", "fits more than one function"),
+    ],
+)
+def test_an_instance_that_cannot_be_made_says_why(tmp_path, name, message):
+    source = f"""{TORCH}{FILL}
+        __global__ void plain() {{}}
+        template <class T> __global__ void packed(torch::PackedTensorAccessor32<T, 2> a) {{}}
+        template <class T> __global__ void twice(T *p) {{}}
+        template <class T> __global__ void twice(T *p, int n) {{}}"""
+    entry = Reading(Document(tmp_path / "a.cu", source), Settings(kernels=(name,))).entries[0]
+    (failure,) = entry.failures
+    assert message in failure.message
+    assert (failure.file, failure.line) == (entry.place.file, entry.place.line)
+    assert (entry.excluded == "missing-library") == name.startswith("packed")
 
 
 def test_definitions_are_found_in_every_spelling(read):

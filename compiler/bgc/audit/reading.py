@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from dataclasses import replace
 
+from bgc.audit import torch
 from bgc.audit.documents import Document
 from bgc.audit.fixtures import Fixture
 from bgc.audit.results import Entry, Exclusion, Failure, Instance, Place, Stage
 from bgc.audit.settings import Settings
-from bgc.audit.torch import DISPATCH_MACROS
 from bgc.diagnostics import CompileError, Diagnostic, source_file
 from bgc.diagnostics.codes import audit as codes
 from bgc.frontend.preprocess.missing import missing_library
@@ -26,7 +27,7 @@ class Reading:
         self.kernels: dict[tuple[Place, str], Salvaged] = {}
         self.fixtures: dict[tuple[Place, str], list[Fixture]] = {}
         self._file = source_file(str(document.path), document.text)
-        defines = {**DISPATCH_MACROS, **settings.defines}
+        defines = {**torch.DISPATCH_MACROS, **settings.defines}
         self._survey = Survey(self._file, defines, settings.include_dirs, document.headers)
         for kernel in self._survey.kernels:
             # A named cell is a document itself, and its kernels are counted there.
@@ -92,7 +93,11 @@ class Reading:
         try:
             instance = self._survey.instantiate(name)
         except CompileError as error:
-            entry.failures += [Failure.of(stage, each) for each in error.diagnostics[:1]]
+            for each in error.diagnostics[:1]:
+                # The name was not written in any file, so the kernel's line stands for it.
+                span = kernel.span if each.span.file.name == "<name>" else each.span
+                message = f"{name}: {each.message}"
+                entry.failures.append(Failure.of(stage, replace(each, message=message, span=span)))
             return None
         if not kernel.defines(instance):
             return None
@@ -105,15 +110,20 @@ class Reading:
         if any(INLINE_PTX in error.message for error in errors):
             return "inline-ptx"
         unknown = [error for error in errors if error.family == "names"]
-        named = {word for error in unknown for word in re.findall(r"\w+", error.span.text)}
+        named = {
+            word for error in unknown for word in re.findall(r"\w+(?:\s*::)?", error.span.text)
+        }
         if unknown or not kernel.instances:
-            named |= self._survey.used
+            named |= {f"{each}::" for each in self._survey.used}
         headers = filter(missing_library, self._survey.missing)
         is_named = any(_belongs(name, header) for header in headers for name in named)
         return "missing-library" if is_named else None
 
 
-def _belongs(name: str, header: str) -> bool:
+def _belongs(written: str, header: str) -> bool:
     """`cute` and `cub` are folders and namespaces alike, and `cufftComplex` is in `cufft.h`."""
     folder, slash, _ = header.partition("/")
+    name = written.rstrip(":").strip()
+    if folder in torch.FOLDERS:  # With no `::` after it, `at` is a variable.
+        return name in torch.NAMESPACES and name != written
     return name == folder if slash else missing_library(name) == missing_library(header)

@@ -1,4 +1,5 @@
-"""Torch's dispatch macros, through which most bindings say what instances a kernel has.
+"""Torch's dispatch macros, through which most bindings say what instances a kernel has,
+and its namespaces.
 
 The rest of Torch's headers is passed over, and so are the types that only it has, such as at::Half.
 """
@@ -22,3 +23,7 @@ DISPATCH_MACROS = {
     for family, types in _FAMILIES.items()
     for suffix, extra in _VARIANTS.items()
 }
+
+# Any of Torch's headers declares all three.
+FOLDERS = ("torch", "ATen", "c10")
+NAMESPACES = ("torch", "at", "c10")

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bgc.diagnostics import NOWHERE
+from bgc.diagnostics import NOWHERE, Diagnostic
+from bgc.diagnostics.codes import sema as codes
 from bgc.frontend.sema import classes, cpp, deduction, templates, typenames
 from bgc.frontend.sema.context import Context, Rejected, Unit
 from bgc.frontend.sema.entities import (
@@ -24,6 +25,8 @@ from bgc.frontend.syntax import tree
 _OPAQUE_NUMBER = 1_348_740
 _NEAR_OPAQUE = frozenset(range(_OPAQUE_NUMBER - 2, _OPAQUE_NUMBER + 32))  # Such as `N - 1`.
 _BELOW_OPAQUE = frozenset(range(_OPAQUE_NUMBER - 64, _OPAQUE_NUMBER - 2))
+# A name that an opaque argument lacks, as in `typename T::type`, has another code.
+_UNDECLARED = (codes.UNDECLARED_NAME.name, codes.UNKNOWN_TYPE.name)
 
 
 def arguments_for(unit: Unit, parameters: list[tree.TemplateParameter]) -> tuple[Entity, ...]:
@@ -100,6 +103,20 @@ def parameter_types(unit: Unit, function: Function) -> list[cpp.Type | None]:
         except Rejected:
             types.append(None)
     return types
+
+
+def unknown_names(unit: Unit, function: Function) -> list[Diagnostic]:
+    """The names in a template's parameters that are declared nowhere, whatever its arguments."""
+    parameters = function.template_parameters or []
+    scope = templates.bind(parameters, arguments_for(unit, parameters), function.scope)
+    found: list[Diagnostic] = []
+    for parameter in function.type.parameters:
+        try:
+            alone = replace(function.type, parameters=[parameter])
+            typenames.parameters(unit.context(scope).unevaluated(), alone)
+        except Rejected as rejection:
+            found += [each for each in rejection.diagnostics if each.code in _UNDECLARED]
+    return found
 
 
 def constraints(unit: Unit, function: Function) -> list[cpp.Type | list[str | int]]:

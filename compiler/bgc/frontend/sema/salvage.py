@@ -15,13 +15,17 @@ from bgc.frontend.sema import (
     declarations,
     deduction,
     exceptions,
+    expressions,
     functions,
     linking,
+    opaque,
     scouting,
+    templates,
 )
-from bgc.frontend.sema.context import Rejected, Unit
+from bgc.frontend.sema.context import Context, Rejected, Unit, error
 from bgc.frontend.sema.entities import Function
-from bgc.frontend.syntax import tree
+from bgc.frontend.sema.values import FunctionSet
+from bgc.frontend.syntax import parse_expression, tree
 
 
 @dataclass
@@ -79,6 +83,8 @@ class Salvage:
             )
         for function in complete:
             functions.instance(unit, function, ir.Side.KERNEL)
+        if _is_unused_template(kernel) and (unknown := opaque.unknown_names(unit, kernel)):
+            raise Rejected(*unknown)
         if not kernel.template_parameters:  # A flaw in a class left it uncompiled.
             for parameter in functions.signature(unit, kernel).parameters:
                 functions.parameter_variable(parameter, is_kernel=True)
@@ -98,7 +104,7 @@ class Salvage:
         """Raises CompileError unless `text`, such as `reduce<float, 256>`, names a kernel."""
         unit, mark = self._unit, len(self._unit.log)
         with unit.recovering(NOWHERE):
-            function = analysis.requested(unit.context(unit.globals, ir.Side.DEVICE), text)
+            function = _requested(unit.context(unit.globals, ir.Side.DEVICE), text)
             if function.side is ir.Side.KERNEL and (kernel := self._salvage(function)):
                 return kernel
             unit.report(
@@ -154,6 +160,33 @@ class Salvage:
         if not errors and any(each.failed for each in instances):
             errors = unit.errors  # The cause was reported where it was first met.
         return items, list(dict.fromkeys(errors))
+
+
+def _requested(cx: Context, text: str) -> ir.Function:
+    """Overload resolution keeps quiet about why a template's arguments do not fit. This says."""
+    head, angle, _ = text.partition("<")
+    plain = (
+        expressions.operand(cx, parse_expression(head, cx)) if angle and ">::" not in text else None
+    )
+    if isinstance(plain, FunctionSet) and all(
+        f.template_parameters is None for f in plain.functions
+    ):
+        raise error(codes.TEMPLATE_ARGUMENT, plain.span, f"'{head}' is not a template")
+    try:
+        return analysis.requested(cx, text)
+    except Rejected:
+        named = expressions.operand(cx, parse_expression(text, cx))
+        if not isinstance(named, FunctionSet):
+            raise
+    given = templates.resolve_arguments(cx, named.template_arguments or [])
+    generic = [each for each in named.functions if each.template_parameters is not None]
+    if generic and not any(deduction.for_arguments(cx, each, given) for each in generic):
+        first, span = generic[0], named.span
+        parameters = first.template_parameters or []
+        grouped = templates.group(parameters, given, span)
+        arguments = templates.complete_arguments(cx, parameters, grouped, first.scope, span)
+        functions.specialization(cx.unit, first, arguments)
+    raise error(codes.NO_MATCHING_FUNCTION, named.span, f"'{text}' fits more than one function")
 
 
 def _is_unused_template(function: Function) -> bool:

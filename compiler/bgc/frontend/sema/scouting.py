@@ -11,12 +11,13 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from bgc import ir
-from bgc.diagnostics import CompileError
+from bgc.diagnostics import CompileError, Span
 from bgc.frontend.sema import (
     bodies,
     constants,
     cpp,
     declarations,
+    deduction,
     exceptions,
     expressions,
     functions,
@@ -28,12 +29,23 @@ from bgc.frontend.sema import (
 )
 from bgc.frontend.sema.builder import Builder
 from bgc.frontend.sema.context import Context, Rejected, Unit
-from bgc.frontend.sema.entities import Definition, Entity, Function, Object, Poisoned, Scope
+from bgc.frontend.sema.entities import (
+    Definition,
+    Entity,
+    Function,
+    Object,
+    Poisoned,
+    Scope,
+    TypeName,
+)
 from bgc.frontend.sema.values import Argument, BracedList, FunctionSet
 from bgc.frontend.syntax import tree
 from bgc.frontend.syntax.mentions import Mention, mentions
 
 T = TypeVar("T")
+
+# What `tensor.data_ptr<T>()` and its kin add to `T`, to which they give a pointer.
+_TENSOR_POINTERS = {"data_ptr": 0, "mutable_data_ptr": 0, "const_data_ptr": cpp.CONST}
 
 
 class Configuration(NamedTuple):
@@ -45,6 +57,7 @@ class Configuration(NamedTuple):
 
 def scout(unit: Unit) -> dict[ir.Function, list[Configuration]]:
     """Instantiates the kernels that host code names, and gives the launches of each."""
+    unit.member_templates.update(_TENSOR_POINTERS)
     reader = _Scout(unit)
     for scope, declaration in unit.explicit_instantiations:
         reader.follow(unit.context(scope), declaration)
@@ -147,9 +160,13 @@ class _Scout:
             name = declarator.name.parts[-1].identifier
             _attempt(declarations.declare, cx, replace(node, declarators=[declarator]))
             entity = cx.scope.names.setdefault(name, Poisoned())
-            if not isinstance(entity, Object) or declarator.initializer is None:
+            if declarator.initializer is None:
                 continue
             clauses = _attempt(cx.parse, declarator.initializer.arguments) or []
+            if not isinstance(entity, Object):
+                if len(clauses) == 1 and typenames.find_auto(declarator.type):
+                    cx.scope.names[name] = _attempt(_deduced, cx, declarator, clauses[0]) or entity
+                continue
             size = self._sizes[entity] = self._size(cx, clauses)
             if size and entity.known is None and cpp.is_integral(entity.type):
                 entity.known = values.const(cpp.lower(entity.type), size[0], entity.span)
@@ -210,12 +227,24 @@ class _Scout:
 
 
 def _stand_in(cx: Context, node: tree.Parameter | tree.Cast) -> Object:
-    """An object of its type, whose value is unknown."""
-    type_ = cpp.without_reference(typenames.resolve(cx, node.type))
+    return _unknown(cx, typenames.resolve(cx, node.type), node.span)
+
+
+def _deduced(cx: Context, declarator: tree.Declarator, initializer: tree.Expr) -> Object | None:
+    """An `auto` variable whose initializer does not compile."""
+    source = _argument(cx, initializer)
+    if source is None:
+        return None
+    return _unknown(cx, deduction.for_auto(cx, declarator.type, source), declarator.span)
+
+
+def _unknown(cx: Context, type_: cpp.Type, span: Span) -> Object:
+    """An object of this type, whose value is unknown."""
+    type_ = cpp.without_reference(type_)
     if isinstance(type_, cpp.Array):
         type_ = cpp.decayed(type_)
-    place = values.var(ir.Variable("", cpp.lower(type_), node.span), node.span)
-    return Object(type_, place, node.span, builder=cx.builder)
+    place = values.var(ir.Variable("", cpp.lower(type_), span), span)
+    return Object(type_, place, span, builder=cx.builder)
 
 
 def _called(cx: Context, named: FunctionSet, mention: Mention) -> Function | None:
@@ -229,7 +258,23 @@ def _called(cx: Context, named: FunctionSet, mention: Mention) -> Function | Non
 
 def _argument(cx: Context, node: tree.Expr) -> Argument | None:
     argument = _attempt(expressions.argument, cx, node)
-    if argument is None and isinstance(node, tree.Cast):
-        stand_in = _stand_in(cx, node)
-        return Argument(values.lvalue(stand_in.type, stand_in.place))
-    return argument
+    if argument is not None:
+        return argument
+    guess = (
+        _stand_in(cx, node) if isinstance(node, tree.Cast) else _attempt(_tensor_pointer, cx, node)
+    )
+    return Argument(values.lvalue(guess.type, guess.place)) if guess else None
+
+
+def _tensor_pointer(cx: Context, node: tree.Expr) -> Object | None:
+    match node:
+        case tree.Binary(op="+"):
+            return _tensor_pointer(cx, node.left)
+        case tree.Call(callee=tree.MemberAccess(member=tree.Name(parts=[part]))) if (
+            part.identifier in _TENSOR_POINTERS
+        ):
+            match templates.resolve_arguments(cx, part.arguments or []):
+                case [TypeName() as element]:
+                    target = cpp.qualified(element.type, _TENSOR_POINTERS[part.identifier])
+                    return _unknown(cx, cpp.Pointer(target), node.span)
+    return None
