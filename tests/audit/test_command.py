@@ -180,3 +180,14 @@ def test_a_kernel_that_prints_much_is_run_on_small_sizes(tmp_path, adapter):
     launch = report["kernels"][0]["instances"][0]["launch"]
     assert report["tiers"]["agreed"] == 1
     assert 20 * launch["block"][0] * launch["integers"][0] <= 1 << 17
+
+
+def test_what_was_not_read_is_named_and_not_counted(tmp_path):
+    (tmp_path / "wide.cu").write_text("__global__ void k() {}", "utf-16")
+    cell = {"cell_type": "code", "source": 'f"__global__ void {name}() {{}}"'}
+    (tmp_path / "a.ipynb").write_text(json.dumps({"cells": [cell]}))
+    result, report = audit(tmp_path, tmp_path, *FRONT_END)
+    assert "wide.cu: it is UTF-16" in result.stdout
+    assert "a.ipynb, cell 1, line 1: a kernel in an f-string" in result.stdout
+    assert (report["files"], list(report["unreadable"])) == (1, [str(tmp_path / "wide.cu")])
+    assert [(each["cell"], each["line"]) for each in report["passed_over"]] == [(1, 1)]

@@ -27,8 +27,9 @@ class Reading:
         self.kernels: dict[tuple[Place, str], Salvaged] = {}
         self.fixtures: dict[tuple[Place, str], list[Fixture]] = {}
         self._file = source_file(str(document.path), document.text)
-        defines = {**torch.DISPATCH_MACROS, **settings.defines}
-        self._survey = Survey(self._file, defines, settings.include_dirs, document.headers)
+        defines = {**torch.DISPATCH_MACROS, **document.defines, **settings.defines}
+        folders = (*settings.include_dirs, *document.include_dirs)
+        self._survey = Survey(self._file, defines, folders, document.headers)
         for kernel in self._survey.kernels:
             # A named cell is a document itself, and its kernels are counted there.
             is_cell = kernel.span.file.name in document.headers

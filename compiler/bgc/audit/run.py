@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bgc.audit.crew import Crew
-from bgc.audit.documents import Document, find_files, read_documents
+from bgc.audit.documents import Document, PassedOver, find_files
+from bgc.audit.files import read_file
+from bgc.audit.notebooks import FlagParser
 from bgc.audit.results import Entry, Failure, Place
 from bgc.audit.settings import Settings
 from bgc.audit.worker import Stopped, Worker
@@ -23,13 +25,17 @@ class Audit:
     entries: list[Entry] = field(default_factory=list)
     files: int = 0
     unreadable: dict[str, str] = field(default_factory=dict)
+    passed_over: list[PassedOver] = field(default_factory=list)
     interrupted: bool = False
 
 
-def audit(paths: Sequence[Path], settings: Settings) -> Audit:
+def audit(paths: Sequence[Path], settings: Settings, parse_flags: FlagParser) -> Audit:
+    """`parse_flags` reads the options for nvcc that a notebook gives its cells."""
     result = Audit()
     # A header is best compiled in a file that includes it, and instantiates its templates.
-    documents = sorted(_documents(paths, result), key=lambda document: document.is_header)
+    documents = sorted(
+        _documents(paths, parse_flags, result), key=lambda document: document.is_header
+    )
     crew = Crew(settings)
     try:
         best = _Auditor(settings, crew).run(documents)
@@ -41,14 +47,17 @@ def audit(paths: Sequence[Path], settings: Settings) -> Audit:
     return result
 
 
-def _documents(paths: Sequence[Path], result: Audit) -> Iterator[Document]:
+def _documents(paths: Sequence[Path], parse_flags: FlagParser, result: Audit) -> Iterator[Document]:
     files = {path.resolve(): path for root in paths for path in find_files(root)}
     for path in files.values():
-        result.files += 1
         try:
-            yield from read_documents(path)
+            documents, passed_over = read_file(path, parse_flags)
         except (OSError, ValueError) as error:
             result.unreadable[str(path)] = str(error)
+        else:
+            result.files += 1
+            result.passed_over += passed_over
+            yield from documents
 
 
 @dataclass(frozen=True)

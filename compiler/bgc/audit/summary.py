@@ -90,6 +90,7 @@ def to_json(audit: Audit) -> dict[str, Any]:
         "interrupted": audit.interrupted,
         "files": audit.files,
         "unreadable": audit.unreadable,
+        "passed_over": [each._asdict() for each in audit.passed_over],
         "tiers": count_tiers(audit.entries),
         "excluded": count_exclusions(audit.entries),
         "families": dict(families.most_common()),

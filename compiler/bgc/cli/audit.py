@@ -19,6 +19,7 @@ from bgc.audit.settings import OPTIONAL_STAGES, Settings
 from bgc.cli.sources import add_compile_arguments, parse_defines
 from bgc.cli.tables import format_table
 from bgc.cli.terminal import FAILED, INTERRUPTED, UsageError, positive_integer, write_file
+from bgc.cli.toolkit.flags import parse_flags
 
 _EXAMPLES = 3
 _EXAMPLE_WIDTH = 200
@@ -96,7 +97,7 @@ def _audit(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
     if arguments.json:
         write_file(arguments.json, "", mode="a")  # A bad path should show now, and not in an hour.
-    result = audit(arguments.paths, settings)
+    result = audit(arguments.paths, settings, cell_flags)
     if arguments.json:
         write_file(arguments.json, json.dumps(summary.to_json(result), indent=1) + "\n")
     print("\n".join(_report(result, settings)))
@@ -107,6 +108,15 @@ def _audit(arguments: argparse.Namespace) -> int:
     for shortfall in shortfalls:
         print(f"bgc: {shortfall}", file=sys.stderr)
     return FAILED if shortfalls else 0
+
+
+def cell_flags(words: list[str]) -> tuple[dict[str, str], list[Path]]:
+    """The macros and include folders of a cell's `--compiler-args`. Raises ValueError."""
+    try:
+        flags = parse_flags(words)
+    except UsageError as error:
+        raise ValueError(str(error)) from None
+    return flags.defines, flags.include_dirs
 
 
 def _settings(arguments: argparse.Namespace) -> Settings:
@@ -156,6 +166,8 @@ def _report(result: Audit, settings: Settings) -> Iterator[str]:
         yield _printable(f"No kernel matches: {', '.join(unused)}")
     for path, problem in result.unreadable.items():
         yield _printable(f"Not read: {path}: {problem}")
+    for file, cell, line, reason in result.passed_over:
+        yield _printable(f"Not read: {file}, cell {cell}, line {line}: {reason}")
     for stage, family, code, members in summary.group_failures(result.entries):
         yield f"\n{len(members)} failed at {stage}: {code} ({family})"
         for entry, failure in members[:_EXAMPLES]:
