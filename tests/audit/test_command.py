@@ -86,12 +86,21 @@ def test_every_tier(folder):
 
 def test_floors_decide_the_exit_status(folder):
     (folder / "broken.ipynb").write_text("{}")
-    floors = ("--min", "found=7", "--min", "analysed=90%", "--min", "agreed=1")
-    result, report = audit(folder, folder, *FRONT_END, *floors, "--jobs", 2)
+    floors = (
+        "--min",
+        "found=7",
+        "--min",
+        "analysed=90%",
+        "--min",
+        "agreed=0",
+        "--min",
+        "eligible=7",
+    )
+    result, report = audit(folder, folder, *FRONT_END, *floors, "--jobs", 2, "--timeout", 90.5)
     assert result.returncode == 1
     assert result.stderr.splitlines() == [
         "bgc: analysed is 83.33%, below the minimum of 90%",
-        "bgc: agreed is 0, below the minimum of 1",
+        "bgc: eligible is 6, below the minimum of 7",
     ]
     assert list(report["unreadable"]) == [str(folder / "broken.ipynb")]
 
@@ -143,6 +152,12 @@ def test_a_line_chooses_among_overloads(tmp_path):
         (["absent"], None, "there is no 'absent'"),
         ([__file__], None, "nor a file that ends in .cu"),
         ([".", "--min", "best=3"], None, "write it as valid=95%"),
+        ([".", "--min", "valid=150%"], None, "more than 100%"),
+        ([".", "--min", "valid=0.95"], None, "write a share as valid=95%"),
+        ([".", "--min", "valid=1", "--skip", "chromium"], None, "with chromium skipped"),
+        ([".", "--min", "agreed=1%", *FRONT_END], None, "--min agreed cannot be met"),
+        ([".", "--min", "checked=1"], None, "cannot be met without --fixtures"),
+        ([".", "--timeout", "nan"], None, "not a number above 0"),
         ([".", "--jobs", "0"], None, "not a whole number above 0"),
         (["."], [{**SAXPY, "grid": "wide"}], "case 1: 'grid' cannot be"),
         (

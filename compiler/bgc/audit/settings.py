@@ -27,6 +27,11 @@ class Settings:
     timeout: float = 120
     jobs: int = 1
 
+    @property
+    def untried(self) -> frozenset[str]:
+        """The stages that no kernel will go through."""
+        return self.skipped if self.fixtures else self.skipped | {"fixture"}
+
     def patterns_for(self, name: str) -> list[str]:
         """Those of `kernels` that ask for this kernel, or for an instance of it."""
         return [each for each in self.kernels if fnmatchcase(name, identifier(each))]

@@ -7,6 +7,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,7 +70,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--skip", action="append", default=[], choices=OPTIONAL_STAGES, help="leave a stage out")
     add(
         "--timeout",
-        type=positive_integer,
+        type=_seconds,
         default=Settings.timeout,
         metavar="SECONDS",
         help="for each stage of each kernel (default: %(default)s)",
@@ -90,11 +91,34 @@ def _floor(text: str) -> _Floor:
         raise argparse.ArgumentTypeError(
             f"write it as valid=95% or agreed=400, with one of {tiers}"
         )
-    return _Floor(match[1], float(match[2]), bool(match[3]))
+    floor = _Floor(match[1], float(match[2]), bool(match[3]))
+    if floor.percent and floor.amount > 100:
+        raise argparse.ArgumentTypeError(f"'{text}' asks for more than 100%")
+    if not floor.percent and not floor.amount.is_integer():
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a whole count of kernels; write a share as {floor.tier}=95%"
+        )
+    return floor
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"'{text}' is not a number above 0")
+
+
+def _refuse_unreachable(floors: list[_Floor], settings: Settings) -> None:
+    for floor in floors:
+        untried = [each for each in summary.TIERS[floor.tier].stages if each in settings.untried]
+        if untried and floor.amount:
+            why = "without --fixtures" if "fixture" in untried else f"with {untried[0]} skipped"
+            raise UsageError(f"--min {floor.tier} cannot be met {why}")
 
 
 def _audit(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
+    _refuse_unreachable(arguments.min, settings)
     if arguments.json:
         write_file(arguments.json, "", mode="a")  # A bad path should show now, and not in an hour.
     result = audit(arguments.paths, settings, cell_flags)
@@ -147,10 +171,9 @@ def _settings(arguments: argparse.Namespace) -> Settings:
 
 def _report(result: Audit, settings: Settings) -> Iterator[str]:
     counts = summary.count_tiers(result.entries)
-    untried = settings.skipped | (set() if settings.fixtures else {"fixture"})
     rows: list[tuple[str, ...]] = []
     for name, tier in summary.TIERS.items():
-        tried = untried.isdisjoint(tier.stages)
+        tried = settings.untried.isdisjoint(tier.stages)
         share = f"{_share(counts, name):.1f}%" if tried and tier.stages else ""
         rows.append((name, f"{counts[name] if tried else '-':>5}", f"{share:>6}", tier.meaning))
     yield f"Kernels in {result.files:,} file{'s' * (result.files != 1)}"
