@@ -206,3 +206,85 @@ def test_what_was_not_read_is_named_and_not_counted(tmp_path):
     assert "a.ipynb, cell 1, line 1: a kernel in an f-string" in result.stdout
     assert (report["files"], list(report["unreadable"])) == (1, [str(tmp_path / "wide.cu")])
     assert [(each["cell"], each["line"]) for each in report["passed_over"]] == [(1, 1)]
+
+
+def case(kernel, values, expected, **changes):
+    launch = {"file": "a.cu", "kernel": kernel, "grid": 1, "block": 1, "arguments": {"p": values}}
+    return {**launch, "expected": {"p": {"values": expected}}, **changes}
+
+
+def test_a_failure_is_given_at_its_own_line_and_the_rest_are_counted(tmp_path):
+    (tmp_path / "a.cu").write_text(
+        "".join(f"__global__ void k{n}() {{}}\n" for n in range(5)) + "{"
+    )
+    (tmp_path / "b.cu").write_text('#include "b.h"\n__global__ void user() { f(); }')
+    (tmp_path / "b.h").write_text("\n\n__device__ void f() { nope; }")
+    result, _ = audit(tmp_path, tmp_path, *FRONT_END)
+    assert "a.cu, line 1): at line 6: " in result.stdout
+    assert f"b.cu, line 2): at {tmp_path / 'b.h'}, line 3: " in result.stdout
+    assert result.stdout.count("  and 2 more") == result.stdout.count(" more") == 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "status", "message"),
+    [
+        ({"line": 9}, 1, "a.cu, line 9; there is one in"),
+        ({"file": "gone.cu"}, 1, "gone.cu; there is one in"),
+        ({"file": "b.cu"}, 0, "b.cu was not audited"),
+        ({"kernel": "other"}, 0, ""),
+    ],
+)
+def test_a_chosen_kernels_fixture_is_never_dropped_in_silence(tmp_path, changes, status, message):
+    for name in ("a.cu", "b.cu"):
+        (tmp_path / name).write_text("__global__ void k(int *p) { *p = 1; }")
+    cases = [{**case("k", [0], [1]), **changes}]
+    result, _ = audit(tmp_path, tmp_path / "a.cu", *FRONT_END, "--kernel", "k", cases=cases)
+    assert result.returncode == status
+    assert message in result.stderr if message else not result.stderr
+
+
+def test_a_fixture_says_why_its_kernel_was_not_run(tmp_path):
+    (tmp_path / "a.cu").write_text("""
+        __global__ void ptx(int *p) { asm("exit;"); }
+        __global__ void typo(int *p) { *p = nope; }
+        template <int N> __global__ void many(int *p) {}
+        #if 0
+        __global__ void off(int *p) {}
+        #endif""")
+    cases = [case(name, [0], [0]) for name in ("ptx", "typo", "many<1, 2>", "off")]
+    ptx, typo, many, off = audit(tmp_path, tmp_path, *FRONT_END, cases=cases)[0].stderr.splitlines()
+    assert "'ptx' was not run (excluded as inline-ptx)" in ptx
+    assert "'typo' was not run: use of undeclared identifier 'nope'" in typo
+    assert "arguments, not 2" in many
+    assert "#if leaves it out" in off
+
+
+def test_a_bad_array_is_named(tmp_path):
+    bad = [
+        ({"zeros": -1}, "'zeros' takes a whole number, 0 or more, not -1"),
+        ({"zeros": 10**30}, "the array does not fit in memory"),
+        ([[1], [2, 3]], "its inner lists differ in length"),
+        ([1, 300], "300 does not fit u8"),
+        ([1, "a"], "'a' does not fit u8"),
+        ({"npy": "absent.npy"}, "cannot read"),
+        ({"npy": "a.cu"}, "is not an array of numbers from numpy.save"),
+    ]
+    (tmp_path / "a.cu").write_text("template <int N> __global__ void k(unsigned char *p) {}")
+    cases = [case(f"k<{n}>", values, [0]) for n, (values, _) in enumerate(bad)]
+    _, report = audit(tmp_path, tmp_path, *FRONT_END, cases=[*cases, case("k<99>", [0], [0.5])])
+    *given, expected = (each["failures"][0] for each in report["kernels"][0]["instances"])
+    for failure, (_, message) in zip(given, bad, strict=True):
+        assert failure["code"] == "bad-fixture"
+        assert message in failure["message"].partition("argument 'p': ")[2]
+    assert "expected 'p': 0.5 does not fit u8" in expected["message"]
+
+
+def test_a_warning_about_memory_does_not_fail_a_fixture(tmp_path):
+    (tmp_path / "a.cu").write_text("""
+        __global__ void k(int *p) {
+            __shared__ int tile[2][2];
+            tile[0][*p] = 7;
+            *p = tile[1][0];
+        }""")
+    result, report = audit(tmp_path, tmp_path, *FRONT_END, cases=[case("k", [2], [7])])
+    assert (result.returncode, report["tiers"]["checked"]) == (0, 1)

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import numpy as np
-
 from bgc import ir
 from bgc.audit import compare
+from bgc.audit.arrays import read_array
 from bgc.audit.fixtures import Fixture, FixtureError
 from bgc.audit.inputs import Inputs, device_variables, initial_value
 from bgc.audit.numbers import Buffer
 from bgc.audit.subject import Subject
 from bgc.diagnostics import KernelError
 from bgc.diagnostics.codes import audit as codes
-from bgc.plan import dtypes
 from bgc.runtime.options import Backend
 
 
@@ -24,13 +20,13 @@ def check_fixture(subject: Subject, fixture: Fixture, backend: Backend) -> None:
     try:
         inputs = _inputs(subject.code, fixture)
         expected = {name: _expected(fixture, name, inputs) for name in fixture.expected}
-    except (OSError, ValueError, TypeError, OverflowError, EOFError, MemoryError) as error:
+    except FixtureError as error:
         raise KernelError(codes.BAD_FIXTURE.error(span, f"{fixture.label}: {error}")) from None
     # A race may be harmless, but a fault in memory makes the outputs meaningless.
     launch = subject.run(
         fixture, inputs, backend=backend, check=None if backend == "reference" else False
     )
-    if faults := [finding for finding in launch.findings if finding.family == "memory"]:
+    if faults := [f for f in launch.findings if f.family == "memory" and f.severity == "error"]:
         raise KernelError(*faults)
     for name, wanted in expected.items():
         tolerance = fixture.expected[name]
@@ -48,7 +44,8 @@ def _inputs(module: ir.Module, fixture: Fixture) -> Inputs:
     for parameter in parameters:
         value = fixture.arguments[parameter.name]
         if isinstance(parameter.type, ir.PointerType) and value is not None:
-            inputs.buffers[parameter.name] = _buffer(value, parameter.type.pointee, fixture)
+            name, element = f"argument '{parameter.name}'", parameter.type.pointee
+            inputs.buffers[parameter.name] = read_array(name, value, element, fixture.folder)
             value = inputs.buffers[parameter.name].array
         inputs.arguments.append(value)
     variables = {each.name: each for each in device_variables(module) if each.name not in names}
@@ -57,8 +54,12 @@ def _inputs(module: ir.Module, fixture: Fixture) -> Inputs:
     for name, variable in variables.items():
         given = fixture.variables.get(name)
         inputs.buffers[name] = (
-            initial_value(variable) if given is None else _buffer(given, variable.type, fixture)
+            initial_value(variable)
+            if given is None
+            else read_array(f"variable '{name}'", given, variable.type, fixture.folder)
         )
+        if not len(inputs.buffers[name].array):
+            raise FixtureError(f"variable '{name}': it has no values")
         inputs.variables.append(name)
     return inputs
 
@@ -67,38 +68,8 @@ def _expected(fixture: Fixture, name: str, inputs: Inputs) -> Buffer:
     if name not in inputs.buffers:
         raise FixtureError(f"'{name}' is not one of the outputs: {', '.join(inputs.buffers)}")
     actual = inputs.buffers[name]
-    wanted = _buffer(fixture.expected[name].values, actual.element, fixture)
+    values = fixture.expected[name].values
+    wanted = read_array(f"expected '{name}'", values, actual.element, fixture.folder)
     if len(wanted.array) != len(actual.array):
         raise FixtureError(f"'{name}' has {len(actual.array)} elements, not {len(wanted.array)}")
     return wanted
-
-
-def _buffer(given: Any, element: ir.Type, fixture: Fixture) -> Buffer:
-    """From `{"zeros": count}`, `{"npy": path}`, or the numbers of each element in turn."""
-    match given:
-        case {"zeros": int(count)}:
-            return Buffer.zeros(element, count)
-        case {"npy": str(path)}:
-            with (fixture.folder / path).open("rb") as stream:
-                numbers = np.ascontiguousarray(np.lib.format.read_array(stream))
-            if dtypes.holds(numbers.dtype, numbers.nbytes, element):
-                buffer = Buffer.zeros(element, numbers.nbytes // element.size)
-                buffer.array.reshape(-1).view(np.uint8)[:] = numbers.reshape(-1).view(np.uint8)
-                return buffer
-        case dict():
-            raise FixtureError('an array is a list, {"zeros": count} or {"npy": path}')
-        case _:
-            numbers = np.array(given, object)
-    widths = [column.view.size for column in Buffer.zeros(element, 1).columns()]
-    if not widths or numbers.size % sum(widths):
-        raise FixtureError(f"{numbers.size} numbers do not make whole elements of {element}")
-    rows = numbers.reshape(-1, sum(widths))
-    buffer = Buffer.zeros(element, len(rows))
-    for column, part in zip(
-        buffer.columns(), np.split(rows, np.cumsum(widths)[:-1], 1), strict=True
-    ):
-        converted = part.astype(np.float64 if column.is_float else column.view.dtype)
-        if not column.is_float and (converted != part).any():
-            raise FixtureError(f"a value does not fit {column.type}")
-        column.write(converted)
-    return buffer

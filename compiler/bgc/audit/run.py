@@ -23,7 +23,7 @@ class Audit:
     """One that was `interrupted` has only the kernels that it had finished."""
 
     entries: list[Entry] = field(default_factory=list)
-    files: int = 0
+    files: list[Path] = field(default_factory=list)  # Those that were read, resolved.
     unreadable: dict[str, str] = field(default_factory=dict)
     passed_over: list[PassedOver] = field(default_factory=list)
     interrupted: bool = False
@@ -49,13 +49,13 @@ def audit(paths: Sequence[Path], settings: Settings, parse_flags: FlagParser) ->
 
 def _documents(paths: Sequence[Path], parse_flags: FlagParser, result: Audit) -> Iterator[Document]:
     files = {path.resolve(): path for root in paths for path in find_files(root)}
-    for path in files.values():
+    for resolved, path in files.items():
         try:
             documents, passed_over = read_file(path, parse_flags)
         except (OSError, ValueError) as error:
             result.unreadable[str(path)] = str(error)
         else:
-            result.files += 1
+            result.files.append(resolved)
             result.passed_over += passed_over
             yield from documents
 

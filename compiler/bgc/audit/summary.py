@@ -56,6 +56,11 @@ def count_tiers(entries: Sequence[Entry]) -> dict[str, int]:
     return {name: sum(map(tier.counts, entries)) for name, tier in TIERS.items()}
 
 
+def share(counts: dict[str, int], tier: str) -> float:
+    """Of the eligible kernels, in per cent."""
+    return 100 * counts[tier] / max(counts["eligible"], 1)
+
+
 def count_exclusions(entries: Sequence[Entry]) -> dict[str, int]:
     return dict(Counter(entry.excluded for entry in entries if entry.excluded).most_common())
 
@@ -88,7 +93,7 @@ def to_json(audit: Audit) -> dict[str, Any]:
         "version": FORMAT_VERSION,
         "bgc": VERSION,
         "interrupted": audit.interrupted,
-        "files": audit.files,
+        "files": len(audit.files),
         "unreadable": audit.unreadable,
         "passed_over": [each._asdict() for each in audit.passed_over],
         "tiers": count_tiers(audit.entries),

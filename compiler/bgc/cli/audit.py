@@ -14,16 +14,14 @@ from typing import NamedTuple
 from bgc.audit import summary
 from bgc.audit.documents import SUFFIXES
 from bgc.audit.fixtures import FixtureError, read_fixtures
-from bgc.audit.results import Place
 from bgc.audit.run import Audit, audit
 from bgc.audit.settings import OPTIONAL_STAGES, Settings
+from bgc.audit.unmet import unmet_fixtures, unvisited_fixtures
+from bgc.cli.audit_report import printable, report
 from bgc.cli.sources import add_compile_arguments, parse_defines
-from bgc.cli.tables import format_table
 from bgc.cli.terminal import FAILED, INTERRUPTED, UsageError, positive_integer, write_file
 from bgc.cli.toolkit.flags import parse_flags
 
-_EXAMPLES = 3
-_EXAMPLE_WIDTH = 200
 _LONGEST_TIMEOUT = 1_000_000  # Waiting on a pipe overflows at about twice this.
 _MOST_JOBS = 256
 
@@ -124,13 +122,13 @@ def _audit(arguments: argparse.Namespace) -> int:
     result = audit(arguments.paths, settings, cell_flags)
     if arguments.json:
         write_file(arguments.json, json.dumps(summary.to_json(result), indent=1) + "\n")
-    print("\n".join(_report(result, settings)))
+    print("\n".join(report(result, settings)))
     if result.interrupted:
         print("bgc: interrupted; only the kernels that were finished are counted", file=sys.stderr)
         return INTERRUPTED
-    shortfalls = [*_below_floors(result, arguments.min), *_unmet_fixtures(result, settings)]
-    for shortfall in shortfalls:
-        print(f"bgc: {shortfall}", file=sys.stderr)
+    shortfalls = [*_below_floors(result, arguments.min), *unmet_fixtures(result, settings)]
+    for message in (*unvisited_fixtures(result, settings), *shortfalls):
+        print(printable(f"bgc: {message}"), file=sys.stderr)
     return FAILED if shortfalls else 0
 
 
@@ -169,60 +167,9 @@ def _settings(arguments: argparse.Namespace) -> Settings:
     )
 
 
-def _report(result: Audit, settings: Settings) -> Iterator[str]:
-    counts = summary.count_tiers(result.entries)
-    rows: list[tuple[str, ...]] = []
-    for name, tier in summary.TIERS.items():
-        tried = settings.untried.isdisjoint(tier.stages)
-        share = f"{_share(counts, name):.1f}%" if tried and tier.stages else ""
-        rows.append((name, f"{counts[name] if tried else '-':>5}", f"{share:>6}", tier.meaning))
-    yield f"Kernels in {result.files:,} file{'s' * (result.files != 1)}"
-    yield format_table(rows, "  ")
-    if exclusions := summary.count_exclusions(result.entries):
-        yield "\nExcluded: " + ", ".join(f"{count} {why}" for why, count in exclusions.items())
-    if headers := summary.wanted_headers(result.entries):
-        yield _printable(
-            f"Failed kernels lack these headers, which -I may find: {', '.join(headers)}"
-        )
-    used = {each for entry in result.entries for each in settings.patterns_for(entry.place.name)}
-    if unused := [each for each in settings.kernels if each not in {*used, "*"}]:
-        yield _printable(f"No kernel matches: {', '.join(unused)}")
-    for path, problem in result.unreadable.items():
-        yield _printable(f"Not read: {path}: {problem}")
-    for file, cell, line, reason in result.passed_over:
-        yield _printable(f"Not read: {file}, cell {cell}, line {line}: {reason}")
-    for stage, family, code, members in summary.group_failures(result.entries):
-        yield f"\n{len(members)} failed at {stage}: {code} ({family})"
-        for entry, failure in members[:_EXAMPLES]:
-            yield _printable(f"  {_where(entry.place)}: {failure.message:.{_EXAMPLE_WIDTH}}")
-
-
-def _where(place: Place) -> str:
-    cell = f", cell {place.cell}" if place.cell else ""
-    return f"{place.name} ({place.file}{cell}, line {place.line})"
-
-
-def _printable(text: str) -> str:
-    return "".join(each if each.isprintable() else " " for each in text)
-
-
-def _share(counts: dict[str, int], tier: str) -> float:
-    return 100 * counts[tier] / max(counts["eligible"], 1)
-
-
 def _below_floors(result: Audit, floors: list[_Floor]) -> Iterator[str]:
     counts = summary.count_tiers(result.entries)
     for tier, amount, percent in floors:
-        actual, unit = (_share(counts, tier), "%") if percent else (counts[tier], "")
+        actual, unit = (summary.share(counts, tier), "%") if percent else (counts[tier], "")
         if actual < amount:
             yield f"{tier} is {round(actual, 2):g}{unit}, below the minimum of {amount:g}{unit}"
-
-
-def _unmet_fixtures(result: Audit, settings: Settings) -> Iterator[str]:
-    for fixture in settings.fixtures:
-        entries = [entry for entry in result.entries if fixture.is_for(entry.place)]
-        failed = any(each.stage == "fixture" for entry in entries for each in entry.all_failures)
-        if not entries and settings.kernels == ("*",):
-            yield _printable(f"{fixture.label}: found no '{fixture.kernel}' in {fixture.file}")
-        elif failed or (entries and not any(entry.passed("fixture") for entry in entries)):
-            yield _printable(f"{fixture.label}: '{fixture.kernel}' does not pass all its fixtures")
