@@ -288,3 +288,48 @@ def test_a_warning_about_memory_does_not_fail_a_fixture(tmp_path):
         }""")
     result, report = audit(tmp_path, tmp_path, *FRONT_END, cases=[case("k", [2], [7])])
     assert (result.returncode, report["tiers"]["checked"]) == (0, 1)
+
+
+REVERSE = """
+__global__ void {name}(const float *x, float *y) {{
+    __shared__ float s[1024];
+    s[threadIdx.x] = x[threadIdx.x]; {barrier}
+    y[threadIdx.x] = s[blockDim.x - 1 - threadIdx.x];
+}}"""
+
+
+def test_a_race_on_synthetic_launches_is_shown_and_changes_no_tier(tmp_path, adapter):
+    (tmp_path / "a.cu").write_text(
+        REVERSE.format(name="racy", barrier="")
+        + REVERSE.format(name="sound", barrier="__syncthreads();")
+        + """
+        __global__ void swap(int *p) { p[threadIdx.x] = p[blockDim.x - 1 - threadIdx.x]; }
+        __global__ void same_value(int *p) { *p = 1; }
+        __global__ void too_wide(int *p) {
+            __shared__ int s[1];
+            s[threadIdx.x] = threadIdx.x + 1;
+            *p = threadIdx.x + s[0];
+        }"""
+    )
+    result, report = audit(tmp_path, tmp_path, "--skip", "chromium")
+    assert (result.returncode, report["tiers"]["agreed"]) == (0, 4)
+    assert report["races"] == {"fixture": 0, "synthetic": 2}
+    instances = {each["name"]: each["instances"][0] for each in report["kernels"]}
+    assert [name for name, each in instances.items() if each["races"]] == ["racy", "swap"]
+    (race,) = instances["racy"]["races"]
+    assert (race["line"], race["launch"]["block"]) == (4, [128])
+    assert "of the others had a race" in instances["swap"]["failures"][0]["message"]
+    assert "2 had a race on synthetic launches, which may not suit the kernel" in result.stdout
+    assert "at line 4: on <<<1, 128>>> and " in result.stdout
+    assert "but agreed on <<<1, 1>>>: " in result.stdout
+
+
+@pytest.mark.parametrize(("total", "status"), [(4, 0), (5, 1)])
+def test_a_race_in_a_fixture_is_shown_whether_or_not_it_passes(tmp_path, total, status):
+    (tmp_path / "a.cu").write_text("__global__ void k(int *p) {\n*p = *p + 1; }")
+    result, report = audit(tmp_path, tmp_path, *FRONT_END, cases=[case("k", [0], [total], block=4)])
+    assert (result.returncode, report["races"]["fixture"]) == (status, 1)
+    (race,) = report["kernels"][0]["instances"][0]["races"]
+    assert (race["line"], race["fixture"]) == (2, f"{tmp_path / 'fixtures.json'}, case 1")
+    assert "1 had a race on a fixture's launch\n  k (" in result.stdout
+    assert ("this launch has a race" in result.stdout) == bool(status)

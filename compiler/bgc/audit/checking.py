@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from bgc import ir
 from bgc.audit import compare
 from bgc.audit.arrays import read_array
 from bgc.audit.fixtures import Fixture, FixtureError
 from bgc.audit.inputs import Inputs, device_variables, initial_value
 from bgc.audit.numbers import Buffer
+from bgc.audit.results import Race
 from bgc.audit.subject import Subject
 from bgc.diagnostics import KernelError
 from bgc.diagnostics.codes import audit as codes
 from bgc.runtime.options import Backend
 
 
-def check_fixture(subject: Subject, fixture: Fixture, backend: Backend) -> None:
-    """Raises KernelError unless the outputs are as expected."""
+def check_fixture(subject: Subject, fixture: Fixture, backend: Backend, races: list[Race]) -> None:
+    """Raises KernelError unless the outputs are as expected. The reference adds to `races`."""
     span = subject.function.span
     try:
         inputs = _inputs(subject.code, fixture)
@@ -26,6 +29,8 @@ def check_fixture(subject: Subject, fixture: Fixture, backend: Backend) -> None:
     launch = subject.run(
         fixture, inputs, backend=backend, check=None if backend == "reference" else False
     )
+    if race := Race.among(launch.findings):
+        races.append(replace(race, fixture=fixture.label))
     if faults := [f for f in launch.findings if f.family == "memory" and f.severity == "error"]:
         raise KernelError(*faults)
     for name, wanted in expected.items():
@@ -33,6 +38,8 @@ def check_fixture(subject: Subject, fixture: Fixture, backend: Backend) -> None:
         for columns in zip(wanted.columns(), inputs.buffers[name].columns(), strict=True):
             if found := compare.mismatch(name, *columns, tolerance.rtol, tolerance.atol):
                 message = f"{fixture.label}, on {backend}: {found}"
+                if any(each.fixture == fixture.label for each in races):
+                    message += "; this launch has a race, which may be the cause"
                 raise KernelError(codes.UNEXPECTED_OUTPUT.error(span, message))
 
 

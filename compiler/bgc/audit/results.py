@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from bgc.diagnostics import Diagnostic
 from bgc.diagnostics.codes import audit as codes
+from bgc.diagnostics.codes.execution import RACE
 
 Stage = Literal["source", "wgsl", "naga", "chromium", "run", "fixture"]
 Exclusion = Literal["inline-ptx", "missing-library", "disabled"]
@@ -43,6 +45,26 @@ class Trial:
     positive: bool = False  # No float in an array is negative.
 
 
+@dataclass(frozen=True)
+class Race:
+    """One that a fixture's launch had, or that `launches` synthetic ones had, such as `launch`."""
+
+    message: str
+    file: str
+    line: int | None
+    fixture: str | None = None
+    launch: Trial | None = None
+    launches: int = 1
+
+    @classmethod
+    def among(cls, findings: Sequence[Diagnostic]) -> Race | None:
+        """The first. One that is only a warning still gives the intended answer."""
+        for each in findings:
+            if each.code == RACE.name and each.severity == "error":
+                return cls(each.message, each.span.file.name, each.line)
+        return None
+
+
 @dataclass
 class Instance:
     """A kernel with all its template arguments. A stage that was not tried is in neither list."""
@@ -52,6 +74,7 @@ class Instance:
     failures: list[Failure] = field(default_factory=list)
     plan: str | None = None
     launch: Trial | None = None
+    races: list[Race] = field(default_factory=list)
 
     def has_tried(self, stage: Stage) -> bool:
         return stage in self.passed or any(each.stage == stage for each in self.failures)

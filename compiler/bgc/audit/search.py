@@ -16,11 +16,11 @@ from bgc import ir
 from bgc.analysis.geometry import most_threads, room_for_dynamic_shared
 from bgc.audit import compare
 from bgc.audit.inputs import synthesize
-from bgc.audit.results import Trial
+from bgc.audit.results import Race, Trial
 from bgc.audit.subject import Subject
 from bgc.diagnostics import Diagnostic, KernelError
 from bgc.diagnostics.codes import audit as codes
-from bgc.diagnostics.codes.execution import STEP_LIMIT
+from bgc.diagnostics.codes.execution import RACE, STEP_LIMIT
 from bgc.frontend.sema.scouting import Configuration
 
 _MOST_TRIALS = 80
@@ -95,8 +95,19 @@ def _blocks(
     return (block for block in blocks if min(block) > 0 and math.prod(block) <= most)
 
 
-def search(subject: Subject, trials: Sequence[Trial]) -> Found | Diagnostic:
-    """The first trial that will do, with its outputs on the reference; or why none does."""
+def search(subject: Subject, trials: Sequence[Trial]) -> tuple[Found | Diagnostic, Race | None]:
+    """The first trial that will do, with its outputs on the reference, or why none does; and the
+    commonest race on the way."""
+    races: list[Race] = []
+    found = _search(subject, trials, races)
+    if not races:
+        return found, None
+    ((place, count),) = Counter((each.file, each.line) for each in races).most_common(1)
+    race = next(each for each in races if (each.file, each.line) == place)
+    return found, replace(race, launches=count)
+
+
+def _search(subject: Subject, trials: Sequence[Trial], races: list[Race]) -> Found | Diagnostic:
     faults: list[Diagnostic] = []
     idle = False
     too_slow: set[tuple[int, ...]] = set()
@@ -117,6 +128,11 @@ def search(subject: Subject, trials: Sequence[Trial]) -> Found | Diagnostic:
                 found = error.diagnostics
             if found:
                 faults.append(found[0])
+                # Beside another error, a race may only show that the launch does not suit.
+                if (race := Race.among(found)) and all(
+                    each.code == RACE.name or each.severity != "error" for each in found
+                ):
+                    races.append(replace(race, launch=trial))
                 break
             idle = True
             written = compare.written(synthesize(subject.code, trial).buffers, inputs.buffers)
@@ -131,6 +147,7 @@ def search(subject: Subject, trials: Sequence[Trial]) -> Found | Diagnostic:
             break
     if idle:
         message = "no launch that is free of findings writes a finite value other than zero"
+        message += f"; {len(races)} of the others had a race" if races else ""
         return codes.TRIVIAL_OUTPUT.error(subject.function.span, message)
     commonest = Counter(fault.code for fault in faults).most_common(1)[0][0]
     fault = next(each for each in faults if each.code == commonest)

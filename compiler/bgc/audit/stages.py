@@ -38,7 +38,8 @@ class Examination:
         # The shaders that are judged are those of the launch that runs, if there is one.
         if self._is_due("run"):
             yield "run"
-            self._found = search.search(self._subject, self._trials)
+            self._found, race = search.search(self._subject, self._trials)
+            self._result.races = [race] if race else []
             if isinstance(self._found, search.Found):
                 self._result.launch = self._found.trial
         yield from self._attempt("wgsl", self._plan)
@@ -102,6 +103,6 @@ class Examination:
 
     def _check(self) -> None:
         for fixture in self._fixtures:
-            check_fixture(self._subject, fixture, "reference")
+            check_fixture(self._subject, fixture, "reference", self._result.races)
             if "naga" in self._result.passed:
-                check_fixture(self._subject, fixture, "wgpu")
+                check_fixture(self._subject, fixture, "wgpu", self._result.races)

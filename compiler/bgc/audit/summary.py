@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from bgc.audit.results import Entry, Failure, Stage
+from bgc.audit.results import Entry, Failure, Instance, Race, Stage
 from bgc.audit.run import Audit
 from bgc.frontend.preprocess.missing import missing_library
 from bgc.plan.plan import SINGLE_DISPATCH
@@ -86,6 +86,20 @@ def group_failures(entries: Sequence[Entry]) -> list[Group]:
     return sorted(listed, key=lambda group: (-len(group.members), group[:3]))
 
 
+def raced(entries: Sequence[Entry], in_fixture: bool) -> list[tuple[Entry, Instance, Race]]:
+    """A race for each kernel that met one. Those that met it on the most launches come first."""
+    found = []
+    for entry in entries:
+        met = [
+            (entry, instance, race)
+            for instance in entry.instances
+            for race in instance.races
+            if bool(race.fixture) == in_fixture
+        ]
+        found += met[:1]
+    return sorted(found, key=lambda each: -each[2].launches)
+
+
 def to_json(audit: Audit) -> dict[str, Any]:
     groups = group_failures(audit.entries)
     families = Counter(group.family for group in groups for _ in group.members)
@@ -99,6 +113,10 @@ def to_json(audit: Audit) -> dict[str, Any]:
         "tiers": count_tiers(audit.entries),
         "excluded": count_exclusions(audit.entries),
         "families": dict(families.most_common()),
+        "races": {
+            "fixture": len(raced(audit.entries, in_fixture=True)),
+            "synthetic": len(raced(audit.entries, in_fixture=False)),
+        },
         "failures": [
             {"stage": stage, "family": family, "code": code, "kernels": len(members)}
             for stage, family, code, members in groups
