@@ -163,9 +163,10 @@ class _Scout:
             if declarator.initializer is None:
                 continue
             clauses = _attempt(cx.parse, declarator.initializer.arguments) or []
+            if isinstance(entity, Poisoned) and clauses and typenames.find_auto(declarator.type):
+                deduced = _attempt(_deduced, cx, declarator, clauses[0])
+                cx.scope.names[name] = deduced or entity
             if not isinstance(entity, Object):
-                if len(clauses) == 1 and typenames.find_auto(declarator.type):
-                    cx.scope.names[name] = _attempt(_deduced, cx, declarator, clauses[0]) or entity
                 continue
             size = self._sizes[entity] = self._size(cx, clauses)
             if size and entity.known is None and cpp.is_integral(entity.type):
