@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import bgc
+from bgc.frontend.preprocess.missing import PARTIAL_HEADERS
 from bgc.program.process import SUPPLIED
 from bgc.program.status import Status
 from conformance.run import output_fault
@@ -28,7 +29,8 @@ def test_every_error_code_has_its_message():
 
 
 def test_every_function_without_a_body_is_supplied():
-    headers = "\n".join(path.read_text() for path in INCLUDE.rglob("*.h"))
+    whole = (path for path in INCLUDE.rglob("*.h") if path.name not in PARTIAL_HEADERS)
+    headers = "\n".join(path.read_text() for path in whole)
     declared = set(re.findall(r"^__host__ [\w *]+?(\w+)\([^{;]*\);", headers, re.MULTILINE))
     defined = set(re.findall(r"(\w+)\([^{;]*\) \{", headers))
     assert declared - defined <= SUPPLIED.keys() <= declared
