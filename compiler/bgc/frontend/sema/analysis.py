@@ -54,6 +54,8 @@ def analyse(
         linker.uses[matcher] = dict.fromkeys((IN_FLIGHT.kind, IN_FLIGHT.value), NOWHERE)
     if entry is not None:
         linker.require(entry)
+    for variable in unit.user_globals:  # It grows: an instance that is compiled may have statics.
+        linker.require(variable)
     kernels = [item for item in linker.uses if _is_users_kernel(item)]
     needed: list[linking.Item] = [*asked, *unit.user_globals, *filter(None, [entry])]
     # Without a `main`, any kernel may be launched from Python.
