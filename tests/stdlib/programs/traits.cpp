@@ -67,6 +67,8 @@ int main() {
     SHOW(is_invocable<decltype(takes_int), float>), SHOW(is_invocable<decltype(takes_int)>), SHOW(is_invocable<int>);
     SHOW(rank<int[2][3]>), SHOW(extent<int[2][3], 1>), SHOW(extent<int[][3]>), SHOW(extent<int>), SHOW(alignment_of<double>);
     SHOW(is_same<remove_all_extents_t<int[2][3]>, int>), SHOW(is_same<add_lvalue_reference_t<int &&>, int &>);
+    SHOW(alignment_of<aligned_storage_t<12, 4>>), SHOW(alignment_of<aligned_storage<3>::type>);
+    printf("%zu %zu ", sizeof(aligned_storage_t<12, 8>), sizeof(aligned_storage_t<1>));
 
     printf("%d %d ", which(make_pair(1.0, 2)), which(make_pair("a", "b")));
     printf("%d %d %zu\n", which(make_shared<Emptier>()), which(make_unique<Padded>(), 0), sizeof(optional<int>));
