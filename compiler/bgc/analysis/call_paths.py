@@ -7,6 +7,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from bgc import ir
+from bgc.analysis.effects import own_nodes
+from bgc.analysis.jumps import escaping_jumps, has_break
 from bgc.diagnostics import Span
 from bgc.ir import walk
 
@@ -107,18 +109,7 @@ def _outside_turns(body: ir.Body) -> Iterator[ir.Node]:
     """All but the turns of loops that only their conditions end."""
     for statement in body:
         yield statement
-        yield from walk.descendants(*walk.operands(statement))
-        if not isinstance(statement, ir.Loop) or _is_jumped_out_of(statement):
+        yield from own_nodes(statement)
+        if not isinstance(statement, ir.Loop) or has_break(statement) or escaping_jumps(statement):
             for inner in walk.bodies(statement):
                 yield from _outside_turns(inner)
-
-
-def _is_jumped_out_of(loop: ir.Loop) -> bool:
-    inside = list(walk.statements(loop.body + loop.step))
-    labels = {each.label for each in inside if isinstance(each, ir.Loop | ir.Block)}
-    return any(
-        isinstance(each, ir.Return)
-        or (isinstance(each, ir.Break) and each.label not in labels)
-        or (isinstance(each, ir.Continue) and each.label not in {loop.label, *labels})
-        for each in inside
-    )

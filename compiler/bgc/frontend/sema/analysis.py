@@ -59,8 +59,7 @@ def analyse(
     kernels = [item for item in linker.uses if _is_users_kernel(item)]
     needed: list[linking.Item] = [*asked, *unit.user_globals, *filter(None, [entry])]
     # Without a `main`, any kernel may be launched from Python.
-    may_run = needed if "main" in unit.globals.names else kernels + needed
-    for refusal in linker.assembly(may_run) + linker.lacking_calls(may_run):
+    for refusal in linker.refusals(needed if "main" in unit.globals.names else kernels + needed):
         unit.report(refusal)
     device = [root for root in one_sided if root.side is not ir.Side.HOST]
     items = linker.reached([*device, *kernels, *needed])

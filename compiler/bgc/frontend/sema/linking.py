@@ -63,22 +63,19 @@ class Linker:
     def reached(self, roots: Iterable[Item]) -> list[Item]:
         return walk.reached(roots, self.uses.__getitem__)
 
-    def assembly(self, roots: Iterable[Item]) -> list[Diagnostic]:
-        """An error for each `asm` that the roots may run."""
-        code = (item for item in self.reached(roots) if isinstance(item, ir.Function))
-        instances = filter(None, map(self.unit.instances.get, code))
-        return [error for instance in instances for error in instance.assembly]
-
-    def lacking_calls(self, roots: Iterable[Item]) -> list[Diagnostic]:
-        """An error for each function of a partial header that the roots need and bgc lacks."""
-        uses = (each for item in self.reached(roots) for each in self.uses[item].items())
-        errors = (
+    def refusals(self, roots: Iterable[Item]) -> list[Diagnostic]:
+        """An error for each `asm` that the roots may run, and each function that bgc lacks."""
+        code = self.reached(roots)
+        instances = (self.unit.instances.get(f) for f in code if isinstance(f, ir.Function))
+        assembly = [error for each in instances if each for error in each.assembly]
+        lacking = (
             not_available(used.name, used.span.file.name, at)
-            for used, at in uses
+            for item in code
+            for used, at in self.uses[item].items()
             if used.span.file.library and used.span.file.name in PARTIAL_HEADERS
             if isinstance(used, ir.Function) and used.body is None
         )
-        return list(filter(None, errors))
+        return [*assembly, *filter(None, lacking)]
 
     def check_defined(self, items: Iterable[Item]) -> None:
         for item in items:

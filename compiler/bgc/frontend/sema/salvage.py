@@ -154,7 +154,7 @@ class Salvage:
         items = self._linker.reached([kernel])
         instances = [unit.instances[item] for item in items if item in unit.instances]
         errors = [error for each in instances for error in (*each.errors, *each.side_errors)]
-        errors += self._linker.assembly([kernel])
+        errors += self._linker.refusals([kernel])
         self._linker.check_defined(items)
         errors += unit.log[mark:]
         if not errors and any(each.failed for each in instances):
